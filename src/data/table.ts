@@ -1,0 +1,29 @@
+/** One value of a table. `null` is missing. */
+export type Cell = string | number | boolean | null;
+
+/** Some consecutive rows of a table, read by column. A column is converted only when it is asked for. */
+export interface Batch {
+  readonly rows: number;
+  /** Where a row stands in its source, for messages: `'line 12 of visits.csv'`, `'row 11'`. */
+  place(row: number): string;
+  /** A column as it was written: text is trimmed and keeps its leading zeros, and a missing cell is null. */
+  cells(column: number): readonly Cell[];
+  /**
+   * Writes a column as numbers to `out[offset + row * stride]`, NaN where a cell is missing.
+   * Returns -1, or the first row whose cell is not a finite number; `out` is then incomplete.
+   */
+  numbers(column: number, out: Float64Array, offset: number, stride: number): number;
+}
+
+/** What a format itself says of a column: that it is numeric, or its levels in their order. */
+export type Declared = 'number' | readonly string[];
+
+/** Rows that can be read again and again: a fit takes more than one pass. */
+export interface Table {
+  readonly names: readonly string[];
+  readonly declared?: readonly (Declared | undefined)[];
+  /** The column to predict when the user names none. */
+  readonly defaultTarget?: string;
+  /** A fresh pass over all the rows. A batch stays valid after the next one is read. */
+  batches(): AsyncIterable<Batch>;
+}
