@@ -10,9 +10,15 @@ export interface Batch {
   cells(column: number): readonly Cell[];
   /**
    * Writes a column as numbers to `out[offset + row * stride]`, NaN where a cell is missing.
-   * Returns -1, or the first row whose cell is not a finite number; `out` is then incomplete.
+   * Returns -1, or the first row whose cell is not a finite number; every such cell is written as NaN too.
+   * A file's dates are days since 1970. Throws if a file's cell has two readings, as `01/02/2024` may.
    */
   numbers(column: number, out: Float64Array, offset: number, stride: number): number;
+  /**
+   * Whether some cell is a code such as `007`, which makes its column categorical. `numbers` reads that cell
+   * as 7 all the same, so that a model with a numeric input can score a file that pads it.
+   */
+  hasLeadingZeros?(column: number): boolean;
 }
 
 /** What a format itself says of a column: that it is numeric, or its levels in their order. */

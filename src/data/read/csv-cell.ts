@@ -1,0 +1,13 @@
+const FORMULA_START = /^(?:[\t\r]|\s*[-+=@＝＋－＠])/;
+const SIGNED_NUMBER = /^[-+](?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$/i;
+
+/**
+ * Text as one cell of a comma-separated file. Text that a spreadsheet would run as a formula gets a
+ * leading apostrophe; a number such as -3.5, or a sign on its own, stays as it is.
+ */
+export function csvCell(text: string): string {
+  const harmless = !FORMULA_START.test(text) || SIGNED_NUMBER.test(text) || text === '-' || text === '+';
+  const safe = harmless ? text : `'${text}`;
+  // Where spreadsheets split at semicolons or tabs, what follows one must not start a cell.
+  return /[",;\t\r\n]|^\s|\s$/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
+}

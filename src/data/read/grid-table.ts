@@ -1,0 +1,102 @@
+import { quote } from '../../errors.js';
+import type { Batch, Cell, Table } from '../table.js';
+import { Column, USUAL_MISSING } from './column.js';
+import type { Grid } from './grid.js';
+import type { Reading } from './source.js';
+
+/** What a format's parser hands over: names, and grids of data rows alone. */
+export interface Parsed {
+  readonly names: readonly string[];
+  /** Where each named column stands in the grids, if not in the order of `names`. */
+  readonly positions?: readonly number[];
+  readonly delimiter?: string;
+  /** The format's own spellings of a missing value, in place of the usual ones. */
+  readonly missing?: readonly string[];
+  grids(): AsyncIterable<Grid>;
+}
+
+/** How many cells show how the columns are written, unless they leave a doubt. */
+const SAMPLE_CELLS = 10_000;
+const SAMPLE_ROWS = 20;
+
+class GridBatch implements Batch {
+  readonly rows: number;
+
+  constructor(
+    private readonly grid: Grid,
+    private readonly columns: readonly Column[],
+    private readonly reading: Reading,
+  ) {
+    this.rows = grid.lines.length;
+  }
+
+  place(row: number): string {
+    return this.reading.place(this.grid.lines[row]);
+  }
+
+  cells(column: number): Cell[] {
+    return this.grid.lines.map((_, row) => this.columns[column].cell(this.grid, row));
+  }
+
+  numbers(column: number, out: Float64Array, offset: number, stride: number): number {
+    return this.columns[column].numbers(this.grid, out, offset, stride);
+  }
+
+  hasLeadingZeros(column: number): boolean {
+    const { position } = this.columns[column];
+    return this.grid.lines.some((_, row) => {
+      const cell = this.grid.cell(row, position);
+      return typeof cell === 'string' && /^\s*0\d+(?:\.\d+)?\s*$/.test(cell);
+    });
+  }
+}
+
+/** Tidies the spaces in names, and numbers the repeats of a name: `dose`, `dose_2`. */
+function distinctNames(written: readonly string[], reading: Reading): string[] {
+  const names = written.map((name) => name.trim().replace(/\s+/g, ' ').normalize());
+  const taken = new Set(names);
+  const lastCopy = new Map<string, number>();
+  return names.map((name) => {
+    let copy = (lastCopy.get(name) ?? 0) + 1;
+    while (copy > 1 && taken.has(`${name}_${copy}`)) copy++;
+    lastCopy.set(name, copy);
+    if (copy === 1) return name;
+    const column = `${name}_${copy}`;
+    taken.add(column);
+    const message = `${reading.name} has another column called ${quote(name)}. It was renamed ${quote(column)}.`;
+    reading.warn({ code: 'repeated-name', message, column });
+    return column;
+  });
+}
+
+/** Shows the columns the first rows, and further rows only to those that are still in doubt. */
+async function survey(columns: readonly Column[], grids: AsyncIterable<Grid>): Promise<void> {
+  let open = columns;
+  let rows = 0;
+  for await (const grid of grids) {
+    for (const column of open) column.learn(grid);
+    rows += grid.lines.length;
+    if (rows < SAMPLE_ROWS || rows * columns.length < SAMPLE_CELLS) continue;
+    open = open.filter((column) => !column.settle());
+    if (open.length === 0) return;
+  }
+  for (const column of open) column.settle();
+}
+
+/** Gives parsed rows their meaning, which is the same whatever format they came from. */
+export async function gridTable(parsed: Parsed, reading: Reading): Promise<Table> {
+  const names = distinctNames(parsed.names, reading);
+  const extra = (reading.options.missing ?? []).map((text) => text.trim());
+  const missing = new Set([...(parsed.missing ?? USUAL_MISSING), ...extra]);
+  const columns: Column[] = [];
+  const context = { reading, missing, delimiter: parsed.delimiter, columns };
+  for (const [i, name] of names.entries())
+    columns.push(new Column(name, parsed.positions?.[i] ?? i, context));
+  await survey(columns, parsed.grids());
+  return {
+    names,
+    async *batches() {
+      for await (const grid of parsed.grids()) yield new GridBatch(grid, columns, reading);
+    },
+  };
+}

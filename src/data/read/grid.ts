@@ -1,0 +1,55 @@
+import type { Cell } from '../table.js';
+import { plainNumber } from './numbers.js';
+
+/** Consecutive rows as a parser found them: untrimmed, and perhaps blank or ragged. */
+export interface Grid {
+  /** The line on which each row starts. */
+  readonly lines: readonly number[];
+  width(row: number): number;
+  /** Null beyond the end of the row. */
+  cell(row: number, column: number): Cell;
+  /** Writes the cells that `plainNumber` reads, and NaN for the others. Tells whether it read them all. */
+  plainNumbers(column: number, mark: number, out: Float64Array, offset: number, stride: number): boolean;
+  pick(rows: readonly number[]): Grid;
+}
+
+/** Whether a batch of this shape is large enough to hand on. */
+export const isFull = (rows: number, columns: number): boolean => rows >= 4096 || rows * columns >= 1 << 18;
+
+export const cellText = (cell: Cell): string => (cell === null ? '' : String(cell).trim());
+
+/** A grid of one array a row. */
+export class ArrayGrid implements Grid {
+  constructor(
+    private readonly rows: readonly (readonly Cell[])[],
+    readonly lines: readonly number[],
+  ) {}
+
+  width(row: number): number {
+    return this.rows[row].length;
+  }
+
+  cell(row: number, column: number): Cell {
+    return this.rows[row][column] ?? null;
+  }
+
+  plainNumbers(column: number, mark: number, out: Float64Array, offset: number, stride: number): boolean {
+    let all = true;
+    for (let row = 0; row < this.rows.length; row++) {
+      const cell = this.rows[row][column];
+      let value = Number.NaN;
+      if (typeof cell === 'string') value = plainNumber(cell, 0, cell.length, mark);
+      else if (typeof cell === 'number' && Number.isFinite(cell)) value = cell;
+      if (Number.isNaN(value)) all = false;
+      out[offset + row * stride] = value;
+    }
+    return all;
+  }
+
+  pick(rows: readonly number[]): Grid {
+    return new ArrayGrid(
+      rows.map((row) => this.rows[row]),
+      rows.map((row) => this.lines[row]),
+    );
+  }
+}

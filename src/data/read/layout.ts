@@ -1,0 +1,158 @@
+import { ElrError, quote } from '../../errors.js';
+import { cellText, type Grid, isFull } from './grid.js';
+import type { Parsed } from './grid-table.js';
+import { commonest, findHeader, type TopRow } from './header.js';
+import { writtenNumber } from './numbers.js';
+import type { Reading } from './source.js';
+
+const TOP_ROWS = 200;
+const TOP_CELLS = 500_000;
+/** What pandas and readr call a column that had no name when they read it. */
+const PLACEHOLDER = /^(?:Unnamed: \d+|\.\.\.\d+)$/;
+
+/** Where the columns stand in a sheet or a delimited file. */
+interface Layout {
+  readonly header: TopRow | undefined;
+  readonly names: readonly string[];
+  readonly positions: readonly number[];
+  /** The number of cells that a row must have. */
+  readonly width: number;
+  /** The positions below `width` that have neither a name nor values. */
+  readonly gaps: readonly number[];
+}
+
+function isBlank(grid: Grid, row: number, from = 0): boolean {
+  for (let column = from; column < grid.width(row); column++)
+    if (cellText(grid.cell(row, column))) return false;
+  return true;
+}
+
+async function topRows(grids: AsyncIterable<Grid>, reading: Reading): Promise<TopRow[]> {
+  const rows: TopRow[] = [];
+  let total = 0;
+  for await (const grid of grids)
+    for (const [row, line] of grid.lines.entries()) {
+      if (line < (reading.options.headerLine ?? 0) || isBlank(grid, row)) continue;
+      const length = grid.width(row);
+      reading.checkWidth(line, length);
+      rows.push({ line, cells: Array.from({ length }, (_, column) => cellText(grid.cell(row, column))) });
+      total += length;
+      if (rows.length === TOP_ROWS || total > TOP_CELLS) return rows;
+    }
+  return rows;
+}
+
+function chooseHeader(rows: readonly TopRow[], reading: Reading): TopRow | undefined {
+  const { headerLine } = reading.options;
+  if (headerLine && rows[0]?.line !== headerLine)
+    throw reading.error(headerLine, 'is blank or past the end, so it cannot be the --header-line.');
+  if (rows.length === 0) throw new ElrError('BAD_FILE', `${reading.name} is empty.`);
+  if (headerLine === 0) return undefined;
+  return headerLine ? rows[0] : findHeader(rows, reading);
+}
+
+/** R's `write.table` starts each row with its own name, and gives that column no cell in the header. */
+function lacksIndexCell(header: TopRow, data: readonly TopRow[]): boolean {
+  const { length } = header.cells;
+  return (
+    data.length > 1 &&
+    commonest(data.map(({ cells }) => cells.length)) === length + 1 &&
+    data.some(({ cells }) => cells[length]) &&
+    new Set(data.map(({ cells }) => cells[0])).size === data.length
+  );
+}
+
+function layOut(rows: readonly TopRow[], reading: Reading): Layout {
+  const header = chooseHeader(rows, reading);
+  const data = rows.filter(({ line }) => line > (header?.line ?? 0));
+  const written = header ? [...header.cells] : rows[0].cells.map(() => '');
+  // NumPy's `savetxt` writes the header as a comment.
+  written[0] = written[0].replace(/^# (?=\S+$)/, '');
+  if (header && lacksIndexCell(header, data)) written.unshift('');
+  const firstName = written.findIndex((name) => name && !PLACEHOLDER.test(name));
+  const names: string[] = [];
+  const positions: number[] = [];
+  const gaps: number[] = [];
+  for (const [position, name] of written.entries()) {
+    if (!name && !data.some(({ cells }) => cells[position])) gaps.push(position);
+    else if (position < firstName) {
+      const message = `${reading.name} starts with a column that has no name. It was taken for row labels and left out.`;
+      reading.warn({ code: 'index-column', message });
+    } else {
+      names.push(name || `column${position + 1}`);
+      positions.push(position);
+    }
+  }
+  const width = positions[positions.length - 1] + 1;
+  return { header, names, positions, width, gaps: gaps.filter((position) => position < width) };
+}
+
+/** Tests for the header again, as files that were joined end to end have it. */
+function headerTest({ header }: Layout): (grid: Grid, row: number) => boolean {
+  const cells = header?.cells.map((cell) => cell.toLowerCase()) ?? [];
+  // Names that are all numbers could be a row of data too.
+  if (cells.every((cell) => !cell || writtenNumber(cell))) return () => false;
+  return (grid, row) =>
+    cells.every((cell, column) => cellText(grid.cell(row, column)).toLowerCase() === cell);
+}
+
+function checkRow(grid: Grid, row: number, { width, gaps }: Layout, reading: Reading): void {
+  const found = grid.width(row);
+  if (found < width || !isBlank(grid, row, width)) {
+    const advice =
+      found < width
+        ? 'Is it cut short, or a note?'
+        : 'A cell that holds the separator needs quotes around it.';
+    throw reading.error(
+      grid.lines[row],
+      `has ${found} ${found === 1 ? 'cell' : 'cells'} where there are ${width} columns; it starts with ${quote(cellText(grid.cell(row, 0)))}. ${advice} If the columns are wrong, give --delimiter or --header-line.`,
+    );
+  }
+  for (const gap of gaps) {
+    const cell = cellText(grid.cell(row, gap));
+    if (cell)
+      throw reading.error(grid.lines[row], `has ${quote(cell)} in column ${gap + 1}, which has no name.`);
+  }
+}
+
+async function* dataRows(grids: AsyncIterable<Grid>, layout: Layout, reading: Reading): AsyncGenerator<Grid> {
+  const isHeader = headerTest(layout);
+  const headerLine = layout.header?.line ?? 0;
+  // A row of empty cells might have been a record, which matters to whoever lines up the output.
+  let emptyLine = 0;
+  for await (const grid of grids) {
+    let kept: number[] = [];
+    for (let row = 0; row < grid.lines.length; row++) {
+      const line = grid.lines[row];
+      if (line <= headerLine) continue;
+      if (isBlank(grid, row)) {
+        if (grid.width(row) >= layout.width) emptyLine ||= line;
+      } else if (isHeader(grid, row)) {
+        const message = `The column names come again on ${reading.place(line)}. Such rows were skipped.`;
+        reading.warn({ code: 'repeated-header', message, value: line });
+      } else {
+        checkRow(grid, row, layout, reading);
+        if (emptyLine) {
+          const message = `Rows with every cell empty were skipped, the first on ${reading.place(emptyLine)}.`;
+          reading.warn({ code: 'blank-row', message, value: emptyLine });
+          emptyLine = 0;
+        }
+        if (isFull(kept.push(row), layout.width)) {
+          yield grid.pick(kept);
+          kept = [];
+        }
+      }
+    }
+    if (kept.length > 0) yield kept.length === grid.lines.length ? grid : grid.pick(kept);
+  }
+}
+
+/** Finds the table among rows that people laid out, with titles, blanks, row labels and spare columns. */
+export async function findTable(grids: () => AsyncIterable<Grid>, reading: Reading): Promise<Parsed> {
+  const layout = layOut(await topRows(grids(), reading), reading);
+  return {
+    names: layout.names,
+    positions: layout.positions,
+    grids: () => dataRows(grids(), layout, reading),
+  };
+}

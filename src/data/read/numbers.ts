@@ -1,0 +1,69 @@
+import type { DecimalMark } from './source.js';
+
+const POWERS_OF_TEN = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
+const POINT = 46;
+
+/**
+ * Reads `text[start..end)` if it is a plain number such as `-12.5` or `1e-3`, and otherwise gives NaN.
+ * `mark` is the character code of the decimal mark, or 0 to take whole numbers only.
+ */
+export function plainNumber(text: string, start: number, end: number, mark: number): number {
+  const negative = text.charCodeAt(start) === 45;
+  const first = negative ? start + 1 : start;
+  let digits = 0;
+  let markAt = -1;
+  for (let at = first; at < end; at++) {
+    const code = text.charCodeAt(at);
+    if (code >= 48 && code <= 57) digits = digits * 10 + (code - 48);
+    else if (code === mark && markAt < 0 && mark !== 0) markAt = at;
+    else return (code | 32) === 101 && at > first ? longNumber(text, start, end, mark) : Number.NaN;
+  }
+  if (end - first <= (markAt < 0 ? 0 : 1)) return Number.NaN;
+  const decimals = markAt < 0 ? 0 : end - markAt - 1;
+  if (digits > Number.MAX_SAFE_INTEGER || decimals > 22) return longNumber(text, start, end, mark);
+  // Both operands are exact, so the one rounding of the quotient gives the nearest double.
+  return (negative ? -digits : digits) / POWERS_OF_TEN[decimals];
+}
+
+function longNumber(text: string, start: number, end: number, mark: number): number {
+  const value = mark === POINT ? Number(text.slice(start, end)) : Number.NaN;
+  return Number.isFinite(value) ? value : Number.NaN;
+}
+
+/** A number as people write it, under each decimal mark: NaN under one that cannot give it. */
+export type WrittenNumber = Readonly<Record<DecimalMark, number>> & {
+  /** `%`, a currency sign, or nothing. */
+  readonly unit: string;
+};
+
+const PARTS = /^([-+]?)([$€£¥]?) ?([-+]?)([\d.,](?:[\d.,' ]*[\d.,])?)(?:e([-+]?\d{1,3}))? ?([%$€£¥]?)$/i;
+// Groups of three, or the Indian 12,34,567.
+const DIGITS = {
+  '.': /^(\d*|[1-9]\d{0,2}(?:(?:,\d{3})+|(?: \d{3})+|(?:'\d{3})+)|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.(\d*))?$/,
+  ',': /^(\d*|[1-9]\d{0,2}(?:(?:\.\d{3})+|(?: \d{3})+|(?:'\d{3})+))(?:,(\d+))?$/,
+};
+const LONGEST = 400;
+
+/** Reads thousands separators, decimal commas, percent and currency signs, and every kind of minus. */
+export function writtenNumber(cell: string): WrittenNumber | undefined {
+  if (cell.length > LONGEST || !/^[-+−–($€£¥\d.,]/.test(cell)) return undefined;
+  const text = cell
+    .replace(/[−–]/g, '-')
+    .replace(/[\u00a0\u2009\u202f]/g, ' ')
+    .replace(/’/g, "'")
+    // An accountant's negative. A bare (1) is more often a label or a footnote.
+    .replace(/^\((.*[$€£¥.,].*)\)$/, '-$1');
+  const parts = PARTS.exec(text);
+  if (!parts) return undefined;
+  const [, outerSign, before, innerSign, body, exponent = '0', after] = parts;
+  if ((outerSign && innerSign) || (before && after)) return undefined;
+  const under = (mark: DecimalMark): number => {
+    const [, whole = '', fraction = ''] = DIGITS[mark].exec(body) ?? [];
+    // Moving the exponent, unlike dividing by 100, makes 1.1% the same double as 0.011.
+    const power = Number(exponent) - (after === '%' ? 2 : 0);
+    const value = Number(`${outerSign}${innerSign}${whole.replace(/\D/g, '')}.${fraction}e${power}`);
+    return Number.isFinite(value) ? value : Number.NaN;
+  };
+  const number = { '.': under('.'), ',': under(','), unit: before || after };
+  return Number.isNaN(number['.']) && Number.isNaN(number[',']) ? undefined : number;
+}

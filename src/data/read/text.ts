@@ -1,0 +1,89 @@
+import { ElrError } from '../../errors.js';
+import { type ByteSource, LIMITS, type Reading } from './source.js';
+
+/** Small enough that a piece and its index stay in the processor's cache. */
+const PIECE = 1 << 16;
+
+export const ENCODING_ADVICE =
+  'Name its encoding with --encoding: windows-1252 for most files from Excel, utf-16le for "Unicode text".';
+
+function strictDecoder(encoding = 'utf-8'): TextDecoder {
+  try {
+    return new TextDecoder(encoding, { fatal: true });
+  } catch (cause) {
+    const message = `--encoding takes a name such as utf-8, windows-1252 or utf-16le, not "${encoding}".`;
+    throw new ElrError('BAD_OPTION', message, { cause });
+  }
+}
+
+/** The text of a source in pieces of bounded size, with every line end as `\n`. */
+export async function* readText(source: ByteSource, { name, options }: Reading): AsyncGenerator<string> {
+  const decoder = strictDecoder(options.encoding);
+  // A carriage return waits for the next piece, which may open with its line feed.
+  let held = '';
+  const decode = (bytes?: Uint8Array): string => {
+    let text: string;
+    try {
+      text = held + decoder.decode(bytes, { stream: bytes !== undefined });
+    } catch (cause) {
+      throw new ElrError('BAD_FILE', `${name} is not ${decoder.encoding} text. ${ENCODING_ADVICE}`, {
+        cause,
+      });
+    }
+    if (!text.includes('\r')) return text;
+    held = bytes && text.endsWith('\r') ? '\r' : '';
+    return (held ? text.slice(0, -1) : text).replace(/\r\n?/g, '\n');
+  };
+  for await (const bytes of source.open())
+    for (let at = 0; at < bytes.length; at += PIECE) yield decode(bytes.subarray(at, at + PIECE));
+  yield decode();
+}
+
+/** The start of a text: all of it, or at least `length` characters. */
+export async function readStart(pieces: AsyncIterable<string>, length: number): Promise<string> {
+  let text = '';
+  for await (const piece of pieces) {
+    text += piece;
+    if (text.length >= length) break;
+  }
+  return text;
+}
+
+export function countLines(text: string, end = text.length): number {
+  let lines = 0;
+  for (let at = text.indexOf('\n'); at >= 0 && at < end; at = text.indexOf('\n', at + 1)) lines++;
+  return lines;
+}
+
+/** Whole lines, each ended by `\n`, and the number of the first. */
+export interface Lines {
+  readonly text: string;
+  readonly line: number;
+}
+
+/** Cuts a source at line ends, from line `from` on. */
+export async function* readLines(source: ByteSource, reading: Reading, from = 1): AsyncGenerator<Lines> {
+  let line = 1;
+  let whole = '';
+  let partial = '';
+  for await (let piece of readText(source, reading)) {
+    for (; line < from && piece; line++) {
+      const end = piece.indexOf('\n');
+      piece = end < 0 ? '' : piece.slice(end + 1);
+      if (end < 0) break;
+    }
+    const cut = piece.lastIndexOf('\n') + 1;
+    if (partial.length + (cut ? piece.indexOf('\n') : piece.length) > LIMITS.lineLength)
+      throw reading.tooLong(line + countLines(whole), 'a length', LIMITS.lineLength);
+    if (cut) {
+      whole += partial + piece.slice(0, cut);
+      partial = '';
+    }
+    partial += piece.slice(cut);
+    if (whole.length < PIECE / 2) continue;
+    yield { text: whole, line };
+    line += countLines(whole);
+    whole = '';
+  }
+  if (whole || partial) yield { text: partial ? `${whole}${partial}\n` : whole, line };
+}
