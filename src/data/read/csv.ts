@@ -5,6 +5,7 @@ import { gridTable } from './grid-table.js';
 import { commonest } from './header.js';
 import { findTable } from './layout.js';
 import { type ByteSource, LIMITS, type Reading } from './source.js';
+import { SpanGrid } from './span-grid.js';
 import { countLines, type Lines, readLines } from './text.js';
 
 /** In order of preference: a comma is the likeliest to be there for another reason. */
@@ -69,6 +70,10 @@ async function* readGrids(
 ): AsyncGenerator<Grid> {
   let open: Lines = { text: '', line: 0 };
   for await (const piece of pieces) {
+    if (!open.text && piece.text.length <= LIMITS.cellLength && !piece.text.includes('"')) {
+      yield SpanGrid.split(piece, delimiter);
+      continue;
+    }
     const lines = open.text ? { text: open.text + piece.text, line: open.line } : piece;
     const [grid, rest] = parseGrid(lines, delimiter, reading);
     open = rest;

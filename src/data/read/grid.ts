@@ -8,7 +8,10 @@ export interface Grid {
   width(row: number): number;
   /** Null beyond the end of the row. */
   cell(row: number, column: number): Cell;
-  /** Writes the cells that `plainNumber` reads, and NaN for the others. Tells whether it read them all. */
+  /**
+   * Writes the cells that `plainNumber` reads, and NaN for the others. Tells whether it read them all.
+   * Every row must have the column.
+   */
   plainNumbers(column: number, mark: number, out: Float64Array, offset: number, stride: number): boolean;
   pick(rows: readonly number[]): Grid;
 }

@@ -37,8 +37,8 @@ export const LIMITS = {
   /** A gzip file may unpack to `gzipSize`, or to `gzipRatio` times its own size if that is more. */
   gzipSize: 256_000_000,
   gzipRatio: 250,
-  xlsxSize: 400_000_000,
-  xlsxCells: 20_000_000,
+  xlsxSize: 250_000_000,
+  xlsxCells: 10_000_000,
 } as const;
 
 export const count = (n: number): string => n.toLocaleString('en-US');
