@@ -2,7 +2,7 @@ import { quote } from '../../errors.js';
 import type { Cell } from '../table.js';
 import { type WrittenDate, writtenDate } from './dates.js';
 import type { Grid } from './grid.js';
-import { type WrittenNumber, writtenNumber } from './numbers.js';
+import { plainNumber, type WrittenNumber, writtenNumber } from './numbers.js';
 import type { DateOrder, DecimalMark, Reading } from './source.js';
 
 export const USUAL_MISSING: ReadonlySet<string> = new Set([
@@ -17,13 +17,19 @@ export interface Context {
   readonly missing: ReadonlySet<string>;
   /** The separator of a delimited file, which hints at its decimal mark. */
   readonly delimiter?: string;
-  readonly columns: readonly Column[];
+  /** The evidence of all the columns that are not mostly text. */
+  readonly marks: Set<DecimalMark>;
+  readonly orders: Set<DateOrder>;
 }
 
 /** The form of a column of dates. Any other form is a unit: `%`, a currency sign or nothing. */
 const DATE = 'date';
 
 const only = <T>(items: ReadonlySet<T>): T | undefined => (items.size === 1 ? [...items][0] : undefined);
+
+/** Exports write `="007"` to stop a spreadsheet from dropping the zeros. */
+const unwrapped = (text: string): string =>
+  text.startsWith('="') ? text.replace(/^="([^"]*)"$/, '$1') : text;
 
 /**
  * Turns one column's cells into numbers. A cell such as `1,234` or `01/02/2024` has two readings, so the
@@ -59,7 +65,7 @@ export class Column {
 
   cell(grid: Grid, row: number): Cell {
     const raw = grid.cell(row, this.position);
-    const cell = typeof raw === 'string' ? raw.trim() : raw;
+    const cell = typeof raw === 'string' ? unwrapped(raw.trim()) : raw;
     if (typeof cell === 'string' && this.context.missing.has(cell)) return null;
     if (this.missingNumbers.length === 0 || typeof cell === 'boolean') return cell;
     return this.missingNumbers.includes(Number(cell)) ? null : cell;
@@ -75,6 +81,9 @@ export class Column {
       if (form === undefined) this.texts++;
       else this.forms.set(form, (this.forms.get(form) ?? 0) + 1);
     }
+    if (this.isMostlyText) return;
+    for (const mark of this.marks) this.context.marks.add(mark);
+    for (const order of this.orders) this.context.orders.add(order);
   }
 
   private learnText(cell: string): string | undefined {
@@ -104,22 +113,13 @@ export class Column {
     this.order ??= only(this.orders);
     if (this.doubtfulNumber && this.marks.size === 0) this.mark ??= this.markOfFile(this.doubtfulNumber);
     if (this.doubtfulDate && this.orders.size === 0)
-      this.order ??= this.doubtfulDate.dotted ? 'dmy' : only(this.ofFile((column) => column.orders));
+      this.order ??= this.doubtfulDate.dotted ? 'dmy' : only(this.context.orders);
     return this.isMostlyText || !((this.doubtfulNumber && !this.mark) || (this.doubtfulDate && !this.order));
-  }
-
-  private ofFile<T>(evidence: (column: Column) => ReadonlySet<T>): Set<T> {
-    const found = new Set<T>();
-    for (const column of this.context.columns)
-      if (evidence(column).size > 0 && !column.isMostlyText)
-        for (const item of evidence(column)) found.add(item);
-    return found;
   }
 
   /** The decimal mark of a column that holds only the likes of 1.234 or 1,234. */
   private markOfFile(example: string): DecimalMark | undefined {
-    const { delimiter, reading } = this.context;
-    const marks = this.ofFile((column) => column.marks);
+    const { delimiter, reading, marks } = this.context;
     const hasPoint = example.includes('.');
     if (marks.size > 0) {
       // A comma-separated file needs better grounds than another column's "1,2" to make 1.234 a thousand.
@@ -137,17 +137,21 @@ export class Column {
     return '.';
   }
 
+  private get markCode(): number {
+    return this.mark?.charCodeAt(0) ?? 0;
+  }
+
   /** As `Batch.numbers`. */
   numbers(grid: Grid, out: Float64Array, offset: number, stride: number): number {
-    const plain = this.form === '' && this.missingNumbers.length === 0;
-    if (plain && grid.plainNumbers(this.position, this.mark?.charCodeAt(0) ?? 0, out, offset, stride))
-      return -1;
+    const plain = this.form === '';
+    const allPlain = plain && grid.plainNumbers(this.position, this.markCode, out, offset, stride);
+    if (allPlain && this.missingNumbers.length === 0) return -1;
     let firstBad = -1;
     let firstDoubtful = -1;
     let goodOverBad = 0;
     let learnt = false;
     for (let row = 0, at = offset; row < grid.lines.length; row++, at += stride) {
-      if (plain && !Number.isNaN(out[at])) {
+      if (plain && !Number.isNaN(out[at]) && !this.missingNumbers.includes(out[at])) {
         goodOverBad++;
         continue;
       }
@@ -177,6 +181,8 @@ export class Column {
     if (typeof cell === 'boolean') return Number.NaN;
     // A spreadsheet stores 12% as 0.12, so a stored number fits any unit.
     if (typeof cell === 'number') return Number.isFinite(cell) && this.form !== DATE ? cell : Number.NaN;
+    const plain = this.form === '' ? plainNumber(cell, 0, cell.length, this.markCode) : Number.NaN;
+    if (!Number.isNaN(plain)) return plain;
     const written = writtenNumber(cell) ?? writtenDate(cell);
     if (!written) return Number.NaN;
     if (this.form === undefined) return undefined;

@@ -28,6 +28,8 @@ function unpadQuotes(text: string, delimiter: string): string {
 function guessDelimiter(text: string): string {
   // A single column with decimal commas.
   if (/^[^,;|\t\n]+\n(?:(?:-?\d+(?:,\d+)?)?\n)*$/.test(text) && text.includes(',')) return ';';
+  // R's `write.table` puts spaces between quoted names.
+  if (/^"[^"\n]*"(?: "[^"\n]*")+\n/.test(text)) return ' ';
   let best = { delimiter: ',', score: 0 };
   for (const delimiter of DELIMITERS) {
     const { data, errors } = parse(unpadQuotes(text, delimiter), delimiter, GUESS_ROWS);
@@ -68,19 +70,26 @@ async function* readGrids(
   delimiter: string,
   reading: Reading,
 ): AsyncGenerator<Grid> {
+  // Lines that are not parsed yet. A row that stays open is tried again only once it has doubled.
   let open: Lines = { text: '', line: 0 };
-  for await (const piece of pieces) {
-    if (!open.text && piece.text.length <= LIMITS.cellLength && !piece.text.includes('"')) {
-      yield SpanGrid.split(piece, delimiter);
-      continue;
-    }
-    const lines = open.text ? { text: open.text + piece.text, line: open.line } : piece;
-    const [grid, rest] = parseGrid(lines, delimiter, reading);
+  let tried = 0;
+  const parseOpen = (): Grid => {
+    const [grid, rest] = parseGrid(open, delimiter, reading);
+    if (rest.text.length > LIMITS.lineLength)
+      throw reading.tooLong(rest.line, 'a quote that is not closed, or a row', LIMITS.lineLength);
     open = rest;
-    yield grid;
-    if (open.text.length > LIMITS.lineLength)
-      throw reading.tooLong(open.line, 'a quote that is not closed, or a row', LIMITS.lineLength);
+    tried = rest.text.length;
+    return grid;
+  };
+  for await (const piece of pieces) {
+    const plain = !open.text && piece.text.length <= LIMITS.cellLength && SpanGrid.split(piece, delimiter);
+    if (plain) yield plain;
+    else {
+      open = open.text ? { text: open.text + piece.text, line: open.line } : piece;
+      if (open.text.length >= Math.min(2 * tried, LIMITS.lineLength)) yield parseOpen();
+    }
   }
+  if (open.text) yield parseOpen();
   if (open.text) throw reading.error(open.line, 'has a quote that is never closed.');
 }
 

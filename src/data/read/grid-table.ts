@@ -1,6 +1,6 @@
 import { quote } from '../../errors.js';
 import type { Batch, Cell, Table } from '../table.js';
-import { Column, USUAL_MISSING } from './column.js';
+import { Column, type Context, USUAL_MISSING } from './column.js';
 import type { Grid } from './grid.js';
 import type { Reading } from './source.js';
 
@@ -43,11 +43,8 @@ class GridBatch implements Batch {
   }
 
   hasLeadingZeros(column: number): boolean {
-    const { position } = this.columns[column];
-    return this.grid.lines.some((_, row) => {
-      const cell = this.grid.cell(row, position);
-      return typeof cell === 'string' && /^\s*0\d+(?:\.\d+)?\s*$/.test(cell);
-    });
+    if (!this.grid.mayHaveCodes(this.columns[column].position)) return false;
+    return this.cells(column).some((cell) => typeof cell === 'string' && /^0\d+(?:\.\d+)?$/.test(cell));
   }
 }
 
@@ -88,10 +85,14 @@ export async function gridTable(parsed: Parsed, reading: Reading): Promise<Table
   const names = distinctNames(parsed.names, reading);
   const extra = (reading.options.missing ?? []).map((text) => text.trim());
   const missing = new Set([...(parsed.missing ?? USUAL_MISSING), ...extra]);
-  const columns: Column[] = [];
-  const context = { reading, missing, delimiter: parsed.delimiter, columns };
-  for (const [i, name] of names.entries())
-    columns.push(new Column(name, parsed.positions?.[i] ?? i, context));
+  const context: Context = {
+    reading,
+    missing,
+    delimiter: parsed.delimiter,
+    marks: new Set(),
+    orders: new Set(),
+  };
+  const columns = names.map((name, i) => new Column(name, parsed.positions?.[i] ?? i, context));
   await survey(columns, parsed.grids());
   return {
     names,

@@ -13,6 +13,8 @@ export interface Grid {
    * Every row must have the column.
    */
   plainNumbers(column: number, mark: number, out: Float64Array, offset: number, stride: number): boolean;
+  /** False if no cell of the column can have a leading zero, which is quicker to tell than whether one has. */
+  mayHaveCodes(column: number): boolean;
   pick(rows: readonly number[]): Grid;
 }
 
@@ -20,6 +22,14 @@ export interface Grid {
 export const isFull = (rows: number, columns: number): boolean => rows >= 4096 || rows * columns >= 1 << 18;
 
 export const cellText = (cell: Cell): string => (cell === null ? '' : String(cell).trim());
+
+/** Whether the cell at `start` opens with anything but a sign, a digit from 1 to 9, or a lone 0. */
+export function mayBeCode(text: string, start: number): boolean {
+  const first = text.charCodeAt(start);
+  if (first !== 48) return first !== 45 && !(first > 48 && first <= 57);
+  const second = text.charCodeAt(start + 1);
+  return second >= 48 && second <= 57;
+}
 
 /** A grid of one array a row. */
 export class ArrayGrid implements Grid {
@@ -47,6 +57,12 @@ export class ArrayGrid implements Grid {
       out[offset + row * stride] = value;
     }
     return all;
+  }
+
+  mayHaveCodes(column: number): boolean {
+    return this.rows.some(
+      ({ [column]: cell }) => typeof cell === 'string' && cell !== '' && mayBeCode(cell, 0),
+    );
   }
 
   pick(rows: readonly number[]): Grid {

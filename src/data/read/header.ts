@@ -82,6 +82,20 @@ function looksLikeData({ cells }: TopRow, { numeric }: Body): boolean {
   return !(counts && step > 0 && (values.length > 2 || (step === 1 && /^(0|\d{4})$/.test(values[0]))));
 }
 
+/** Whether the first of the rows under the header gives units or descriptions, not a record. */
+export function startsWithUnits(rows: readonly TopRow[]): boolean {
+  if (rows.length < 3) return false;
+  const [{ cells }, ...others] = rows;
+  const words = bodyOf(rows)
+    .numeric.map((column) => cells[column])
+    .filter(hasValue);
+  return (
+    new Set(words).size > 1 &&
+    words.every((word) => !isNumeric(word) && !/^[<>≤≥]/.test(word)) &&
+    others.every((row) => cells.every((cell, column) => !cell || cell !== row.cells[column]))
+  );
+}
+
 /** Finds the row that names the columns, below any titles. */
 export function findHeader(rows: readonly TopRow[], reading: Reading): TopRow {
   const body = bodyOf(rows);

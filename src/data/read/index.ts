@@ -27,7 +27,7 @@ const signatureOf = async (source: ByteSource): Promise<string> =>
 async function openText(source: ByteSource, reading: Reading): Promise<Table> {
   const { name } = source;
   const start = await readStart(readText(source, reading), 1 << 15);
-  if (start.includes('\0'))
+  if (start.split('\n', 1)[0].includes('\0'))
     throw new ElrError('BAD_FILE', `${name} has zero bytes, so it is not plain text. ${ENCODING_ADVICE}`);
   if (/^\s*<(?:!doctype html|html|\?xml)/i.test(start))
     throw new ElrError(
@@ -39,8 +39,7 @@ async function openText(source: ByteSource, reading: Reading): Promise<Table> {
   if (extension === 'arff' || /^\s*@(?:relation|attribute)\s/i.test(firstLine))
     return openArff(source, reading);
   const looksJson = /^\s*(?:\{\s*["}]|\[\s*["[{\]])/.test(start);
-  if (looksJson || (/^(?:json|jsonl|ndjson)$/.test(extension) && /^\s*[[{]/.test(start)))
-    return openJson(source, reading, start);
+  if (looksJson || ['json', 'jsonl', 'ndjson'].includes(extension)) return openJson(source, reading, start);
   return openCsv(source, reading, start);
 }
 

@@ -128,6 +128,10 @@ function documentTable(document: JsonObject, reading: Reading): Promise<Table> {
     );
   }
   const values = Object.values(document);
+  // pandas' `index` layout has the row numbers outside.
+  const isNumbered = (object: object): boolean => Object.keys(object).every((key) => /^\d+$/.test(key));
+  if (isNumbered(document) && values.every(isObject) && !values.every(isNumbered))
+    return objectTable(listed(values), reading);
   const rows = rowsOfColumns(values);
   if (rows) return arrayTable(listed(rows), reading, Object.keys(document));
   if (values.length > 1 && values.every(Array.isArray))

@@ -1,7 +1,7 @@
 import { ElrError, quote } from '../../errors.js';
 import { cellText, type Grid, isFull } from './grid.js';
 import type { Parsed } from './grid-table.js';
-import { commonest, findHeader, type TopRow } from './header.js';
+import { commonest, findHeader, startsWithUnits, type TopRow } from './header.js';
 import { writtenNumber } from './numbers.js';
 import type { Reading } from './source.js';
 
@@ -13,6 +13,8 @@ const PLACEHOLDER = /^(?:Unnamed: \d+|\.\.\.\d+)$/;
 /** Where the columns stand in a sheet or a delimited file. */
 interface Layout {
   readonly header: TopRow | undefined;
+  /** The last line above the data. */
+  readonly above: number;
   readonly names: readonly string[];
   readonly positions: readonly number[];
   /** The number of cells that a row must have. */
@@ -84,7 +86,13 @@ function layOut(rows: readonly TopRow[], reading: Reading): Layout {
     }
   }
   const width = positions[positions.length - 1] + 1;
-  return { header, names, positions, width, gaps: gaps.filter((position) => position < width) };
+  let above = header?.line ?? 0;
+  if (header && startsWithUnits(data)) {
+    above = data[0].line;
+    const message = `Words stand above the numbers on ${reading.place(above)}. They were taken for units and skipped.`;
+    reading.warn({ code: 'units-row', message, value: above });
+  }
+  return { header, above, names, positions, width, gaps: gaps.filter((position) => position < width) };
 }
 
 /** Tests for the header again, as files that were joined end to end have it. */
@@ -117,14 +125,13 @@ function checkRow(grid: Grid, row: number, { width, gaps }: Layout, reading: Rea
 
 async function* dataRows(grids: AsyncIterable<Grid>, layout: Layout, reading: Reading): AsyncGenerator<Grid> {
   const isHeader = headerTest(layout);
-  const headerLine = layout.header?.line ?? 0;
   // A row of empty cells might have been a record, which matters to whoever lines up the output.
   let emptyLine = 0;
   for await (const grid of grids) {
     let kept: number[] = [];
     for (let row = 0; row < grid.lines.length; row++) {
       const line = grid.lines[row];
-      if (line <= headerLine) continue;
+      if (line <= layout.above) continue;
       if (isBlank(grid, row)) {
         if (grid.width(row) >= layout.width) emptyLine ||= line;
       } else if (isHeader(grid, row)) {
@@ -147,12 +154,49 @@ async function* dataRows(grids: AsyncIterable<Grid>, layout: Layout, reading: Re
   }
 }
 
+const TOTAL = /^(?:(?:grand )?totals?|sum|summe|gesamt):?$/i;
+
+/**
+ * Leaves out a last row of totals. "Total" is also a kind of operation, so it must not label any other row,
+ * and the row must not pass for a record: it has only numbers, with gaps or with its label below a number.
+ */
+async function* withoutTotals(
+  grids: AsyncIterable<Grid>,
+  { positions }: Layout,
+  reading: Reading,
+): AsyncGenerator<Grid> {
+  const text = (grid: Grid, row: number, at = positions[0]): string => cellText(grid.cell(row, at));
+  let labelled = 0;
+  let held: Grid | undefined;
+  let before: Grid | undefined;
+  for await (const grid of grids) {
+    if (held) yield held;
+    for (let row = 0; row < grid.lines.length; row++) if (TOTAL.test(text(grid, row))) labelled++;
+    before = held;
+    held = grid;
+  }
+  if (!held) return;
+  const [grid, last] = [held, held.lines.length - 1];
+  const above = last > 0 ? text(grid, last - 1) : before && text(before, before.lines.length - 1);
+  const rest = positions.slice(1).map((at) => text(grid, last, at));
+  const isTotal =
+    labelled === 1 &&
+    above !== undefined &&
+    TOTAL.test(text(grid, last)) &&
+    rest.every((cell) => !cell || writtenNumber(cell)) &&
+    (rest.includes('') || writtenNumber(above));
+  if (!isTotal) return yield grid;
+  const message = `The totals on ${reading.place(grid.lines[last])} were skipped.`;
+  reading.warn({ code: 'total-row', message, value: grid.lines[last] });
+  if (last > 0) yield grid.pick(Array.from({ length: last }, (_, row) => row));
+}
+
 /** Finds the table among rows that people laid out, with titles, blanks, row labels and spare columns. */
 export async function findTable(grids: () => AsyncIterable<Grid>, reading: Reading): Promise<Parsed> {
   const layout = layOut(await topRows(grids(), reading), reading);
   return {
     names: layout.names,
     positions: layout.positions,
-    grids: () => dataRows(grids(), layout, reading),
+    grids: () => withoutTotals(dataRows(grids(), layout, reading), layout, reading),
   };
 }

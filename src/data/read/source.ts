@@ -35,8 +35,8 @@ export const LIMITS = {
   jsonDepth: 64,
   jsonValueLength: 128_000_000,
   /** A gzip file may unpack to `gzipSize`, or to `gzipRatio` times its own size if that is more. */
-  gzipSize: 256_000_000,
-  gzipRatio: 250,
+  gzipSize: 32_000_000,
+  gzipRatio: 500,
   xlsxSize: 250_000_000,
   xlsxCells: 10_000_000,
 } as const;
