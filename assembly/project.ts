@@ -1,0 +1,92 @@
+// Inputs times hidden weights. Integer sums are exact, so both routes give the same bits.
+import { Layer } from './layer';
+import { multiplyAdd } from './simd';
+
+/** Projects the four rows in `layer.rounded` at once, in tiles of 4 rows × 8 units. */
+export function projectFour(layer: Layer): void {
+  const first = layer.rounded;
+  const last = first + layer.steps * 16;
+  const stripBytes = layer.steps * 128;
+  const stride = layer.strips * 128;
+  const weights = layer.weights;
+  const sums = layer.sums;
+  for (let at: usize = 0; at < stride; at += 32) {
+    let c0 = i32x4.splat(0);
+    let c1 = c0;
+    let c2 = c0;
+    let c3 = c0;
+    let c4 = c0;
+    let c5 = c0;
+    let c6 = c0;
+    let c7 = c0;
+    let w = weights + (at >> 7) * stripBytes + (at & 127);
+    let x = first;
+    do {
+      const left = v128.load(w);
+      const right = v128.load(w, 16);
+      let v = v128.load32_splat(x);
+      c0 = multiplyAdd<i32>(c0, v, left);
+      c1 = multiplyAdd<i32>(c1, v, right);
+      v = v128.load32_splat(x, 4);
+      c2 = multiplyAdd<i32>(c2, v, left);
+      c3 = multiplyAdd<i32>(c3, v, right);
+      v = v128.load32_splat(x, 8);
+      c4 = multiplyAdd<i32>(c4, v, left);
+      c5 = multiplyAdd<i32>(c5, v, right);
+      v = v128.load32_splat(x, 12);
+      c6 = multiplyAdd<i32>(c6, v, left);
+      c7 = multiplyAdd<i32>(c7, v, right);
+      w += 128;
+      x += 16;
+    } while (x < last);
+    storePair(sums + at, c0, c1);
+    storePair(sums + at + stride, c2, c3);
+    storePair(sums + at + stride * 2, c4, c5);
+    storePair(sums + at + stride * 3, c6, c7);
+  }
+}
+
+function storePair(to: usize, left: v128, right: v128): void {
+  v128.store(to, left);
+  v128.store(to, right, 16);
+}
+
+/** Projects one row, whose steps lie `stride` bytes apart, a strip at a time. It skips zeros. */
+export function projectOne<T>(layer: Layer, x: usize, stride: usize, sums: usize): void {
+  const first = layer.nonZero;
+  const stripBytes = layer.steps * 128;
+  let last = first;
+  for (let offset: usize = 0; offset < stripBytes; offset += 128, x += stride) {
+    const value = load<T>(x);
+    store<T>(last, value);
+    store<usize>(last, offset, 8);
+    last += value !== 0 ? 16 : 0;
+  }
+  let strip = layer.weights;
+  for (const end = sums + layer.strips * 128; sums < end; sums += 128, strip += stripBytes) {
+    let c0 = i32x4.splat(0);
+    let c1 = c0;
+    let c2 = c0;
+    let c3 = c0;
+    let c4 = c0;
+    let c5 = c0;
+    let c6 = c0;
+    let c7 = c0;
+    for (let entry = first; entry < last; entry += 16) {
+      const v = v128.load_splat<T>(entry);
+      const w = strip + load<usize>(entry, 8);
+      c0 = multiplyAdd<T>(c0, v, v128.load(w));
+      c1 = multiplyAdd<T>(c1, v, v128.load(w, 16));
+      c2 = multiplyAdd<T>(c2, v, v128.load(w, 32));
+      c3 = multiplyAdd<T>(c3, v, v128.load(w, 48));
+      c4 = multiplyAdd<T>(c4, v, v128.load(w, 64));
+      c5 = multiplyAdd<T>(c5, v, v128.load(w, 80));
+      c6 = multiplyAdd<T>(c6, v, v128.load(w, 96));
+      c7 = multiplyAdd<T>(c7, v, v128.load(w, 112));
+    }
+    storePair(sums, c0, c1);
+    storePair(sums + 32, c2, c3);
+    storePair(sums + 64, c4, c5);
+    storePair(sums + 96, c6, c7);
+  }
+}

@@ -1,0 +1,10 @@
+// The scoring binary. It ships in the tiny `/score` entry, so it holds nothing that only training needs.
+export { SIGMOID_GAIN } from './elementary';
+export { encode } from './encode';
+export { featuresExact, featuresFast } from './features';
+export { readoutExact, readoutFast } from './readout';
+
+/** The first byte that the host may use. */
+export function heapBase(): usize {
+  return __heap_base;
+}

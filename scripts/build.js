@@ -1,0 +1,63 @@
+// Compiles the kernels, embeds them and the worker as strings, then bundles each entry with its declarations.
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import asc from 'assemblyscript/asc';
+import { build } from 'esbuild';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
+const common = { bundle: true, target: 'es2022', logLevel: 'warning' };
+
+function embed(name, constant, text) {
+  mkdirSync('src/engine/generated', { recursive: true });
+  const source = `export const ${constant}: string = ${JSON.stringify(text)};\n`;
+  writeFileSync(`src/engine/generated/${name}.ts`, `// Written by scripts/build.js.\n${source}`);
+}
+
+for (const name of ['score', 'train']) {
+  const { error, stderr } = await asc.main([`assembly/${name}.ts`, '--outFile', `build/${name}.wasm`]);
+  process.stderr.write(stderr.toString());
+  if (error) throw error;
+  embed(name, `${name}Binary`, readFileSync(`build/${name}.wasm`, 'base64'));
+}
+
+// A worker starts no workers, so its own bundle gets an empty source.
+const noWorker = {
+  name: 'no-worker',
+  setup(bundler) {
+    bundler.onResolve({ filter: /generated\/worker\.js$/ }, () => ({ path: 'worker', namespace: 'empty' }));
+    bundler.onLoad({ filter: /./, namespace: 'empty' }, () => ({
+      contents: 'export const workerSource = ""',
+    }));
+  },
+};
+const worker = await build({
+  ...common,
+  entryPoints: ['src/worker.ts'],
+  format: 'iife',
+  minify: true,
+  write: false,
+  plugins: [noWorker],
+});
+embed('worker', 'workerSource', worker.outputFiles[0].text);
+embed('version', 'version', manifest.version);
+
+rmSync('dist', { recursive: true, force: true });
+const entries = Object.values(manifest.exports).flatMap((entry) => entry.default ?? []);
+await build({
+  ...common,
+  entryPoints: [...entries, manifest.bin.elr].map((file) => file.replace(/^.*dist\/(.*)\.js$/, 'src/$1.ts')),
+  format: 'esm',
+  platform: 'neutral',
+  packages: 'external',
+  external: ['node:*'],
+  splitting: true,
+  chunkNames: 'chunks/[name]-[hash]',
+  outdir: 'dist',
+});
+
+const typescript = dirname(createRequire(import.meta.url).resolve('typescript/package.json'));
+execFileSync(process.execPath, [join(typescript, 'bin/tsc'), '--noCheck'], { stdio: 'inherit' });

@@ -1,0 +1,68 @@
+import { instantiateSync } from '@assemblyscript/loader';
+import { ElrError } from '../errors.js';
+import { fromBase64 } from './base64.js';
+import type { ScoreKernels } from './kernels.js';
+
+const PAGE_BYTES = 65536;
+const compiled = new Map<string, WebAssembly.Module>();
+
+export const roundUp = (value: number, step: number): number => Math.ceil(value / step) * step;
+
+/** An instance of the kernels with a memory of its own, handed out from the bottom up. */
+export class Arena<Kernels extends ScoreKernels = ScoreKernels> {
+  readonly kernels: Kernels;
+  // Views of the whole memory. Growth replaces them, so none may be kept across `allocate`.
+  f64!: Float64Array;
+  f32!: Float32Array;
+  i32!: Int32Array;
+  /** The first free byte. */
+  top: number;
+  private readonly memory: WebAssembly.Memory;
+  private readonly base: number;
+
+  constructor(binary: string) {
+    try {
+      const module = compiled.get(binary) ?? new WebAssembly.Module(fromBase64(binary));
+      compiled.set(binary, module);
+      this.memory = new WebAssembly.Memory({ initial: 1 });
+      // The raw exports: the loader's wrappers would allocate on every call.
+      this.kernels = instantiateSync(module, { env: { memory: this.memory } }).instance.exports as never;
+    } catch (cause) {
+      throw new ElrError('ENGINE', `WebAssembly with SIMD cannot start here: ${cause}`, { cause });
+    }
+    this.base = this.top = roundUp(this.kernels.heapBase() + 1, 64);
+    this.view();
+  }
+
+  /** Zeroed bytes on a cache line's edge. */
+  allocate(bytes: number): number {
+    const start = this.top;
+    const end = start + roundUp(bytes, 64);
+    const held = this.memory.buffer.byteLength;
+    if (end > held) {
+      try {
+        this.memory.grow(Math.ceil((end - held) / PAGE_BYTES));
+      } catch (cause) {
+        const needed = `${Math.ceil(end / 2 ** 20)} MB of WebAssembly memory`;
+        throw new ElrError('ENGINE', `This work needs ${needed}, which is not available.`, { cause });
+      }
+      this.view();
+    }
+    // New pages are zero already, and take no real memory until they are touched.
+    this.i32.fill(0, start / 4, Math.min(end, held) / 4);
+    this.top = end;
+    return start;
+  }
+
+  /** Frees everything. */
+  reset(): void {
+    this.top = this.base;
+  }
+
+  private view(): void {
+    const { buffer } = this.memory;
+    this.f64 = new Float64Array(buffer);
+    this.f32 = new Float32Array(buffer);
+    this.i32 = new Int32Array(buffer);
+  }
+}

@@ -1,0 +1,91 @@
+import { pause } from './host.js';
+import { type Job, Remote } from './remote.js';
+
+export type { Job };
+
+/** Tasks queued at a worker: enough that it never waits while the calling thread does one itself. */
+const QUEUE_DEPTH = 3;
+const HANDSHAKE_MS = 10_000;
+
+/** A job, started on every thread of a crew. */
+export interface Team<Task, Result> {
+  /**
+   * Does each task on some thread and yields the results in order, reading ahead only a little. With
+   * `fixed`, threads take turns, so that each gets the same tasks on every run.
+   */
+  map(tasks: AsyncIterable<Task> | Iterable<Task>, fixed?: boolean): AsyncGenerator<Result>;
+  /** Does one task on every thread. */
+  all(task: Task): Promise<Result[]>;
+}
+
+/** A promise whose failure is looked at later, or never. */
+function quietly<T>(promise: Promise<T>): Promise<T> {
+  promise.catch(() => {});
+  return promise;
+}
+
+/** The calling thread and `threads` − 1 workers. They share no memory, so a page needs no isolation. */
+export class Crew {
+  private workers: Remote[] = [];
+  private readonly ready: Promise<unknown>;
+
+  /** Workers start now and boot while the caller goes on. One that cannot start is left out and reported. */
+  constructor(threads: number, onFailure: (reason: unknown) => void) {
+    const hire = async (): Promise<void> => {
+      const worker = new Remote();
+      this.workers.push(worker);
+      const timer = setTimeout(() => worker.stop('no answer'), HANDSHAKE_MS);
+      try {
+        await worker.call({});
+      } catch (error) {
+        // A crew that was closed meanwhile has nothing to report.
+        if (!this.workers.includes(worker)) return;
+        this.workers = this.workers.filter((other) => other !== worker);
+        throw error;
+      } finally {
+        clearTimeout(timer);
+      }
+    };
+    this.ready = quietly(
+      Promise.allSettled(Array.from({ length: threads - 1 }, hire)).then((results) => {
+        const failed = results.find((result) => result.status === 'rejected');
+        if (failed) onFailure(failed.reason);
+      }),
+    );
+  }
+
+  get threads(): number {
+    return this.workers.length + 1;
+  }
+
+  /** Replaces the crew's earlier job. */
+  async start<Setup, Task, Result>(job: Job<Setup, Task, Result>, setup: Setup): Promise<Team<Task, Result>> {
+    await this.ready;
+    const { workers } = this;
+    const started = quietly(Promise.all(workers.map((worker) => worker.call({ job: job.name, setup }))));
+    const local = job.start(setup);
+    await started;
+    const send = (worker: Remote, task: Task): Promise<Result> =>
+      quietly(worker.call({ task }) as Promise<Result>);
+    return {
+      async *map(tasks, fixed = false) {
+        const results: (Result | Promise<Result>)[] = [];
+        let turn = 0;
+        for await (const task of tasks) {
+          const worker = fixed
+            ? workers[turn++ % (workers.length + 1)]
+            : workers.find(({ load }) => load < QUEUE_DEPTH && workers.every((other) => other.load >= load));
+          results.push(worker ? send(worker, task) : local(task));
+          await pause();
+          if (results.length > workers.length * QUEUE_DEPTH * 4) yield results.shift() as Result;
+        }
+        yield* results;
+      },
+      all: async (task) => Promise.all([...workers.map((worker) => send(worker, task)), local(task)]),
+    };
+  }
+
+  close(): void {
+    for (const worker of this.workers.splice(0)) worker.stop('closed');
+  }
+}

@@ -1,0 +1,172 @@
+// Dense f64 linear algebra: copies in, pads to whole tiles, runs a kernel and copies out.
+import { ElrError } from '../errors.js';
+import { roundUp } from './arena.js';
+import { type TrainArena, withArena } from './train-arena.js';
+
+/** A matrix of doubles, row by row. */
+export interface Matrix {
+  readonly data: Float64Array;
+  readonly rows: number;
+  readonly cols: number;
+}
+
+/** An LU factorisation: row i of L·U is row `order[i]` of the matrix. */
+export interface LuFactors {
+  /** U on and above the diagonal, and L, whose diagonal is 1, below it. */
+  readonly lu: Matrix;
+  readonly order: Int32Array;
+}
+
+/** A padded matrix in an arena. */
+interface Block {
+  readonly at: number;
+  readonly rows: number;
+  readonly cols: number;
+  readonly stride: number;
+}
+
+export const zeros = (rows: number, cols: number): Matrix => ({
+  data: new Float64Array(rows * cols),
+  rows,
+  cols,
+});
+
+function allocate(arena: TrainArena, rows: number, cols: number): Block {
+  const padded = roundUp(cols, 4);
+  // A stride of a power of two would send a whole column to one cache set.
+  const stride = (padded % 64 === 0 ? padded + 4 : padded) * 8;
+  return { at: arena.allocate(roundUp(rows, 4) * stride), rows: roundUp(rows, 4), cols: padded, stride };
+}
+
+function put(arena: TrainArena, { data, rows, cols }: Matrix, order?: Int32Array): Block {
+  const block = allocate(arena, rows, cols);
+  for (let i = 0; i < rows; i++) {
+    const from = (order ? order[i] : i) * cols;
+    arena.f64.set(data.subarray(from, from + cols), (block.at + i * block.stride) / 8);
+  }
+  return block;
+}
+
+/** Continues a square block's diagonal with ones through its padding. */
+function padDiagonal(arena: TrainArena, block: Block, size: number): Block {
+  for (let i = size; i < block.rows; i++) arena.f64[(block.at + i * block.stride) / 8 + i] = 1;
+  return block;
+}
+
+const putSquare = (arena: TrainArena, a: Matrix): Block => padDiagonal(arena, put(arena, a), a.rows);
+
+function take(arena: TrainArena, block: Block, rows: number, cols: number, lowerOnly = false): Matrix {
+  const result = zeros(rows, cols);
+  for (let i = 0; i < rows; i++) {
+    const from = (block.at + i * block.stride) / 8;
+    result.data.set(arena.f64.subarray(from, from + (lowerOnly ? i + 1 : cols)), i * cols);
+  }
+  return result;
+}
+
+const productScratch = (arena: TrainArena): number => arena.allocate(arena.kernels.PRODUCT_SCRATCH.value);
+
+const strided = ({ at, stride }: Block, transposed: boolean): [number, number, number] =>
+  transposed ? [at, 8, stride] : [at, stride, 8];
+
+/** A·B, with the operand that `transpose` names transposed first. */
+export function multiply(a: Matrix, b: Matrix, transpose?: 'first' | 'second'): Matrix {
+  const [rows, depth] = transpose === 'first' ? [a.cols, a.rows] : [a.rows, a.cols];
+  const cols = transpose === 'second' ? b.rows : b.cols;
+  return withArena((arena) => {
+    const left = strided(put(arena, a), transpose === 'first');
+    const right = strided(put(arena, b), transpose === 'second');
+    const c = allocate(arena, rows, cols);
+    arena.kernels.multiply(
+      c.rows,
+      c.cols,
+      depth,
+      1,
+      ...left,
+      ...right,
+      c.at,
+      c.stride,
+      productScratch(arena),
+    );
+    return take(arena, c, rows, cols);
+  });
+}
+
+function factorise(arena: TrainArena, a: Block): void {
+  const scratch = arena.allocate(arena.kernels.choleskyScratch(a.rows));
+  const failed = arena.kernels.cholesky(a.at, a.rows, a.stride, a.rows * Number.EPSILON, scratch);
+  if (failed < 0) return;
+  const cause = `pivot ${failed} (counting from 0) is zero or negative within rounding`;
+  throw new ElrError('SINGULAR', `The matrix is singular or not positive definite: ${cause}.`);
+}
+
+/** Solves with a lower factor and then an upper one: L and Lᵀ, or the two halves of an LU. */
+function substitute(arena: TrainArena, factor: Block, b: Matrix, order?: Int32Array): Matrix {
+  const x = put(arena, b, order);
+  const rest = [x.at, x.stride, x.cols, productScratch(arena)] as const;
+  const isLu = order !== undefined;
+  arena.kernels.solveTriangular(...strided(factor, false), factor.rows, true, isLu, ...rest);
+  arena.kernels.solveTriangular(...strided(factor, !isLu), factor.rows, false, false, ...rest);
+  return take(arena, x, b.rows, b.cols);
+}
+
+/** Reads only the lower triangle. */
+export function choleskyFactor(a: Matrix): Matrix {
+  return withArena((arena) => {
+    const block = putSquare(arena, a);
+    factorise(arena, block);
+    return take(arena, block, a.rows, a.rows, true);
+  });
+}
+
+export const choleskySubstitute = (l: Matrix, b: Matrix): Matrix =>
+  withArena((arena) => substitute(arena, putSquare(arena, l), b));
+
+/**
+ * Solves a positive definite system that is never held outside the kernels' memory:
+ * `writeRow` puts row i, up to its diagonal, into `into` from `at` on.
+ */
+export function solveDefinite(
+  writeRow: (i: number, into: Float64Array, at: number) => void,
+  b: Matrix,
+): Matrix {
+  return withArena((arena) => {
+    const a = padDiagonal(arena, allocate(arena, b.rows, b.rows), b.rows);
+    for (let i = 0; i < b.rows; i++) writeRow(i, arena.f64, (a.at + i * a.stride) / 8);
+    factorise(arena, a);
+    return substitute(arena, a, b);
+  });
+}
+
+export const singularPivot = (pivot: number): ElrError =>
+  new ElrError(
+    'SINGULAR',
+    `The matrix is singular: pivot ${pivot} (counting from 0) is zero within rounding.`,
+  );
+
+/** Fails only on a pivot that is exactly 0. */
+export function luFactor(a: Matrix): LuFactors {
+  return withArena((arena) => {
+    const block = putSquare(arena, a);
+    const swaps = arena.allocate(block.rows * 4);
+    const failed = arena.kernels.lu(
+      block.at,
+      block.rows,
+      block.stride,
+      0,
+      block.rows,
+      swaps,
+      productScratch(arena),
+    );
+    if (failed >= 0) throw singularPivot(failed);
+    const order = Int32Array.from({ length: a.rows }, (_, i) => i);
+    for (let i = 0; i < a.rows; i++) {
+      const other = arena.i32[swaps / 4 + i];
+      [order[i], order[other]] = [order[other], order[i]];
+    }
+    return { lu: take(arena, block, a.rows, a.rows), order };
+  });
+}
+
+export const luSubstitute = ({ lu, order }: LuFactors, b: Matrix): Matrix =>
+  withArena((arena) => substitute(arena, putSquare(arena, lu), b, order));

@@ -1,0 +1,79 @@
+// What differs between Node and a browser. Node's modules are fetched at run time, so bundlers see none.
+
+/** The other end of a worker's channel. */
+export interface Port {
+  post(message: unknown, transfer?: ArrayBuffer[]): void;
+  listen(receive: (message: never) => void): void;
+}
+
+export interface Thread extends Port {
+  onFailure(handle: (reason: unknown) => void): void;
+  /** Whether the thread keeps Node's process alive. */
+  hold(held: boolean): void;
+  stop(): void;
+}
+
+const nodeThreads = () => globalThis.process?.getBuiltinModule?.('node:worker_threads');
+
+export function coreCount(): number {
+  const os = globalThis.process?.getBuiltinModule?.('node:os');
+  return os?.availableParallelism() ?? globalThis.navigator?.hardwareConcurrency ?? 1;
+}
+
+function webPort(end: Worker): Port {
+  return {
+    post: (message, transfer = []) => end.postMessage(message, transfer),
+    listen: (receive) => end.addEventListener('message', (event) => receive(event.data as never)),
+  };
+}
+
+/** Starts a thread from source text, which needs no second file and so survives any bundler. */
+export function startThread(source: string): Thread {
+  const node = nodeThreads();
+  if (node) {
+    const worker = new node.Worker(source, { eval: true, execArgv: [] });
+    return {
+      post: (message, transfer) => worker.postMessage(message, transfer),
+      listen: (receive) => worker.on('message', (message) => receive(message as never)),
+      onFailure: (handle) => worker.on('error', handle).on('exit', (code) => handle(`exit code ${code}`)),
+      hold: (held) => (held ? worker.ref() : worker.unref()),
+      stop: () => void worker.terminate(),
+    };
+  }
+  const url = URL.createObjectURL(new Blob([source], { type: 'text/javascript' }));
+  const worker = new Worker(url);
+  return {
+    ...webPort(worker),
+    onFailure: (handle) => worker.addEventListener('error', (event) => handle(event.message ?? 'blocked')),
+    hold: () => {},
+    stop() {
+      worker.terminate();
+      URL.revokeObjectURL(url);
+    },
+  };
+}
+
+/** Inside a worker: the channel to whoever started it. */
+export function parentPort(): Port {
+  const port = nodeThreads()?.parentPort;
+  if (!port) return webPort(globalThis as never);
+  return {
+    post: (message, transfer) => port.postMessage(message, transfer),
+    listen: (receive) => port.on('message', (message) => receive(message as never)),
+  };
+}
+
+/** Lets the event loop turn, so that messages arrive and an abort can fire. A bare `await` does not. */
+export function pause(): Promise<void> {
+  return new Promise((resolve) => {
+    if (typeof setImmediate === 'function') setImmediate(resolve);
+    else {
+      const { port1, port2 } = new MessageChannel();
+      port1.onmessage = () => {
+        port1.close();
+        resolve();
+      };
+      port2.postMessage(0);
+    }
+  });
+}

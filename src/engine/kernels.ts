@@ -1,0 +1,59 @@
+// The exports of the two binaries; assembly/ documents each. Pointers and strides are in bytes.
+
+type Features = (layer: number, x: number, rows: number, phi: number, stride: number) => void;
+type Readout = (phi: number, rows: number, stride: number, w: number, outputs: number, out: number) => void;
+type Gram = (panel: number, steps: number, bands: number, sums: number, factor: number) => void;
+type Constant = { readonly value: number };
+/** A pointer, then the strides of a row and of a column. */
+type Strided = [at: number, row: number, column: number];
+
+export interface ScoreKernels {
+  readonly SIGMOID_GAIN: Constant;
+  heapBase(): number;
+  encode(x: number, rows: number, columns: number, scaling: number): number;
+  readonly featuresFast: Features;
+  readonly featuresExact: Features;
+  readonly readoutFast: Readout;
+  readonly readoutExact: Readout;
+}
+
+export interface TrainKernels extends ScoreKernels {
+  readonly PANEL_STEPS: Constant;
+  readonly STRIP_BYTES: Constant;
+  readonly PRODUCT_SCRATCH: Constant;
+  packFast(phi: number, stride: number, bands: number, even: number, odd: number, step: number): void;
+  packExact(phi: number, bands: number, scale: number, step: number): void;
+  readonly gramFast: Gram;
+  readonly gramExact: Gram;
+  addScaled(y: number, x: number, count: number, factor: number): void;
+  multiply(
+    rows: number,
+    columns: number,
+    depth: number,
+    factor: number,
+    ...operands: [...a: Strided, ...b: Strided, c: number, cRow: number, scratch: number]
+  ): void;
+  choleskyScratch(size: number): number;
+  cholesky(a: number, size: number, stride: number, tolerance: number, scratch: number): number;
+  lu(
+    a: number,
+    size: number,
+    stride: number,
+    first: 0,
+    width: number,
+    swaps: number,
+    scratch: number,
+  ): number;
+  solveTriangular(
+    ...operands: [
+      ...t: Strided,
+      size: number,
+      lower: boolean,
+      unitDiagonal: boolean,
+      b: number,
+      bRow: number,
+      columns: number,
+      scratch: number,
+    ]
+  ): void;
+}

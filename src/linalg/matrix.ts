@@ -1,0 +1,103 @@
+import type { Matrix } from '../engine/dense.js';
+import { ElrError, quote } from '../errors.js';
+
+/** Numbers row by row, in one typed array. */
+export interface FlatMatrix {
+  readonly data: Float32Array | Float64Array;
+  readonly rows: number;
+  readonly cols: number;
+}
+
+/** An array of rows, a flat matrix, or ml-matrix's `Matrix`. */
+export type MatrixLike<Value = number> =
+  readonly ArrayLike<Value>[] | FlatMatrix | { to2DArray(): number[][] };
+
+/** True of arrays and typed arrays from any realm. */
+export const isList = (value: unknown): value is ArrayLike<unknown> =>
+  Array.isArray(value) || ArrayBuffer.isView(value);
+
+/** Reduces the accepted forms to two, with a flat matrix's shape checked. The rows of an array are not. */
+export function unwrapMatrix(x: unknown, name: string): FlatMatrix | readonly unknown[] {
+  if (Array.isArray(x)) return x;
+  const { data, rows, cols, to2DArray } = Object(x);
+  if (typeof to2DArray === 'function') return to2DArray.call(x);
+  if (!/^\[object Float(32|64)Array]$/.test(Object.prototype.toString.call(data))) {
+    const forms = 'an array of rows, or { data, rows, cols } with a Float32Array or Float64Array';
+    throw new ElrError('BAD_DATA', `${name} must be ${forms}.`);
+  }
+  if (![rows, cols].every((size) => Number.isInteger(size) && size >= 0) || data.length !== rows * cols) {
+    throw new ElrError('BAD_DATA', `${name} holds ${data.length} values, not ${rows} rows × ${cols} cols.`);
+  }
+  return { data, rows, cols };
+}
+
+/** The length that all rows share. */
+export function rowLength(rows: readonly unknown[], name: string): number {
+  const cols = isList(rows[0]) ? rows[0].length : 0;
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i];
+    if (!isList(row)) throw new ElrError('BAD_DATA', `${name}[${i}] is ${quote(row)}, not an array.`);
+    if (row.length !== cols) {
+      throw new ElrError('BAD_DATA', `${name}[${i}] has ${row.length} values, but ${name}[0] has ${cols}.`);
+    }
+  }
+  return cols;
+}
+
+function notFinite(place: string, value: unknown): ElrError {
+  return new ElrError('BAD_VALUE', `${place} is ${quote(value)}, not a finite number.`);
+}
+
+/** A non-empty matrix of finite doubles. It may share its data with the argument. */
+export function toMatrix(x: MatrixLike, name: string): Matrix {
+  const given = unwrapMatrix(x, name);
+  const [rows, cols] = 'cols' in given ? [given.rows, given.cols] : [given.length, rowLength(given, name)];
+  if (rows * cols === 0) throw new ElrError('BAD_DATA', `${name} is empty.`);
+  if ('cols' in given) {
+    const data = given.data instanceof Float64Array ? given.data : new Float64Array(given.data);
+    for (let at = 0; at < data.length; at++) {
+      if (!Number.isFinite(data[at]))
+        throw notFinite(`${name}[${Math.floor(at / cols)}][${at % cols}]`, data[at]);
+    }
+    return { data, rows, cols };
+  }
+  const data = new Float64Array(rows * cols);
+  for (let i = 0; i < rows; i++) data.set(toVector(given[i] as ArrayLike<number>, `${name}[${i}]`), i * cols);
+  return { data, rows, cols };
+}
+
+/** A copy as finite doubles. */
+export function toVector(values: ArrayLike<number>, name: string): Float64Array {
+  if (!isList(values)) throw new ElrError('BAD_DATA', `${name} must be an array of numbers.`);
+  for (let i = 0; i < values.length; i++) {
+    if (!Number.isFinite(values[i])) throw notFinite(`${name}[${i}]`, values[i]);
+  }
+  return new Float64Array(values);
+}
+
+export function transpose({ data, rows, cols }: Matrix): Matrix {
+  const result = new Float64Array(data.length);
+  for (let i = 0; i < rows; i++) for (let j = 0; j < cols; j++) result[j * rows + i] = data[i * cols + j];
+  return { data: result, rows: cols, cols: rows };
+}
+
+/** The rows at `indices`, in that order. */
+export function pickRows(data: Float64Array, cols: number, indices: ArrayLike<number>): Float64Array {
+  const result = new Float64Array(indices.length * cols);
+  for (let i = 0; i < indices.length; i++) {
+    for (let j = 0, from = indices[i] * cols; j < cols; j++) result[i * cols + j] = data[from + j];
+  }
+  return result;
+}
+
+export function dot(a: ArrayLike<number>, b: ArrayLike<number>): number {
+  let sum = 0;
+  for (let i = 0; i < a.length; i++) sum += a[i] * b[i];
+  return sum;
+}
+
+export function sum(values: ArrayLike<number>): number {
+  let total = 0;
+  for (let i = 0; i < values.length; i++) total += values[i];
+  return total;
+}

@@ -1,0 +1,53 @@
+import { type Matrix, multiply } from '../engine/dense.js';
+import type { Precision } from '../engine/network.js';
+import { featureMatrix, gramMatrix, identityScaling } from '../engine/whole.js';
+import { ElrError } from '../errors.js';
+import { checkOptions, LIST, PRECISION } from '../options.js';
+import { type HiddenLayer, toLayer } from './hidden-layer.js';
+import { type MatrixLike, toMatrix, toVector } from './matrix.js';
+
+/** φ: each row of x through a hidden layer. `'fast'` projects in 16 bits, so it wants inputs of like size. */
+export function features(x: MatrixLike, layer: HiddenLayer, options: { precision?: Precision } = {}): Matrix {
+  checkOptions(options, { precision: PRECISION }, 'features');
+  const rows = toMatrix(x, 'x');
+  const precision = options.precision ?? 'f64';
+  const phi = featureMatrix(
+    { scaling: identityScaling(rows.cols), layer: toLayer(layer, rows.cols), precision },
+    rows,
+  );
+  for (let at = 0; at < phi.data.length; at++) phi.data[at] += 0.5;
+  return phi;
+}
+
+export function toWeights(weights: ArrayLike<number>, rows: number): Float64Array {
+  const checked = toVector(weights, 'weights');
+  if (checked.length !== rows)
+    throw new ElrError('BAD_DATA', `There are ${checked.length} weights for ${rows} rows.`);
+  const bad = checked.findIndex((weight) => weight < 0);
+  if (bad >= 0) throw new ElrError('BAD_VALUE', `weights[${bad}] is negative.`);
+  return checked;
+}
+
+/** xᵀ·diag(weights)·x. `'fast'` first rounds each column to 12 bits of its largest magnitude. */
+export function gram(
+  x: MatrixLike,
+  options: { precision?: Precision; weights?: ArrayLike<number> } = {},
+): Matrix {
+  checkOptions(options, { precision: PRECISION, weights: LIST }, 'gram');
+  const matrix = toMatrix(x, 'x');
+  return gramMatrix(
+    matrix,
+    options.precision ?? 'f64',
+    options.weights && toWeights(options.weights, matrix.rows),
+  );
+}
+
+/** The product a·b. */
+export function matmul(a: MatrixLike, b: MatrixLike): Matrix {
+  const left = toMatrix(a, 'a');
+  const right = toMatrix(b, 'b');
+  if (left.cols !== right.rows) {
+    throw new ElrError('BAD_DATA', `a has ${left.cols} columns, but b has ${right.rows} rows.`);
+  }
+  return multiply(left, right);
+}

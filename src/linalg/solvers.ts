@@ -1,0 +1,135 @@
+import {
+  choleskyFactor,
+  choleskySubstitute,
+  type LuFactors,
+  luFactor,
+  luSubstitute,
+  type Matrix,
+  multiply,
+  singularPivot,
+} from '../engine/dense.js';
+import { gramMatrix } from '../engine/whole.js';
+import { ElrError, quote } from '../errors.js';
+import { checkOptions, LIST } from '../options.js';
+import { isList, type MatrixLike, toMatrix, toVector } from './matrix.js';
+import { toWeights } from './products.js';
+
+/** One right-hand side as a vector, or several as the columns of a matrix. */
+export type RightSide = ArrayLike<number> | MatrixLike;
+/** A vector for a vector, a matrix for a matrix. */
+export type Solution<B extends RightSide> = B extends ArrayLike<number> ? Float64Array : Matrix;
+
+function toSquare(a: MatrixLike, name: string): Matrix {
+  const matrix = toMatrix(a, name);
+  if (matrix.rows === matrix.cols) return matrix;
+  throw new ElrError('BAD_DATA', `${name} is ${matrix.rows} × ${matrix.cols}, not square.`);
+}
+
+function solveFor<B extends RightSide>(
+  b: B,
+  name: string,
+  rows: number,
+  solver: (b: Matrix) => Matrix,
+): Solution<B> {
+  const isVector = isList(b) && !isList(b[0]);
+  const sides = isVector
+    ? { data: toVector(b as ArrayLike<number>, name), rows: b.length, cols: 1 }
+    : toMatrix(b as MatrixLike, name);
+  if (sides.rows !== rows)
+    throw new ElrError('BAD_DATA', `${name} has ${sides.rows} rows, but the matrix has ${rows}.`);
+  const x = solver(sides);
+  return (isVector ? x.data : x) as Solution<B>;
+}
+
+function checkSymmetric({ data, rows }: Matrix): void {
+  const roots = Float64Array.from({ length: rows }, (_, i) => Math.sqrt(Math.abs(data[i * rows + i])));
+  // In bands of rows, so that the walk down a column stays in cache.
+  for (let band = 0; band < rows; band += 16) {
+    const end = Math.min(band + 16, rows);
+    for (let j = 0; j < end; j++) {
+      for (let i = Math.max(band, j + 1); i < end; i++) {
+        const below = data[i * rows + j];
+        const above = data[j * rows + i];
+        if (Math.abs(below - above) <= 1e-10 * roots[i] * roots[j]) continue;
+        const entries = `a[${i}][${j}] is ${below} but a[${j}][${i}] is ${above}`;
+        throw new ElrError('BAD_DATA', `The matrix is not symmetric: ${entries}.`);
+      }
+    }
+  }
+}
+
+/** The lower triangular L with L·Lᵀ = a, for a symmetric positive definite a. */
+export function cholesky(a: MatrixLike): Matrix {
+  const matrix = toSquare(a, 'a');
+  checkSymmetric(matrix);
+  return choleskyFactor(matrix);
+}
+
+function checkDiagonal(factor: Matrix): Matrix {
+  for (let i = 0; i < factor.rows; i++) if (factor.data[i * (factor.rows + 1)] === 0) throw singularPivot(i);
+  return factor;
+}
+
+/** Solves a·x = b, given `cholesky(a)`. */
+export function choleskySolve<B extends RightSide>(l: MatrixLike, b: B): Solution<B> {
+  const factor = checkDiagonal(toSquare(l, 'l'));
+  return solveFor(b, 'b', factor.rows, (sides) => choleskySubstitute(factor, sides));
+}
+
+/**
+ * The first pivot that is no more than the rounding error of the terms that cancelled to leave it, or -1.
+ * Scaling rows or columns does not change the verdict.
+ */
+export function lostPivot({ lu: { data, rows } }: LuFactors): number {
+  for (let i = 0; i < rows; i++) {
+    let cancelled = 0;
+    for (let k = 0; k < i; k++) cancelled += Math.abs(data[i * rows + k] * data[k * rows + i]);
+    if (Math.abs(data[i * rows + i]) <= 4 * rows * Number.EPSILON * cancelled) return i;
+  }
+  return -1;
+}
+
+/** LU with partial pivoting. */
+export function lu(a: MatrixLike): LuFactors {
+  const factors = luFactor(toSquare(a, 'a'));
+  const lost = lostPivot(factors);
+  if (lost >= 0) throw singularPivot(lost);
+  return factors;
+}
+
+/** Solves a·x = b, given `lu(a)`. */
+export function luSolve<B extends RightSide>(factors: LuFactors, b: B): Solution<B> {
+  const matrix = checkDiagonal(toSquare(factors?.lu, 'factors.lu'));
+  const order = Int32Array.from(toVector(factors.order, 'factors.order'));
+  if (order.length !== matrix.rows || order.toSorted().some((row, i) => row !== i)) {
+    throw new ElrError('BAD_DATA', `factors.order must hold each of the ${matrix.rows} rows once.`);
+  }
+  return solveFor(b, 'b', matrix.rows, (sides) => luSubstitute({ lu: matrix, order }, sides));
+}
+
+/** Solves a·x = b for any square a, by LU. */
+export function solve<B extends RightSide>(a: MatrixLike, b: B): Solution<B> {
+  const factors = lu(a);
+  return solveFor(b, 'b', factors.order.length, (sides) => luSubstitute(factors, sides));
+}
+
+/** The β that minimises Σ weight·|y − x·β|² + penalty·|β|². There is no intercept. */
+export function ridge<B extends RightSide>(
+  x: MatrixLike,
+  y: B,
+  penalty: number,
+  options: { weights?: ArrayLike<number> } = {},
+): Solution<B> {
+  checkOptions(options, { weights: LIST }, 'ridge');
+  if (!Number.isFinite(penalty) || penalty < 0) {
+    throw new ElrError('BAD_OPTION', `penalty must be a number, 0 or more, not ${quote(penalty)}.`);
+  }
+  const matrix = toMatrix(x, 'x');
+  const weights = options.weights && toWeights(options.weights, matrix.rows);
+  return solveFor(y, 'y', matrix.rows, (targets) => {
+    const system = gramMatrix(matrix, 'f64', weights);
+    for (let j = 0; j < system.rows; j++) system.data[j * (system.rows + 1)] += penalty;
+    const data = targets.data.map((value, at) => value * (weights?.[Math.floor(at / targets.cols)] ?? 1));
+    return choleskySubstitute(choleskyFactor(system), multiply(matrix, { ...targets, data }, 'first'));
+  });
+}
