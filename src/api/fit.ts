@@ -1,0 +1,174 @@
+import { type Dataset, type DatasetOptions, surveyData } from '../data/dataset.js';
+import { type Data, openData } from '../data/memory-table.js';
+import { assignRoles, type RoleOptions } from '../data/roles.js';
+import type { ClassOutcome } from '../data/schema.js';
+import { ElrError, quote } from '../errors.js';
+import type { HeldOut, Trained } from '../learners/contract.js';
+import { type Link, probabilitiesOf } from '../learners/link.js';
+import { classificationMetrics } from '../metrics/classification.js';
+import { regressionMetrics } from '../metrics/regression.js';
+import { checkThresholdRule, chooseThreshold, type ThresholdRule } from '../metrics/threshold.js';
+import {
+  BOOLEAN,
+  checkOptions,
+  either,
+  LABEL,
+  LIST,
+  NAME,
+  NAMES,
+  OBJECT,
+  oneOf,
+  POSITIVE,
+  rule,
+  suggestion,
+} from '../options.js';
+import { writeContainer } from './container.js';
+import { LEARNERS, type LearnerName, type LearnerOptions, load } from './learners.js';
+import type { Meta } from './model.js';
+import { RUN_RULES, type RunOptions, withRun } from './run.js';
+import type { Classifier, Model, Regressor, Summary } from './types.js';
+
+/** The options of `fit`. Each learner refuses those that it does not use. */
+export interface FitOptions extends RoleOptions, DatasetOptions, RunOptions, LearnerOptions {
+  /** The learner. The default is `'ls-elr'`. */
+  readonly model?: LearnerName;
+  /** For two classes, the probability from which a row is positive (0.5 by default), or a rule that chooses it. */
+  readonly threshold?: ThresholdRule;
+}
+
+export const ROLE_RULES = {
+  target: either(NAME, NAMES),
+  weights: either(NAME, LIST),
+  group: either(NAME, LIST),
+};
+export const THRESHOLD = rule(
+  'a threshold or a rule for one',
+  (value) => checkThresholdRule(value) !== undefined,
+);
+
+const COMMON_RULES = {
+  ...RUN_RULES,
+  ...ROLE_RULES,
+  model: oneOf(...Object.keys(LEARNERS)),
+  task: rule('"classification", since only "elm" does regression', (value) => value === 'classification'),
+  features: NAMES,
+  ignore: NAMES,
+  categorical: NAMES,
+  caseSensitive: BOOLEAN,
+  positive: LABEL,
+  classWeights: rule(
+    '"balanced", or an object with a positive number for each label',
+    (value) =>
+      value === 'balanced' || (OBJECT.test(value) && Object.values(value as object).every(POSITIVE.test)),
+  ),
+  threshold: THRESHOLD,
+};
+
+/** Checks the options, and drops those that are undefined so that they hide no default. */
+export function checkFitOptions(options: FitOptions): FitOptions & { model: LearnerName } {
+  const model = options?.model ?? 'ls-elr';
+  if (!Object.hasOwn(LEARNERS, model)) {
+    const hint =
+      suggestion(String(model), Object.keys(LEARNERS)) || ` Choose from ${Object.keys(LEARNERS).join(', ')}.`;
+    throw new ElrError('BAD_OPTION', `There is no model ${quote(model)}.${hint}`);
+  }
+  checkOptions(options, { ...COMMON_RULES, ...LEARNERS[model].rules }, model);
+  const classOption = (['positive', 'classWeights', 'threshold'] as const).find(
+    (name) => options[name] !== undefined,
+  );
+  if (options.task === 'regression' && classOption) {
+    throw new ElrError('BAD_OPTION', `A regression has no classes, so it takes no ${quote(classOption)}.`);
+  }
+  return { ...Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)), model };
+}
+
+export const columnOf = (values: Float64Array, column: number, columns: number): Float64Array =>
+  new Float64Array(values.length / columns).map((_, row) => values[row * columns + column]);
+
+function tuningFigures({ outcome }: Dataset, { link, heldOut }: Trained): Summary['tuning'] {
+  if (!heldOut) return undefined;
+  const { rows, scores, folds } = heldOut;
+  const { targets, weights } = rows;
+  if (outcome.kind === 'regressor') {
+    const rmse = outcome.targets.map(
+      (_, k, { length }) =>
+        regressionMetrics(columnOf(targets, k, length), columnOf(scores, k, length), weights).rmse,
+    );
+    return { folds, rows: rows.count, rmse };
+  }
+  const { classes, positive } = outcome;
+  const probabilities = probabilitiesOf(link, positive, scores);
+  const { auc, logLoss } = classificationMetrics(targets, probabilities, {
+    classes: classes.length,
+    positive,
+    weights,
+  });
+  return { folds, rows: rows.count, auc, logLoss };
+}
+
+export function checkTwoClasses(outcome: ClassOutcome, threshold?: ThresholdRule): void {
+  if (threshold === undefined || outcome.classes.length === 2) return;
+  throw new ElrError(
+    'BAD_OPTION',
+    `"threshold" needs two classes, but ${quote(outcome.target)} has ${outcome.classes.length}.`,
+  );
+}
+
+/** Applies a threshold's rule to scores that the model did not learn from. */
+export function thresholdFor(
+  rule: ThresholdRule,
+  { positive }: ClassOutcome,
+  link: Link,
+  { rows, scores }: Omit<HeldOut, 'folds'>,
+): number {
+  const actual = rows.targets.map((label) => (label === positive ? 1 : 0));
+  return chooseThreshold(
+    rule,
+    actual,
+    columnOf(probabilitiesOf(link, positive, scores), positive, 2),
+    rows.weights,
+  );
+}
+
+/** Trains a model. With `task: 'regression'` it is a regressor, and otherwise a classifier. */
+export function fit(data: Data, options: FitOptions & { task: 'regression' }): Promise<Regressor>;
+export function fit(data: Data, options?: FitOptions & { task?: 'classification' }): Promise<Classifier>;
+export function fit(data: Data, options?: FitOptions): Promise<Model>;
+export async function fit(data: Data, given: FitOptions = {}): Promise<Model> {
+  const options = checkFitOptions(given);
+  const { threshold = 0.5 } = options;
+  return withRun(options, typeof threshold !== 'number', async (run, warnings) => {
+    const roles = assignRoles(await openData(data), options);
+    const dataset = await surveyData(roles, options, {
+      ...run,
+      onRows: (rows) => run.report('reading', rows),
+    });
+    const { inputs, outcome, rows, leftOut } = dataset;
+    if (outcome.kind === 'classifier') checkTwoClasses(outcome, options.threshold);
+    const trained = await LEARNERS[options.model].fit(dataset, options, run);
+    const { link, heldOut, details, state, arrays } = trained;
+    const classRows = outcome.kind === 'classifier' ? dataset.classRows : undefined;
+    const meta: Meta = {
+      type: 'model',
+      learner: options.model,
+      inputs,
+      outcome,
+      link,
+      threshold:
+        outcome.kind === 'classifier' && heldOut
+          ? thresholdFor(threshold, outcome, link, heldOut)
+          : Number(threshold),
+      summary: {
+        rows,
+        leftOut,
+        classRows,
+        seed: run.seed,
+        ...details,
+        tuning: tuningFigures(dataset, trained),
+        warnings,
+      },
+      state,
+    };
+    return load(writeContainer({ meta, arrays }));
+  });
+}

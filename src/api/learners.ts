@@ -1,0 +1,26 @@
+// The table of learners. A line here gives a learner `fit`, `load`, the command line and the shared tests.
+import { ElrError, quote } from '../errors.js';
+import type { Learner } from '../learners/contract.js';
+import { elm, type LeastSquaresOptions, lsElr } from '../learners/extreme/least-squares.js';
+import { loadModel, type SavedModel } from './model.js';
+import type { Model } from './types.js';
+
+export type LearnerOptions = LeastSquaresOptions;
+
+export const LEARNERS = {
+  'ls-elr': lsElr,
+  elm,
+} satisfies Record<string, Learner<LearnerOptions>>;
+
+export type LearnerName = keyof typeof LEARNERS;
+
+/** A model from `model.toBytes()`, or from the parsed JSON of one. */
+export function load(saved: SavedModel): Model {
+  return loadModel(saved, (name) => {
+    if (Object.hasOwn(LEARNERS, name)) return LEARNERS[name as LearnerName].restore;
+    throw new ElrError(
+      'UNSUPPORTED_MODEL',
+      `This release has no learner ${quote(name)}. Update extreme-logistic.`,
+    );
+  });
+}

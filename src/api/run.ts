@@ -1,0 +1,95 @@
+// What surrounds a fit: its threads, progress, warnings and abort.
+import { Crew } from '../engine/crew.js';
+import { coreCount, pause } from '../engine/host.js';
+import type { Precision } from '../engine/network.js';
+import { ElrError, type Warning } from '../errors.js';
+import type { Run, Stage } from '../learners/contract.js';
+import { FUNCTION, PRECISION, rule, SEED, wholeNumber } from '../options.js';
+
+/** How far a fit has come. */
+export interface Progress {
+  readonly stage: Stage;
+  /** Rows, or while tuning the settings tried. */
+  readonly done: number;
+  /** Absent where it is not known beforehand. */
+  readonly total?: number;
+  /** Threads at work, the caller's among them. */
+  readonly threads: number;
+}
+
+export interface RunOptions {
+  /** Decides the hidden layer, the samples and the folds. The default is 1. */
+  readonly seed?: number;
+  /** Threads in all, the caller's among them. By default, as many cores as the work is worth. */
+  readonly threads?: number;
+  /** `'fast'` (the default) sums 12-bit features exactly; `'f64'` is double precision throughout. */
+  readonly precision?: Precision;
+  /** Stops the work with the error code `'ABORTED'`. */
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (progress: Progress) => void;
+  readonly onWarning?: (warning: Warning) => void;
+}
+
+export const THREADS = wholeNumber(1, 256);
+
+export const RUN_RULES = {
+  seed: SEED,
+  threads: THREADS,
+  precision: PRECISION,
+  signal: rule('an AbortSignal', (value) => typeof Object(value).aborted === 'boolean'),
+  onProgress: FUNCTION,
+  onWarning: FUNCTION,
+};
+
+/** Multiplications that repay the start of one more thread. */
+const WORK_PER_THREAD = 5e9;
+/** Each thread holds sums of its own, so more than this are used only on request. */
+const DEFAULT_THREAD_LIMIT = 16;
+
+export function hireCrew(threads: number, onWarning?: (warning: Warning) => void): Crew {
+  return new Crew(threads, (reason) =>
+    onWarning?.({
+      code: 'no-workers',
+      message: `Worker threads could not start, so fewer do the work (${reason})`,
+    }),
+  );
+}
+
+export function checkAbort(signal?: AbortSignal): void {
+  if (signal?.aborted) throw new ElrError('ABORTED', 'The work was aborted.', { cause: signal.reason });
+}
+
+/** Lends a run to `work`, and stops its workers afterwards. `warnings` grows as the work warns. */
+export async function withRun<T>(
+  options: RunOptions,
+  wantsHeldOut: boolean,
+  work: (run: Run, warnings: readonly Warning[]) => Promise<T>,
+): Promise<T> {
+  const warnings: Warning[] = [];
+  let crew: Crew | undefined;
+  const run: Run = {
+    seed: options.seed ?? 1,
+    precision: options.precision ?? 'fast',
+    wantsHeldOut,
+    warn(warning) {
+      warnings.push(warning);
+      options.onWarning?.(warning);
+    },
+    async report(stage, done, total) {
+      options.onProgress?.({ stage, done, total, threads: crew?.threads ?? 1 });
+      await pause();
+      checkAbort(options.signal);
+    },
+    crew(size) {
+      const worth = Math.min(coreCount(), DEFAULT_THREAD_LIMIT, Math.ceil(size / WORK_PER_THREAD));
+      crew ??= hireCrew(options.threads ?? worth, options.onWarning);
+      return crew;
+    },
+  };
+  checkAbort(options.signal);
+  try {
+    return await work(run, warnings);
+  } finally {
+    crew?.close();
+  }
+}

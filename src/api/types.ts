@@ -1,0 +1,93 @@
+// The models that users hold.
+import type { LeftOut } from '../data/roles.js';
+import type { Row } from '../data/row-reader.js';
+import type { Input } from '../data/schema.js';
+import type { Label } from '../data/values.js';
+import type { Warning } from '../errors.js';
+import type { Details } from '../learners/contract.js';
+import type { MatrixLike } from '../linalg/matrix.js';
+
+/** Rows to score: an array of objects or of arrays, a flat matrix, or ml-matrix's `Matrix`. */
+export type RowBatch = readonly Row[] | MatrixLike;
+
+/** How a model was trained. */
+export interface Summary extends Details {
+  /** Rows used, and those that were not. */
+  readonly rows: number;
+  readonly leftOut: Readonly<LeftOut>;
+  /** For a classifier, the rows of each class. */
+  readonly classRows?: readonly number[];
+  readonly seed: number;
+  /**
+   * Out-of-fold figures from tuning, on a sample of `rows`. The same folds chose γ and the calibration, so
+   * these flatter a little: validate with `crossValidate`. `rmse` has one entry for each target.
+   */
+  readonly tuning?: {
+    readonly folds: number;
+    readonly rows: number;
+    readonly auc?: number;
+    readonly logLoss?: number;
+    readonly rmse?: readonly number[];
+  };
+  /** Rows that the probabilities were later recalibrated on. */
+  readonly recalibratedRows?: number;
+  readonly warnings: readonly Warning[];
+}
+
+/** A model inside JSON. */
+export interface ModelJson {
+  readonly format: 'extreme-logistic';
+  /** The model file, in base64. */
+  readonly bytes: string;
+}
+
+interface ModelBase {
+  /** The learner's name, such as `'ls-elr'`. */
+  readonly learner: string;
+  readonly inputs: readonly Input[];
+  readonly summary: Summary;
+  /** `'js'` where WebAssembly is not to be had and scoring runs in plain JavaScript. */
+  readonly engine: 'wasm' | 'js';
+  /** What is doubtful about a row: missing values, unseen levels and numbers outside the training range. */
+  check(row: Row): Warning[];
+  /** The model file, which `load` reads. */
+  toBytes(): Uint8Array<ArrayBuffer>;
+  toJSON(): ModelJson;
+}
+
+/** A model of classes. It never changes. */
+export interface Classifier extends ModelBase {
+  readonly kind: 'classifier';
+  readonly target: string;
+  readonly classes: readonly Label[];
+  /** Of two classes, the positive one. */
+  readonly positive: Label | undefined;
+  /** Of two classes, a row is positive when its probability is at least this. Of more, the likeliest wins. */
+  readonly threshold: number | undefined;
+  /** The row's label, as it was given in training. */
+  predict(row: Row): Label;
+  predictBatch(x: RowBatch): Label[];
+  /** In the order of `classes`. */
+  probabilities(row: Row): number[];
+  /** Rows × classes, in one flat array: `out` if it is given. */
+  probabilitiesBatch<Out extends Float32Array | Float64Array = Float64Array>(
+    x: RowBatch,
+    options?: { out?: Out },
+  ): Out;
+  /** Raw scores, before calibration: one for the positive class of two, or else one for each class. */
+  scores(row: Row): number[];
+  scoresBatch(x: RowBatch): Float64Array;
+}
+
+/** A model of one number or several. It never changes. */
+export interface Regressor extends ModelBase {
+  readonly kind: 'regressor';
+  readonly targets: readonly string[];
+  /** A number for one target, an array for several. */
+  predict(row: Row): number | number[];
+  /** Rows × targets, in one flat array. */
+  predictBatch(x: RowBatch): Float64Array;
+}
+
+/** Any model; `kind` tells which. */
+export type Model = Classifier | Regressor;

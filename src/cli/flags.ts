@@ -1,0 +1,33 @@
+// Turning the text of flags into option values. The library checks the values themselves.
+import { InvalidArgumentError } from 'commander';
+import { toNumber } from '../data/values.js';
+
+/** A list with commas between its items; the flag may also be repeated. */
+export const list = (text: string, earlier: string[] = []): string[] => [
+  ...earlier,
+  ...text
+    .split(',')
+    .map((item) => item.trim())
+    .filter(Boolean),
+];
+
+export function number(text: string): number {
+  const value = toNumber(text);
+  if (value === undefined || Number.isNaN(value)) throw new InvalidArgumentError('It must be a number.');
+  return value;
+}
+
+/** A number if the text is one, and otherwise a word such as `auto`. */
+export const numberOrWord = (text: string): number | string =>
+  text.trim() ? (toNumber(text) ?? text) : text;
+
+/** `name=number` pairs with commas between them, or else one word or number. */
+export function pairsOrWord(text: string): Record<string, number> | number | string {
+  if (!text.includes('=')) return numberOrWord(text);
+  return Object.fromEntries(
+    list(text).map((pair) => [
+      pair.slice(0, pair.lastIndexOf('=')).trim(),
+      number(pair.slice(pair.lastIndexOf('=') + 1)),
+    ]),
+  );
+}

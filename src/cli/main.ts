@@ -1,0 +1,40 @@
+import { Command, CommanderError } from 'commander';
+import { version } from '../engine/generated/version.js';
+import { ElrError } from '../errors.js';
+import { addEvaluate } from './evaluate.js';
+import { addInspect } from './inspect.js';
+import { addPredict } from './predict.js';
+import { clearProgress, printable } from './terminal.js';
+import { addTrain } from './train.js';
+
+const BAD_DATA = 1;
+const WRONG_CALL = 2;
+
+/** Runs one command and returns its exit code. */
+export async function main(argv: readonly string[]): Promise<number> {
+  // A reader that has had enough, as `head` does, is no fault.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') process.stderr.write(`error: Cannot write the output: ${error.message}\n`);
+    process.exit(error.code === 'EPIPE' ? 0 : BAD_DATA);
+  });
+  const program = new Command('elr')
+    .description('Train and run non-linear risk models (Extreme Logistic Regression).')
+    .version(version)
+    .exitOverride()
+    .showHelpAfterError('(--help lists the options)')
+    .addHelpText(
+      'after',
+      '\nResults go to stdout, progress and warnings to stderr. DATA may be - for stdin.\nExit codes: 0 success, 1 bad data, 2 wrong call.',
+    );
+  for (const add of [addTrain, addPredict, addEvaluate, addInspect]) add(program);
+  try {
+    await program.parseAsync(argv);
+    return 0;
+  } catch (error) {
+    clearProgress();
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : WRONG_CALL;
+    if (!(error instanceof ElrError)) throw error;
+    process.stderr.write(`error: ${printable(error.message)}\n`);
+    return error.code === 'BAD_OPTION' ? WRONG_CALL : BAD_DATA;
+  }
+}

@@ -1,0 +1,110 @@
+import { once } from 'node:events';
+import type { Command } from 'commander';
+import { coreOf, decide, type Meta } from '../api/model.js';
+import { tableValues } from '../api/table-values.js';
+import type { Model } from '../api/types.js';
+import { findColumn } from '../data/columns.js';
+import { csvCell } from '../data/read/csv-cell.js';
+import { outputCount } from '../data/schema.js';
+import type { Cell, Table } from '../data/table.js';
+import { ElrError, quote } from '../errors.js';
+import { probabilitiesOf } from '../learners/link.js';
+import { loadModel, writeAtomically } from '../node/files.js';
+import { checkOutput, openDataArgument, withReadFlags } from './data.js';
+import { list } from './flags.js';
+import { showWarning } from './terminal.js';
+
+interface Flags {
+  readonly keep?: string[];
+  readonly out?: string;
+  readonly json?: boolean;
+}
+
+/** Columns of output. */
+type Columns = ArrayLike<Cell>[];
+
+function resultNames({ outcome }: Meta): string[] {
+  if (outcome.kind === 'regressor') return outcome.targets.map((target) => `predicted_${target}`);
+  return ['label', ...outcome.classes.map((label) => `p_${label}`)];
+}
+
+function resultColumns({ outcome, link, threshold }: Meta, scores: Float64Array, rows: number): Columns {
+  const values = outcome.kind === 'regressor' ? scores : probabilitiesOf(link, outcome.positive, scores);
+  const width = values.length / rows;
+  const numbers = Array.from({ length: width }, (_, k) =>
+    new Float64Array(rows).map((_, row) => values[row * width + k]),
+  );
+  if (outcome.kind === 'regressor') return numbers;
+  return [
+    Array.from(
+      { length: rows },
+      (_, row) => outcome.classes[decide(outcome, threshold, values, row * width)],
+    ),
+    ...numbers,
+  ];
+}
+
+function csvLines(columns: Columns): string {
+  let text = '';
+  for (let row = 0; row < columns[0].length; row++) {
+    for (let j = 0; j < columns.length; j++) {
+      const cell = columns[j][row];
+      text +=
+        (typeof cell === 'string' ? csvCell(cell) : (cell ?? '')) + (j + 1 < columns.length ? ',' : '\n');
+    }
+  }
+  return text;
+}
+
+function jsonLines(names: readonly string[], columns: Columns): string {
+  const record = (row: number): object => Object.fromEntries(names.map((name, j) => [name, columns[j][row]]));
+  return Array.from(columns[0], (_, row) => `${JSON.stringify(record(row))}\n`).join('');
+}
+
+/** One line of output for each row, in order. */
+async function* predictions(model: Model, table: Table, { keep = [], json }: Flags): AsyncGenerator<string> {
+  const { meta, scorer } = coreOf(model);
+  const values = tableValues(meta.inputs, table);
+  const kept = keep.map((name) => findColumn(table, name, 'to keep'));
+  const names = [...kept.map((column) => table.names[column]), ...resultNames(meta)];
+  const twice = json && names.find((name, j) => names.indexOf(name) < j);
+  if (twice)
+    throw new ElrError(
+      'BAD_OPTION',
+      `The JSON output would have two keys ${quote(twice)}; do not keep that column.`,
+    );
+  // The header waits for the first rows, so that a file which fails at once prints nothing.
+  let header = json ? '' : csvLines(names.map((name) => [name]));
+  for await (const batch of table.batches()) {
+    const scores = new Float64Array(batch.rows * outputCount(meta.outcome));
+    scorer.score(values.read(batch), batch.rows, scores);
+    const columns = [
+      ...kept.map((column) => batch.cells(column)),
+      ...resultColumns(meta, scores, batch.rows),
+    ];
+    yield header + (json ? jsonLines(names, columns) : csvLines(columns));
+    header = '';
+  }
+  yield header;
+  values.warnings().forEach(showWarning);
+}
+
+export function addPredict(program: Command): void {
+  const command = program
+    .command('predict')
+    .description('score a table: CSV with the kept columns, the label, and p_<class> for each class')
+    .argument('<model>', 'a saved model')
+    .argument('<data>', 'the table; columns are matched by name')
+    .option('--keep <columns>', 'columns to copy to the output, such as an id', list)
+    .option('--out <file>', 'write to a file instead of stdout')
+    .option('--json', 'print one JSON object a line')
+    .addHelpText('after', '\nExample:\n  elr predict risk.elr new.csv --keep patient > scored.csv');
+  withReadFlags(command).action(async (modelPath: string, path: string, all: Flags) => {
+    if (all.out) checkOutput(all.out, [modelPath, path]);
+    const model = await loadModel(modelPath);
+    const [table, flags] = await openDataArgument(path, all);
+    const output = predictions(model, table, flags);
+    if (flags.out) return writeAtomically(flags.out, output);
+    for await (const text of output) if (!process.stdout.write(text)) await once(process.stdout, 'drain');
+  });
+}

@@ -1,0 +1,159 @@
+// What one input column turns out to be, learned from all its rows.
+import { ElrError, quote, type Warning } from '../errors.js';
+import { describeCell, readNumbers } from './columns.js';
+import { LevelCounter } from './level-counter.js';
+import { presentValues, quantiles } from './quantiles.js';
+import type { Input } from './schema.js';
+import type { Batch, Declared } from './table.js';
+
+export const MAX_LEVELS = 1000;
+/** Levels counted before it is decided whether a column is an id or has too many. */
+const COUNTED_LEVELS = 20_000;
+/** Up to this many different whole numbers may be the codes of a category, such as stages 1, 2, 3 and 3b. */
+const FEW_VALUES = 12;
+
+/** What scaling needs to know of an input, beyond what the model keeps. */
+export interface ColumnFacts {
+  readonly twoValued: boolean;
+  /** For a category, each level's share of the rows that have one. */
+  readonly shares: readonly number[];
+}
+
+export class ColumnSurvey {
+  readonly column: number;
+  readonly name: string;
+  private readonly declared?: Declared;
+  private readonly levels: LevelCounter;
+  private isText: boolean;
+  private present = 0;
+  private missing = 0;
+  private low = Infinity;
+  private high = -Infinity;
+  private readonly distinct: number[] = [];
+  /** Whether each number so far is one more than the last. */
+  private counting = true;
+  private recode: readonly number[] = [];
+
+  constructor(column: number, name: string, isText: boolean, caseSensitive: boolean, declared?: Declared) {
+    this.column = column;
+    this.name = name;
+    this.declared = declared;
+    this.isText = isText || Array.isArray(declared);
+    this.levels = new LevelCounter(caseSensitive, false);
+  }
+
+  /**
+   * Writes the batch's numbers, or provisional level codes, to every `stride`-th place from `offset`.
+   * Returns false if earlier batches were taken for numbers but the column proves to be text.
+   */
+  read(batch: Batch, out: Float64Array, offset: number, stride: number): boolean {
+    if (!this.isText) {
+      const earlier = this.present;
+      const missing = this.missing;
+      const bad = batch.numbers(this.column, out, offset, stride);
+      this.countNumbers(out, offset, stride, batch.rows);
+      if (this.declared === 'number' || !batch.hasLeadingZeros?.(this.column)) {
+        if (bad < 0) return true;
+        this.refuseStray(batch, bad, out, offset, stride);
+      }
+      if (earlier > 0) return false;
+      [this.isText, this.present, this.missing] = [true, 0, missing];
+    }
+    if (this.levels.size > COUNTED_LEVELS) return true;
+    const cells = batch.cells(this.column);
+    for (let row = 0; row < batch.rows; row++) {
+      const cell = cells[row];
+      out[offset + row * stride] = cell === null ? NaN : this.levels.add(cell);
+      if (cell === null) this.missing++;
+      else this.present++;
+    }
+    return true;
+  }
+
+  private countNumbers(values: Float64Array, offset: number, stride: number, rows: number): void {
+    const { distinct } = this;
+    let { low, high, counting } = this;
+    let missing = 0;
+    for (let row = 0; row < rows; row++) {
+      const value = values[offset + row * stride];
+      if (Number.isNaN(value)) missing++;
+      else if (value !== low && value !== high) {
+        if (distinct.length <= FEW_VALUES && !distinct.includes(value)) distinct.push(value);
+        counting &&= value === high + 1 || high === -Infinity;
+        if (value < low) low = value;
+        if (value > high) high = value;
+      }
+    }
+    Object.assign(this, { low, high, counting });
+    this.missing += missing;
+    this.present += rows - missing;
+  }
+
+  /** Text among measurements is an error: taking the column for a category would wreck it. */
+  private refuseStray(batch: Batch, bad: number, out: Float64Array, offset: number, stride: number): void {
+    const cells = batch.cells(this.column);
+    if (this.declared === 'number' || typeof cells[bad] === 'number') {
+      readNumbers(batch, this.column, this.name, out, offset, stride);
+    }
+    const texts = cells.filter((cell, row) => cell !== null && Number.isNaN(out[offset + row * stride]));
+    const measured = this.distinct.length > FEW_VALUES || !this.distinct.every(Number.isInteger);
+    if (!measured || texts.length > this.present) return;
+    throw new ElrError(
+      'BAD_VALUE',
+      `${describeCell(batch, this.column, this.name, bad)}, but the column is mostly numbers. Correct the cell, ` +
+        'read it as missing (--missing), or name the column in "categorical" (--categorical) or "ignore" (--ignore).',
+    );
+  }
+
+  /** The input, or nothing if the column is left out. `sample` is its place in some rows that `read` wrote. */
+  finish(
+    sample: [values: Float64Array, stride: number, offset: number],
+    warn: (warning: Warning) => void,
+  ): { input: Input; facts: ColumnFacts } | undefined {
+    const { name, missing, present, levels } = this;
+    const note = (code: string, text: string): void =>
+      warn({ code, column: name, message: `${quote(name)} ${text}` });
+    if (present === 0) note('empty-column', 'is blank in every row, so it has no effect.');
+    else if (this.isText ? levels.size === 1 : this.low === this.high) {
+      note(
+        'constant-column',
+        `is constant, so ${missing > 0 ? 'only its blanks can have an' : 'it has no'} effect.`,
+      );
+    }
+
+    if (!this.isText || present === 0) {
+      if (this.counting && present >= 20 && this.high - this.low + 1 === present) {
+        note('row-number', 'counts the rows. If it is an id, leave it out with "ignore" (--ignore).');
+      }
+      const range: [number, number] = present > 0 ? [this.low, this.high] : [0, 0];
+      const values = presentValues(...sample);
+      const fill = values.length > 0 ? quantiles(values, [0.5])[0] : range[0];
+      const facts = { twoValued: this.distinct.length === 2, shares: [] };
+      return { input: { name, type: 'number', range, fill, missing }, facts };
+    }
+
+    if (!Array.isArray(this.declared) && present >= 10 && levels.size >= 0.9 * present) {
+      note('id-column', 'has a different text in nearly every row, like an id, so it was left out.');
+      return undefined;
+    }
+    if (levels.size > MAX_LEVELS) {
+      const ways =
+        'Merge its rare levels, leave it out with "ignore" (--ignore), or make it the "group" (--group).';
+      throw new ElrError('LIMIT', `${quote(name)} has more than ${MAX_LEVELS} categories. ${ways}`);
+    }
+    const { labels, counts, recode } = levels.finish(
+      name,
+      warn,
+      this.declared === 'number' ? [] : this.declared,
+    );
+    this.recode = recode;
+    const commonest = labels[counts.indexOf(Math.max(...counts))];
+    const facts = { twoValued: true, shares: counts.map((count) => count / present) };
+    return { input: { name, type: 'category', levels: labels, commonest, missing }, facts };
+  }
+
+  /** After `finish`: the final value for one that `read` wrote. */
+  finalValue(value: number): number {
+    return this.isText && !Number.isNaN(value) ? this.recode[value] : value;
+  }
+}

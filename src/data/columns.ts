@@ -1,0 +1,80 @@
+// Finding a table's columns and reading them as a model's values.
+import { ElrError, quote } from '../errors.js';
+import { suggestion } from '../options.js';
+import type { Input } from './schema.js';
+import type { Batch, Table } from './table.js';
+import { levelFinder } from './values.js';
+
+const fold = (name: string): string => name.trim().replace(/\s+/g, ' ').toLowerCase();
+
+/** The column of that name, or the only one that has it but for letter case and spaces. `use` says what it is for. */
+export function findColumn({ names }: Pick<Table, 'names'>, name: string, use: string): number {
+  const exact = names.indexOf(name);
+  if (exact >= 0) return exact;
+  const near = names.filter((other) => fold(other) === fold(name));
+  if (near.length === 1) return names.indexOf(near[0]);
+  const listed = ` It has ${names.slice(0, 12).map(quote).join(', ')}${names.length > 12 ? ' and more' : ''}.`;
+  const hint = suggestion(name, names) || listed;
+  throw new ElrError('MISSING_COLUMN', `The data has no column ${quote(name)} (${use}).${hint}`);
+}
+
+/** `"age" on line 7 of a.csv is "old"`: how a message about one cell starts. */
+export const describeCell = (batch: Batch, column: number, name: string, row: number): string =>
+  `${quote(name)} on ${batch.place(row)} is ${quote(batch.cells(column)[row] ?? 'blank')}`;
+
+export function readNumbers(
+  batch: Batch,
+  column: number,
+  name: string,
+  out: Float64Array,
+  offset = 0,
+  stride = 1,
+): void {
+  const bad = batch.numbers(column, out, offset, stride);
+  if (bad >= 0)
+    throw new ElrError('BAD_VALUE', `${describeCell(batch, column, name, bad)}, not a finite number.`);
+}
+
+/** Reads a batch's values for `inputs`, which stand in `columns`. */
+export function valueReader(
+  inputs: readonly Input[],
+  columns: readonly number[],
+): (batch: Batch) => Float64Array {
+  const finders = inputs.map((input) => (input.type === 'category' ? levelFinder(input.levels) : undefined));
+  return (batch) => {
+    const values = new Float64Array(batch.rows * inputs.length);
+    finders.forEach((find, j) => {
+      if (!find) {
+        readNumbers(batch, columns[j], inputs[j].name, values, j, inputs.length);
+        return;
+      }
+      const cells = batch.cells(columns[j]);
+      for (let row = 0; row < batch.rows; row++) {
+        values[row * inputs.length + j] = cells[row] === null ? NaN : find(cells[row]);
+      }
+    });
+    return values;
+  };
+}
+
+/** Some of a batch's rows. What the others hold raises no error. */
+export function selectRows(batch: Batch, kept: readonly number[]): Batch {
+  if (kept.length === batch.rows) return batch;
+  return {
+    rows: kept.length,
+    place: (row) => batch.place(kept[row]),
+    hasLeadingZeros: (column) => batch.hasLeadingZeros?.(column) === true,
+    cells(column) {
+      const cells = batch.cells(column);
+      return kept.map((row) => cells[row]);
+    },
+    numbers(column, out, offset, stride) {
+      const all = new Float64Array(batch.rows);
+      const clean = batch.numbers(column, all, 0, 1) < 0;
+      for (let i = 0; i < kept.length; i++) out[offset + i * stride] = all[kept[i]];
+      if (clean) return -1;
+      const cells = batch.cells(column);
+      return kept.findIndex((row) => Number.isNaN(all[row]) && cells[row] !== null);
+    },
+  };
+}

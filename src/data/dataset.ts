@@ -1,0 +1,193 @@
+// The first pass over a table: it learns the schema and keeps a sample. Later passes give rows as numbers.
+import { ElrError, quote, type Warning } from '../errors.js';
+import { sum } from '../linalg/matrix.js';
+import { type ColumnFacts, ColumnSurvey } from './column-survey.js';
+import { findColumn, valueReader } from './columns.js';
+import {
+  findClass,
+  type OutcomeFacts,
+  type OutcomeOptions,
+  surveyOutcome,
+  targetReader,
+} from './outcome-survey.js';
+import { createRandom } from './random.js';
+import { groupReader, type LeftOut, type Roles, type UsableBatch, usableBatches } from './roles.js';
+import { Reservoir, type Rows } from './rows.js';
+import type { Input } from './schema.js';
+
+/** A sample holds this many rows, or fewer if they would pass SAMPLE_VALUES. */
+const SAMPLE_ROWS = 20_000;
+const SAMPLE_VALUES = 8_000_000;
+/** Groups that are numbered, and so dealt evenly to folds; any more are hashed. */
+const NUMBERED_GROUPS = 10_000;
+
+export const sampleCapacity = (columns: number): number =>
+  Math.min(SAMPLE_ROWS, Math.ceil(SAMPLE_VALUES / columns));
+
+export interface DatasetOptions extends OutcomeOptions {
+  /** The input columns. By default, all that have no other use. */
+  readonly features?: readonly string[];
+  /** Columns to leave out. */
+  readonly ignore?: readonly string[];
+  /** Columns whose numbers are codes of categories. */
+  readonly categorical?: readonly string[];
+  /** A factor on the weight of each class's rows, by label; `'balanced'` gives all classes the same total. */
+  readonly classWeights?: 'balanced' | Readonly<Record<string, number>>;
+}
+
+export interface Observer {
+  readonly seed: number;
+  warn(warning: Warning): void;
+  /** Called after each batch with the rows so far. */
+  onRows(rows: number): Promise<void>;
+}
+
+export interface Dataset extends OutcomeFacts {
+  readonly inputs: readonly Input[];
+  readonly facts: readonly ColumnFacts[];
+  readonly rows: number;
+  readonly leftOut: LeftOut;
+  /** How many groups there are, up to a large bound; undefined if rows are not grouped. */
+  readonly groups?: number;
+  /** A seeded, uniform sample. If it has all the rows, they are in order. */
+  readonly sample: Rows;
+  /** A fresh pass over all the rows. */
+  blocks(): AsyncIterable<Rows>;
+}
+
+function inputColumns({ table, targets, weights, group }: Roles, options: DatasetOptions): number[] {
+  const used = [...targets, weights, group];
+  const chosen = options.features?.map((name) => findColumn(table, name, 'a feature'));
+  const clash = chosen?.find((column) => used.includes(column));
+  if (clash !== undefined) {
+    throw new ElrError(
+      'BAD_OPTION',
+      `${quote(table.names[clash])} is the target, weights or group, so it cannot be a feature.`,
+    );
+  }
+  const excluded = new Set([
+    ...used,
+    ...(options.ignore ?? []).map((name) => findColumn(table, name, 'to ignore')),
+  ]);
+  return [...new Set(chosen ?? table.names.keys())].filter((column) => !excluded.has(column));
+}
+
+/** The factor on each class's weights. */
+function classFactors(
+  { outcome, classWeights }: OutcomeFacts,
+  given: DatasetOptions['classWeights'],
+): number[] {
+  if (given === 'balanced')
+    return classWeights.map((weight) => sum(classWeights) / classWeights.length / weight);
+  const factors = classWeights.map(() => 1);
+  for (const [label, factor] of Object.entries(given ?? {})) {
+    if (outcome.kind === 'classifier') factors[findClass(outcome.classes, label, 'in classWeights')] = factor;
+  }
+  return factors;
+}
+
+/** One try at the first pass. If a column proves late to be text, it is added to `texts` and nothing is returned. */
+async function scan(roles: Roles, options: DatasetOptions, texts: Set<number>, observer: Observer) {
+  const { names, declared } = roles.table;
+  const caseSensitive = options.caseSensitive ?? false;
+  const surveys = inputColumns(roles, options).map(
+    (j) => new ColumnSurvey(j, names[j], texts.has(j), caseSensitive, declared?.[j]),
+  );
+  const outcomeSurvey = surveyOutcome(roles, options);
+  const reservoir = new Reservoir(sampleCapacity(surveys.length), createRandom(observer.seed).integer);
+  const leftOut = { missingTarget: 0, zeroWeight: 0 };
+  const groups = new Map<string, number>();
+  const readGroups = groupReader(roles, NUMBERED_GROUPS, groups);
+  const toRows = (
+    { batch, weights, positions }: UsableBatch,
+    values: Float64Array,
+    targets: Float64Array,
+  ): Rows => {
+    return {
+      count: batch.rows,
+      values,
+      targets,
+      weights,
+      groups: readGroups(batch) ?? new Float64Array(positions),
+    };
+  };
+  let rows = 0;
+  for await (const usable of usableBatches(roles, leftOut)) {
+    const { batch } = usable;
+    const targets = outcomeSurvey.read(batch, usable.weights);
+    const values = new Float64Array(batch.rows * surveys.length);
+    const late = surveys.filter((survey, j) => !survey.read(batch, values, j, surveys.length));
+    for (const { column } of late) texts.add(column);
+    if (late.length > 0) return undefined;
+    reservoir.offer(toRows(usable, values, targets));
+    rows += batch.rows;
+    await observer.onRows(rows);
+  }
+  const sample = reservoir.take();
+  if (sample) return { surveys, outcomeSurvey, sample, rows, leftOut, groups, toRows };
+  const reasons = `${leftOut.missingTarget} have no target and ${leftOut.zeroWeight} have weight 0`;
+  const none = leftOut.missingTarget + leftOut.zeroWeight === 0;
+  throw new ElrError('BAD_DATA', none ? 'The data has no rows.' : `No row can be used: ${reasons}.`);
+}
+
+export async function surveyData(
+  roles: Roles,
+  options: DatasetOptions,
+  observer: Observer,
+): Promise<Dataset> {
+  const texts = new Set(options.categorical?.map((name) => findColumn(roles.table, name, 'categorical')));
+  let scanned = await scan(roles, options, texts, observer);
+  while (!scanned) scanned = await scan(roles, options, texts, observer);
+  const { surveys, sample: raw, rows, leftOut, toRows } = scanned;
+
+  const { recode, ...facts } = scanned.outcomeSurvey.finish(observer.warn);
+  const kept = surveys.flatMap((survey, at) => {
+    const found = survey.finish([raw.values, surveys.length, at], observer.warn);
+    return found ? { ...found, survey, at } : [];
+  });
+  if (kept.length === 0) throw new ElrError('BAD_DATA', 'No input column is left to learn from.');
+  if (leftOut.missingTarget > 0) {
+    const message = `Rows left out because they have no target: ${leftOut.missingTarget}.`;
+    observer.warn({ code: 'missing-target', value: leftOut.missingTarget, message });
+  }
+
+  const values = new Float64Array(raw.count * kept.length);
+  kept.forEach(({ survey, at }, j) => {
+    for (let row = 0; row < raw.count; row++) {
+      values[row * kept.length + j] = survey.finalValue(raw.values[row * surveys.length + at]);
+    }
+  });
+  const factors = classFactors(facts, options.classWeights);
+  const weigh = (block: Rows): Rows =>
+    options.classWeights
+      ? { ...block, weights: block.weights.map((w, row) => w * factors[block.targets[row]]) }
+      : block;
+  const sample = weigh({ ...raw, values, targets: raw.targets.map(recode) });
+  const inputs = kept.map(({ input }) => input);
+  const readValues = valueReader(
+    inputs,
+    kept.map(({ survey }) => survey.column),
+  );
+  const readTargets = targetReader(roles, facts.outcome);
+
+  return {
+    ...facts,
+    classWeights: facts.classWeights.map((weight, k) => weight * factors[k]),
+    inputs,
+    facts: kept.map((column) => column.facts),
+    rows,
+    leftOut,
+    groups: roles.group === undefined ? undefined : scanned.groups.size,
+    sample,
+    async *blocks() {
+      if (sample.count === rows) return yield sample;
+      let seen = 0;
+      for await (const usable of usableBatches(roles)) {
+        seen += usable.batch.rows;
+        yield weigh(toRows(usable, readValues(usable.batch), readTargets(usable.batch)));
+      }
+      if (seen !== rows)
+        throw new ElrError('BAD_DATA', `The data changed while it was read: ${rows} rows, then ${seen}.`);
+    },
+  };
+}

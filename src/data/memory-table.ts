@@ -1,0 +1,221 @@
+// A program's own data, seen as a table.
+import { ElrError, quote } from '../errors.js';
+import { type FlatMatrix, isList, type MatrixLike, rowLength, unwrapMatrix } from '../linalg/matrix.js';
+import type { Batch, Cell, Table } from './table.js';
+import { isMissing, isPaddedCode, type Label, toNumber } from './values.js';
+
+/** Inputs as a matrix, with a label or number for each row, or a row of numbers for several targets. */
+export interface MatrixData {
+  readonly x: MatrixLike<Cell>;
+  readonly y: ArrayLike<Label | null> | MatrixLike;
+}
+
+/** An array of objects, a function that returns a fresh iterable of them, a matrix with labels, or a file's table. */
+export type Data = readonly object[] | (() => Iterable<object> | AsyncIterable<object>) | MatrixData | Table;
+
+const BATCH_ROWS = 1024;
+
+/** `get` gives a cell by its row within the batch. */
+function looseBatch(
+  names: readonly string[],
+  rows: number,
+  place: (row: number) => string,
+  get: (row: number, column: number) => unknown,
+): Batch {
+  function cell(row: number, column: number): Cell {
+    const value = get(row, column);
+    if (isMissing(value)) return null;
+    if (typeof value === 'string') return value.trim();
+    if (typeof value === 'number' || typeof value === 'boolean') return value;
+    if (typeof value === 'bigint') return String(value);
+    if (toNumber(value) !== undefined) return new Date(value as Date).toISOString();
+    const found = `${quote(names[column])} on ${place(row)} is ${quote(value)}`;
+    throw new ElrError('BAD_VALUE', `${found}; a cell must be a number, text, a boolean, a date or null.`);
+  }
+  return {
+    rows,
+    place,
+    cells: (column) => Array.from({ length: rows }, (_, row) => cell(row, column)),
+    hasLeadingZeros(column) {
+      for (let row = 0; row < rows; row++) if (isPaddedCode(get(row, column))) return true;
+      return false;
+    },
+    numbers(column, out, offset, stride) {
+      let bad = -1;
+      for (let row = 0; row < rows; row++) {
+        const value = get(row, column);
+        const plain = typeof value === 'number' && value - value === 0;
+        const number = plain ? value : toNumber(value);
+        if (number === undefined && bad < 0) bad = row;
+        out[offset + row * stride] = number ?? NaN;
+      }
+      return bad;
+    },
+  };
+}
+
+async function* chunks(source: Iterable<object> | AsyncIterable<object>): AsyncGenerator<object[]> {
+  if (!(Symbol.iterator in Object(source) || Symbol.asyncIterator in Object(source))) {
+    throw new ElrError('BAD_DATA', 'The function given as data must return an iterable of rows.');
+  }
+  let chunk: object[] = [];
+  // A copy of each row, since a generator may refill one object.
+  const add = (row: object): boolean => {
+    const kept = Array.isArray(source) || typeof row !== 'object' || !row || isList(row) ? row : { ...row };
+    return chunk.push(kept) === BATCH_ROWS;
+  };
+  const take = (): object[] => {
+    const full = chunk;
+    chunk = [];
+    return full;
+  };
+  if (Symbol.iterator in source) {
+    for (const row of source) if (add(row)) yield take();
+  } else for await (const row of source) if (add(row)) yield take();
+  if (chunk.length > 0) yield chunk;
+}
+
+/** The columns are every key that any row has; a row without one has a missing cell there. */
+async function objectTable(open: () => Iterable<object> | AsyncIterable<object>): Promise<Table> {
+  const keys = new Set<string>();
+  let total = 0;
+  for await (const chunk of chunks(open())) {
+    for (const row of chunk) {
+      if (typeof row !== 'object' || row === null || isList(row)) {
+        throw new ElrError('BAD_DATA', `Row ${total} is not an object. Give a matrix as { x, y }.`);
+      }
+      for (const key of Object.keys(row)) keys.add(key);
+      total++;
+    }
+  }
+  if (total === 0) throw new ElrError('BAD_DATA', 'The data has no rows.');
+  const names = [...keys];
+  const inherited = names.map((name) => name in {});
+  return {
+    names,
+    async *batches() {
+      let seen = 0;
+      for await (const chunk of chunks(open())) {
+        const first = seen;
+        seen += chunk.length;
+        const get = (row: number, column: number): unknown =>
+          inherited[column] && !Object.hasOwn(chunk[row], names[column])
+            ? null
+            : (chunk[row] as Record<string, unknown>)[names[column]];
+        yield looseBatch(names, chunk.length, (row) => `row ${first + row}`, get);
+      }
+      if (seen === total) return;
+      const cause = 'The function must return a fresh iterable of the same rows each time.';
+      throw new ElrError('BAD_DATA', `The data gave ${total} rows and then ${seen}. ${cause}`);
+    },
+  };
+}
+
+function flatBatch(names: readonly string[], { data, cols }: FlatMatrix, first: number, rows: number): Batch {
+  const place = (row: number): string => `row ${first + row}`;
+  return {
+    ...looseBatch(names, rows, place, (row, column) => data[(first + row) * cols + column]),
+    hasLeadingZeros: undefined,
+    numbers(column, out, offset, stride) {
+      let bad = -1;
+      for (let row = 0, from = first * cols + column; row < rows; row++, from += cols) {
+        const infinite = Math.abs(data[from]) === Infinity;
+        if (infinite && bad < 0) bad = row;
+        out[offset + row * stride] = infinite ? NaN : data[from];
+      }
+      return bad;
+    },
+  };
+}
+
+/** A matrix whose columns are called `prefix`0, `prefix`1 and so on, unless `given` names them. */
+function matrixTable(x: unknown, prefix: string, given?: readonly string[]): Table & { rows: number } {
+  const matrix = unwrapMatrix(x, prefix);
+  const [rows, cols] =
+    'cols' in matrix ? [matrix.rows, matrix.cols] : [matrix.length, rowLength(matrix, prefix)];
+  if (rows === 0) throw new ElrError('BAD_DATA', 'The data has no rows.');
+  if (given && given.length !== cols) {
+    throw new ElrError('BAD_DATA', `${prefix} has ${cols} columns, but the model has ${given.length}.`);
+  }
+  const names = given ?? Array.from({ length: cols }, (_, j) => `${prefix}${j}`);
+  return {
+    names,
+    rows,
+    async *batches() {
+      for (let first = 0; first < rows; first += BATCH_ROWS) {
+        const count = Math.min(BATCH_ROWS, rows - first);
+        if ('cols' in matrix) yield flatBatch(names, matrix, first, count);
+        else {
+          const get = (row: number, column: number): unknown => (matrix[first + row] as unknown[])[column];
+          yield looseBatch(names, count, (row) => `row ${first + row}`, get);
+        }
+      }
+    },
+  };
+}
+
+/** The table with one more column, which must have a value for each of its rows. */
+export function withColumn(table: Table, name: string, values: ArrayLike<unknown>): Table {
+  const added = table.names.length;
+  return {
+    ...table,
+    names: [...table.names, name],
+    async *batches() {
+      let seen = 0;
+      for await (const batch of table.batches()) {
+        const first = seen;
+        seen += batch.rows;
+        if (seen > values.length) continue;
+        const extra = looseBatch(
+          [name],
+          batch.rows,
+          (row) => batch.place(row),
+          (row) => values[first + row],
+        );
+        yield {
+          rows: batch.rows,
+          place: extra.place,
+          cells: (j) => (j === added ? extra.cells(0) : batch.cells(j)),
+          hasLeadingZeros: (j) => j < added && batch.hasLeadingZeros?.(j) === true,
+          numbers: (j, ...to) => (j === added ? extra.numbers(0, ...to) : batch.numbers(j, ...to)),
+        };
+      }
+      if (seen !== values.length)
+        throw new ElrError('BAD_DATA', `${name} has ${values.length} values for ${seen} rows.`);
+    },
+  };
+}
+
+/** A table, and for `{ x, y }` the names that y's columns have in it. */
+export interface Opened {
+  readonly table: Table;
+  readonly targets?: readonly string[];
+}
+
+function labelledMatrix({ x, y }: MatrixData, inputs?: readonly string[]): Opened {
+  const table = matrixTable(x, 'x', inputs);
+  // A model fitted on a table may have an input that is itself called y.
+  const name = table.names.includes('y') ? 'y ' : 'y';
+  if (isList(y) && !isList(y[0])) return { table: withColumn(table, name, y), targets: [name] };
+  if (y === undefined) throw new ElrError('BAD_DATA', 'y is missing: give the data as { x, y }.');
+  const matrix = unwrapMatrix(y, 'y');
+  const targets = matrixTable(matrix, 'y').names;
+  const column = (j: number): unknown[] =>
+    'cols' in matrix
+      ? Array.from({ length: matrix.rows }, (_, i) => matrix.data[i * matrix.cols + j])
+      : matrix.map((row) => (row as unknown[])[j]);
+  return {
+    table: targets.reduce<Table>((all, target, j) => withColumn(all, target, column(j)), table),
+    targets,
+  };
+}
+
+/** `inputs` names the columns of a matrix, where a model is to read it. */
+export async function openData(data: Data, inputs?: readonly string[]): Promise<Opened> {
+  if (typeof data === 'function') return { table: await objectTable(data) };
+  if (Array.isArray(data)) return { table: await objectTable(() => data) };
+  if ('batches' in Object(data)) return { table: data as Table };
+  if ('x' in Object(data)) return labelledMatrix(data as MatrixData, inputs);
+  const forms = 'an array of objects, a function that returns an iterable of them, or { x, y }';
+  throw new ElrError('BAD_DATA', `The data must be ${forms}.`);
+}

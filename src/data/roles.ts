@@ -1,0 +1,104 @@
+// Which column does what, and which rows can be used.
+import { ElrError, quote } from '../errors.js';
+import { describeCell, findColumn, readNumbers, selectRows } from './columns.js';
+import { type Opened, withColumn } from './memory-table.js';
+import { hashText } from './random.js';
+import type { Batch, Cell, Table } from './table.js';
+
+export interface RoleOptions {
+  /** The column to predict; several, for a regression on several targets. `{ x, y }` needs none. */
+  readonly target?: string | readonly string[];
+  /** A column of row weights, or the weights themselves. A weight of 3 counts as the row three times. */
+  readonly weights?: string | ArrayLike<number>;
+  /** A column, or an array, that says whose row it is. Rows of one group always share a fold. */
+  readonly group?: string | ArrayLike<Cell>;
+}
+
+export interface Roles {
+  readonly table: Table;
+  readonly targets: readonly number[];
+  readonly weights?: number;
+  readonly group?: number;
+}
+
+/** Rows that took no part, by reason. */
+export interface LeftOut {
+  missingTarget: number;
+  zeroWeight: number;
+}
+
+export function assignRoles(opened: Opened, options: RoleOptions): Roles {
+  let { table } = opened;
+  if (opened.targets && options.target !== undefined) {
+    throw new ElrError('BAD_OPTION', 'With { x, y } the target is y: leave out the option "target".');
+  }
+  const names = opened.targets ?? [options.target ?? table.defaultTarget ?? []].flat();
+  if (names.length === 0)
+    throw new ElrError('BAD_OPTION', 'Name the column to predict with "target" (--target).');
+  const targets = names.map((name) => findColumn(table, name, 'the target'));
+  const [weights, group] = (['weights', 'group'] as const).map((role) => {
+    const given = options[role];
+    if (given === undefined) return undefined;
+    if (typeof given === 'string') return findColumn(table, given, `the ${role}`);
+    table = withColumn(table, role, given);
+    return table.names.length - 1;
+  });
+  const twice = [...targets, weights, group].find((j, at, all) => j !== undefined && all.indexOf(j) < at);
+  if (twice !== undefined) {
+    throw new ElrError(
+      'BAD_OPTION',
+      `${quote(table.names[twice])} is named twice among target, weights and group.`,
+    );
+  }
+  return { table, targets, weights, group };
+}
+
+export interface UsableBatch {
+  readonly batch: Batch;
+  readonly weights: Float64Array;
+  /** Each row's position among all the table's rows. */
+  readonly positions: readonly number[];
+}
+
+/** The rows that have a target and a weight above 0. The others are counted in `leftOut`. */
+export async function* usableBatches(roles: Roles, leftOut?: LeftOut): AsyncGenerator<UsableBatch> {
+  const { table, weights: column } = roles;
+  let first = 0;
+  for await (const batch of table.batches()) {
+    const targets = roles.targets.map((j) => batch.cells(j));
+    const weights = new Float64Array(batch.rows).fill(1);
+    if (column !== undefined) readNumbers(batch, column, table.names[column], weights);
+    const kept: number[] = [];
+    for (let row = 0; row < batch.rows; row++) {
+      const labelled = targets.every((cells) => cells[row] !== null);
+      if (labelled && column !== undefined && !(weights[row] >= 0)) {
+        const found = describeCell(batch, column, table.names[column], row);
+        throw new ElrError('BAD_VALUE', `${found}, but a weight must be a number, 0 or more.`);
+      }
+      if (labelled && weights[row] > 0) weights[kept.push(row) - 1] = weights[row];
+      else if (leftOut) leftOut[labelled ? 'zeroWeight' : 'missingTarget']++;
+    }
+    const positions = kept.map((row) => first + row);
+    first += batch.rows;
+    if (kept.length > 0)
+      yield { batch: selectRows(batch, kept), weights: weights.subarray(0, kept.length), positions };
+  }
+}
+
+/** Numbers a batch's groups in order of appearance. Past `limit` groups, new ones get a hash instead. */
+export function groupReader({ table, group }: Roles, limit: number, known = new Map<string, number>()) {
+  return (batch: Batch): Float64Array | undefined => {
+    if (group === undefined) return undefined;
+    return Float64Array.from(batch.cells(group), (cell, row) => {
+      if (cell === null) {
+        throw new ElrError(
+          'BAD_VALUE',
+          `The group ${quote(table.names[group])} is blank on ${batch.place(row)}.`,
+        );
+      }
+      const key = String(cell);
+      if (known.size < limit && !known.has(key)) known.set(key, known.size);
+      return known.get(key) ?? hashText(0, key);
+    });
+  };
+}

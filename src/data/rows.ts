@@ -1,0 +1,81 @@
+import { pickRows } from '../linalg/matrix.js';
+
+/** Training rows as numbers, each array row by row. */
+export interface Rows {
+  readonly count: number;
+  /** See schema.ts. */
+  readonly values: Float64Array;
+  /** A class's index, or a number for each target. */
+  readonly targets: Float64Array;
+  readonly weights: Float64Array;
+  /** The number of each row's group; without groups, of the row itself. */
+  readonly groups: Float64Array;
+}
+
+const FIELDS = ['values', 'targets', 'weights', 'groups'] as const;
+
+function build(count: number, field: (name: (typeof FIELDS)[number]) => Float64Array): Rows {
+  return {
+    count,
+    values: field('values'),
+    targets: field('targets'),
+    weights: field('weights'),
+    groups: field('groups'),
+  };
+}
+
+export const pickFrom = (rows: Rows, indices: ArrayLike<number>): Rows =>
+  build(indices.length, (name) => pickRows(rows[name], rows[name].length / Math.max(1, rows.count), indices));
+
+export function joinRows(parts: readonly Rows[]): Rows {
+  const count = parts.reduce((sum, part) => sum + part.count, 0);
+  return build(count, (name) => concatenate(parts.map((part) => part[name])));
+}
+
+export function concatenate(parts: readonly Float64Array[]): Float64Array {
+  const whole = new Float64Array(parts.reduce((sum, part) => sum + part.length, 0));
+  let at = 0;
+  for (const part of parts) {
+    whole.set(part, at);
+    at += part.length;
+  }
+  return whole;
+}
+
+/** A uniform sample of bounded size from rows that go by once (Vitter's algorithm R). Until it is full, it is all of them in order. */
+export class Reservoir {
+  private store?: Rows;
+  private seen = 0;
+  private readonly capacity: number;
+  private readonly draw: (below: number) => number;
+
+  constructor(capacity: number, draw: (below: number) => number) {
+    this.capacity = capacity;
+    this.draw = draw;
+  }
+
+  offer(rows: Rows): void {
+    this.store ??= build(
+      this.capacity,
+      (name) => new Float64Array((this.capacity * rows[name].length) / rows.count),
+    );
+    const slots = Array.from({ length: rows.count }, () =>
+      ++this.seen <= this.capacity ? this.seen - 1 : this.draw(this.seen),
+    );
+    for (const name of FIELDS) {
+      const from = rows[name];
+      const to = this.store[name];
+      const width = from.length / rows.count;
+      for (let row = 0; row < rows.count; row++) {
+        if (slots[row] < this.capacity)
+          for (let j = 0; j < width; j++) to[slots[row] * width + j] = from[row * width + j];
+      }
+    }
+  }
+
+  take(): Rows | undefined {
+    const { store, capacity } = this;
+    const count = Math.min(this.seen, capacity);
+    return store && build(count, (name) => store[name].subarray(0, (store[name].length / capacity) * count));
+  }
+}

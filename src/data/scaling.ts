@@ -1,0 +1,162 @@
+// Learns how each column of the design is filled, clipped and scaled.
+import type { Matrix } from '../engine/dense.js';
+import { SCALING_FIELDS, type Scaling } from '../engine/network.js';
+import { encodeValue } from '../engine/plain-scorer.js';
+import { encodeMatrix } from '../engine/whole.js';
+import { ElrError } from '../errors.js';
+import type { Dataset } from './dataset.js';
+import { createDesign, type Design, designRows, designWidth } from './design.js';
+import { presentValues, quantiles } from './quantiles.js';
+import type { NumberInput } from './schema.js';
+
+export const MAX_COLUMNS = 4000;
+/** An input that is blank in this share of the rows, and at least this often, gets a column that says so. */
+const FLAG_SHARE = 0.01;
+const FLAG_ROWS = 5;
+/** Even unclipped values stop this many spreads from the centre, so that no square overflows. */
+const FAR = 1e12;
+
+export interface ScalingOptions {
+  /**
+   * `true` (the default) tames long tails with asinh and then standardises; `'standard'` only standardises;
+   * `false` leaves the inputs as they are.
+   */
+  readonly scale?: boolean | 'standard';
+  /** Whether numbers are clipped to their 0.1% and 99.9% quantiles. They are by default. */
+  readonly clip?: boolean;
+}
+
+/** How one column is to be encoded. */
+interface Plan {
+  readonly fill: number;
+  readonly range: readonly [number, number];
+  readonly bounds?: readonly [number, number];
+  readonly centre: number;
+  /** 0 silences the column. */
+  readonly spread: number;
+  readonly squash?: boolean;
+  /** Whether it is then brought to mean 0 and variance 1. Sparse columns are not, so their zeros stay zeros. */
+  readonly standardise?: boolean;
+}
+
+export interface Encoding {
+  readonly design: Design;
+  /** The inputs that have a column for being blank. */
+  readonly flagged: readonly number[];
+  readonly scaling: Scaling;
+  /** For each column, the largest encoded magnitude in training. */
+  readonly extents: Float64Array;
+}
+
+const indicator = (share: number): Plan => ({ fill: share, range: [0, 1], centre: 0, spread: 1 });
+
+function planNumber(
+  { range, fill }: NumberInput,
+  twoValued: boolean,
+  values: Float64Array,
+  options: ScalingOptions,
+): Plan {
+  const { scale = true, clip = true } = options;
+  const [least, most] = range;
+  if (least === most) return { fill, range, centre: least, spread: scale === false ? 1 : 0 };
+  if (twoValued && scale !== 'standard') return { fill, range, centre: fill, spread: most - least };
+  let others = 0;
+  let distance = 0;
+  for (let i = 0; i < values.length; i++) {
+    if (values[i] !== fill) others++;
+    distance += Math.abs(values[i] - fill);
+  }
+  const squash = scale === true;
+  if (others <= values.length / 2) {
+    // Mostly one value, usually 0. Clipping could erase the few others, so they set the scale instead.
+    const spread = others > 0 ? distance / others : most - least;
+    return { fill, range, centre: fill, spread, squash, standardise: scale === 'standard' };
+  }
+  if (!clip && !squash) return { fill, range, centre: fill, spread: distance / others, standardise: true };
+  const [low, lowerQuartile, upperQuartile, high] = quantiles(values, [0.001, 0.25, 0.75, 0.999]);
+  const spread = (upperQuartile - lowerQuartile) / 1.35 || distance / others;
+  return {
+    fill,
+    range,
+    bounds: clip ? [low, high] : undefined,
+    centre: fill,
+    spread,
+    squash,
+    standardise: true,
+  };
+}
+
+/** The mean and standard deviation of each encoded column, over the rows in which it is not missing. */
+function moments(raw: Float64Array, { data, cols }: Matrix): [number, number][] {
+  const [counts, sums, squares] = [0, 1, 2].map(() => new Float64Array(cols));
+  for (let at = 0; at < data.length; ) {
+    for (let k = 0; k < cols; k++, at++) {
+      if (Number.isNaN(raw[at])) continue;
+      counts[k]++;
+      sums[k] += data[at];
+      squares[k] += data[at] * data[at];
+    }
+  }
+  return Array.from(counts, (count, k) => {
+    const mean = sums[k] / count || 0;
+    return [mean, Math.sqrt(squares[k] / count - mean * mean) || 1];
+  });
+}
+
+/**
+ * With `scale: false` the columns are still brought to a common size, which 16-bit arithmetic needs; whoever
+ * makes the hidden layer undoes that with `affineParts`. Without `flagBlanks`, numbers map to columns one to one.
+ */
+export function learnEncoding(data: Dataset, options: ScalingOptions, flagBlanks: boolean): Encoding {
+  const { inputs, facts, sample, rows } = data;
+  const often = Math.max(FLAG_ROWS, FLAG_SHARE * rows);
+  const flagged = [...inputs.keys()].filter(
+    (j) => flagBlanks && inputs[j].missing >= often && inputs[j].missing < rows,
+  );
+  const design = createDesign(inputs, flagged);
+  if (design.columns > MAX_COLUMNS) {
+    const found = `The inputs make ${design.columns} columns, counting one for each category`;
+    throw new ElrError(
+      'LIMIT',
+      `${found}; the limit is ${MAX_COLUMNS}. Leave some out with "ignore" (--ignore).`,
+    );
+  }
+  const plans = inputs.flatMap((input, j) =>
+    input.type === 'category'
+      ? facts[j].shares.slice(-designWidth(input)).map(indicator)
+      : planNumber(input, facts[j].twoValued, presentValues(sample.values, inputs.length, j), options),
+  );
+  plans.push(...flagged.map(() => indicator(0)));
+
+  const scaling = new Float64Array(design.columns * SCALING_FIELDS);
+  plans.forEach(({ fill, bounds, centre, spread, squash }, k) => {
+    const [low, high] = bounds ?? [centre - FAR * spread, centre + FAR * spread];
+    scaling.set([fill, low, high, centre, spread ? 1 / spread : 0, squash ? 1 : 0, 1, 0], k * SCALING_FIELDS);
+  });
+  const raw = designRows(design, sample.values, sample.count);
+  moments(raw, encodeMatrix(scaling, { data: raw, rows: sample.count, cols: design.columns })).forEach(
+    ([mean, sd], k) => {
+      if (plans[k].standardise) scaling.set([1 / sd, -mean / sd], (k + 1) * SCALING_FIELDS - 2);
+    },
+  );
+  const extents = Float64Array.from(plans, ({ range }, k) =>
+    Math.max(...range.map((value) => Math.abs(encodeValue(scaling, k, value)))),
+  );
+  return { design, flagged, scaling, extents };
+}
+
+/** For a scaling with no asinh: the spread and centre with which a clipped raw value is spread·encoded + centre. */
+export function affineParts(scaling: Scaling): { spread: Float64Array; centre: Float64Array } {
+  const [spread, centre] = [0, 1].map(() => new Float64Array(scaling.length / SCALING_FIELDS));
+  for (let k = 0; k < spread.length; k++) {
+    const [, , , middle, gain, , stretch, shift] = scaling.subarray(k * SCALING_FIELDS);
+    spread[k] = 1 / (gain * stretch);
+    centre[k] = middle - shift * spread[k];
+  }
+  return { spread, centre };
+}
+
+/** Rows' values as the hidden layer sees them. */
+export function encodeRows({ design, scaling }: Encoding, values: Float64Array, rows: number): Matrix {
+  return encodeMatrix(scaling, { data: designRows(design, values, rows), rows, cols: design.columns });
+}

@@ -1,0 +1,68 @@
+// What one value means: as a number, or as one of a column's levels.
+
+/** A class or a category, as the user gave it. */
+export type Label = string | number | boolean;
+
+const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+const ISO_DATE = /^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?$/;
+const DAY_MS = 86_400_000;
+
+export const isMissing = (value: unknown): boolean =>
+  value === null ||
+  value === undefined ||
+  Number.isNaN(value) ||
+  (typeof value === 'string' && !value.trim());
+
+/** Text such as 007: a code, whose zeros count. */
+export const isPaddedCode = (value: unknown): boolean =>
+  typeof value === 'string' && /^\s*0\d+(\.\d*)?\s*$/.test(value);
+
+function isoDays(text: string): number {
+  const [, time, , , zone] = ISO_DATE.exec(text) ?? [];
+  const day = Date.parse(text.slice(0, 10));
+  // `Date.parse` would roll 30 February over into March.
+  if (new Date(day).getUTCDate() !== +text.slice(8, 10)) return NaN;
+  return Date.parse(text.replace(' ', 'T') + (time && !zone ? 'Z' : '')) / DAY_MS;
+}
+
+/** NaN if the value is missing, undefined if it is not a finite number. A date is days since 1970, in UTC. */
+export function toNumber(value: unknown): number | undefined {
+  if (isMissing(value)) return NaN;
+  let number = NaN;
+  if (typeof value === 'number' || typeof value === 'bigint') number = Number(value);
+  else if (typeof value === 'string') {
+    const text = value.trim();
+    if (DECIMAL.test(text)) number = +text;
+    else if (ISO_DATE.test(text)) number = isoDays(text);
+  } else if (typeof (value as Date).getTime === 'function') number = (value as Date).getTime() / DAY_MS;
+  return Number.isFinite(number) ? number : undefined;
+}
+
+/** A label's value if it is a plain number, else NaN. */
+export const labelNumber = (label: unknown): number =>
+  typeof label === 'boolean' || isPaddedCode(label) ? NaN : (toNumber(label) ?? NaN);
+
+/**
+ * Finds a value among levels, or gives -1. Failing an exact match of its text, it tries without letter case,
+ * and then as a number (`1.0` for `1`) where all levels are numbers; neither is used where it is ambiguous.
+ */
+export function levelFinder(levels: readonly Label[]): (value: unknown) => number {
+  const index = (key: (level: Label) => unknown): Map<unknown, number> => {
+    const map = new Map<unknown, number>();
+    levels.forEach((level, code) => {
+      map.set(key(level), map.has(key(level)) ? -1 : code);
+    });
+    return map;
+  };
+  const exact = index((level) => level);
+  const texts = index((level) => String(level).trim());
+  const folded = index((level) => String(level).trim().toLowerCase());
+  const numbers = index(labelNumber);
+  if (numbers.has(NaN)) numbers.clear();
+  return (value) => {
+    const code = exact.get(value);
+    if (code !== undefined) return code;
+    const text = String(value).trim();
+    return texts.get(text) ?? folded.get(text.toLowerCase()) ?? numbers.get(labelNumber(value)) ?? -1;
+  };
+}

@@ -1,0 +1,96 @@
+// LS-ELR and ELM: specify, accumulate, solve.
+import type { Dataset } from '../../data/dataset.js';
+import { outputCount } from '../../data/schema.js';
+import { ElrError } from '../../errors.js';
+import { oneOf } from '../../options.js';
+import type { Learner, Run, Trained } from '../contract.js';
+import { planFolds, TUNING_RULES, type TuningOptions, tune } from '../tuning/tune.js';
+import { dualForm, primalForm } from './forms.js';
+import { restoreNetwork } from './restore.js';
+import { saveNetwork } from './save.js';
+import { DEFAULT_HIDDEN, LAYER_RULES, type LayerOptions, MAX_HIDDEN, specify } from './specify.js';
+import { classTargets, numberTargets } from './targets.js';
+
+export interface LeastSquaresOptions extends LayerOptions, TuningOptions {
+  /**
+   * `'auto'` solves the dual system when rows are fewer than units and the primal one otherwise; both give the
+   * same model. `'eq14'` is the paper's large-scale system as printed, for `ls-elr` alone.
+   */
+  readonly solver?: 'auto' | 'primal' | 'dual' | 'eq14';
+  /** `'paper'` is `ls-elr` to the letter: standardised inputs, uniform sigmoid weights, Eq 14, raw probabilities. */
+  readonly preset?: 'paper';
+}
+
+const PAPER: LeastSquaresOptions = {
+  scale: 'standard',
+  clip: false,
+  layer: 'uniform',
+  solver: 'eq14',
+  calibration: 'none',
+};
+
+interface Method {
+  /** Classes are regressed on ± this, with a ridge of `ridgeFactor`/γ. */
+  readonly targetSize: number;
+  readonly ridgeFactor: number;
+  readonly freeBias: boolean;
+}
+
+async function fitMethod(
+  method: Method,
+  data: Dataset,
+  given: LeastSquaresOptions,
+  run: Run,
+): Promise<Trained> {
+  const options = given.preset ? { ...PAPER, ...given } : given;
+  const { outcome, rows } = data;
+  const folds = planFolds(data, options, run);
+  const inMemory = rows === data.sample.count && rows <= MAX_HIDDEN;
+  if (options.solver === 'dual' && !inMemory) {
+    throw new ElrError(
+      'LIMIT',
+      `The dual solver takes at most ${Math.min(MAX_HIDDEN, data.sample.count)} rows, and the data has ${rows}.`,
+    );
+  }
+  // Workers boot while the layer is drawn.
+  const planned = options.hidden ?? DEFAULT_HIDDEN;
+  if (rows >= planned) run.crew(rows * planned ** 2);
+
+  const spec = specify(data, options, run);
+  const { solver: asked = 'auto' } = options;
+  const solver = asked !== 'auto' ? asked : inMemory && rows < spec.layer.biases.length ? 'dual' : 'primal';
+  const targets =
+    outcome.kind === 'classifier'
+      ? classTargets(outcome, method.targetSize)
+      : numberTargets(data, options.scale !== false);
+  const problem = { ...method, data, spec, targets, folds };
+  const form = solver === 'dual' ? dualForm(problem, run) : await primalForm(problem, solver === 'eq14', run);
+  // Scores of ±2 are logits for two classes; with more, each class's own score makes half of a difference.
+  const rawSlope = (outputCount(outcome) === 1 ? 2 : 1) / method.targetSize;
+  const tuned = await tune(form, data, options, rawSlope, run);
+  return saveNetwork(data, spec, tuned, form.solve(tuned.setting), { solver });
+}
+
+export const lsElr: Learner<LeastSquaresOptions> = {
+  rules: {
+    ...LAYER_RULES,
+    ...TUNING_RULES,
+    solver: oneOf('auto', 'primal', 'dual', 'eq14'),
+    preset: oneOf('paper'),
+  },
+  fit: (data, options, run) =>
+    fitMethod({ targetSize: 2, ridgeFactor: 4, freeBias: true }, data, options, run),
+  restore: restoreNetwork,
+};
+
+export const elm: Learner<LeastSquaresOptions> = {
+  rules: {
+    ...LAYER_RULES,
+    ...TUNING_RULES,
+    solver: oneOf('auto', 'primal', 'dual'),
+    task: oneOf('classification', 'regression'),
+  },
+  fit: (data, options, run) =>
+    fitMethod({ targetSize: 1, ridgeFactor: 1, freeBias: false }, data, options, run),
+  restore: restoreNetwork,
+};

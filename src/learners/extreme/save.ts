@@ -1,0 +1,59 @@
+import type { Dataset } from '../../data/dataset.js';
+import { pickFrom } from '../../data/rows.js';
+import type { Precision, Readout } from '../../engine/network.js';
+import { scoreMatrix } from '../../engine/whole.js';
+import { sum } from '../../linalg/matrix.js';
+import type { Details, Trained } from '../contract.js';
+import { type Link, probabilitiesOf } from '../link.js';
+import type { Tuned } from '../tuning/tune.js';
+import { designMatrix, prune } from './forms.js';
+import type { NetworkArrays, NetworkState } from './restore.js';
+import type { Spec } from './specify.js';
+
+const PROBE_ROWS = 128;
+/** Half of the promised mean difference from f64, in probability or as a share of a target's range. */
+const TOLERANCE = 5e-4;
+
+/** Large output weights magnify the 16-bit projection's rounding. Such a model scores in f64. */
+function scoringPrecision(
+  spec: Spec,
+  readout: Readout,
+  link: Link,
+  { sample, targetRanges }: Dataset,
+): Precision {
+  if (spec.precision === 'f64') return 'f64';
+  const count = Math.min(PROBE_ROWS, sample.count);
+  const spaced = Array.from({ length: count }, (_, i) => Math.floor((i * sample.count) / count));
+  const x = designMatrix(spec, pickFrom(sample, spaced));
+  const [fast, exact] = (['fast', 'f64'] as const).map((precision) => {
+    const { data } = scoreMatrix({ ...spec, precision }, readout, x);
+    if (link.length > 0) return probabilitiesOf(link, 0, data);
+    const spans = targetRanges.map(([low, high]) => high - low || 1);
+    return data.map((value, at) => value / spans[at % spans.length]);
+  });
+  return sum(fast.map((value, at) => Math.abs(value - exact[at]))) / fast.length <= TOLERANCE
+    ? 'fast'
+    : 'f64';
+}
+
+export function saveNetwork(
+  data: Dataset,
+  whole: Spec,
+  tuned: Tuned,
+  solved: Readout,
+  details: Partial<Details>,
+): Trained {
+  const { spec, readout } = prune(whole, tuned.setting, solved);
+  const state: NetworkState = {
+    flagged: spec.encoding.flagged,
+    precision: scoringPrecision(spec, readout, tuned.link, data),
+  };
+  const arrays: NetworkArrays = { scaling: spec.scaling, ...spec.layer, ...readout };
+  return {
+    state,
+    arrays: { ...arrays },
+    link: tuned.link,
+    heldOut: tuned.heldOut,
+    details: { holdsRows: false, hidden: spec.layer.biases.length, ...tuned.details, ...details },
+  };
+}

@@ -1,0 +1,110 @@
+// Dealing training rows to folds as they go by, and keeping some to tune and calibrate on.
+import { type Dataset, sampleCapacity } from '../../data/dataset.js';
+import { mix } from '../../data/random.js';
+import { joinRows, pickFrom, type Rows } from '../../data/rows.js';
+import { ElrError, quote } from '../../errors.js';
+import type { Run } from '../contract.js';
+
+const FOLDS = 10;
+
+/** Ten, or fewer where a class or the groups cannot reach them all. */
+export function foldCount({ outcome, classRows, groups = Infinity }: Dataset, run: Run): number {
+  const rarest = Math.min(...classRows);
+  const folds = Math.min(FOLDS, Math.max(2, rarest), groups);
+  if (folds < 2 || (outcome.kind === 'regressor' && rarest < 2)) {
+    const way = 'Give a fixed "gamma" (--gamma) with calibration "none" (--calibration).';
+    throw new ElrError(
+      'BAD_DATA',
+      `Cross-validation needs at least two ${folds < 2 ? 'groups' : 'rows'}. ${way}`,
+    );
+  }
+  if (folds < FOLDS) {
+    const owner =
+      outcome.kind === 'classifier'
+        ? `The class ${quote(outcome.classes[classRows.indexOf(rarest)])}`
+        : 'The data';
+    const cause =
+      groups < rarest
+        ? `There are only ${groups} groups`
+        : `${owner} has only ${rarest} row${rarest > 1 ? 's' : ''}`;
+    run.warn({
+      code: 'few-folds',
+      value: folds,
+      message: `${cause}, so tuning uses ${folds} folds, not ${FOLDS}.`,
+    });
+  }
+  return folds;
+}
+
+const classOf = (data: Dataset, rows: Rows, row: number): number =>
+  data.outcome.kind === 'classifier' ? rows.targets[row] : 0;
+
+/**
+ * Gives the folds of one pass's blocks. A group stays together. Otherwise each class is dealt in rounds of one
+ * row a fold, each round starting at a fold of its own so that no period in the data lines up with the folds.
+ */
+export function foldDealer(data: Dataset, folds: number, seed: number): (rows: Rows) => Uint8Array {
+  const dealt = data.classRows.map(() => 0);
+  return (rows) => {
+    const result = new Uint8Array(rows.count);
+    for (let row = 0; row < rows.count; row++) {
+      const label = classOf(data, rows, row);
+      const turn = data.groups === undefined ? dealt[label]++ : rows.groups[row];
+      const start = mix(seed, Math.floor(turn / folds)) + (data.groups === undefined ? label : 0);
+      result[row] = (turn + start) % folds;
+    }
+    return result;
+  };
+}
+
+export const rowsIn = (folds: Uint8Array, test: (fold: number) => boolean): number[] =>
+  [...folds.keys()].filter((row) => test(folds[row]));
+
+/** A bounded sample, by fold, in which rare classes keep all their rows. Its weights add up as the data's do. */
+export class FoldSample {
+  private readonly data: Dataset;
+  private readonly seed: number;
+  private readonly chances: number[];
+  private readonly kept: number[];
+  private readonly parts: Rows[][];
+  private seen = 0;
+
+  constructor(data: Dataset, folds: number, seed: number) {
+    this.data = data;
+    this.seed = ~seed;
+    // The greatest number of rows a class may keep, such that the classes together fill the sample.
+    let room = sampleCapacity(data.inputs.length);
+    let quota = 0;
+    data.classRows
+      .toSorted((a, b) => a - b)
+      .forEach((rows, rank, all) => {
+        quota = room / (all.length - rank);
+        room -= Math.min(rows, quota);
+      });
+    this.chances = data.classRows.map((rows) => quota / rows);
+    this.kept = data.classRows.map(() => 0);
+    this.parts = Array.from({ length: folds }, () => []);
+  }
+
+  offer(rows: Rows, folds: Uint8Array): void {
+    const chosen = this.parts.map((): number[] => []);
+    for (let row = 0; row < rows.count; row++) {
+      const label = classOf(this.data, rows, row);
+      if (mix(this.seed, this.seen++) >= this.chances[label] * 2 ** 32) continue;
+      chosen[folds[row]].push(row);
+      this.kept[label] += rows.weights[row];
+    }
+    for (const [fold, indices] of chosen.entries())
+      if (indices.length > 0) this.parts[fold].push(pickFrom(rows, indices));
+  }
+
+  take(): Rows[] {
+    const gains = this.kept.map((weight, label) =>
+      this.chances[label] < 1 ? this.data.classWeights[label] / weight : 1,
+    );
+    return this.parts.map(joinRows).map((rows) => ({
+      ...rows,
+      weights: rows.weights.map((weight, row) => weight * gains[classOf(this.data, rows, row)]),
+    }));
+  }
+}

@@ -1,0 +1,27 @@
+import type { Dataset } from '../../data/dataset.js';
+import { pickFrom, type Rows } from '../../data/rows.js';
+import { foldDealer, rowsIn } from './folds.js';
+import { foldByFold, type Setting, type Tunable } from './tune.js';
+
+/** Tuning for a learner that has all the rows at hand. `score` fits on the rows `train` and scores the rows `test`. */
+export function tunableInMemory(
+  data: Dataset,
+  folds: number,
+  seed: number,
+  variants: number,
+  score: (setting: Setting, train: number[], test: number[]) => Float64Array,
+): Tunable {
+  const dealt = foldDealer(data, folds, seed)(data.sample);
+  const tests = Array.from({ length: folds }, (_, fold) => rowsIn(dealt, (other) => other === fold));
+  return {
+    variants,
+    rows: tests.map((test): Rows => pickFrom(data.sample, test)),
+    heldOut: foldByFold((setting, fold) =>
+      score(
+        setting,
+        rowsIn(dealt, (other) => other !== fold),
+        tests[fold],
+      ),
+    ),
+  };
+}

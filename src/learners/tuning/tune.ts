@@ -1,0 +1,163 @@
+// Chooses γ by cross-validation and calibrates on the out-of-fold scores.
+import type { Dataset } from '../../data/dataset.js';
+import { concatenate, joinRows, type Rows } from '../../data/rows.js';
+import { type Outcome, outputCount } from '../../data/schema.js';
+import { sum } from '../../linalg/matrix.js';
+import { logLoss } from '../../metrics/losses.js';
+import { either, oneOf, POSITIVE } from '../../options.js';
+import type { Details, HeldOut, Run } from '../contract.js';
+import { type Link, plainLink, probabilitiesOf } from '../link.js';
+import { fitLink, type Labelled } from './calibrate.js';
+import { foldCount } from './folds.js';
+import { warnOfRepeats } from './repeats.js';
+
+export interface TuningOptions {
+  /** The papers' γ: larger follows the data more closely. By default it is chosen by 10-fold cross-validation. */
+  readonly gamma?: 'auto' | number;
+  /** `'none'` takes probabilities straight from the raw scores, which for least squares squeezes them. */
+  readonly calibration?: 'auto' | 'none';
+}
+
+export const TUNING_RULES = { gamma: either(oneOf('auto'), POSITIVE), calibration: oneOf('auto', 'none') };
+
+/** The search runs over these powers of ten, divided by the mean weight. */
+const [LOWEST, START, HIGHEST] = [-2, 1, 4];
+/** The search looks at three folds, or at more until they hold this many rows. */
+const SEARCH_ROWS = 5000;
+
+export interface Setting {
+  readonly gamma: number;
+  /** Which of the learner's alternative models. */
+  readonly variant: number;
+}
+
+export interface Tunable {
+  readonly variants: number;
+  /** For each fold, the rows that `heldOut` scores. */
+  readonly rows: readonly Rows[];
+  /** The raw scores of each fold's rows from a model fitted without that fold. `pause` keeps the fit responsive. */
+  heldOut(setting: Setting, folds: readonly number[], pause: () => Promise<void>): Promise<Float64Array[]>;
+}
+
+export interface Tuned {
+  readonly setting: Setting;
+  readonly link: Link;
+  readonly details: Pick<Details, 'gamma' | 'gammaPath'>;
+  readonly heldOut?: HeldOut;
+  /** The out-of-fold loss, if anything was cross-validated. */
+  readonly loss?: number;
+}
+
+/** How many folds a fit needs: 1 if there is nothing to cross-validate. */
+export function planFolds(data: Dataset, options: TuningOptions, run: Run): number {
+  const calibrates = options.calibration !== 'none' && data.outcome.kind === 'classifier';
+  if (typeof options.gamma === 'number' && !calibrates && !run.wantsHeldOut) return 1;
+  warnOfRepeats(data, run);
+  return foldCount(data, run);
+}
+
+/** The share of the targets' variance that is left, averaged over the targets. */
+function unexplained(scores: Float64Array, { count, targets, weights }: Labelled): number {
+  const outputs = targets.length / count;
+  let loss = 0;
+  for (let k = 0; k < outputs; k++) {
+    const squares = (guess: (row: number) => number): number =>
+      sum(weights.map((weight, row) => weight * (targets[row * outputs + k] - guess(row)) ** 2));
+    const mean = sum(weights.map((weight, row) => weight * targets[row * outputs + k])) / sum(weights);
+    loss += squares((row) => scores[row * outputs + k]) / (squares(() => mean) || 1);
+  }
+  return loss / outputs;
+}
+
+/** The link of some held-out scores, calibrated unless one is given, and their loss under it. */
+export function judge(
+  scores: Float64Array,
+  rows: Labelled,
+  outcome: Outcome,
+  given?: Link,
+): { link: Link; loss: number } {
+  if (outcome.kind === 'regressor') return { link: [], loss: unexplained(scores, rows) };
+  const link = given ?? fitLink(scores, rows, outcome);
+  return { link, loss: logLoss(rows.targets, probabilitiesOf(link, outcome.positive, scores), rows.weights) };
+}
+
+/** Walks by decades while the loss falls, then tries the half decade towards the better neighbour. */
+async function walk(lossAt: (exponent: number) => Promise<number>): Promise<void> {
+  const losses = new Map([[START, await lossAt(START)]]);
+  const known = (exponent: number): number => losses.get(exponent) ?? Infinity;
+  let best = START;
+  for (const step of [-1, 1]) {
+    for (let next = best + step; next >= LOWEST && next <= HIGHEST && !losses.has(next); next += step) {
+      losses.set(next, await lossAt(next));
+      if (!(known(next) < known(best))) break;
+      best = next;
+    }
+  }
+  await lossAt(best + (known(best + 1) < known(best - 1) ? 0.5 : -0.5));
+}
+
+/** `rawSlope` turns a raw score into a logit where there is no calibration. */
+export async function tune(
+  tunable: Tunable,
+  data: Dataset,
+  options: TuningOptions,
+  rawSlope: number,
+  run: Run,
+): Promise<Tuned> {
+  const { outcome } = data;
+  const raw = plainLink(outcome.kind === 'classifier' ? outputCount(outcome) : 0, rawSlope);
+  const fixed = typeof options.gamma === 'number' ? options.gamma : undefined;
+  if (fixed && tunable.rows.length < 2)
+    return { setting: { gamma: fixed, variant: 0 }, link: raw, details: { gamma: fixed } };
+
+  const folds = [...tunable.rows.keys()].filter((fold) => tunable.rows[fold].count > 0);
+  const rowsOf = (some: number[]): Rows => joinRows(some.map((fold) => tunable.rows[fold]));
+  const rows = rowsOf(folds);
+  const searched = folds.slice(0, Math.max(3, Math.ceil((SEARCH_ROWS / rows.count) * folds.length)));
+  const searchedRows = rowsOf(searched);
+  const link = options.calibration === 'none' ? raw : undefined;
+  const trials: { setting: Setting; scores: Float64Array[]; loss: number }[] = [];
+  const pause = (): Promise<void> => run.report('tuning', trials.length);
+
+  // A fixed γ means the model as given, so no variant competes with it.
+  for (let variant = 0; variant < (fixed ? 1 : tunable.variants); variant++) {
+    const lossAt = async (exponent: number): Promise<number> => {
+      const gamma = fixed ?? Number(((10 ** exponent * data.rows) / sum(data.classWeights)).toPrecision(3));
+      const setting = { gamma, variant };
+      const scores = await tunable.heldOut(setting, searched, pause);
+      const { loss } = judge(concatenate(scores), searchedRows, outcome, link);
+      trials.push({ setting, scores, loss });
+      return loss;
+    };
+    await (fixed ? lossAt(0) : walk(lossAt));
+  }
+
+  const { setting, scores: first } = trials.reduce((best, trial) => (trial.loss < best.loss ? trial : best));
+  const rest = folds.slice(searched.length);
+  const scores = concatenate([
+    ...first,
+    ...(rest.length > 0 ? await tunable.heldOut(setting, rest, pause) : []),
+  ]);
+  const gammaPath = trials
+    .filter((trial) => trial.setting.variant === setting.variant)
+    .map(({ setting: { gamma }, loss }) => ({ gamma, loss }))
+    .sort((a, b) => a.gamma - b.gamma);
+  return {
+    setting,
+    ...judge(scores, rows, outcome, link),
+    details: { gamma: setting.gamma, gammaPath: fixed ? undefined : gammaPath },
+    heldOut: { rows, scores, folds: tunable.rows.length },
+  };
+}
+
+/** `heldOut` for a learner that fits one fold at a time. */
+export function foldByFold(scoreFold: (setting: Setting, fold: number) => Float64Array): Tunable['heldOut'] {
+  return async (setting, folds, pause) => {
+    const scores: Float64Array[] = [];
+    for (const fold of folds) {
+      await pause();
+      scores.push(scoreFold(setting, fold));
+    }
+    return scores;
+  };
+}

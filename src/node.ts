@@ -1,0 +1,2 @@
+export type { ReadOptions } from './data/read/index.js';
+export { loadModel, openFile, saveModel } from './node/files.js';

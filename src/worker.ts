@@ -1,0 +1,5 @@
+// The entry of worker threads. The build embeds it in the engine as a string.
+import { gramJob } from './engine/gram-job.js';
+import { serve } from './engine/remote.js';
+
+serve([gramJob]);
