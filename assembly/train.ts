@@ -1,8 +1,9 @@
 // The training binary: everything that scoring has, and the linear algebra.
 export { cholesky, choleskyScratch } from './cholesky';
+export { gradientExact, gradientFast } from './gradient';
 export { gramExact, gramFast, PANEL_STEPS, packExact, packFast, STRIP_BYTES } from './gram';
 export { lu } from './lu';
-export { addScaled, multiply, PRODUCT_SCRATCH } from './product';
+export { multiply, PRODUCT_SCRATCH } from './product';
 export * from './score';
 export { tileExact, tileFast } from './tile';
 export { solveTriangular } from './triangular';

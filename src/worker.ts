@@ -1,5 +1,6 @@
 // The entry of worker threads. The build embeds it in the engine as a string.
 import { gramJob } from './engine/gram-job.js';
 import { serve } from './engine/remote.js';
+import { likelihoodJob } from './learners/extreme/likelihood-job.js';
 
-serve([gramJob]);
+serve([gramJob, likelihoodJob]);

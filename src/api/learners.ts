@@ -1,15 +1,20 @@
 // The table of learners. A line here gives a learner `fit`, `load`, the command line and the shared tests.
 import { ElrError, quote } from '../errors.js';
 import type { Learner } from '../learners/contract.js';
+import { irlsElr } from '../learners/extreme/irls.js';
 import { elm, type LeastSquaresOptions, lsElr } from '../learners/extreme/least-squares.js';
+import { irlsKlr, type KernelOptions, lsKlr } from '../learners/kernel/klr.js';
 import { loadModel, type SavedModel } from './model.js';
 import type { Model } from './types.js';
 
-export type LearnerOptions = LeastSquaresOptions;
+export type LearnerOptions = LeastSquaresOptions & KernelOptions;
 
 export const LEARNERS = {
   'ls-elr': lsElr,
+  'irls-elr': irlsElr,
   elm,
+  'ls-klr': lsKlr,
+  'irls-klr': irlsKlr,
 } satisfies Record<string, Learner<LearnerOptions>>;
 
 export type LearnerName = keyof typeof LEARNERS;

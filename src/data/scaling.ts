@@ -4,6 +4,7 @@ import { SCALING_FIELDS, type Scaling } from '../engine/network.js';
 import { encodeValue } from '../engine/plain-scorer.js';
 import { encodeMatrix } from '../engine/whole.js';
 import { ElrError } from '../errors.js';
+import { BOOLEAN, oneOf } from '../options.js';
 import type { Dataset } from './dataset.js';
 import { createDesign, type Design, designRows, designWidth } from './design.js';
 import { presentValues, quantiles } from './quantiles.js';
@@ -25,6 +26,8 @@ export interface ScalingOptions {
   /** Whether numbers are clipped to their 0.1% and 99.9% quantiles. They are by default. */
   readonly clip?: boolean;
 }
+
+export const SCALING_RULES = { scale: oneOf(true, false, 'standard'), clip: BOOLEAN };
 
 /** How one column is to be encoded. */
 interface Plan {
@@ -154,6 +157,13 @@ export function affineParts(scaling: Scaling): { spread: Float64Array; centre: F
     centre[k] = middle - shift * spread[k];
   }
   return { spread, centre };
+}
+
+/** For an encoding with no asinh: the one that only fills and clips. */
+export function inRawUnits(encoding: Encoding): Encoding {
+  const scaling = encoding.scaling.slice();
+  for (let at = 0; at < scaling.length; at += SCALING_FIELDS) scaling.set([0, 1, 0, 1, 0], at + 3);
+  return { ...encoding, scaling };
 }
 
 /** Rows' values as the hidden layer sees them. */

@@ -3,6 +3,7 @@
 type Features = (layer: number, x: number, rows: number, phi: number, stride: number) => void;
 type Readout = (phi: number, rows: number, stride: number, w: number, outputs: number, out: number) => void;
 type Gram = (panel: number, steps: number, bands: number, sums: number, factor: number) => void;
+type Gradient = (phi: number, stride: number, residuals: number, outputs: number, sums: number) => void;
 type Constant = { readonly value: number };
 /** A pointer, then the strides of a row and of a column. */
 type Strided = [at: number, row: number, column: number];
@@ -25,7 +26,8 @@ export interface TrainKernels extends ScoreKernels {
   packExact(phi: number, bands: number, scale: number, step: number): void;
   readonly gramFast: Gram;
   readonly gramExact: Gram;
-  addScaled(y: number, x: number, count: number, factor: number): void;
+  readonly gradientFast: Gradient;
+  readonly gradientExact: Gradient;
   multiply(
     rows: number,
     columns: number,

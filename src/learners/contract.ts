@@ -49,6 +49,9 @@ export interface Details {
   /** Each γ that was tried and its out-of-fold loss: log loss, or for a regression 1 − R². */
   readonly gammaPath?: readonly { readonly gamma: number; readonly loss: number }[];
   readonly solver?: 'primal' | 'dual' | 'eq14';
+  readonly kernel?: string;
+  readonly width?: number;
+  /** For an iterative fit. `objective` is |β|²/2 + γ·Σ w·log loss. */
   readonly convergence?: {
     readonly converged: boolean;
     readonly iterations: number;
@@ -68,6 +71,8 @@ export type Restore = (parts: Parts, inputs: readonly Input[], outcome: Outcome)
 export interface Learner<Options> {
   /** The options that it takes beyond those of every learner. */
   readonly rules: Readonly<Record<string, Rule>>;
+  /** Throws if there are too many rows. It is asked as they are read, so that the refusal comes at once. */
+  checkRows?(rows: number): void;
   fit(data: Dataset, options: Options, run: Run): Promise<Trained>;
   readonly restore: Restore;
 }

@@ -4,6 +4,7 @@ import type { Matrix } from '../../engine/dense.js';
 import type { Layer } from '../../engine/network.js';
 import { sigmoidLayer } from '../../linalg/hidden-layer.js';
 import { dot, sum } from '../../linalg/matrix.js';
+import { columnVariances } from '../../linalg/statistics.js';
 
 /** The encoded sample that units are placed on. */
 export interface Ground {
@@ -15,18 +16,7 @@ export interface Ground {
 }
 
 export function surveyGround(x: Matrix, random: Random): Ground {
-  const { data, cols } = x;
-  const rows = Math.min(x.rows, 4000);
-  const [sums, squares] = [0, 1].map(() => new Float64Array(cols));
-  for (let i = 0; i < rows; i++) {
-    const from = Math.floor((i * x.rows) / rows) * cols;
-    for (let k = 0; k < cols; k++) {
-      const offset = data[from + k] - data[k];
-      sums[k] += offset;
-      squares[k] += offset * offset;
-    }
-  }
-  const variances = squares.map((square, k) => Math.max(0, square / rows - (sums[k] / rows) ** 2));
+  const variances = columnVariances(x);
   return { x, variances, spread: sum(variances) || 1, random };
 }
 

@@ -14,7 +14,7 @@ import { foldByFold, type Setting, type Tunable } from '../tuning/tune.js';
 import { accumulate } from './accumulate.js';
 import { solveEq14 } from './eq14.js';
 import { solveRidge } from './solve.js';
-import type { Spec } from './specify.js';
+import { narrow, type Spec } from './specify.js';
 import { BIAS, type Targets } from './targets.js';
 
 export interface Problem {
@@ -28,7 +28,7 @@ export interface Problem {
 }
 
 export interface Form extends Tunable {
-  /** The model on all the rows. */
+  /** The model on all the rows, in the features of the setting's variant. */
   solve(setting: Setting): Readout;
 }
 
@@ -80,21 +80,9 @@ export async function primalForm(problem: Problem, eq14: boolean, run: Run): Pro
     rows,
     solve,
     heldOut: foldByFold((setting, fold) => {
-      const network = prune(spec, setting, solve(setting, fold));
-      return scoreMatrix(network.spec, network.readout, designMatrix(spec, rows[fold])).data;
+      const used = narrow(spec, setting.variant);
+      return scoreMatrix(used, solve(setting, fold), designMatrix(spec, rows[fold])).data;
     }),
-  };
-}
-
-/** Drops the hidden units if the setting's variant uses none. */
-export function prune(spec: Spec, { variant }: Setting, readout: Readout): { spec: Spec; readout: Readout } {
-  const { first } = spec.variants[variant];
-  if (first === 0) return { spec, readout };
-  const none = new Float64Array(0);
-  const features = featureCount(spec.layer);
-  return {
-    spec: { ...spec, layer: { ...spec.layer, weights: none, biases: none, falloffs: none, axes: none } },
-    readout: { ...readout, coefficients: readout.coefficients.filter((_, at) => at % features >= first) },
   };
 }
 
@@ -141,12 +129,13 @@ export function dualForm({ data, spec, targets, ridgeFactor, freeBias, folds }: 
     solve(setting) {
       const { first, penalties } = spec.variants[setting.variant];
       const { alpha, intercepts } = solve(setting, [...sample.weights.keys()]);
-      const coefficients = transpose(multiply(phi, alpha)).data.map((value, at) =>
-        at % phi.rows < first ? 0 : value / penalties[at % phi.rows],
-      );
+      const whole = transpose(multiply(phi, alpha)).data.map((value, at) => value / penalties[at % phi.rows]);
       const lifted = (k: number): number =>
-        lift * sum(coefficients.subarray(k * phi.rows, k * phi.rows + hidden));
-      return { coefficients, intercepts: intercepts.map((value, k) => value + lifted(k)) };
+        lift * sum(whole.subarray(k * phi.rows + first, k * phi.rows + hidden));
+      return {
+        coefficients: whole.filter((_, at) => at % phi.rows >= first),
+        intercepts: intercepts.map((value, k) => value + lifted(k)),
+      };
     },
   };
 }

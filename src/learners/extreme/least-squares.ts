@@ -8,7 +8,7 @@ import { planFolds, TUNING_RULES, type TuningOptions, tune } from '../tuning/tun
 import { dualForm, primalForm } from './forms.js';
 import { restoreNetwork } from './restore.js';
 import { saveNetwork } from './save.js';
-import { DEFAULT_HIDDEN, LAYER_RULES, type LayerOptions, MAX_HIDDEN, specify } from './specify.js';
+import { DEFAULT_HIDDEN, LAYER_RULES, type LayerOptions, MAX_HIDDEN, narrow, specify } from './specify.js';
 import { classTargets, numberTargets } from './targets.js';
 
 export interface LeastSquaresOptions extends LayerOptions, TuningOptions {
@@ -56,7 +56,7 @@ async function fitMethod(
   const planned = options.hidden ?? DEFAULT_HIDDEN;
   if (rows >= planned) run.crew(rows * planned ** 2);
 
-  const spec = specify(data, options, run);
+  const spec = await specify(data, options, run);
   const { solver: asked = 'auto' } = options;
   const solver = asked !== 'auto' ? asked : inMemory && rows < spec.layer.biases.length ? 'dual' : 'primal';
   const targets =
@@ -68,7 +68,7 @@ async function fitMethod(
   // Scores of ±2 are logits for two classes; with more, each class's own score makes half of a difference.
   const rawSlope = (outputCount(outcome) === 1 ? 2 : 1) / method.targetSize;
   const tuned = await tune(form, data, options, rawSlope, run);
-  return saveNetwork(data, spec, tuned, form.solve(tuned.setting), { solver });
+  return saveNetwork(data, narrow(spec, tuned.setting.variant), tuned, form.solve(tuned.setting), { solver });
 }
 
 export const lsElr: Learner<LeastSquaresOptions> = {

@@ -6,7 +6,7 @@ import { sum } from '../../linalg/matrix.js';
 import type { Details, Trained } from '../contract.js';
 import { type Link, probabilitiesOf } from '../link.js';
 import type { Tuned } from '../tuning/tune.js';
-import { designMatrix, prune } from './forms.js';
+import { designMatrix } from './forms.js';
 import type { NetworkArrays, NetworkState } from './restore.js';
 import type { Spec } from './specify.js';
 
@@ -38,12 +38,11 @@ function scoringPrecision(
 
 export function saveNetwork(
   data: Dataset,
-  whole: Spec,
+  spec: Spec,
   tuned: Tuned,
-  solved: Readout,
+  readout: Readout,
   details: Partial<Details>,
 ): Trained {
-  const { spec, readout } = prune(whole, tuned.setting, solved);
   const state: NetworkState = {
     flagged: spec.encoding.flagged,
     precision: scoringPrecision(spec, readout, tuned.link, data),

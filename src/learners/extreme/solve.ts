@@ -53,11 +53,11 @@ export function rightSides(system: System, spare: number): Matrix {
 }
 
 /** A solution has a column for each output, and a row for each of the variant's features and then the bias. */
-export function toReadout({ spec, variant, targets }: System, { data, rows, cols }: Matrix): Readout {
-  const features = featureCount(spec.layer);
+export function toReadout({ targets }: System, { data, rows, cols }: Matrix): Readout {
+  const features = rows - 1;
   const coefficients = new Float64Array(targets.offsets.length * features);
   const intercepts = Float64Array.from(targets.offsets, (offset, k) => {
-    for (let j = 0; j < rows - 1; j++) coefficients[k * features + variant.first + j] = data[j * cols + k];
+    for (let j = 0; j < rows - 1; j++) coefficients[k * features + j] = data[j * cols + k];
     return offset + BIAS * data[(rows - 1) * cols + k];
   });
   return { coefficients, intercepts };

@@ -6,13 +6,15 @@ import {
   affineParts,
   type Encoding,
   encodeRows,
+  inRawUnits,
   learnEncoding,
+  SCALING_RULES,
   type ScalingOptions,
 } from '../../data/scaling.js';
 import { type FeatureSpec, featureCount, type Layer } from '../../engine/network.js';
 import { ElrError } from '../../errors.js';
 import { changeUnits, type HiddenLayer, sigmoidLayer, toLayer } from '../../linalg/hidden-layer.js';
-import { BOOLEAN, either, OBJECT, oneOf, wholeNumber } from '../../options.js';
+import { either, OBJECT, oneOf, wholeNumber } from '../../options.js';
 import type { Run } from '../contract.js';
 import { denseSigmoids, type Ground, sparseSigmoids, surveyGround, uniformSigmoids } from './draw.js';
 
@@ -26,7 +28,6 @@ export interface LayerOptions extends ScalingOptions {
   readonly layer?: 'mixed' | 'sigmoid' | 'uniform' | HiddenLayer;
 }
 
-export const SCALING_RULES = { scale: oneOf(true, false, 'standard'), clip: BOOLEAN };
 export const LAYER_RULES = {
   ...SCALING_RULES,
   hidden: wholeNumber(1, MAX_HIDDEN),
@@ -66,15 +67,13 @@ function draw(ground: Ground, kind: string, hidden: number): Drawn {
   };
 }
 
-export function specify(data: Dataset, options: LayerOptions, run: Run): Spec {
+export async function specify(data: Dataset, options: LayerOptions, run: Run): Promise<Spec> {
   const { layer: kind = 'mixed', hidden = DEFAULT_HIDDEN } = options;
   const encoding = learnEncoding(data, options, typeof kind === 'string');
   const units = options.scale === false ? affineParts(encoding.scaling) : undefined;
   let drawn: Drawn;
   if (typeof kind === 'string') {
-    const x = encodeRows(encoding, data.sample.values, data.sample.count);
-    if (units)
-      x.data.set(x.data.map((value, at) => value * units.spread[at % x.cols] + units.centre[at % x.cols]));
+    const x = encodeRows(units ? inRawUnits(encoding) : encoding, data.sample.values, data.sample.count);
     drawn = draw(surveyGround(x, createRandom(run.seed + 1)), kind, hidden);
     for (const values of Object.values(drawn.layer)) values.set(new Float32Array(values));
   } else {
@@ -106,4 +105,13 @@ export function specify(data: Dataset, options: LayerOptions, run: Run): Spec {
     ...(linearPenalty ? [{ first: layer.biases.length, penalties }] : []),
   ];
   return { encoding, scaling: encoding.scaling, layer, precision: run.precision, variants };
+}
+
+/** The spec of one variant alone, without the hidden units if it uses none. */
+export function narrow(spec: Spec, variant: number): Spec {
+  const { first, penalties } = spec.variants[variant];
+  const none = new Float64Array(0);
+  const layer =
+    first === 0 ? spec.layer : { ...spec.layer, weights: none, biases: none, falloffs: none, axes: none };
+  return { ...spec, layer, variants: [{ first: 0, penalties: penalties.subarray(first) }] };
 }

@@ -9,18 +9,24 @@ export function tunableInMemory(
   folds: number,
   seed: number,
   variants: number,
-  score: (setting: Setting, train: number[], test: number[]) => Float64Array,
+  score: (
+    setting: Setting,
+    train: number[],
+    test: number[],
+    pause: () => Promise<void>,
+  ) => Float64Array | Promise<Float64Array>,
 ): Tunable {
   const dealt = foldDealer(data, folds, seed)(data.sample);
   const tests = Array.from({ length: folds }, (_, fold) => rowsIn(dealt, (other) => other === fold));
   return {
     variants,
     rows: tests.map((test): Rows => pickFrom(data.sample, test)),
-    heldOut: foldByFold((setting, fold) =>
+    heldOut: foldByFold((setting, fold, pause) =>
       score(
         setting,
         rowsIn(dealt, (other) => other !== fold),
         tests[fold],
+        pause,
       ),
     ),
   };

@@ -33,6 +33,8 @@ export interface Setting {
 
 export interface Tunable {
   readonly variants: number;
+  /** In place of SEARCH_ROWS, for a learner whose fits are dear. */
+  readonly searchRows?: number;
   /** For each fold, the rows that `heldOut` scores. */
   readonly rows: readonly Rows[];
   /** The raw scores of each fold's rows from a model fitted without that fold. `pause` keeps the fit responsive. */
@@ -113,7 +115,10 @@ export async function tune(
   const folds = [...tunable.rows.keys()].filter((fold) => tunable.rows[fold].count > 0);
   const rowsOf = (some: number[]): Rows => joinRows(some.map((fold) => tunable.rows[fold]));
   const rows = rowsOf(folds);
-  const searched = folds.slice(0, Math.max(3, Math.ceil((SEARCH_ROWS / rows.count) * folds.length)));
+  const searched = folds.slice(
+    0,
+    Math.max(3, Math.ceil(((tunable.searchRows ?? SEARCH_ROWS) / rows.count) * folds.length)),
+  );
   const searchedRows = rowsOf(searched);
   const link = options.calibration === 'none' ? raw : undefined;
   const trials: { setting: Setting; scores: Float64Array[]; loss: number }[] = [];
@@ -151,12 +156,18 @@ export async function tune(
 }
 
 /** `heldOut` for a learner that fits one fold at a time. */
-export function foldByFold(scoreFold: (setting: Setting, fold: number) => Float64Array): Tunable['heldOut'] {
+export function foldByFold(
+  scoreFold: (
+    setting: Setting,
+    fold: number,
+    pause: () => Promise<void>,
+  ) => Float64Array | Promise<Float64Array>,
+): Tunable['heldOut'] {
   return async (setting, folds, pause) => {
     const scores: Float64Array[] = [];
     for (const fold of folds) {
       await pause();
-      scores.push(scoreFold(setting, fold));
+      scores.push(await scoreFold(setting, fold, pause));
     }
     return scores;
   };

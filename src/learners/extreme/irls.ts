@@ -1,0 +1,244 @@
+// IRLS-ELR: the penalised maximum likelihood that Eq 10 and 11 converge to, |β|²/2 + γ·Σ w·log loss.
+//
+// Each iteration streams the rows once for the exact gradient. The reweighted Gram matrix only steers, so it
+// comes from a bounded sample and is reused. More than two classes make one multinomial model.
+import type { Dataset } from '../../data/dataset.js';
+import { joinRows, type Rows } from '../../data/rows.js';
+import { type ClassOutcome, outputCount } from '../../data/schema.js';
+import type { Team } from '../../engine/crew.js';
+import { choleskyFactor, choleskySubstitute, type Matrix, zeros } from '../../engine/dense.js';
+import { featureCount, type Readout } from '../../engine/network.js';
+import { triangleRow } from '../../engine/panel.js';
+import { scoreMatrix } from '../../engine/whole.js';
+import { sum } from '../../linalg/matrix.js';
+import type { Learner, Run, Stage } from '../contract.js';
+import { type Minimum, minimise, type Objective } from '../quasi-newton.js';
+import { FoldSample } from '../tuning/folds.js';
+import { planFolds, type Setting, TUNING_RULES, type TuningOptions, tune } from '../tuning/tune.js';
+import { accumulate } from './accumulate.js';
+import { dealtBlocks, designMatrix } from './forms.js';
+import { type LikelihoodBlock, likelihoodJob, softmax } from './likelihood-job.js';
+import { restoreNetwork } from './restore.js';
+import { saveNetwork } from './save.js';
+import { LAYER_RULES, type LayerOptions, narrow, type Spec, specify } from './specify.js';
+import { BIAS, BIAS_ALONE } from './targets.js';
+
+const BLOCK_ROWS = 1024;
+/** Shares of the loss: see `minimise`. Models that only serve tuning need not be close. */
+const TOLERANCE = { tuning: 1e-4, fast: 1e-8, f64: 1e-21 };
+const NOISE = { fast: 1e-7, f64: 1e-12 };
+
+interface Context {
+  readonly data: Dataset;
+  readonly outcome: ClassOutcome;
+  readonly folds: number;
+  /** The sample that Hessians come from. */
+  readonly sample: Rows;
+  readonly run: Run;
+}
+
+/** Some models that are fitted together. θ holds all their coefficients, output by output, and then their intercepts. */
+interface Models {
+  readonly spec: Spec;
+  /** For each model, the fold it leaves out (or -1) and its ridge. */
+  readonly without: readonly number[];
+  readonly ridges: readonly number[];
+}
+
+function toReadout({ layer }: Spec, theta: Float64Array): Readout {
+  const split = theta.length - theta.length / (featureCount(layer) + 1);
+  return { coefficients: theta.slice(0, split), intercepts: theta.slice(split) };
+}
+
+async function* likelihoodBlocks(
+  { data, folds, run }: Context,
+  spec: Spec,
+  stage: Stage,
+): AsyncGenerator<LikelihoodBlock> {
+  let seen = 0;
+  for await (const [rows, dealt] of dealtBlocks(data, folds, run.seed)) {
+    const { data: x, cols } = designMatrix(spec, rows);
+    for (let first = 0; first < rows.count; first += BLOCK_ROWS) {
+      const end = Math.min(first + BLOCK_ROWS, rows.count);
+      const [labels, weights] = [rows.targets, rows.weights].map((values) => values.slice(first, end));
+      yield { x: x.slice(first * cols, end * cols), labels, weights, folds: dealt.slice(first, end) };
+      await run.report(stage, seen + end, data.rows);
+    }
+    seen += rows.count;
+  }
+}
+
+/** The Cholesky factor of one output's Hessian in [coefficients, intercept], given each sample row's curvature. */
+async function hessianFactor(
+  { sample, run }: Context,
+  spec: Spec,
+  weights: Float64Array,
+  ridge: number,
+): Promise<Matrix> {
+  const blocks: [Rows, Uint8Array][] = [[{ ...sample, weights }, new Uint8Array(sample.count)]];
+  const pass = { blocks, folds: 1, totalWeight: sum(weights), onRows: async () => {} };
+  const { total, unit } = await accumulate(spec, BIAS_ALONE, pass, run.crew(0));
+  const { penalties } = spec.variants[0];
+  const size = penalties.length + 1;
+  const hessian = zeros(size, size);
+  for (let i = 0; i < size; i++) {
+    const gain = (i + 1 < size ? 1 : 1 / BIAS) / unit;
+    for (let j = 0, from = triangleRow(i); j <= i; j++) hessian.data[i * size + j] = gain * total[from + j];
+    const diagonal = i * (size + 1);
+    hessian.data[diagonal] =
+      i + 1 < size ? hessian.data[diagonal] + ridge * penalties[i] : hessian.data[diagonal] / BIAS;
+    // Keeps it definite where the ridge is lost in rounding.
+    hessian.data[diagonal] *= 1 + 1e-11;
+  }
+  return choleskyFactor(hessian);
+}
+
+function createObjective(context: Context, { spec, without, ridges }: Models): Objective {
+  const { outcome, sample, run } = context;
+  const outputs = outputCount(outcome);
+  const models = without.length;
+  const { penalties } = spec.variants[0];
+  const features = penalties.length;
+  const { scaling, layer, precision } = spec;
+  let team: Team<Readout | LikelihoodBlock, Float64Array> | undefined;
+  return {
+    async evaluate(theta) {
+      team ??= await run
+        .crew(0)
+        .start(likelihoodJob, {
+          spec: { scaling, layer, precision },
+          without,
+          outputs,
+          positive: outcome.positive,
+        });
+      await team.all(toReadout(spec, theta));
+      // Blocks are added in order, so the number of threads changes nothing.
+      const total = new Float64Array(theta.length + 1);
+      for await (const part of team.map(
+        likelihoodBlocks(context, spec, without[0] < 0 ? 'training' : 'tuning'),
+      )) {
+        for (let i = 0; i < total.length; i++) total[i] += part[i];
+      }
+      for (let i = 0; i < models * outputs * features; i++) {
+        const pull = ridges[Math.floor(i / (outputs * features))] * penalties[i % features] * theta[i];
+        total[i] += pull;
+        total[theta.length] += (pull * theta[i]) / 2;
+      }
+      return { loss: total[theta.length], gradient: total.subarray(0, theta.length) };
+    },
+
+    /** One Hessian for each output, shared by the models; classes' effects on each other are left to the secants. */
+    async inverseHessian(theta) {
+      const { data: p } = scoreMatrix(spec, toReadout(spec, theta), designMatrix(spec, sample));
+      for (let at = 0; at < p.length; at += outputs) softmax(p, at, outputs);
+      const factors: Matrix[] = [];
+      for (let k = 0; k < outputs; k++) {
+        const weights = sample.weights.map((weight, row) => {
+          let curvature = 1e-12;
+          for (let at = row * models * outputs + k, m = 0; m < models; m++, at += outputs)
+            curvature += p[at] * (1 - p[at]);
+          return (weight * curvature) / models;
+        });
+        factors.push(await hessianFactor(context, spec, weights, Math.max(...ridges)));
+      }
+      // The crew has had another job meanwhile.
+      team = undefined;
+      const place = (k: number, at: number): number => {
+        const [j, output] = [Math.floor(at / models), (at % models) * outputs + k];
+        return j < features ? output * features + j : models * outputs * features + output;
+      };
+      return (vector) => {
+        const result = new Float64Array(vector.length);
+        factors.forEach((factor, k) => {
+          const data = new Float64Array(factor.rows * models).map((_, at) => vector[place(k, at)]);
+          choleskySubstitute(factor, { data, rows: factor.rows, cols: models }).data.forEach((value, at) => {
+            result[place(k, at)] = value;
+          });
+        });
+        return result;
+      };
+    },
+  };
+}
+
+/** Fits one model for each entry of `without`, from `starts` where they are given and else from the classes' shares. */
+async function fitModels(
+  context: Context,
+  models: Models,
+  starts: (Readout | undefined)[],
+  tolerance: number,
+): Promise<Minimum & { readouts: Readout[] }> {
+  const { outcome, data, run } = context;
+  const outputs = outputCount(outcome);
+  const size = outputs * featureCount(models.spec.layer);
+  const logs = data.classWeights.map(Math.log);
+  const prior =
+    outputs === 1 ? [logs[outcome.positive] - logs[1 - outcome.positive]] : logs.map((log) => log - logs[0]);
+  const start = new Float64Array(starts.length * (size + outputs));
+  starts.forEach((readout, m) => {
+    start.set(readout?.coefficients ?? [], m * size);
+    start.set(readout?.intercepts ?? prior, starts.length * size + m * outputs);
+  });
+  const minimum = await minimise(createObjective(context, models), start, tolerance, NOISE[run.precision]);
+  const { coefficients, intercepts } = toReadout(models.spec, minimum.theta);
+  const readouts = starts.map((_, m) => ({
+    coefficients: coefficients.slice(m * size, (m + 1) * size),
+    intercepts: intercepts.slice(m * outputs, (m + 1) * outputs),
+  }));
+  return { ...minimum, readouts };
+}
+
+export function warnIfUnconverged(
+  { converged, iterations }: Pick<Minimum, 'converged' | 'iterations'>,
+  run: Run,
+): void {
+  const message = `The fit had not converged after ${iterations} iterations. A smaller "gamma" (--gamma) converges sooner.`;
+  if (!converged) run.warn({ code: 'not-converged', message });
+}
+
+export const irlsElr: Learner<LayerOptions & TuningOptions> = {
+  rules: { ...LAYER_RULES, ...TUNING_RULES },
+  async fit(data, options, run) {
+    const folds = planFolds(data, options, run);
+    const whole = await specify(data, options, run);
+    run.crew(4 * data.rows * featureCount(whole.layer) ** 2);
+    const sampler = new FoldSample(data, folds, run.seed);
+    for await (const _ of dealtBlocks(data, folds, run.seed, sampler));
+    const rows = sampler.take();
+    const context = { data, outcome: data.outcome as ClassOutcome, folds, sample: joinRows(rows), run };
+    // A fold's model starts from that fold's last: one that had seen the fold's rows would leak them.
+    const latest = whole.variants.map((): (Readout | undefined)[] => []);
+
+    async function heldOut({ gamma, variant }: Setting, without: readonly number[]): Promise<Float64Array[]> {
+      const spec = narrow(whole, variant);
+      const ridges = without.map(
+        (fold) => (1 - sum(rows[fold].weights) / sum(context.sample.weights)) / gamma,
+      );
+      const starts = without.map((fold) => latest[variant][fold]);
+      const { readouts } = await fitModels(context, { spec, without, ridges }, starts, TOLERANCE.tuning);
+      return without.map((fold, m) => {
+        latest[variant][fold] = readouts[m];
+        return scoreMatrix(spec, readouts[m], designMatrix(spec, rows[fold])).data;
+      });
+    }
+
+    const tuned = await tune({ variants: whole.variants.length, rows, heldOut }, data, options, 1, run);
+    const { gamma, variant } = tuned.setting;
+    const spec = narrow(whole, variant);
+    const start = latest[variant].findLast((readout) => readout);
+    const final = await fitModels(
+      context,
+      { spec, without: [-1], ridges: [1 / gamma] },
+      [start],
+      TOLERANCE[run.precision],
+    );
+    warnIfUnconverged(final, run);
+    const convergence = {
+      converged: final.converged,
+      iterations: final.iterations,
+      objective: gamma * final.loss,
+    };
+    return saveNetwork(data, spec, tuned, final.readouts[0], { convergence });
+  },
+  restore: restoreNetwork,
+};

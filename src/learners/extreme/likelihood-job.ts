@@ -1,0 +1,63 @@
+// The log loss and its gradient for several models at once, which share the cost of the features.
+import type { Job } from '../../engine/crew.js';
+import { createGradient } from '../../engine/gradient.js';
+import { type FeatureSpec, featureCount, type Readout } from '../../engine/network.js';
+
+export interface LikelihoodSetup {
+  readonly spec: FeatureSpec;
+  /** For each model, the fold that it leaves out, or -1. */
+  readonly without: readonly number[];
+  /** Scores for each model: one, of the `positive` class, or a softmax of several. */
+  readonly outputs: number;
+  readonly positive: number;
+}
+
+export interface LikelihoodBlock {
+  readonly x: Float64Array;
+  readonly labels: Float64Array;
+  readonly weights: Float64Array;
+  readonly folds: Uint8Array;
+}
+
+/** Replaces `outputs` scores with their probabilities, and returns the logarithm of the softmax's divisor. */
+export function softmax(scores: Float64Array, at: number, outputs: number): number {
+  // With one output, the other class has a score of 0.
+  let largest = outputs === 1 ? 0 : -Infinity;
+  for (let k = 0; k < outputs; k++) largest = Math.max(largest, scores[at + k]);
+  let total = outputs === 1 ? Math.exp(-largest) : 0;
+  for (let k = 0; k < outputs; k++) {
+    scores[at + k] = Math.exp(scores[at + k] - largest);
+    total += scores[at + k];
+  }
+  for (let k = 0; k < outputs; k++) scores[at + k] /= total;
+  return largest + Math.log(total);
+}
+
+/** A readout moves the models. A block gives the gradient in coefficients and intercepts, and last the loss. */
+export const likelihoodJob: Job<LikelihoodSetup, Readout | LikelihoodBlock, Float64Array> = {
+  name: 'likelihood',
+  start({ spec, without, outputs, positive }) {
+    const gradient = createGradient(spec, without.length * outputs);
+    let readout: Readout;
+    return (task) => {
+      if ('intercepts' in task) {
+        readout = task;
+        return new Float64Array(0);
+      }
+      const result = new Float64Array(without.length * outputs * (featureCount(spec.layer) + 1) + 1);
+      const differentiate = (scores: Float64Array, at: number, row: number): void => {
+        const label = task.labels[row];
+        const actual = outputs > 1 ? label : label === positive ? 0 : -1;
+        for (let model = 0; model < without.length; model++, at += outputs) {
+          const weight = task.folds[row] === without[model] ? 0 : task.weights[row];
+          const own = actual < 0 ? 0 : scores[at + actual];
+          result[result.length - 1] += weight * (softmax(scores, at, outputs) - own);
+          for (let k = 0; k < outputs; k++)
+            scores[at + k] = weight * (scores[at + k] - (k === actual ? 1 : 0));
+        }
+      };
+      gradient(readout, task.x, differentiate, result);
+      return result;
+    };
+  },
+};

@@ -1,0 +1,87 @@
+// Newton's method for a convex loss whose Hessian is dear: a Hessian is kept for as long as it serves, and
+// the gradients seen since correct it (limited-memory BFGS). Steps are halved until the loss falls.
+import { dot } from '../linalg/matrix.js';
+
+export interface Objective {
+  evaluate(theta: Float64Array): Promise<{ loss: number; gradient: Float64Array }>;
+  /** Multiplication by the inverse of the Hessian at θ, or of something near it. */
+  inverseHessian(theta: Float64Array): Promise<(vector: Float64Array) => Float64Array>;
+}
+
+export interface Minimum {
+  readonly theta: Float64Array;
+  readonly loss: number;
+  readonly iterations: number;
+  readonly converged: boolean;
+}
+
+const MAX_ITERATIONS = 300;
+/** The Hessian is renewed when the loss has fallen by this share since, or after this many steps. */
+const STALE_DROP = 0.05;
+const STALE_STEPS = 25;
+
+interface Secant {
+  readonly step: Float64Array;
+  readonly change: Float64Array;
+  readonly curvature: number;
+}
+
+const plus = (a: Float64Array, factor: number, b: Float64Array): Float64Array =>
+  a.map((value, i) => value + factor * b[i]);
+
+/** The two-loop recursion. */
+function newtonStep(
+  gradient: Float64Array,
+  secants: readonly Secant[],
+  inverse: (vector: Float64Array) => Float64Array,
+): Float64Array {
+  let vector = gradient;
+  const along: number[] = [];
+  for (const { step, change, curvature } of secants.toReversed()) {
+    along.unshift(dot(step, vector) / curvature);
+    vector = plus(vector, -along[0], change);
+  }
+  return secants.reduce(
+    (v, { step, change, curvature }, i) => plus(v, along[i] - dot(change, v) / curvature, step),
+    inverse(vector),
+  );
+}
+
+/**
+ * Stops when a full step would lower the loss by less than `tolerance` of it.
+ * `noise` is the share of the loss that is rounding, within which a step cannot be judged and is trusted.
+ */
+export async function minimise(
+  objective: Objective,
+  start: Float64Array,
+  tolerance: number,
+  noise: number,
+): Promise<Minimum> {
+  let theta = start;
+  let here = await objective.evaluate(theta);
+  let inverse = await objective.inverseHessian(theta);
+  let renewedAt = here.loss;
+  let secants: Secant[] = [];
+  for (let iterations = 0; ; iterations++) {
+    const direction = newtonStep(here.gradient, secants, inverse);
+    const slope = dot(direction, here.gradient);
+    const converged = slope / 2 <= tolerance * here.loss;
+    if (converged || iterations === MAX_ITERATIONS) return { theta, loss: here.loss, iterations, converged };
+
+    let length = 1;
+    let there = await objective.evaluate(plus(theta, -length, direction));
+    while (!(there.loss <= here.loss * (1 + noise) - 1e-4 * length * slope)) {
+      if (length < 1e-8) return { theta, loss: here.loss, iterations, converged: false };
+      length /= there.loss < 2 * here.loss ? 2 : 8;
+      there = await objective.evaluate(plus(theta, -length, direction));
+    }
+    const step = direction.map((value) => -length * value);
+    const change = plus(there.gradient, -1, here.gradient);
+    const curvature = dot(step, change);
+    if (curvature > 0) secants.push({ step, change, curvature });
+    [theta, here] = [plus(theta, 1, step), there];
+    if (here.loss < renewedAt * (1 - STALE_DROP) || secants.length === STALE_STEPS) {
+      [inverse, renewedAt, secants] = [await objective.inverseHessian(theta), here.loss, []];
+    }
+  }
+}
