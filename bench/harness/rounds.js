@@ -1,0 +1,80 @@
+// Runs a contest. Machines drift, so contestants take turns and are compared within a round.
+import { toRow } from './rows.js';
+
+/** One contestant's turns. A cold one gets a new process for each; a warm one keeps its own, and warms up. */
+function enter(contestant, { launch, quick }) {
+  const start = () => Promise.all(Array.from({ length: contestant.copies ?? 1 }, () => launch(contestant)));
+  const all = (copies, atLeast) => Promise.all(copies.map((copy) => copy.run(atLeast)));
+  const atLeast = contestant.cold ? 0 : quick ? 0.02 : 0.15;
+  let copies = [];
+  async function stop() {
+    await Promise.all(copies.splice(0).map((copy) => copy.stop()));
+  }
+  async function turn() {
+    if (copies.length === 0) {
+      copies = await start();
+      if (!contestant.cold) await all(copies, 2 * atLeast);
+    }
+    const replies = await all(copies, atLeast);
+    if (contestant.cold) await stop();
+    const [checked] = replies.map((reply) => contestant.check(reply.output));
+    // Copies run side by side, so their rates add.
+    const seconds = 1 / replies.reduce((rate, reply) => rate + 1 / reply.seconds, 0);
+    return { seconds, checked, note: replies[0].note, megabytes: replies[0].megabytes };
+  }
+  return { contestant, turn, stop, turns: [] };
+}
+
+async function runRounds(entrants, rounds) {
+  try {
+    for (let round = 0; round < rounds; round++) {
+      for (const entrant of round % 2 ? entrants.toReversed() : entrants) {
+        const turn = await entrant.turn().catch((cause) => {
+          throw new Error(`${entrant.contestant.name}: ${cause.message}`, { cause });
+        });
+        entrant.turns.push(turn);
+      }
+    }
+  } finally {
+    await Promise.all(entrants.map((entrant) => entrant.stop()));
+  }
+}
+
+function summarise({ contestant: { name, amount, unit }, turns }) {
+  const { checked, note, megabytes } = turns.at(-1);
+  const each = (key) => turns.map((turn) => turn[key]);
+  return {
+    name,
+    seconds: each('seconds'),
+    megabytes: megabytes && each('megabytes'),
+    amount,
+    unit,
+    checked,
+    note,
+  };
+}
+
+/**
+ * Runs one case. `host.launch(contestant)` gives `{ run, stop }`; `host.missing(library)` says how to install a
+ * library that is absent. A contestant that fails, or whose output is wrong, fails the case.
+ */
+export async function runCase(name, build, host) {
+  const started = performance.now();
+  const result = { name, contestants: [], rows: [], skipped: [] };
+  try {
+    const { size, rounds, contestants, rows, notes } = await build(host);
+    const present = contestants.filter(({ name, library }) => {
+      const install = host.missing(library);
+      if (install) result.skipped.push({ name, install });
+      return !install;
+    });
+    const entrants = present.map((contestant) => enter(contestant, host));
+    await runRounds(entrants, host.rounds ?? (host.quick ? 2 : rounds));
+    result.contestants = entrants.map(summarise);
+    result.rows = rows.flatMap((row) => toRow(row, result.contestants) ?? []);
+    Object.assign(result, { size, notes });
+  } catch (error) {
+    result.failed = error.message;
+  }
+  return { ...result, elapsed: (performance.now() - started) / 1000 };
+}

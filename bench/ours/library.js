@@ -1,0 +1,33 @@
+// Our tasks, through the public exports.
+import { fit as fitModel, load } from 'extreme-logistic';
+import * as linalg from 'extreme-logistic/linalg';
+import { toSingle } from '../simulate.js';
+
+const positives = (pairs) => pairs.filter((_, at) => at % 2);
+
+export const fit = ({ x, y, probe, options }) => ({
+  run: () => fitModel({ x, y }, options),
+  read: (model) => model.scoresBatch(probe),
+});
+
+export function score({ model: saved, x }) {
+  const model = load(saved);
+  const rows = toSingle(x);
+  const out = new Float32Array(2 * x.rows);
+  return { run: () => model.probabilitiesBatch(rows, { out }), read: positives };
+}
+
+export function scoreEach({ model: saved, x }) {
+  const model = load(saved);
+  const rows = Array.from({ length: x.rows }, (_, i) => [...x.data.subarray(i * x.cols, (i + 1) * x.cols)]);
+  const out = new Float64Array(x.rows);
+  function run() {
+    for (let i = 0; i < rows.length; i++) out[i] = model.probabilities(rows[i])[1];
+    return out;
+  }
+  return { run };
+}
+
+export const cholesky = ({ a, b }) => ({ run: () => linalg.choleskySolve(linalg.cholesky(a), b) });
+
+export const lu = ({ a, b }) => ({ run: () => linalg.solve(a, b) });
