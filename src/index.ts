@@ -6,4 +6,5 @@ export type { Data } from './data/memory-table.js';
 export type { Input } from './data/schema.js';
 export type { Label } from './data/values.js';
 export { ElrError, type ErrorCode, type Warning } from './errors.js';
+export { type CrossValidateOptions, crossValidate, type Validation } from './validation/cross-validate.js';
 export { type EvaluateOptions, type Evaluation, evaluate } from './validation/evaluate.js';

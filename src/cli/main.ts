@@ -6,6 +6,7 @@ import { addInspect } from './inspect.js';
 import { addPredict } from './predict.js';
 import { clearProgress, printable } from './terminal.js';
 import { addTrain } from './train.js';
+import { addValidate } from './validate.js';
 
 const BAD_DATA = 1;
 const WRONG_CALL = 2;
@@ -26,7 +27,7 @@ export async function main(argv: readonly string[]): Promise<number> {
       'after',
       '\nResults go to stdout, progress and warnings to stderr. DATA may be - for stdin.\nExit codes: 0 success, 1 bad data, 2 wrong call.',
     );
-  for (const add of [addTrain, addPredict, addEvaluate, addInspect]) add(program);
+  for (const add of [addTrain, addPredict, addEvaluate, addValidate, addInspect]) add(program);
   try {
     await program.parseAsync(argv);
     return 0;

@@ -60,18 +60,22 @@ export function classificationMetrics(
   return prepareClassification(actual, probabilities, options)();
 }
 
-/** `classificationMetrics`, with the checks, sorts and logarithms done once for many resamples. */
+/**
+ * `classificationMetrics`, with the checks, sorts and logarithms done once for many resamples.
+ * `decisions`, a trusted class index for each row, takes the threshold's place.
+ */
 export function prepareClassification(
   actual: ArrayLike<number>,
   probabilities: ArrayLike<number>,
   options: ClassificationOptions = {},
+  decisions?: Int32Array,
 ): Prepared<ClassificationMetrics> {
   const { classes, positive, threshold, prevalence } = readOptions(options);
   const forecast = readForecast(actual, probabilities, classes, positive);
   const y = forecast.actual;
   const rowWeights = readWeights(options.weights, y.length);
   const risks = classes === 2 ? columnOf(forecast, positive) : undefined;
-  const predicted = risks ? cutAt(threshold, risks, positive) : likeliest(forecast);
+  const predicted = decisions ?? (risks ? cutAt(threshold, risks, positive) : likeliest(forecast));
   const rankings = risks
     ? [prepareRanking(y, risks, positive)]
     : Array.from({ length: classes }, (_, k) => prepareRanking(y, columnOf(forecast, k), k));

@@ -1,3 +1,4 @@
+import type { CalibrationMetrics } from './calibration.js';
 import { FINITE, readValues, readWeights } from './check.js';
 import { type Prepared, reweighable, weightedMean } from './weights.js';
 
@@ -36,6 +37,25 @@ export function prepareRegression(
       rmse: Math.sqrt(meanSquare),
       mae: weightedMean(errors, w),
       r2: spread > 0 ? 1 - meanSquare / spread : NaN,
+    };
+  });
+}
+
+/** The calibration of checked numbers: the slope of actual on predicted, their means' difference and ratio. */
+export function prepareLine(
+  actual: Float64Array,
+  predicted: Float64Array,
+  weights: Float64Array,
+): Prepared<CalibrationMetrics> {
+  return reweighable(weights, (w) => {
+    const observed = weightedMean(actual, w);
+    const expected = weightedMean(predicted, w);
+    const products = actual.map((value, i) => (value - observed) * (predicted[i] - expected));
+    const spread = variance(predicted, w);
+    return {
+      slope: spread > 0 ? weightedMean(products, w) / spread : NaN,
+      intercept: observed - expected,
+      observedOverExpected: observed >= 0 && expected > 0 ? observed / expected : NaN,
     };
   });
 }

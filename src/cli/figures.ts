@@ -1,0 +1,40 @@
+// The titles of the figures that `evaluate` and `validate` print, in their order.
+import { brief, fixed } from './terminal.js';
+
+const TITLES = {
+  auc: 'AUC',
+  averagePrecision: 'Average precision',
+  logLoss: 'Log loss',
+  brier: 'Brier score',
+  accuracy: 'Accuracy',
+  majorityAccuracy: 'Accuracy of the commonest class',
+  weightedAccuracy: 'Weighted accuracy',
+  kappa: 'Kappa',
+  mcc: 'MCC',
+  sensitivity: 'Sensitivity',
+  specificity: 'Specificity',
+  precision: 'Precision',
+  f1: 'F1',
+  rmse: 'RMSE',
+  mae: 'MAE',
+  r2: 'R²',
+  calibrationSlope: 'Calibration slope',
+  calibrationIntercept: 'Calibration intercept',
+  observedOverExpected: 'Observed / expected',
+} as const;
+
+export type FigureName = keyof typeof TITLES;
+export type Figures = Partial<Record<FigureName, number>>;
+
+export const titleOf = (name: FigureName): string => TITLES[name];
+
+/** The figures that a result has. Calibration is left out where it has no meaning, as past two classes. */
+export function namesIn(figures: Figures): FigureName[] {
+  const calibration: FigureName[] = ['calibrationSlope', 'calibrationIntercept', 'observedOverExpected'];
+  const hidden = calibration.every((name) => Number.isNaN(figures[name])) ? calibration : [];
+  return (Object.keys(TITLES) as FigureName[]).filter((name) => name in figures && !hidden.includes(name));
+}
+
+/** Errors in the target's units may be of any size; the other figures are near 1. */
+export const figureText = (name: FigureName, value: number | undefined): string =>
+  (name === 'rmse' || name === 'mae') && Number.isFinite(value) ? brief(Number(value)) : fixed(value);

@@ -1,0 +1,123 @@
+import type { Command } from 'commander';
+import type { FitOptions } from '../api/fit.js';
+import { findColumn } from '../data/columns.js';
+import { csvCell } from '../data/read/csv-cell.js';
+import type { Cell, Table } from '../data/table.js';
+import { writeAtomically } from '../node/files.js';
+import { crossValidate, type Validation } from '../validation/cross-validate.js';
+import type { SplitOptions } from '../validation/splits.js';
+import { checkOutput, openDataArgument, withReadFlags } from './data.js';
+import { type FigureName, type Figures, figureText, namesIn, titleOf } from './figures.js';
+import { toFitOptions, withFitFlags } from './fit-flags.js';
+import { list, number } from './flags.js';
+import { columns, count, showProgress, showResult } from './terminal.js';
+
+type Flags = FitOptions & SplitOptions & { predictions?: string; keep?: string[]; json?: boolean };
+
+interface Summarised extends Record<'mean' | 'sd' | 'pooled', Figures> {
+  readonly byFold: readonly (Figures & Record<'repeat' | 'fold' | 'trainRows' | 'testRows', number>)[];
+}
+
+const BY_FOLD: FigureName[] = ['auc', 'logLoss', 'brier', 'accuracy', 'rmse', 'mae', 'r2'];
+
+function tables(heading: string, { mean, sd, pooled, byFold }: Summarised, repeated: boolean): string[] {
+  const overall = namesIn(pooled).map((name) => [
+    titleOf(name),
+    ...[mean, sd, pooled].map((figures) => figureText(name, figures[name])),
+  ]);
+  const names = BY_FOLD.filter((name) => name in mean);
+  const folds = byFold.map((fold) => [
+    repeated ? `${fold.repeat}.${fold.fold}` : String(fold.fold),
+    count(fold.trainRows),
+    count(fold.testRows),
+    ...names.map((name) => figureText(name, fold[name])),
+  ]);
+  return [
+    columns([[heading, 'mean', 'sd', 'pooled'], ...overall], true),
+    columns([[repeated ? 'repeat.fold' : 'fold', 'train', 'test', ...names.map(titleOf)], ...folds], true),
+  ];
+}
+
+function validationText(result: Validation, { group, orderBy, stratify }: Flags): string {
+  const { rows, folds, repeats, leftOut } = result;
+  const left = leftOut.missingTarget + leftOut.zeroWeight;
+  const stratified = result.kind === 'classifier' && orderBy === undefined && stratify !== false;
+  const facts = [
+    `${count(rows)} rows in ${folds} ${stratified ? 'stratified ' : ''}fold${folds > 1 ? 's' : ''}`,
+    orderBy && `going forward by ${orderBy}`,
+    group && `grouped by ${group}`,
+    repeats > 1 && `repeated ${repeats} times`,
+    result.kind === 'classifier' && result.positive !== undefined && `positive class ${result.positive}`,
+  ];
+  const heading = `${facts.filter(Boolean).join(', ')}${left > 0 ? `; ${count(left)} more have no target or weight 0` : ''}`;
+  const parts = result.kind === 'classifier' ? [result] : result.byTarget;
+  return [heading, ...parts.flatMap((part) => tables(part.target, part, repeats > 1))].join('\n\n');
+}
+
+const csvLine = (cells: readonly Cell[]): string =>
+  `${cells.map((cell) => (typeof cell === 'string' ? csvCell(cell) : Number.isNaN(cell) ? '' : (cell ?? ''))).join(',')}\n`;
+
+/** Each repeat has a line for every row of the table, in order. */
+async function* predictionLines(result: Validation, table: Table, keep: number[]): AsyncGenerator<string> {
+  const targets =
+    result.kind === 'classifier' ? [result.target] : result.byTarget.map(({ target }) => target);
+  const copied = [...new Set([...keep, ...targets.map((name) => findColumn(table, name, 'the target'))])];
+  const results =
+    result.kind === 'classifier'
+      ? ['label', ...result.classes.map((label) => `p_${label}`)]
+      : targets.map((target) => `predicted_${target}`);
+  yield csvLine(['row', 'repeat', 'fold', ...copied.map((column) => table.names[column]), ...results]);
+  for (const [repeat, predicted] of result.predictions.entries()) {
+    const values = 'values' in predicted ? predicted.values : predicted.probabilities;
+    const width = values.length / predicted.fold.length;
+    let row = 0;
+    for await (const batch of table.batches()) {
+      const cells = copied.map((column) => batch.cells(column));
+      let text = '';
+      for (let at = 0; at < batch.rows; at++, row++) {
+        text += csvLine([
+          row + 1,
+          repeat + 1,
+          predicted.fold[row] || null,
+          ...cells.map((column) => column[at]),
+          ...('labels' in predicted ? [predicted.labels[row]] : []),
+          ...values.subarray(row * width, (row + 1) * width),
+        ]);
+      }
+      yield text;
+    }
+  }
+}
+
+export function addValidate(program: Command): void {
+  const command = program
+    .command('validate')
+    .description('cross-validate a way of training: every row is scored by a model that never saw it')
+    .argument('<data>', 'the table')
+    .option('--folds <n>', 'folds (default: 10, or 5 with --order-by)', number)
+    .option('--repeats <n>', 'times to deal the rows afresh (default: 1)', number)
+    .option('--no-stratify', 'do not give each fold its share of each class')
+    .option('--order-by <column>', 'a date or number: train on earlier rows and test on the next ones')
+    .option('--predictions <file>', 'write the out-of-fold predictions as CSV')
+    .option('--keep <columns>', 'columns to copy to that file, such as an id', list)
+    .option('--json', 'print the result as JSON')
+    .addHelpText(
+      'after',
+      '\nExample:\n  elr validate patients.csv --target died --group patient --predictions held-out.csv',
+    );
+  withReadFlags(withFitFlags(command)).action(async (path: string, all: Flags) => {
+    if (all.predictions) checkOutput(all.predictions, [path]);
+    else if (all.keep) command.error('error: --keep needs --predictions');
+    const [table, { predictions: out, keep = [], json, ...flags }] = await openDataArgument(path, all);
+    const kept = keep.map((name) => findColumn(table, name, 'to keep'));
+    const result = await crossValidate(table, {
+      ...toFitOptions(flags),
+      // Commander sets a --no- flag's option to true when the flag is absent.
+      stratify: flags.stratify === false ? false : undefined,
+      onProgress: ({ fit, fits, ...progress }) =>
+        showProgress(fit ? { ...progress, stage: 'training', done: fit - 1, total: fits } : progress),
+    });
+    if (out) await writeAtomically(out, predictionLines(result, table, kept));
+    showResult({ ...result, predictions: undefined }, json, () => validationText(result, flags));
+  });
+}

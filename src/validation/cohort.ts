@@ -1,0 +1,115 @@
+// A table's labelled rows, read once, and sub-tables of them. Rows are numbered among the usable ones.
+import { checkTwoClasses, type FitOptions } from '../api/fit.js';
+import { describeCell, findColumn, readNumbers, selectRows } from '../data/columns.js';
+import { surveyData } from '../data/dataset.js';
+import { type Data, openData, withColumn } from '../data/memory-table.js';
+import { targetReader } from '../data/outcome-survey.js';
+import { assignRoles, groupReader, type LeftOut, usableBatches } from '../data/roles.js';
+import { concatenate } from '../data/rows.js';
+import type { Input, Outcome } from '../data/schema.js';
+import type { Batch, Table } from '../data/table.js';
+import { ElrError } from '../errors.js';
+import type { Run } from '../learners/contract.js';
+import { warnOfRepeats } from '../learners/tuning/repeats.js';
+
+export interface Cohort {
+  readonly table: Table;
+  /** All the table's rows, usable or not. */
+  readonly tableRows: number;
+  /** Only their names and kinds may reach a fold: the rest was learned from every row. */
+  readonly inputs: readonly Input[];
+  readonly outcome: Outcome;
+  readonly rows: number;
+  readonly leftOut: LeftOut;
+  /** Each row's place in the table. */
+  readonly positions: Float64Array;
+  /** A class's index, or a number for each target. */
+  readonly targets: Float64Array;
+  /** Row weights, without class weights; absent if none were given. */
+  readonly weights?: Float64Array;
+  /** Numbered from 0. */
+  readonly groups?: Float64Array;
+  /** The values of `orderBy`. */
+  readonly order?: Float64Array;
+}
+
+export type CohortOptions = FitOptions & { readonly orderBy?: string | ArrayLike<number | string | Date> };
+
+/** A column that is named, or an array added as one. */
+export function columnFor(
+  table: Table,
+  given: string | ArrayLike<unknown>,
+  option: string,
+): { table: Table; column: number } {
+  if (typeof given === 'string') return { table, column: findColumn(table, given, option) };
+  return { table: withColumn(table, option, given), column: table.names.length };
+}
+
+function readOrder({ names }: Table, batch: Batch, column: number): Float64Array {
+  const order = new Float64Array(batch.rows);
+  readNumbers(batch, column, names[column], order);
+  const blank = order.findIndex(Number.isNaN);
+  if (blank < 0) return order;
+  const found = describeCell(batch, column, names[column], blank);
+  throw new ElrError('BAD_VALUE', `${found}, but a split by time needs a number or a date in every row.`);
+}
+
+/** Learns the classes and each column's kind from the whole table, so that all folds agree on them. */
+export async function readCohort(data: Data, options: CohortOptions, run: Run): Promise<Cohort> {
+  const { orderBy, features, ignore = [] } = options;
+  const opened = await openData(data);
+  const roles = assignRoles(opened, options);
+  const ordering = orderBy === undefined ? undefined : columnFor(roles.table, orderBy, 'orderBy');
+  const dataset = await surveyData(
+    roles,
+    { ...options, ignore: typeof orderBy === 'string' && !features ? [...ignore, orderBy] : ignore },
+    { ...run, onRows: (rows) => run.report('reading', rows) },
+  );
+  const { inputs, outcome, rows, leftOut } = dataset;
+  if (outcome.kind === 'classifier') checkTwoClasses(outcome, options.threshold);
+  warnOfRepeats(dataset, run);
+
+  const table = ordering?.table ?? roles.table;
+  const readTargets = targetReader(roles, outcome);
+  const readGroups = groupReader(roles, Infinity);
+  const none = new Float64Array(0);
+  const parts: Float64Array[][] = [];
+  for await (const { batch, weights, positions } of usableBatches({ ...roles, table })) {
+    const order = ordering ? readOrder(table, batch, ordering.column) : none;
+    parts.push([new Float64Array(positions), readTargets(batch), weights, readGroups(batch) ?? none, order]);
+  }
+  const joined = (at: number): Float64Array => concatenate(parts.map((part) => part[at]));
+  return {
+    table: opened.table,
+    tableRows: rows + leftOut.missingTarget + leftOut.zeroWeight,
+    inputs,
+    outcome,
+    rows,
+    leftOut,
+    positions: joined(0),
+    targets: joined(1),
+    weights: roles.weights === undefined ? undefined : joined(2),
+    groups: roles.group === undefined ? undefined : joined(3),
+    order: ordering && joined(4),
+  };
+}
+
+/** The table of some of a cohort's rows, given in ascending order. Messages still name the original lines. */
+export function subTable({ table, positions }: Cohort, rows: ArrayLike<number>): Table {
+  return {
+    names: table.names,
+    declared: table.declared,
+    async *batches() {
+      let first = 0;
+      let next = 0;
+      for await (const batch of table.batches()) {
+        const kept: number[] = [];
+        for (; next < rows.length && positions[rows[next]] < first + batch.rows; next++)
+          kept.push(positions[rows[next]] - first);
+        first += batch.rows;
+        if (kept.length > 0) yield selectRows(batch, kept);
+      }
+      if (next < rows.length) throw new ElrError('BAD_DATA', 'The data changed while it was read.');
+    },
+  };
+}

@@ -1,0 +1,180 @@
+// Which rows train and which test. Nothing here reads a table or fits a model.
+import { createRandom, mix, permutation, type Random } from '../data/random.js';
+import { ElrError, quote, type Warning } from '../errors.js';
+import { BOOLEAN, either, LIST, NAME, wholeNumber } from '../options.js';
+import type { Cohort, CohortOptions } from './cohort.js';
+
+export interface SplitOptions {
+  /** The default is 10, or 5 with `orderBy`. */
+  readonly folds?: number;
+  /** How many times the rows are dealt afresh. The default is 1. */
+  readonly repeats?: number;
+  /** Whether each fold gets its share of each class. The default is true. */
+  readonly stratify?: boolean;
+  /** A column, or an array, of dates or numbers. Each fold then trains on earlier rows and tests on the next. */
+  readonly orderBy?: CohortOptions['orderBy'];
+}
+
+export const SPLIT_RULES = {
+  folds: wholeNumber(2, 100_000),
+  repeats: wholeNumber(1, 1000),
+  stratify: BOOLEAN,
+  orderBy: either(NAME, LIST),
+};
+
+/** `repeat` and `fold` count from 1. Rows are a cohort's, in ascending order. */
+export interface Split {
+  readonly repeat: number;
+  readonly fold: number;
+  readonly train: Int32Array;
+  readonly test: Int32Array;
+}
+
+export interface Plan {
+  readonly folds: number;
+  readonly repeats: number;
+  /** The same splits on every call, made one at a time. */
+  splits(): Iterable<Split>;
+}
+
+export type Splittable = Pick<Cohort, 'rows' | 'outcome' | 'targets' | 'groups' | 'order'>;
+type Warn = (warning: Warning) => void;
+
+export const rowsWhere = (rows: number, test: (row: number) => boolean): Int32Array =>
+  new Int32Array(rows).map((_, row) => row).filter(test);
+
+/** The rows of each group, or each row alone. */
+function unitsOf({ rows, groups }: Splittable): number[][] {
+  const units: number[][] = [];
+  for (let row = 0; row < rows; row++) {
+    const unit = groups ? groups[row] : row;
+    units[unit] ??= [];
+    units[unit].push(row);
+  }
+  return units;
+}
+
+/** Each row's fold. Units that matter most to the balance go first, each to the fold that has least of its strata. */
+function deal(units: number[][], strata: Int32Array, folds: number, random: Random): Int32Array {
+  const totals: number[] = [];
+  for (const stratum of strata) totals[stratum] = (totals[stratum] ?? 0) + 1;
+  // Without jitter, groups that all differ in size would be dealt the same way in every repeat.
+  const shares = units.map(
+    (rows) =>
+      rows.reduce((share, row) => share + 1 / totals[strata[row]], 0) *
+      (rows.length > 1 ? 0.5 + random.uniform() : 1),
+  );
+  const order = [...permutation(units.length, random)].sort(
+    (a, b) => shares[b] - shares[a] || strata[units[a][0]] - strata[units[b][0]],
+  );
+  const held = new Float64Array(folds * totals.length);
+  const sizes = new Float64Array(folds);
+  const foldOf = new Int32Array(strata.length);
+  for (const unit of order) {
+    let best = 0;
+    let least = Infinity;
+    for (let fold = 0; fold < folds; fold++) {
+      let cost = 0;
+      for (const row of units[unit]) cost += held[strata[row] * folds + fold] / totals[strata[row]] ** 2;
+      if (cost < least || (cost === least && sizes[fold] < sizes[best])) [best, least] = [fold, cost];
+    }
+    for (const row of units[unit]) {
+      foldOf[row] = best;
+      held[strata[row] * folds + best]++;
+      sizes[best]++;
+    }
+  }
+  return foldOf;
+}
+
+function warnOfFewer(warn: Warn, cause: string, folds: number, wanted: number): void {
+  const message = `${cause}, so cross-validation uses ${folds} fold${folds > 1 ? 's' : ''}, not ${wanted}.`;
+  if (folds < wanted) warn({ code: 'few-validation-folds', value: folds, message });
+}
+
+function shuffledPlan(cohort: Splittable, options: SplitOptions, seed: number, warn: Warn): Plan {
+  const { rows, outcome, targets, groups } = cohort;
+  const { folds: wanted = 10, repeats = 1, stratify = true } = options;
+  const units = unitsOf(cohort);
+  const noun = groups ? 'group' : 'row';
+  if (units.length < 2) throw new ElrError('BAD_DATA', `Cross-validation needs at least two ${noun}s.`);
+  let folds = Math.min(wanted, units.length);
+  let cause = `There are only ${units.length} ${noun}s`;
+  const strata = new Int32Array(rows);
+  if (stratify && outcome.kind === 'classifier') {
+    strata.set(targets);
+    const reach = outcome.classes.map(() => 0);
+    for (const unit of units) for (const k of new Set(unit.map((row) => strata[row]))) reach[k]++;
+    const rarest = Math.min(...reach);
+    if (rarest < folds) {
+      folds = Math.max(2, rarest);
+      cause = `The class ${quote(outcome.classes[reach.indexOf(rarest)])} is in only ${rarest} ${noun}${rarest > 1 ? 's' : ''}`;
+    }
+  }
+  warnOfFewer(warn, cause, folds, wanted);
+  return {
+    folds,
+    repeats,
+    *splits() {
+      for (let repeat = 1; repeat <= repeats; repeat++) {
+        const foldOf = deal(units, strata, folds, createRandom(mix(seed, repeat)));
+        for (let fold = 0; fold < folds; fold++) {
+          const train = rowsWhere(rows, (row) => foldOf[row] !== fold);
+          yield { repeat, fold: fold + 1, train, test: rowsWhere(rows, (row) => foldOf[row] === fold) };
+        }
+      }
+    },
+  };
+}
+
+/** The times at which later periods start: near equal shares of the rows, and never among equal times. */
+function periodStarts(order: Float64Array, wanted: number): number[] {
+  const sorted = order.toSorted();
+  const changes = rowsWhere(sorted.length, (at) => at > 0 && sorted[at] > sorted[at - 1]);
+  const count = Math.min(wanted, changes.length);
+  let next = 0;
+  return Array.from({ length: count }, (_, period) => {
+    const miss = (at: number): number => Math.abs(changes[at] - ((period + 1) * sorted.length) / (count + 1));
+    while (next < changes.length - (count - period) && miss(next + 1) < miss(next)) next++;
+    return sorted[changes[next++]];
+  });
+}
+
+/** Forward chaining. A group that is tested loses its earlier rows from that fold's training. */
+function forwardPlan({ rows, groups }: Splittable, order: Float64Array, wanted: number, warn: Warn): Plan {
+  const starts = periodStarts(order, wanted);
+  if (starts.length === 0)
+    throw new ElrError('BAD_DATA', '"orderBy" (--order-by) is the same in every row, so none comes later.');
+  warnOfFewer(warn, `There are only ${starts.length + 1} different times`, starts.length, wanted);
+  return {
+    folds: starts.length,
+    repeats: 1,
+    *splits() {
+      for (const [at, start] of starts.entries()) {
+        const test = rowsWhere(
+          rows,
+          (row) => order[row] >= start && order[row] < (starts[at + 1] ?? Infinity),
+        );
+        const tested = new Set(groups && Array.from(test, (row) => groups[row]));
+        const train = rowsWhere(rows, (row) => order[row] < start && !(groups && tested.has(groups[row])));
+        if (train.length === 0) {
+          const cause = 'every earlier row belongs to a group that it tests';
+          throw new ElrError('BAD_DATA', `Fold ${at + 1} has no rows to train on: ${cause}.`);
+        }
+        yield { repeat: 1, fold: at + 1, train, test };
+      }
+    },
+  };
+}
+
+export function checkSplitOptions({ orderBy, repeats = 1, stratify }: SplitOptions): void {
+  if (orderBy === undefined || (repeats === 1 && !stratify)) return;
+  const other = quote(stratify ? 'stratify' : 'repeats');
+  throw new ElrError('BAD_OPTION', `"orderBy" (--order-by) fixes the folds, so it cannot go with ${other}.`);
+}
+
+export function planFolds(cohort: Splittable, options: SplitOptions, seed: number, warn: Warn): Plan {
+  return cohort.order
+    ? forwardPlan(cohort, cohort.order, options.folds ?? 5, warn)
+    : shuffledPlan(cohort, options, seed, warn);
+}

@@ -1,0 +1,126 @@
+// Fitting a model on some of a cohort's rows, and scoring it on others.
+import { type FitOptions, fit } from '../api/fit.js';
+import { coreOf, decide } from '../api/model.js';
+import { tableValues } from '../api/table-values.js';
+import type { Model } from '../api/types.js';
+import { outputCount } from '../data/schema.js';
+import type { Table } from '../data/table.js';
+import { levelFinder } from '../data/values.js';
+import { quote, type Warning } from '../errors.js';
+import { probabilitiesOf } from '../learners/link.js';
+import { pickRows } from '../linalg/matrix.js';
+import { type Cohort, subTable } from './cohort.js';
+import { type Forecast, type Truth, valueCount } from './figures.js';
+
+/** What happened to some of a cohort's rows. */
+export function truthOf({ outcome, targets, weights, rows: all }: Cohort, rows: Int32Array): Truth {
+  return {
+    outcome,
+    targets: pickRows(targets, targets.length / all, rows),
+    weights: weights ? pickRows(weights, 1, rows) : new Float64Array(rows.length).fill(1),
+  };
+}
+
+/** `fit` on those rows alone. The cohort has already settled the columns' roles and kinds. */
+export function fitSubset(cohort: Cohort, rows: Int32Array, options: FitOptions): Promise<Model> {
+  const { inputs, outcome, weights, groups } = cohort;
+  let { classWeights } = options;
+  if (outcome.kind === 'classifier' && typeof classWeights === 'object') {
+    const present = new Set(pickRows(cohort.targets, 1, rows));
+    const find = levelFinder(outcome.classes);
+    classWeights = Object.fromEntries(
+      Object.entries(classWeights).filter(([label]) => present.has(find(label))),
+    );
+  }
+  return fit(subTable(cohort, rows), {
+    ...options,
+    target: outcome.kind === 'classifier' ? outcome.target : outcome.targets,
+    positive:
+      outcome.kind === 'classifier' && outcome.classes.length === 2
+        ? outcome.classes[outcome.positive]
+        : undefined,
+    features: inputs.map(({ name }) => name),
+    categorical: inputs.filter(({ type }) => type === 'category').map(({ name }) => name),
+    ignore: undefined,
+    weights: weights && pickRows(weights, 1, rows),
+    group: groups && pickRows(groups, 1, rows),
+    classWeights,
+  });
+}
+
+/** A column that was blank in all of training became a number, whatever it holds elsewhere: it stays blank. */
+function withUnlearnedBlank(table: Table, { inputs, summary }: Model): Table {
+  const blank = inputs.filter(({ missing }) => missing === summary.rows).map(({ name }) => name);
+  if (blank.length === 0) return table;
+  return {
+    ...table,
+    async *batches() {
+      for await (const batch of table.batches()) {
+        yield {
+          rows: batch.rows,
+          place: (row) => batch.place(row),
+          cells: (column) => batch.cells(column),
+          numbers(column, out, offset, stride) {
+            if (!blank.includes(table.names[column])) return batch.numbers(column, out, offset, stride);
+            for (let row = 0; row < batch.rows; row++) out[offset + row * stride] = NaN;
+            return -1;
+          },
+        };
+      }
+    },
+  };
+}
+
+/** A model's predictions for those rows, in the cohort's classes: one that the model never saw has probability 0. */
+export async function predictSubset(
+  model: Model,
+  cohort: Cohort,
+  rows: Int32Array,
+  warn: (warning: Warning) => void,
+): Promise<Forecast> {
+  const { meta, scorer } = coreOf(model);
+  const { outcome, link, threshold } = meta;
+  const table = withUnlearnedBlank(subTable(cohort, rows), model);
+  const reader = tableValues(meta.inputs, table);
+  const outputs = outputCount(outcome);
+  const scores = new Float64Array(rows.length * outputs);
+  let first = 0;
+  for await (const batch of table.batches()) {
+    scorer.score(reader.read(batch), batch.rows, scores.subarray(first * outputs));
+    first += batch.rows;
+  }
+  for (const warning of reader.warnings()) warn(warning);
+  if (outcome.kind === 'regressor' || cohort.outcome.kind === 'regressor') return { values: scores };
+
+  const places = outcome.classes.map(levelFinder(cohort.outcome.classes));
+  const own = probabilitiesOf(link, outcome.positive, scores);
+  const width = valueCount(cohort.outcome);
+  const values = new Float64Array(rows.length * width);
+  const decisions = new Int32Array(rows.length);
+  for (let row = 0; row < rows.length; row++) {
+    for (const [k, place] of places.entries()) values[row * width + place] += own[row * places.length + k];
+    decisions[row] = places[decide(outcome, threshold, own, row * places.length)];
+  }
+  const unseen = cohort.outcome.classes.find((_, k) => !places.includes(k));
+  if (unseen !== undefined) {
+    const message = `No training row has the class ${quote(unseen)}, so its probability is 0.`;
+    warn({ code: 'unseen-class', value: String(unseen), message });
+  }
+  return { values, decisions };
+}
+
+/** The positive class's share of the weight that those rows train with, class weights and all. */
+export function trainingPrevalence(
+  cohort: Cohort,
+  rows: Int32Array,
+  { classWeights = {} }: FitOptions,
+): number | undefined {
+  const { outcome, targets, weights } = cohort;
+  if (outcome.kind !== 'classifier' || outcome.classes.length !== 2) return undefined;
+  if (classWeights === 'balanced') return 0.5;
+  const totals = [0, 0];
+  for (const row of rows) totals[targets[row]] += weights?.[row] ?? 1;
+  const find = levelFinder(outcome.classes);
+  for (const [label, factor] of Object.entries(classWeights)) totals[find(label)] *= factor;
+  return totals[outcome.positive] / (totals[0] + totals[1]);
+}
