@@ -22,8 +22,9 @@ export const referenceJob = (quick) =>
 /**
  * Rows `x` and outcomes `y` of 0 or 1, whose log-odds have a linear part, a product and a wave.
  * Inputs are normal with three decimals or, given `density`, flags of which that share is set.
+ * Given `distinct`, later rows repeat that many first ones, with outcomes of their own.
  */
-export function simulate({ rows, cols, density, seed = 1 }) {
+export function simulate({ rows, cols, density, distinct = rows, seed = 1 }) {
   const truth = createRandom(cols);
   const slopes = Array.from({ length: cols }, () => truth.normal() / Math.sqrt(cols * (density ?? 1)));
   const { uniform, normal } = createRandom(1000 + seed);
@@ -31,9 +32,10 @@ export function simulate({ rows, cols, density, seed = 1 }) {
   const data = new Float64Array(rows * cols);
   const y = new Float64Array(rows);
   for (let i = 0, at = 0; i < rows; i++) {
+    const copied = i < distinct ? undefined : Math.floor(uniform() * distinct) * cols;
     let logit = -0.5;
     for (let k = 0; k < cols; k++, at++) {
-      data[at] = draw();
+      data[at] = copied === undefined ? draw() : data[copied + k];
       logit += slopes[k] * data[at];
     }
     const [a, b] = [data[i * cols], data[i * cols + 1]];

@@ -1,15 +1,32 @@
 // Every case, by the name that a filter matches. A case is a function from the host to a contest:
 // its contestants, each with a check, and the rows that compare them.
+import * as files from './files.js';
+import * as kernels from './kernels.js';
 import * as plainFit from './plain-fit.js';
 import * as scoring from './scoring.js';
+import * as solves from './solves.js';
+import * as training from './training.js';
 
 export const CASES = {
   'fit-numpy': plainFit.besideNumpy,
+  'fit-wasm': plainFit.besideWasm,
   'fit-javascript': plainFit.besideJavaScript,
-  'score-2': scoring.batch(2),
-  'score-36': scoring.batch(36),
-  'score-236': scoring.batch(236),
+  'fit-threads': training.twoThreads,
+  'fit-default': training.defaultFit,
+  'fit-svm': training.besideSvm,
+  'fit-irls': training.irls,
+  'fit-sparse': training.sparseRows,
+  'kernel-fast': kernels.integers,
+  'kernel-f64': kernels.doubles,
+  'solve-cholesky': solves.cholesky,
+  'solve-lu': solves.lu,
+  'score-d2': scoring.batch(2),
+  'score-d36': scoring.batch(36),
+  'score-wide': scoring.batch(236),
   'score-flags': scoring.flags,
   'score-row': scoring.oneRow,
   'score-default': scoring.defaultModel,
+  'score-pool': scoring.pool,
+  'file-predict': files.predict,
+  'file-train': files.train,
 };

@@ -29,6 +29,9 @@ export function trainingProblem(job) {
   return { data: { ...simulate(job), probe: held.x }, outcomes: held.y };
 }
 
+/** Learners that differ by design must each rank held-out rows well above chance. */
+export const learns = (outcomes) => ranks(outcomes, 0.6);
+
 /** Our fit as a contestant: the first of a new process. */
 export const ourFit = (name, data, options, check) => ({
   name,

@@ -41,13 +41,30 @@ export const oneRow = ({ quick }) =>
     { work: 'One row, d = 36', must: 3, aim: 10 },
   );
 
+export async function pool({ quick }) {
+  const job = batchJob(quick, { rows: quick ? 10_000 : 100_000 });
+  const { model, exact } = await scoringModels(job);
+  const { x } = simulate(job);
+  const input = { x, model: model.toJSON(), threads: 2 };
+  const shared = { ...BATCH, library: 'ours', input, amount: job.rows, check: nearExact(exact, x) };
+  return {
+    size: jobSize(job),
+    rounds: 5,
+    contestants: [
+      { ...shared, name: 'ours', task: 'scorePooled' },
+      { ...shared, name: 'ours on one thread' },
+    ],
+    rows: [{ work: 'Scoring pool, two threads', peers: ['ours on one thread'] }],
+  };
+}
+
 /** A model at default settings, on the fast path and in f64: what 16 bits gain, and what they cost. */
 export async function defaultModel({ quick }) {
   const job = batchJob(quick);
-  const data = simulate({ ...job, rows: 5 * job.hidden, seed: 3 });
+  const data = simulate({ ...job, rows: 10_000, seed: 3 });
   const options = quick ? { hidden: job.hidden } : {};
   const model = await fit(data, options);
-  const exact = await fit(data, { ...options, precision: 'f64' });
+  const exact = await fit(data, { ...options, gamma: model.summary.gamma, precision: 'f64' });
   const { x } = simulate(job);
   const shared = { ...BATCH, library: 'ours', amount: job.rows, check: nearExact(exact, x) };
   return {

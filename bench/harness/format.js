@@ -56,10 +56,9 @@ export const rowsText = (rows) => (rows.length ? aligned([HEADINGS, ...rows.map(
 
 export const remarks = ({ checked, note }) => [checked, note].filter(Boolean).join('; ');
 
-export function caseText({ name, size, contestants, rows, skipped, notes = [], failed, elapsed }) {
+export function caseText({ name, size, contestants, rows, skipped, failed, elapsed }) {
   const lines = [
     ...aligned(contestants.map((contestant) => [contestant.name, figure(contestant), remarks(contestant)])),
-    ...notes,
     ...skipped.map(({ name, install }) => `Skipped ${name}. To install it: ${install}`),
     ...(failed ? [`FAILED: ${failed}`] : rowsText(rows)),
   ];

@@ -1,7 +1,8 @@
 // Runs a contest. Machines drift, so contestants take turns and are compared within a round.
+import { LIBRARIES } from './libraries.js';
 import { toRow } from './rows.js';
 
-/** One contestant's turns. A cold one gets a new process for each; a warm one keeps its own, and warms up. */
+/** One contestant's turns. A cold one gets a new process for each; a warm one keeps its own, and lets V8 tier up. */
 function enter(contestant, { launch, quick }) {
   const start = () => Promise.all(Array.from({ length: contestant.copies ?? 1 }, () => launch(contestant)));
   const all = (copies, atLeast) => Promise.all(copies.map((copy) => copy.run(atLeast)));
@@ -13,7 +14,7 @@ function enter(contestant, { launch, quick }) {
   async function turn() {
     if (copies.length === 0) {
       copies = await start();
-      if (!contestant.cold) await all(copies, 2 * atLeast);
+      if (!contestant.cold && !LIBRARIES[contestant.library].python) await all(copies, 2 * atLeast);
     }
     const replies = await all(copies, atLeast);
     if (contestant.cold) await stop();
@@ -62,7 +63,7 @@ export async function runCase(name, build, host) {
   const started = performance.now();
   const result = { name, contestants: [], rows: [], skipped: [] };
   try {
-    const { size, rounds, contestants, rows, notes } = await build(host);
+    const { size, rounds, contestants, rows } = await build(host);
     const present = contestants.filter(({ name, library }) => {
       const install = host.missing(library);
       if (install) result.skipped.push({ name, install });
@@ -72,7 +73,7 @@ export async function runCase(name, build, host) {
     await runRounds(entrants, host.rounds ?? (host.quick ? 2 : rounds));
     result.contestants = entrants.map(summarise);
     result.rows = rows.flatMap((row) => toRow(row, result.contestants) ?? []);
-    Object.assign(result, { size, notes });
+    result.size = size;
   } catch (error) {
     result.failed = error.message;
   }

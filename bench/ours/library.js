@@ -1,24 +1,30 @@
 // Our tasks, through the public exports.
-import { fit as fitModel, load } from 'extreme-logistic';
+import * as elr from 'extreme-logistic';
 import * as linalg from 'extreme-logistic/linalg';
 import { toSingle } from '../simulate.js';
 
 const positives = (pairs) => pairs.filter((_, at) => at % 2);
 
 export const fit = ({ x, y, probe, options }) => ({
-  run: () => fitModel({ x, y }, options),
+  run: () => elr.fit({ x, y }, options),
   read: (model) => model.scoresBatch(probe),
 });
 
 export function score({ model: saved, x }) {
-  const model = load(saved);
+  const model = elr.load(saved);
   const rows = toSingle(x);
   const out = new Float32Array(2 * x.rows);
   return { run: () => model.probabilitiesBatch(rows, { out }), read: positives };
 }
 
+export function scorePooled({ model, x, threads }) {
+  const pool = elr.createPool(elr.load(model), { threads });
+  const rows = toSingle(x);
+  return { run: () => pool.probabilitiesBatch(rows), read: positives };
+}
+
 export function scoreEach({ model: saved, x }) {
-  const model = load(saved);
+  const model = elr.load(saved);
   const rows = Array.from({ length: x.rows }, (_, i) => [...x.data.subarray(i * x.cols, (i + 1) * x.cols)]);
   const out = new Float64Array(x.rows);
   function run() {

@@ -1,6 +1,6 @@
 """A Python contestant's process: the other end of harness/launch.js.
 
-A task takes the job's input and returns (run, read). Only run() is timed.
+A task takes the job's input and returns (run, read), and perhaps a note. Only run() is timed.
 """
 
 import importlib
@@ -33,14 +33,15 @@ def time_task(run, read, at_least):
 
 def main():
     job = json.loads(sys.stdin.readline(), object_hook=revive)
-    run, read = getattr(importlib.import_module(job["module"]), job["task"])(job["input"])
+    run, read, *note = getattr(importlib.import_module(job["module"]), job["task"])(job["input"])
     threads = job["input"].get("threads", 1)
     for pool in threadpool_info():
         if pool["num_threads"] != threads:
             sys.exit(f"{pool['internal_api']} has {pool['num_threads']} threads, not {threads}")
     print("{}", flush=True)
     for line in sys.stdin:
-        print(json.dumps(time_task(run, read, float(line)), allow_nan=False), flush=True)
+        reply = {**time_task(run, read, float(line)), "note": "".join(note)}
+        print(json.dumps(reply, allow_nan=False), flush=True)
 
 
 main()

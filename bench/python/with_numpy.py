@@ -31,7 +31,7 @@ def fit(job):
         beta = linalg.cho_solve(factor, cross[1] - cross[0] * z_mean, check_finite=False)
         return beta, z_mean - mean @ beta
 
-    return run, lambda model: twice_centred(job["probe"], weights, biases, None) @ model[0] + model[1]
+    return run, lambda model: twice_centred(job["probe"], weights, biases) @ model[0] + model[1]
 
 
 def cholesky(job):

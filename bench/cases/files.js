@@ -1,0 +1,120 @@
+// The command line on large CSV files. Whole processes are timed, start-up included.
+import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { load } from 'extreme-logistic';
+import { ELR } from '../harness/elr.js';
+import { count, jobSize } from '../harness/format.js';
+import { inBench } from '../harness/machine.js';
+import { referenceJob, simulate } from '../simulate.js';
+import { learns, nearExact, plainOptions, scoringModels } from './problems.js';
+
+const PART_ROWS = 2000;
+const part = (job, index) => simulate({ ...job, rows: PART_ROWS, seed: 100 + index });
+const largeJob = (quick) => ({ ...referenceJob(quick), rows: quick ? 20_000 : 1_000_000 });
+const inputNames = ({ cols }) => Array.from({ length: cols }, (_, k) => `x${k + 1}`);
+
+/** The job's rows as a file, which is written once a run. */
+function simulatedCsv(folder, job) {
+  const path = join(folder, `${job.rows}.csv`);
+  if (existsSync(path)) return path;
+  writeFileSync(path, `${inputNames(job)},y\n`);
+  for (let index = 0; index * PART_ROWS < job.rows; index++) {
+    const { x, y } = part(job, index);
+    const line = (outcome, i) => `${x.data.subarray(i * x.cols, (i + 1) * x.cols).join()},${outcome}\n`;
+    appendFileSync(path, Array.from(y, line).join(''));
+  }
+  return path;
+}
+
+/** Reads a command's output file and removes it, so that no later run is judged by it. */
+function take(path) {
+  const bytes = readFileSync(path);
+  rmSync(path);
+  return bytes;
+}
+
+/** The last rows' probabilities, if the file has a line for every row. */
+function lastProbabilities(path, rows) {
+  const lines = take(path).toString().trimEnd().split(/\r?\n/);
+  if (lines[0] !== 'label,p_0,p_1') throw new Error(`The header is ${lines[0]}.`);
+  if (lines.length !== rows + 1) throw new Error(`${lines.length - 1} rows came out, not ${rows}.`);
+  return lines.slice(-PART_ROWS).map((line) => Number(line.split(',')[2]));
+}
+
+export async function predict({ quick, folder }) {
+  const job = largeJob(quick);
+  const { model, exact, network } = await scoringModels(job);
+  const [saved, weights, out] = ['model.elr', 'network.json', 'scored.csv'].map((name) => join(folder, name));
+  const { layer, beta, intercept } = network;
+  const arrays = { weights: [...layer.weights.data], biases: [...layer.biases], beta: [...beta] };
+  writeFileSync(saved, model.toBytes());
+  writeFileSync(weights, JSON.stringify({ names: inputNames(job), ...arrays, intercept }));
+  const csv = simulatedCsv(folder, job);
+  const shared = {
+    cold: true,
+    read: () => ({ output: lastProbabilities(out, job.rows) }),
+    check: nearExact(exact, part(job, job.rows / PART_ROWS - 1).x),
+  };
+  const ours = (name, threads) => ({
+    ...shared,
+    name,
+    library: 'ours',
+    args: [ELR, 'predict', saved, csv, '--out', out, '--threads', threads],
+  });
+  const pandas = 'pandas with NumPy';
+  const work = `elr predict, ${count(job.rows)} rows`;
+  return {
+    size: jobSize(job),
+    rounds: 3,
+    contestants: [
+      ours('ours on two threads', '2'),
+      ours('ours on one thread', '1'),
+      {
+        ...shared,
+        name: pandas,
+        library: 'pandas',
+        args: [inBench('python/predict_csv.py'), weights, csv, out],
+      },
+    ],
+    rows: [
+      { work: `${work}, one thread`, ours: 'ours on one thread', peers: [pandas], must: 1, aim: 2 },
+      { work: `${work}, two threads`, ours: 'ours on two threads', peers: ['ours on one thread'] },
+    ],
+  };
+}
+
+export function train({ quick, folder }) {
+  const job = largeJob(quick);
+  const held = simulate({ ...job, rows: 1000, seed: 2 });
+  const saved = join(folder, 'trained.elr');
+  const options = { ...plainOptions(job, 2), target: 'y', out: saved };
+  const flags = Object.entries(options).flatMap(([name, value]) => [`--${name}`, String(value)]);
+  const preload = new URL('../ours/peak-memory.js', import.meta.url).href;
+  const contestant = (rows) => ({
+    name: `${count(rows)} rows`,
+    library: 'ours',
+    cold: true,
+    args: ['--import', preload, ELR, 'train', simulatedCsv(folder, { ...job, rows }), ...flags],
+    read(stdout) {
+      const model = load(take(saved));
+      if (model.summary.rows !== rows) throw new Error(`${model.summary.rows} rows were used, not ${rows}.`);
+      return {
+        output: model.scoresBatch(held.x),
+        megabytes: (stdout.match(/peak kB: (\d+)/)[1] * 1024) / 1e6,
+      };
+    },
+    check: learns(held.y),
+  });
+  const [small, large] = [job.rows / 10, job.rows].map(contestant);
+  const row = { work: `elr train, ${large.name}`, ours: large.name };
+  return {
+    size: `${jobSize(job)}, plain fit on two threads`,
+    rounds: 3,
+    contestants: [small, large],
+    rows: [
+      { ...row, peers: [small.name], measure: 'time', must: 11 },
+      { ...row, peers: [small.name], measure: 'memory', must: 1.2 },
+      { ...row, work: `${row.work}, peak memory`, measure: 'megabytes', must: 500 },
+    ],
+  };
+}
