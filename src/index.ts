@@ -8,3 +8,6 @@ export type { Label } from './data/values.js';
 export { ElrError, type ErrorCode, type Warning } from './errors.js';
 export { type CrossValidateOptions, crossValidate, type Validation } from './validation/cross-validate.js';
 export { type EvaluateOptions, type Evaluation, evaluate } from './validation/evaluate.js';
+export { type ExplainOptions, type Explanation, explain } from './validation/explain.js';
+export { type Importance, type ImportanceOptions, importance } from './validation/importance.js';
+export { type RecalibrateOptions, recalibrate } from './validation/recalibrate.js';

@@ -1,77 +1,58 @@
 import type { Command } from 'commander';
 import { loadModel } from '../node/files.js';
-import {
-  type ClassifierEvaluation,
-  type EvaluateOptions,
-  type Evaluation,
-  evaluate,
-} from '../validation/evaluate.js';
+import { type EvaluateOptions, evaluate } from '../validation/evaluate.js';
 import { openDataArgument, withReadFlags } from './data.js';
-import { brief, columns, count, fixed, showResult, showWarning } from './terminal.js';
+import { evaluationText } from './evaluation-text.js';
+import { showSteps } from './figures.js';
+import { list, number } from './flags.js';
+import { showResult, showWarning } from './terminal.js';
 
-const FIGURES = {
-  auc: 'AUC',
-  averagePrecision: 'Average precision',
-  logLoss: 'Log loss',
-  brier: 'Brier score',
-  accuracy: 'Accuracy',
-  majorityAccuracy: 'Accuracy of the commonest class',
-  weightedAccuracy: 'Weighted accuracy',
-  kappa: 'Kappa',
-  mcc: 'MCC',
-  sensitivity: 'Sensitivity',
-  specificity: 'Specificity',
-  precision: 'Precision',
-  f1: 'F1',
-} as const;
+type Flags = EvaluateOptions & { target?: string; score?: string; json?: boolean };
 
-function classifierTables(result: ClassifierEvaluation): string[][][] {
-  const labels = result.classes.map(String);
-  return [
-    Object.entries(FIGURES).map(([key, title]) => [title, fixed(result[key as keyof typeof FIGURES])]),
-    [['actual \\ predicted', ...labels], ...result.confusion.map((row, k) => [labels[k], ...row.map(count)])],
-    [
-      ['class', 'rows', 'sensitivity', 'specificity', 'precision', 'F1', 'AUC'],
-      ...result.byClass.map((c, k) => [
-        labels[k],
-        count(c.support),
-        ...[c.sensitivity, c.specificity, c.precision, c.f1, c.auc].map(fixed),
-      ]),
-    ],
-  ];
-}
-
-function evaluationText(result: Evaluation): string {
-  const tables =
-    result.kind === 'classifier'
-      ? classifierTables(result)
-      : [
-          [
-            ['target', 'RMSE', 'MAE', 'R²'],
-            ...result.byTarget.map((t) => [t.target, brief(t.rmse), brief(t.mae), fixed(t.r2)]),
-          ],
-        ];
-  const left = result.leftOut.missingTarget + result.leftOut.zeroWeight;
-  const heading = `${count(result.rows)} rows${left > 0 ? `; ${count(left)} more have no target or weight 0` : ''}`;
-  return [heading, ...tables.map((table) => columns(table, true))].join('\n\n');
-}
+const EXAMPLES = `
+Examples:
+  elr evaluate risk.elr test.csv --bootstrap 1000 --group patient --by sex,site
+  elr evaluate risk.elr test.csv --score sokal --bootstrap 1000
+  elr evaluate test.csv --score sokal --target died`;
 
 export function addEvaluate(program: Command): void {
-  const command = program
+  const command: Command = program
     .command('evaluate')
-    .description('measure a model on a labelled table')
-    .argument('<model>', 'a saved model')
-    .argument('<data>', 'the table')
+    .description('measure a model, an existing score column, or both, on a labelled table')
+    .usage('[options] [model] <data>')
+    .argument('[model]', 'a saved model; with --score it may be left out')
+    .argument('[data]', 'the table')
     .option('--target <column>', 'the true labels (default: the column that the model was trained on)')
     .option('--weights <column>', 'row weights')
-    .option('--json', 'print the result as JSON');
-  withReadFlags(command).action(
-    async (modelPath: string, path: string, all: EvaluateOptions & { json?: boolean }) => {
-      const model = await loadModel(modelPath);
-      const [table, { json, ...options }] = await openDataArgument(path, all);
-      const result = await evaluate(model, table, options);
-      result.warnings.forEach(showWarning);
-      showResult(result, json, () => evaluationText(result));
-    },
-  );
+    .option('--threshold <p>', "the probability from which a row is positive (default: the model's)", number)
+    .option('--by <columns>', 'give the figures for each value of these columns too', list)
+    .option('--case-sensitive', 'keep subgroups apart that differ only in letter case')
+    .option('--json', 'print the result as JSON')
+    .optionsGroup('Intervals:')
+    .option('--bootstrap [n]', 'give intervals from this many resamples (default: 1000)', number)
+    .option('--group <column>', "whose row it is; one patient's rows are resampled together")
+    .option('--level <share>', 'their coverage (default: 0.95)', number)
+    .option('--seed <n>', 'decides the resamples (default: 1)', number)
+    .optionsGroup('An existing score:')
+    .option('--score <column>', 'its column; higher means the positive class')
+    .option('--score-kind <kind>', 'probability or ranking (default: by its values)')
+    .option('--positive <label>', 'without a model, the positive class (default: the last in sorted order)')
+    .option('--task <task>', 'without a model, classification (default) or regression')
+    .addHelpText('after', EXAMPLES);
+  withReadFlags(command).action(async (first: string | undefined, second: string | undefined, all: Flags) => {
+    const subject = first !== undefined && second !== undefined ? await loadModel(first) : all.score;
+    if (first === undefined || subject === undefined)
+      command.error(`error: missing required argument '${first === undefined ? 'model' : 'data'}'`);
+    const [table, { json, score, target, ...flags }] = await openDataArgument(second ?? first, all);
+    const alone = typeof subject === 'string';
+    const several = !alone && subject.kind === 'regressor' && subject.targets.length > 1;
+    const result = await evaluate(subject, table, {
+      ...flags,
+      target: several && target !== undefined ? list(target) : target,
+      score: alone ? undefined : score,
+      onProgress: showSteps('resampling'),
+    });
+    result.warnings.forEach(showWarning);
+    showResult(result, json, () => evaluationText(result, score));
+  });
 }

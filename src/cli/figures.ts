@@ -1,5 +1,6 @@
-// The titles of the figures that `evaluate` and `validate` print, in their order.
-import { brief, fixed } from './terminal.js';
+// What the commands that validate share: their figures' titles and order, and a progress bar.
+import type { Stage } from '../learners/contract.js';
+import { brief, fixed, showProgress } from './terminal.js';
 
 const TITLES = {
   auc: 'AUC',
@@ -38,3 +39,9 @@ export function namesIn(figures: Figures): FigureName[] {
 /** Errors in the target's units may be of any size; the other figures are near 1. */
 export const figureText = (name: FigureName, value: number | undefined): string =>
   (name === 'rmse' || name === 'mae') && Number.isFinite(value) ? brief(Number(value)) : fixed(value);
+
+/** A progress bar for work that is no stage of a fit. The bar only prints the stage's name. */
+export const showSteps =
+  (title: string) =>
+  ({ done, total }: { done: number; total: number }): void =>
+    showProgress({ stage: title as Stage, done, total, threads: 1 });

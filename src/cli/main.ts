@@ -2,8 +2,10 @@ import { Command, CommanderError } from 'commander';
 import { version } from '../engine/generated/version.js';
 import { ElrError } from '../errors.js';
 import { addEvaluate } from './evaluate.js';
+import { addExplain } from './explain.js';
 import { addInspect } from './inspect.js';
 import { addPredict } from './predict.js';
+import { addRecalibrate } from './recalibrate.js';
 import { clearProgress, printable } from './terminal.js';
 import { addTrain } from './train.js';
 import { addValidate } from './validate.js';
@@ -27,7 +29,8 @@ export async function main(argv: readonly string[]): Promise<number> {
       'after',
       '\nResults go to stdout, progress and warnings to stderr. DATA may be - for stdin.\nExit codes: 0 success, 1 bad data, 2 wrong call.',
     );
-  for (const add of [addTrain, addPredict, addEvaluate, addValidate, addInspect]) add(program);
+  for (const add of [addTrain, addPredict, addEvaluate, addValidate, addRecalibrate, addExplain, addInspect])
+    add(program);
   try {
     await program.parseAsync(argv);
     return 0;

@@ -7,7 +7,7 @@ import { writeAtomically } from '../node/files.js';
 import { crossValidate, type Validation } from '../validation/cross-validate.js';
 import type { SplitOptions } from '../validation/splits.js';
 import { checkOutput, openDataArgument, withReadFlags } from './data.js';
-import { type FigureName, type Figures, figureText, namesIn, titleOf } from './figures.js';
+import { type FigureName, type Figures, figureText, namesIn, showSteps, titleOf } from './figures.js';
 import { toFitOptions, withFitFlags } from './fit-flags.js';
 import { list, number } from './flags.js';
 import { columns, count, showProgress, showResult } from './terminal.js';
@@ -115,7 +115,7 @@ export function addValidate(program: Command): void {
       // Commander sets a --no- flag's option to true when the flag is absent.
       stratify: flags.stratify === false ? false : undefined,
       onProgress: ({ fit, fits, ...progress }) =>
-        showProgress(fit ? { ...progress, stage: 'training', done: fit - 1, total: fits } : progress),
+        fit ? showSteps('validating')({ done: fit - 1, total: fits }) : showProgress(progress),
     });
     if (out) await writeAtomically(out, predictionLines(result, table, kept));
     showResult({ ...result, predictions: undefined }, json, () => validationText(result, flags));

@@ -11,7 +11,9 @@ export interface BootstrapOptions {
   readonly groups?: ArrayLike<number>;
 }
 
-const LEVEL: Domain = { words: 'a number between 0 and 1', has: (level) => level > 0 && level < 1 };
+export type Interval = [low: number, high: number];
+
+export const LEVEL: Domain = { words: 'a number between 0 and 1', has: (level) => level > 0 && level < 1 };
 const SEED: Domain = { words: 'a whole number', has: Number.isSafeInteger };
 
 /**
@@ -21,8 +23,20 @@ const SEED: Domain = { words: 'a whole number', has: Number.isSafeInteger };
 export function bootstrap<K extends string>(
   rows: number,
   statistic: (multiplicity: Float64Array) => Record<K, number>,
+  options: BootstrapOptions,
+): Record<K, Interval> {
+  const steps = bootstrapSteps(rows, statistic, options);
+  let step = steps.next();
+  while (!step.done) step = steps.next();
+  return step.value;
+}
+
+/** `bootstrap`, pausing after each resample so that a caller can report progress or stop. */
+export function* bootstrapSteps<K extends string>(
+  rows: number,
+  statistic: (multiplicity: Float64Array) => Record<K, number>,
   { resamples, seed, level = 0.95, groups }: BootstrapOptions,
-): Record<K, [low: number, high: number]> {
+): Generator<void, Record<K, Interval>> {
   checkOption('rows', rows, wholeFrom(1));
   checkOption('resamples', resamples, wholeFrom(1));
   const tail = (1 - checkOption('level', level, LEVEL)) / 2;
@@ -37,9 +51,10 @@ export function bootstrap<K extends string>(
     for (let draw = 0; draw < units; draw++) drawn[random.integer(units)]++;
     for (let i = 0; i < rows; i++) multiplicity[i] = drawn[unitOf[i]];
     results.push({ ...statistic(multiplicity) });
+    yield;
   }
 
-  const intervals = {} as Record<K, [number, number]>;
+  const intervals = {} as Record<K, Interval>;
   for (const key of Object.keys(results[0]) as K[]) {
     const values = Float64Array.from(results, (result) => result[key]);
     const sorted = values.filter((value) => !Number.isNaN(value)).sort();

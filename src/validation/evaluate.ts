@@ -1,42 +1,169 @@
-import { columnOf, ROLE_RULES } from '../api/fit.js';
+import { ROLE_RULES } from '../api/fit.js';
 import { coreOf } from '../api/model.js';
-import { tableValues } from '../api/table-values.js';
+import { checkAbort, RUN_RULES } from '../api/run.js';
 import type { Classifier, Model, Regressor } from '../api/types.js';
-import { type Data, openData } from '../data/memory-table.js';
-import { targetReader } from '../data/outcome-survey.js';
-import { assignRoles, type LeftOut, type RoleOptions, usableBatches } from '../data/roles.js';
-import { concatenate } from '../data/rows.js';
-import { outputCount } from '../data/schema.js';
+import type { Data } from '../data/memory-table.js';
 import type { Label } from '../data/values.js';
 import { ElrError, type Warning } from '../errors.js';
-import { probabilitiesOf } from '../learners/link.js';
-import { sum } from '../linalg/matrix.js';
-import { type ClassificationMetrics, classificationMetrics } from '../metrics/classification.js';
-import { type RegressionMetrics, regressionMetrics } from '../metrics/regression.js';
-import { checkOptions } from '../options.js';
+import { LEVEL } from '../metrics/bootstrap.js';
+import { type Domain, PROBABILITY } from '../metrics/check.js';
+import type { RankingMetrics } from '../metrics/ranking.js';
+import {
+  BOOLEAN,
+  checkOptions,
+  either,
+  LABEL,
+  LIST,
+  NAME,
+  NAMES,
+  oneOf,
+  type Rule,
+  rule,
+  wholeNumber,
+} from '../options.js';
+import { type Assessed, assess, type Resampling } from './assess.js';
+import { type AllEvidence, type Evidence, type EvidenceOptions, narrow, readEvidence } from './evidence.js';
+import {
+  type ClassFigures,
+  classFigures,
+  type Forecast,
+  type TargetFigures,
+  targetFigures,
+} from './figures.js';
+import { type PaceOptions, pacer } from './pace.js';
+import { rankingFigures, type ScoreKind } from './score-column.js';
+import type { Subgroup } from './subgroups.js';
 
-/** The target is the column that the model was trained on, unless another is named. */
-export type EvaluateOptions = Pick<RoleOptions, 'target' | 'weights'>;
+/** The options of `evaluate`. `task` and `positive` are for a score column alone: a model knows its own. */
+export interface EvaluateOptions extends EvidenceOptions, PaceOptions {
+  /** Resamples for percentile intervals; `true` is 1,000. Giving `group` or `level` also asks for them. */
+  readonly bootstrap?: boolean | number;
+  /** The intervals' coverage. The default is 0.95. */
+  readonly level?: number;
+  /** Decides the resamples. The default is 1. */
+  readonly seed?: number;
+}
 
-interface Common {
+interface Common<Body> {
   readonly rows: number;
-  readonly leftOut: LeftOut;
+  readonly leftOut: AllEvidence['leftOut'];
   readonly warnings: readonly Warning[];
+  /** How the score column was read, if there is one. */
+  readonly scoreKind?: ScoreKind;
+  /** How the intervals were made. `groups` counts what was drawn, where that was not rows. */
+  readonly bootstrap?: { readonly resamples: number; readonly level: number; readonly groups?: number };
+  readonly subgroups?: readonly (Subgroup & { readonly rows: number } & Body)[];
 }
 
-export interface ClassifierEvaluation extends Common, ClassificationMetrics {
-  readonly kind: 'classifier';
+interface Classes {
   readonly classes: readonly Label[];
+  /** Of two classes, the positive one. */
+  readonly positive?: Label;
 }
 
-export interface RegressorEvaluation extends Common {
-  readonly kind: 'regressor';
-  readonly byTarget: readonly (RegressionMetrics & { readonly target: string })[];
+interface Targets {
+  readonly byTarget: readonly (Assessed<TargetFigures> & { readonly target: string })[];
 }
 
-export type Evaluation = ClassifierEvaluation | RegressorEvaluation;
+type Whole<Kind, Body> = { readonly kind: Kind } & Common<Body> & Body;
 
-/** How well a model does on labelled rows. */
+export type ClassifierEvaluation = Whole<'classifier', Assessed<ClassFigures>> & Classes;
+export type RegressorEvaluation = Whole<'regressor', Targets>;
+/** Of a score column that only ranks the rows. */
+export type RankingEvaluation = Whole<'ranking', Assessed<RankingMetrics>> & Classes;
+
+/** What `evaluate` found; `kind` tells which. */
+export type Evaluation = ClassifierEvaluation | RegressorEvaluation | RankingEvaluation;
+
+const DEFAULT_RESAMPLES = 1000;
+/** With fewer groups or rows to draw from, percentile intervals are clearly too narrow. */
+const FEW_UNITS = 20;
+
+const numberIn = ({ words, has }: Domain): Rule =>
+  rule(words, (value) => typeof value === 'number' && has(value));
+
+const RULES = {
+  ...ROLE_RULES,
+  seed: RUN_RULES.seed,
+  signal: RUN_RULES.signal,
+  onProgress: RUN_RULES.onProgress,
+  bootstrap: either(BOOLEAN, wholeNumber(20, 100_000)),
+  level: numberIn(LEVEL),
+  by: either(NAME, NAMES),
+  caseSensitive: BOOLEAN,
+  scoreKind: oneOf('probability', 'ranking'),
+  threshold: numberIn(PROBABILITY),
+};
+
+function checkEvaluateOptions(options: EvaluateOptions, alone: boolean): void {
+  if (alone) {
+    const own = { task: oneOf('classification', 'regression'), positive: LABEL };
+    checkOptions(options, { ...RULES, ...own }, 'evaluate, given a score column,');
+    if (options.task === 'regression' && options.positive !== undefined)
+      throw new ElrError('BAD_OPTION', 'A regression has no classes, so it takes no "positive".');
+    return;
+  }
+  checkOptions(options, { ...RULES, score: either(NAME, LIST) }, 'evaluate');
+  if (options.scoreKind !== undefined && options.score === undefined)
+    throw new ElrError('BAD_OPTION', '"scoreKind" (--score-kind) needs "score" (--score).');
+}
+
+async function judge(evidence: Evidence, kind?: ScoreKind, resampling?: Resampling): Promise<object> {
+  const { truth, groups, model, score } = evidence;
+  const { outcome } = truth;
+  const units = { rows: truth.weights.length, groups };
+  const assessOutput = (k: number): Promise<object> => {
+    const figuresOf = (forecast: Forecast) => {
+      if (outcome.kind === 'regressor') return targetFigures(truth, forecast, k);
+      return (forecast === score && kind === 'ranking' ? rankingFigures : classFigures)(truth, forecast);
+    };
+    const [main, rival] = [model, score].flatMap((forecast) => (forecast ? [figuresOf(forecast)] : []));
+    return assess<object>(main, rival, units, resampling);
+  };
+  if (outcome.kind === 'classifier') return { rows: units.rows, ...(await assessOutput(0)) };
+  const byTarget: object[] = [];
+  for (const [k, target] of outcome.targets.entries()) byTarget.push({ target, ...(await assessOutput(k)) });
+  return { rows: units.rows, byTarget };
+}
+
+function planResampling(
+  { whole, subgroups }: AllEvidence,
+  options: EvaluateOptions,
+  warn: (warning: Warning) => void,
+): { resampling?: Resampling; bootstrap?: Evaluation['bootstrap'] } {
+  const {
+    bootstrap = options.group !== undefined || options.level !== undefined,
+    level = 0.95,
+    seed = 1,
+  } = options;
+  if (!bootstrap) return {};
+  const resamples = bootstrap === true ? DEFAULT_RESAMPLES : bootstrap;
+  const { outcome, weights } = whole.truth;
+  const groups = whole.groups && new Set(whole.groups).size;
+  if ((groups ?? weights.length) < FEW_UNITS) {
+    const found = `Only ${groups ?? weights.length} ${groups ? 'groups' : 'rows'} can be resampled`;
+    warn({ code: 'few-to-resample', message: `${found}, so the intervals are too narrow.` });
+  }
+  const outputs = outcome.kind === 'regressor' ? outcome.targets.length : 1;
+  const step = pacer(resamples * outputs * (1 + subgroups.length), options);
+  return {
+    resampling: { resamples, level, seed, step },
+    bootstrap: { resamples, level, ...(groups && { groups }) },
+  };
+}
+
+function warnIfReversed(
+  { truth, score }: Evidence,
+  kind: ScoreKind | undefined,
+  warn: (warning: Warning) => void,
+): void {
+  if (!score || kind === 'prediction') return;
+  const { auc } = (kind === 'ranking' ? rankingFigures : classFigures)(truth, score)();
+  const message = `The score's AUC is ${auc.toFixed(2)}. A higher score is taken to mean the positive class: is it the other way round?`;
+  if (auc < 0.4) warn({ code: 'reversed-score', value: auc, message });
+}
+
+/** How well a model, or the score column of that name, does on labelled rows. */
 export function evaluate(
   model: Classifier,
   data: Data,
@@ -47,47 +174,47 @@ export function evaluate(
   data: Data,
   options?: EvaluateOptions,
 ): Promise<RegressorEvaluation>;
-export function evaluate(model: Model, data: Data, options?: EvaluateOptions): Promise<Evaluation>;
-export async function evaluate(model: Model, data: Data, options: EvaluateOptions = {}): Promise<Evaluation> {
-  checkOptions(options, { target: ROLE_RULES.target, weights: ROLE_RULES.weights }, 'evaluate');
-  const { meta, scorer } = coreOf(model);
-  const { outcome, inputs, link, threshold, summary } = meta;
-  const opened = await openData(
-    data,
-    inputs.map(({ name }) => name),
-  );
-  const trainedOn = outcome.kind === 'classifier' ? outcome.target : outcome.targets;
-  const roles = assignRoles(opened, {
-    ...options,
-    target: options.target ?? (opened.targets ? undefined : trainedOn),
-  });
-  const values = tableValues(inputs, roles.table);
-  const readTargets = targetReader(roles, outcome);
-  const leftOut = { missingTarget: 0, zeroWeight: 0 };
-  const parts: Float64Array[][] = [[], [], []];
-  for await (const { batch, weights } of usableBatches(roles, leftOut)) {
-    const scores = new Float64Array(batch.rows * outputCount(outcome));
-    scorer.score(values.read(batch), batch.rows, scores);
-    for (const [i, part] of [scores, readTargets(batch), weights].entries()) parts[i].push(part);
-  }
-  const [scores, targets, weights] = parts.map(concatenate);
-  if (weights.length === 0) throw new ElrError('BAD_DATA', 'No row has a target to evaluate against.');
-  const common = { rows: weights.length, leftOut, warnings: values.warnings() };
+export function evaluate(
+  model: Model,
+  data: Data,
+  options?: EvaluateOptions,
+): Promise<ClassifierEvaluation | RegressorEvaluation>;
+export function evaluate(model: Model | string, data: Data, options?: EvaluateOptions): Promise<Evaluation>;
+export async function evaluate(
+  model: Model | string,
+  data: Data,
+  options: EvaluateOptions = {},
+): Promise<Evaluation> {
+  const alone = typeof model === 'string';
+  checkEvaluateOptions(options, alone);
+  checkAbort(options.signal);
+  const warnings: Warning[] = [];
+  const warn = (warning: Warning): void => void warnings.push(warning);
+  const evidence = alone
+    ? await readEvidence(undefined, data, { ...options, score: model }, warn)
+    : await readEvidence(coreOf(model), data, options, warn);
+  const { whole, scoreKind, leftOut } = evidence;
+  const { outcome, weights } = whole.truth;
+  warnIfReversed(whole, scoreKind, warn);
+  const { resampling, bootstrap } = planResampling(evidence, options, warn);
 
-  if (outcome.kind === 'regressor') {
-    const byTarget = outcome.targets.map((target, k, { length }) => ({
-      target,
-      ...regressionMetrics(columnOf(targets, k, length), columnOf(scores, k, length), weights),
-    }));
-    return { kind: 'regressor', ...common, byTarget };
-  }
-  const { classes, positive } = outcome;
-  const prevalence = summary.classRows && summary.classRows[positive] / sum(summary.classRows);
-  const settings = { classes: classes.length, positive, threshold, weights, prevalence };
-  return {
-    kind: 'classifier',
-    classes,
-    ...common,
-    ...classificationMetrics(targets, probabilitiesOf(link, positive, scores), settings),
+  const figures = await judge(whole, scoreKind, resampling);
+  const subgroups: object[] = [];
+  for (const { members, ...subgroup } of evidence.subgroups)
+    subgroups.push({ ...subgroup, ...(await judge(narrow(whole, members), scoreKind, resampling)) });
+  const result: object = {
+    kind: alone && scoreKind === 'ranking' ? 'ranking' : outcome.kind,
+    ...(outcome.kind === 'classifier' && {
+      classes: outcome.classes,
+      ...(outcome.classes.length === 2 && { positive: outcome.classes[outcome.positive] }),
+    }),
+    rows: weights.length,
+    leftOut,
+    warnings,
+    ...(scoreKind && { scoreKind }),
+    ...(bootstrap && { bootstrap }),
+    ...figures,
+    ...(options.by !== undefined && { subgroups }),
   };
+  return result as Evaluation;
 }

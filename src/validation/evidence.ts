@@ -1,0 +1,135 @@
+// All that `evaluate` reads from a table, in one pass.
+import type { Core } from '../api/model.js';
+import { type Data, openData } from '../data/memory-table.js';
+import { type OutcomeOptions, surveyOutcome } from '../data/outcome-survey.js';
+import { assignRoles, groupReader, type LeftOut, type RoleOptions, type Roles } from '../data/roles.js';
+import type { Outcome } from '../data/schema.js';
+import { ElrError, quote, type Warning } from '../errors.js';
+import { pickRows } from '../linalg/matrix.js';
+import { columnFor } from './cohort.js';
+import type { Forecast, Truth } from './figures.js';
+import { type ScoreKind, scoreKindOf, scoreReader, scoreValues } from './score-column.js';
+import { type BatchReader, forecastOf, modelReaders, readLabelled, rolesFor } from './scored.js';
+import { rowsWhere } from './splits.js';
+import { type Subgroup, subgroupReader } from './subgroups.js';
+
+export interface EvidenceOptions extends RoleOptions, OutcomeOptions {
+  /** A column, or an array, of existing scores to set beside the model. A higher score means the positive class. */
+  readonly score?: string | ArrayLike<number | null>;
+  /** By default `'probability'` if the scores lie from 0 to 1 and are not all 0 or 1, and otherwise `'ranking'`. */
+  readonly scoreKind?: 'probability' | 'ranking';
+  /** Of two classes, the probability from which a row is positive. By default the model's, or else 0.5. */
+  readonly threshold?: number;
+  /** A column, or several, for each of whose values the figures are given again. */
+  readonly by?: string | readonly string[];
+}
+
+/** Some rows, and what was said of them. */
+export interface Evidence {
+  readonly truth: Truth;
+  readonly groups?: Float64Array;
+  readonly model?: Forecast;
+  readonly score?: Forecast;
+}
+
+export interface AllEvidence {
+  readonly whole: Evidence;
+  readonly subgroups: readonly (Subgroup & { readonly members: Int32Array })[];
+  readonly scoreKind?: ScoreKind;
+  readonly leftOut: LeftOut & { readonly missingScore?: number };
+}
+
+type Warn = (warning: Warning) => void;
+
+const NOTHING: BatchReader = () => new Float64Array(0);
+
+export function narrow({ truth, groups, model, score }: Evidence, rows: Int32Array): Evidence {
+  const pick = (values: Float64Array): Float64Array =>
+    pickRows(values, values.length / truth.weights.length, rows);
+  return {
+    truth: { outcome: truth.outcome, targets: pick(truth.targets), weights: pick(truth.weights) },
+    groups: groups && pick(groups),
+    model: model && { ...model, values: pick(model.values) },
+    score: score && { ...score, values: pick(score.values) },
+  };
+}
+
+/** Without a model, the classes come from the rows themselves. */
+function outcomeLearner(roles: Roles, options: OutcomeOptions) {
+  const survey = surveyOutcome(roles, options);
+  const read: BatchReader = (batch) => survey.read(batch, new Float64Array(batch.rows).fill(1));
+  return { readers: [NOTHING, read], finish: survey.finish };
+}
+
+function checkThreshold(
+  outcome: Outcome,
+  { threshold, scoreKind }: EvidenceOptions,
+  onlyRanks: boolean,
+): void {
+  const refuse = (text: string): ElrError => new ElrError('BAD_OPTION', text);
+  if (outcome.kind === 'regressor' && scoreKind) throw refuse('A regression takes no "scoreKind".');
+  if (threshold === undefined) return;
+  if (outcome.kind === 'regressor' || outcome.classes.length > 2)
+    throw refuse('"threshold" needs two classes.');
+  if (onlyRanks) throw refuse('"threshold" is a probability, but these scores only rank the rows.');
+}
+
+export async function readEvidence(
+  core: Core | undefined,
+  data: Data,
+  options: EvidenceOptions,
+  warn: Warn,
+): Promise<AllEvidence> {
+  const { score, by = [], caseSensitive = false } = options;
+  const roles = core ? await rolesFor(core.meta, data, options) : assignRoles(await openData(data), options);
+  const scored = score === undefined ? undefined : columnFor(roles.table, score, 'score');
+  if (scored && roles.targets.includes(scored.column))
+    throw new ElrError('BAD_OPTION', `${quote(score)} is the target, so it cannot be the score.`);
+  const source = core ? modelReaders(core, roles) : outcomeLearner(roles, options);
+  const splitters = [...new Set([by].flat())].map((name) => subgroupReader(roles.table, name, caseSensitive));
+  const readGroups = groupReader(roles, Infinity);
+  const { columns, weights, leftOut } = await readLabelled(
+    { ...roles, table: scored?.table ?? roles.table },
+    [
+      ...source.readers,
+      scored ? scoreReader(scored.table, scored.column, options.scoreKind) : NOTHING,
+      (batch) => readGroups(batch) ?? NOTHING(batch),
+      ...splitters.map(({ read }) => read),
+    ],
+  );
+  const [raw, targets, scores, groups, ...codes] = columns;
+  const learned = 'finish' in source ? source.finish(warn) : undefined;
+  if ('warnings' in source) for (const warning of source.warnings()) warn(warning);
+  const outcome = learned?.outcome ?? (core as Core).meta.outcome;
+
+  const scoreKind = scored && scoreKindOf(outcome, scores, options.scoreKind);
+  checkThreshold(outcome, options, !core && scoreKind === 'ranking');
+  const model = core && forecastOf(core.meta, raw);
+  const threshold = options.threshold ?? model?.threshold;
+  const all: Evidence = {
+    truth: { outcome, targets: learned ? targets.map(learned.recode) : targets, weights },
+    groups: roles.group === undefined ? undefined : groups,
+    model: model && { ...model, threshold },
+    score: scoreKind && {
+      values: scoreValues(outcome, scores, scoreKind),
+      threshold,
+      prevalence: model?.prevalence,
+    },
+  };
+
+  const kept = rowsWhere(weights.length, (row) => !Number.isNaN(scores[row]));
+  const missingScore = weights.length - kept.length;
+  if (kept.length === 0) throw new ElrError('BAD_DATA', 'The score is blank in every row that has a target.');
+  if (missingScore > 0) {
+    const message = `Rows left out${core ? ", of the model's figures too," : ''} because they have no score: ${missingScore}.`;
+    warn({ code: 'missing-score', value: missingScore, message });
+  }
+  return {
+    whole: missingScore > 0 ? narrow(all, kept) : all,
+    subgroups: splitters
+      .flatMap(({ finish }, at) => finish(pickRows(codes[at], 1, kept), warn))
+      .filter(({ members }) => members.length > 0),
+    scoreKind,
+    leftOut: scored ? { ...leftOut, missingScore } : leftOut,
+  };
+}

@@ -1,0 +1,111 @@
+import { columnOf } from '../api/fit.js';
+import { type Core, coreOf } from '../api/model.js';
+import type { Model } from '../api/types.js';
+import { findClass } from '../data/outcome-survey.js';
+import { createRowReader, type Row } from '../data/row-reader.js';
+import { outputCount, UNSEEN } from '../data/schema.js';
+import type { Label } from '../data/values.js';
+import { ElrError, quote, type Warning } from '../errors.js';
+import { logitOf } from '../learners/link.js';
+import { isList } from '../linalg/matrix.js';
+import { checkOptions, LABEL, SEED, wholeNumber } from '../options.js';
+import { type Game, shapley } from './shapley.js';
+
+/** The options of `explain`. */
+export interface ExplainOptions {
+  /** The class or target to explain. By default the positive class of two, the predicted one of more, or the first target. */
+  readonly output?: Label;
+  /** Random orders of the inputs, where more than 12 differ from the typical row. The default is 100. */
+  readonly orders?: number;
+  /** Decides those orders. The default is 1. */
+  readonly seed?: number;
+}
+
+/** Why a row gets its prediction: `baseline` and the contributions add up to `prediction`. */
+export interface Explanation {
+  readonly output: Label;
+  /** Log-odds of the class against the rest, or the target's own units. */
+  readonly units: 'log-odds' | 'target';
+  /** The prediction for the typical row: each number at its training median, each category at its commonest level. */
+  readonly baseline: number;
+  readonly prediction: number;
+  /** False where the contributions are estimated from random orders. */
+  readonly exact: boolean;
+  /** Largest first, whatever the sign. */
+  readonly byInput: readonly {
+    readonly name: string;
+    readonly value: Label | null;
+    readonly typical: Label;
+    readonly contribution: number;
+    readonly standardError: number;
+  }[];
+  /** What `model.check` says of the row. */
+  readonly warnings: readonly Warning[];
+}
+
+function outputIndex(model: Model, row: Row, output?: Label): number {
+  if (model.kind === 'classifier')
+    return findClass(model.classes, output ?? model.positive ?? model.predict(row), 'the output');
+  const index = output === undefined ? 0 : model.targets.indexOf(String(output));
+  if (index >= 0) return index;
+  throw new ElrError(
+    'BAD_OPTION',
+    `${quote(output)} is not among the targets: ${model.targets.map(quote).join(', ')}.`,
+  );
+}
+
+/** Output `k` of the model. Log-odds come from the logits, since a probability near 1 has lost them. */
+function gameOf({ meta: { outcome, link }, scorer }: Core, k: number): Game {
+  const outputs = outputCount(outcome);
+  return (values, rows) => {
+    const scores = new Float64Array(rows * outputs);
+    scorer.score(values, rows, scores);
+    if (outcome.kind === 'regressor') return columnOf(scores, k, outputs);
+    if (outputs === 1)
+      return scores.map((score) => (k === outcome.positive ? 1 : -1) * logitOf(link[0], score));
+    return new Float64Array(rows).map((_, row) => {
+      const logits = link.map((curve, other) => logitOf(curve, scores[row * outputs + other]));
+      const [own] = logits.splice(k, 1);
+      const largest = Math.max(...logits);
+      return own - largest - Math.log(logits.reduce((total, logit) => total + Math.exp(logit - largest), 0));
+    });
+  };
+}
+
+/** One row's contributions by input column: Shapley values against the typical training row. */
+export function explain(model: Model, row: Row, options: ExplainOptions = {}): Explanation {
+  checkOptions(options, { output: LABEL, orders: wholeNumber(2, 10_000), seed: SEED }, 'explain');
+  const core = coreOf(model);
+  const { inputs, outcome } = core.meta;
+  const typical = inputs.map((input) => (input.type === 'number' ? input.fill : input.commonest));
+  const read = createRowReader(inputs);
+  const [values, reference] = [row, typical].map((given) => {
+    const out = new Float64Array(inputs.length);
+    read(given, out, 0);
+    return out;
+  });
+  const k = outputIndex(model, row, options.output);
+  const game = gameOf(core, k);
+  const shares = shapley(game, values, reference, options.orders ?? 100, options.seed ?? 1);
+
+  const byInput = inputs.map((input, j) => {
+    const cell = (row as Record<string, Label>)[isList(row) ? j : input.name];
+    const known = input.type === 'number' ? values[j] : values[j] === UNSEEN ? cell : input.levels[values[j]];
+    return {
+      name: input.name,
+      value: Number.isNaN(values[j]) ? null : known,
+      typical: typical[j],
+      contribution: shares.values[j],
+      standardError: shares.errors[j],
+    };
+  });
+  return {
+    output: outcome.kind === 'classifier' ? outcome.classes[k] : outcome.targets[k],
+    units: outcome.kind === 'classifier' ? 'log-odds' : 'target',
+    baseline: game(reference, 1)[0],
+    prediction: game(values, 1)[0],
+    exact: shares.exact,
+    byInput: byInput.sort((a, b) => Math.abs(b.contribution) - Math.abs(a.contribution)),
+    warnings: model.check(row),
+  };
+}

@@ -1,0 +1,151 @@
+import { coreOf, type Meta } from '../api/model.js';
+import { checkAbort, RUN_RULES } from '../api/run.js';
+import { tableValues } from '../api/table-values.js';
+import type { Model } from '../api/types.js';
+import { sampleCapacity } from '../data/dataset.js';
+import type { Data } from '../data/memory-table.js';
+import { targetReader } from '../data/outcome-survey.js';
+import { createRandom, mix, permutation } from '../data/random.js';
+import { type LeftOut, type Roles, usableBatches } from '../data/roles.js';
+import { Reservoir, type Rows } from '../data/rows.js';
+import { outputCount } from '../data/schema.js';
+import { ElrError, type Warning } from '../errors.js';
+import { classificationMetrics } from '../metrics/classification.js';
+import { checkOptions, oneOf, wholeNumber } from '../options.js';
+import { meanAndSd, targetFigures } from './figures.js';
+import { type PaceOptions, pacer } from './pace.js';
+import { forecastOf, LABEL_RULES, type LabelOptions, noRows, rolesFor } from './scored.js';
+
+const CLASS_METRICS = ['logLoss', 'auc', 'brier', 'accuracy'] as const;
+const TARGET_METRICS = ['rmse', 'mae', 'r2'] as const;
+const HIGHER_IS_BETTER: readonly Metric[] = ['auc', 'accuracy', 'r2'];
+
+type ClassMetric = (typeof CLASS_METRICS)[number];
+type TargetMetric = (typeof TARGET_METRICS)[number];
+type Metric = ClassMetric | TargetMetric;
+
+/** The options of `importance`. */
+export interface ImportanceOptions extends LabelOptions, PaceOptions {
+  /** By default `'logLoss'`; for a regression `'rmse'`, or `'r2'` averaged over several targets. */
+  readonly metric?: Metric;
+  /** Shuffles of each column. The default is 5. */
+  readonly repeats?: number;
+  /** Decides the shuffles and the sample. The default is 1. */
+  readonly seed?: number;
+}
+
+/** What `importance` found. */
+export interface Importance {
+  readonly metric: Metric;
+  /** The metric with nothing shuffled. */
+  readonly baseline: number;
+  readonly repeats: number;
+  /** Usable rows, and how many of them were drawn to be shuffled: 20,000 at most. */
+  readonly rows: number;
+  readonly sampled: number;
+  readonly leftOut: LeftOut;
+  /** How much worse the metric gets, as its mean and standard deviation over the shuffles. Largest first. */
+  readonly byInput: readonly { readonly name: string; readonly mean: number; readonly sd: number }[];
+  readonly warnings: readonly Warning[];
+}
+
+async function readSample({ inputs, outcome }: Meta, roles: Roles, seed: number, signal?: AbortSignal) {
+  const reader = tableValues(inputs, roles.table);
+  const readTargets = targetReader(roles, outcome);
+  const reservoir = new Reservoir(sampleCapacity(inputs.length), createRandom(seed).integer);
+  const leftOut = { missingTarget: 0, zeroWeight: 0 };
+  let rows = 0;
+  for await (const { batch, weights, positions } of usableBatches(roles, leftOut)) {
+    checkAbort(signal);
+    const groups = new Float64Array(positions);
+    reservoir.offer({
+      count: batch.rows,
+      values: reader.read(batch),
+      targets: readTargets(batch),
+      weights,
+      groups,
+    });
+    rows += batch.rows;
+  }
+  const sample = reservoir.take();
+  if (!sample) throw noRows();
+  if (rows < 2) throw new ElrError('BAD_DATA', 'One row cannot be shuffled: importance needs many.');
+  return { sample, rows, leftOut, warnings: reader.warnings() };
+}
+
+function measure(meta: Meta, { targets, weights }: Rows, scores: Float64Array, metric: Metric): number {
+  const { outcome, threshold } = meta;
+  const forecast = forecastOf(meta, scores);
+  if (outcome.kind === 'classifier') {
+    const settings = { classes: outcome.classes.length, positive: outcome.positive, threshold, weights };
+    return classificationMetrics(targets, forecast.values, settings)[metric as ClassMetric];
+  }
+  const truth = { outcome, targets, weights };
+  return meanAndSd(outcome.targets.map((_, k) => targetFigures(truth, forecast, k)()[metric as TargetMetric]))
+    .mean;
+}
+
+/** Permutation importance: how much worse a model does on labelled rows when one input column is shuffled. */
+export async function importance(
+  model: Model,
+  data: Data,
+  options: ImportanceOptions = {},
+): Promise<Importance> {
+  const { meta, scorer } = coreOf(model);
+  const { inputs, outcome } = meta;
+  const metrics = outcome.kind === 'classifier' ? CLASS_METRICS : TARGET_METRICS;
+  const { seed: SEED, signal, onProgress } = RUN_RULES;
+  const rules = {
+    ...LABEL_RULES,
+    seed: SEED,
+    signal,
+    onProgress,
+    metric: oneOf(...metrics),
+    repeats: wholeNumber(1, 1000),
+  };
+  checkOptions(options, rules, 'importance');
+  const several = outcome.kind === 'regressor' && outcome.targets.length > 1;
+  const { metric = several ? 'r2' : metrics[0], repeats = 5, seed = 1 } = options;
+  const { sample, ...facts } = await readSample(
+    meta,
+    await rolesFor(meta, data, options),
+    seed,
+    options.signal,
+  );
+
+  const { count, values } = sample;
+  const scores = new Float64Array(count * outputCount(outcome));
+  const measureNow = (): number => {
+    scorer.score(values, count, scores);
+    return measure(meta, sample, scores, metric);
+  };
+  const baseline = measureNow();
+  if (Number.isNaN(baseline))
+    throw new ElrError(
+      'BAD_DATA',
+      `The target is the same in every row, so there is no ${metric} to measure.`,
+    );
+  const step = pacer(inputs.length * repeats, options);
+  const byInput: Importance['byInput'][number][] = [];
+  for (const [j, { name }] of inputs.entries()) {
+    const original = new Float64Array(count).map((_, row) => values[row * inputs.length + j]);
+    const losses: number[] = [];
+    for (let repeat = 0; repeat < repeats; repeat++) {
+      // Every column gets the same shuffles, so that their differences are less a matter of chance.
+      const order = permutation(count, createRandom(mix(seed, repeat)));
+      for (let row = 0; row < count; row++) values[row * inputs.length + j] = original[order[row]];
+      losses.push(HIGHER_IS_BETTER.includes(metric) ? baseline - measureNow() : measureNow() - baseline);
+      await step(count);
+    }
+    for (let row = 0; row < count; row++) values[row * inputs.length + j] = original[row];
+    byInput.push({ name, ...meanAndSd(losses) });
+  }
+  return {
+    metric,
+    baseline,
+    repeats,
+    ...facts,
+    sampled: count,
+    byInput: byInput.sort((a, b) => b.mean - a.mean),
+  };
+}

@@ -1,0 +1,54 @@
+// A score that is already in the data: probabilities, predicted numbers, or points that only rank the rows.
+import { describeCell, readNumbers } from '../data/columns.js';
+import type { Outcome } from '../data/schema.js';
+import type { Table } from '../data/table.js';
+import { ElrError, quote } from '../errors.js';
+import { prepareRanking, type RankingMetrics } from '../metrics/ranking.js';
+import { type Prepared, reweighable } from '../metrics/weights.js';
+import type { Forecast, Truth } from './figures.js';
+import type { BatchReader } from './scored.js';
+
+/** How a score column was read. `'prediction'` is a regression's, in the target's units. */
+export type ScoreKind = 'probability' | 'ranking' | 'prediction';
+
+/** Reads the column, with NaN for a blank. */
+export function scoreReader({ names }: Table, column: number, kind?: ScoreKind): BatchReader {
+  return (batch) => {
+    const scores = new Float64Array(batch.rows);
+    readNumbers(batch, column, names[column], scores);
+    const bad = kind === 'probability' ? scores.findIndex((score) => score < 0 || score > 1) : -1;
+    if (bad < 0) return scores;
+    const found = describeCell(batch, column, names[column], bad);
+    throw new ElrError('BAD_VALUE', `${found}, but a probability must be from 0 to 1.`);
+  };
+}
+
+/** Scores from 0 to 1 are taken for probabilities, unless they are a flag of zeros and ones. */
+export function scoreKindOf(outcome: Outcome, scores: Float64Array, given?: ScoreKind): ScoreKind {
+  if (outcome.kind === 'regressor') {
+    if (outcome.targets.length === 1) return 'prediction';
+    throw new ElrError('BAD_OPTION', `A score column predicts one target, not ${outcome.targets.length}.`);
+  }
+  if (outcome.classes.length > 2) {
+    const found = `${quote(outcome.target)} has ${outcome.classes.length}`;
+    throw new ElrError('BAD_OPTION', `A score column needs two classes, but ${found}.`);
+  }
+  const bounded = !scores.some((score) => score < 0 || score > 1);
+  return given ?? (bounded && scores.some((score) => score > 0 && score < 1) ? 'probability' : 'ranking');
+}
+
+/** Probabilities of the positive class as those of both; any other score as it is. */
+export function scoreValues(outcome: Outcome, scores: Float64Array, kind: ScoreKind): Float64Array {
+  if (outcome.kind === 'regressor' || kind === 'ranking') return scores;
+  return new Float64Array(2 * scores.length).map((_, at) =>
+    at % 2 === outcome.positive ? scores[at >> 1] : 1 - scores[at >> 1],
+  );
+}
+
+export function rankingFigures(
+  { outcome, targets, weights }: Truth,
+  { values }: Forecast,
+): Prepared<RankingMetrics> {
+  const positive = outcome.kind === 'classifier' ? outcome.positive : 1;
+  return reweighable(weights, prepareRanking(new Int32Array(targets), values, positive));
+}
