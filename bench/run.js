@@ -3,11 +3,15 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
+import { BROWSER_CASES } from './browser/cases.js';
+import { runInChromium } from './browser/drive.js';
 import { CASES } from './cases/index.js';
 import { caseText, rowsText } from './harness/format.js';
 import { createLauncher } from './harness/launch.js';
 import { machineText, surveyMachine } from './harness/machine.js';
 import { runCase } from './harness/rounds.js';
+
+const NAMES = Object.keys({ ...CASES, ...BROWSER_CASES });
 
 function wholeNumber(text) {
   if (/^[1-9]\d*$/.test(text)) return Number(text);
@@ -19,12 +23,12 @@ const program = new Command('npm run bench --')
   .option('--json', 'print the results as JSON, and the text on stderr')
   .option('--quick', 'small sizes: checks every output, but the timings mean little')
   .option('--rounds <n>', 'rounds in every case', wholeNumber)
-  .addHelpText('after', `\nCases: ${Object.keys(CASES).join(', ')}`)
+  .addHelpText('after', `\nCases: ${NAMES.join(', ')}`)
   .parse();
 // npm keeps the flags that come before a "--", and passes them on as settings.
 const { json = process.env.npm_config_json === 'true', rounds } = program.opts();
 const { quick = process.env.npm_config_quick === 'true' } = program.opts();
-const matching = (filter) => Object.keys(CASES).filter((name) => name.includes(filter));
+const matching = (filter) => NAMES.filter((name) => name.includes(filter));
 const unknown = program.args.find((filter) => matching(filter).length === 0);
 if (unknown)
   program.error(`No case matches "${unknown}". Cases: ${matching('').join(', ')}`, { exitCode: 2 });
@@ -42,7 +46,7 @@ process.on('SIGINT', () => process.exit(130));
 const host = { ...machine, quick, rounds, folder, missing, launch: createLauncher(folder, python) };
 const cases = [];
 for (const name of names) {
-  cases.push(await runCase(name, CASES[name], host));
+  cases.push(await (CASES[name] ? runCase(name, CASES[name], host) : runInChromium(name, host)));
   say(`${caseText(cases.at(-1))}\n`);
 }
 

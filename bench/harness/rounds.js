@@ -41,11 +41,12 @@ async function runRounds(entrants, rounds) {
   }
 }
 
-function summarise({ contestant: { name, amount, unit }, turns }) {
+function summarise({ contestant: { name, library, amount, unit }, turns }) {
   const { checked, note, megabytes } = turns.at(-1);
   const each = (key) => turns.map((turn) => turn[key]);
   return {
     name,
+    own: LIBRARIES[library].module?.startsWith('ours/') ?? false,
     seconds: each('seconds'),
     megabytes: megabytes && each('megabytes'),
     amount,

@@ -1,0 +1,39 @@
+// The benchmark's host in a page: workers stand in for processes.
+import { caseText } from '../harness/format.js';
+import { INSTALL_NPM, LIBRARIES } from '../harness/libraries.js';
+import { runCase } from '../harness/rounds.js';
+import { BROWSER_CASES } from './cases.js';
+
+const installed = await (await fetch('/installed.json')).json();
+const missing = (library) => (installed.includes(library) ? undefined : INSTALL_NPM);
+
+async function launch({ library, task, input }) {
+  const worker = new Worker('/browser/worker.js', { type: 'module' });
+  const run = (message) =>
+    new Promise((resolve, reject) => {
+      worker.onmessage = ({ data }) => (data.error ? reject(new Error(data.error)) : resolve(data));
+      worker.onerror = ({ message }) => reject(new Error(message ?? 'The worker did not start.'));
+      worker.postMessage(message);
+    });
+  await run({ url: `/${LIBRARIES[library].module}`, task, input });
+  return { run, stop: () => worker.terminate() };
+}
+
+// drive.js calls this too.
+globalThis.runBrowserCase = (name, options) =>
+  runCase(name, BROWSER_CASES[name], { ...options, launch, missing });
+
+const [button, quick, status, results] = ['button', 'input', '[role=status]', 'pre'].map((selector) =>
+  document.querySelector(selector),
+);
+button.addEventListener('click', async () => {
+  button.disabled = true;
+  results.textContent = `${navigator.userAgent}\n\n`;
+  for (const name of Object.keys(BROWSER_CASES)) {
+    status.textContent = `Running ${name}…`;
+    results.append(`${caseText(await globalThis.runBrowserCase(name, { quick: quick.checked }))}\n\n`);
+  }
+  status.textContent = 'Done.';
+  button.disabled = false;
+});
+button.disabled = false;
