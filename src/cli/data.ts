@@ -1,5 +1,5 @@
 // The DATA argument of every command, and the flags that say how to read it.
-import { createWriteStream, mkdtempSync, rmSync, statSync } from 'node:fs';
+import { type BigIntStats, createWriteStream, mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
@@ -7,7 +7,7 @@ import type { Command } from 'commander';
 import { openTable, type ReadOptions } from '../data/read/index.js';
 import type { Table } from '../data/table.js';
 import { ElrError } from '../errors.js';
-import { ioError, openFile, readBytes } from '../node/files.js';
+import { ioError, readBytes } from '../node/files.js';
 import { list, number } from './flags.js';
 import { showWarning } from './terminal.js';
 
@@ -22,6 +22,15 @@ export const withReadFlags = (command: Command): Command =>
     .option('--date-order <order>', 'dmy, mdy or ymd')
     .option('--sheet <name>', 'the worksheet of an xlsx file');
 
+/** Nothing if the file cannot be looked at: reading or writing it will say why. */
+function stat(path: string): BigIntStats | undefined {
+  try {
+    return statSync(path, { bigint: true });
+  } catch {
+    return undefined;
+  }
+}
+
 /** A pipe can be read only once, and a fit takes several passes, so it is copied to a file first. */
 async function spool(bytes: AsyncIterable<Uint8Array>): Promise<string> {
   try {
@@ -34,9 +43,20 @@ async function spool(bytes: AsyncIterable<Uint8Array>): Promise<string> {
   }
 }
 
+/** A file that can be read again and again, and what messages call it. */
+export interface Replayable {
+  readonly path: string;
+  readonly name: string;
+}
+
+export async function replayable(argument: string): Promise<Replayable> {
+  if (argument === '-') return { path: await spool(process.stdin), name: 'stdin' };
+  return { path: stat(argument)?.isFIFO() ? await spool(readBytes(argument)) : argument, name: argument };
+}
+
 /** Opens DATA, and returns the flags that are not about reading it. */
 export async function openDataArgument<Flags extends object>(
-  path: string,
+  argument: string | Replayable,
   flags: Flags & ReadOptions,
 ): Promise<[Table, Flags]> {
   const { encoding, delimiter, decimal, headerLine, missing, dateOrder, sheet, ...rest } = flags;
@@ -50,18 +70,12 @@ export async function openDataArgument<Flags extends object>(
     sheet,
     onWarning: showWarning,
   };
-  if (path !== '-' && !statSync(path, { throwIfNoEntry: false })?.isFIFO())
-    return [await openFile(path, options), rest as Flags];
-  const copy = await spool(path === '-' ? process.stdin : readBytes(path));
-  return [
-    await openTable({ name: path === '-' ? 'stdin' : path, open: () => readBytes(copy) }, options),
-    rest as Flags,
-  ];
+  const { path, name } = typeof argument === 'string' ? await replayable(argument) : argument;
+  return [await openTable({ name, open: () => readBytes(path) }, options), rest as Flags];
 }
 
 /** Refuses, before any work is done, an output that cannot be written or would destroy an input. */
 export function checkOutput(path: string, inputs: readonly string[]): void {
-  const stat = (file: string) => statSync(file, { bigint: true, throwIfNoEntry: false });
   const existing = stat(path);
   if (
     existing &&

@@ -1,9 +1,8 @@
-import { statSync } from 'node:fs';
 import type { Command } from 'commander';
 import { isContainer } from '../api/container.js';
 import { describeTable } from '../data/describe.js';
-import { loadModel, readBytes } from '../node/files.js';
-import { openDataArgument, withReadFlags } from './data.js';
+import { loadNamed, readBytes } from '../node/files.js';
+import { openDataArgument, replayable, withReadFlags } from './data.js';
 import { inputTable, modelFacts, modelLines } from './describe.js';
 import { list } from './flags.js';
 import { columns, count, showResult, showWarning } from './terminal.js';
@@ -16,7 +15,6 @@ interface Flags {
 
 async function isModelFile(path: string): Promise<boolean> {
   if (path.endsWith('.elr')) return true;
-  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
   for await (const start of readBytes(path)) return isContainer(start);
   return false;
 }
@@ -29,9 +27,10 @@ export function addInspect(program: Command): void {
     .option('--categorical <columns>', 'columns whose numbers are codes', list)
     .option('--case-sensitive', 'keep levels apart that differ only in letter case')
     .option('--json', 'print the result as JSON');
-  withReadFlags(command).action(async (path: string, all: Flags) => {
-    if (await isModelFile(path)) {
-      const model = await loadModel(path);
+  withReadFlags(command).action(async (argument: string, all: Flags) => {
+    const file = await replayable(argument);
+    if (await isModelFile(file.path)) {
+      const model = await loadNamed(file.path, file.name);
       const warnings = model.summary.warnings.map(({ message }) => ['Warning', message]);
       return showResult(
         modelFacts(model),
@@ -39,7 +38,7 @@ export function addInspect(program: Command): void {
         () => `${columns([...modelLines(model), ...warnings])}\n\n${inputTable(model.inputs)}`,
       );
     }
-    const [table, { json, ...options }] = await openDataArgument(path, all);
+    const [table, { json, ...options }] = await openDataArgument(file, all);
     const result = await describeTable(table, options);
     result.warnings.forEach(showWarning);
     showResult(result, json, () => `${count(result.rows)} rows\n\n${inputTable(result.columns)}`);

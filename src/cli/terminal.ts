@@ -47,7 +47,9 @@ export const brief = (value: number): string =>
   String(Number.isInteger(value) ? value : Number(value.toPrecision(5)));
 
 /** Aligned columns. With `numeric`, all but the first are aligned on the right. */
-export function columns(rows: readonly (readonly string[])[], numeric = false): string {
+export function columns(table: readonly (readonly string[])[], numeric = false): string {
+  // A line break in a user's text would pass for a row of its own.
+  const rows = table.map((row) => row.map((cell) => cell.replaceAll('\n', '?')));
   const widths = rows[0].map((_, j) =>
     rows.reduce((widest, row) => Math.max(widest, row[j]?.length ?? 0), 0),
   );
