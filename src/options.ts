@@ -27,18 +27,26 @@ export const FUNCTION = rule('a function', (v) => typeof v === 'function');
 export const NAME = rule('a column name', (v) => typeof v === 'string');
 export const NAMES = rule('an array of column names', (v) => Array.isArray(v) && v.every(NAME.test));
 export const LIST = rule('an array', (v) => Array.isArray(v) || ArrayBuffer.isView(v));
-export const OBJECT = rule('an object', (v) => typeof v === 'object' && v !== null && !LIST.test(v));
+/** Not a list, and not a Map, whose entries would silently count for nothing. */
+export const OBJECT = rule(
+  'an object',
+  (v) => typeof v === 'object' && v !== null && !(Symbol.iterator in v),
+);
 export const LABEL = rule('a label', (v) => ['string', 'number', 'boolean'].includes(typeof v));
 export const SEED = wholeNumber(0, 2 ** 32 - 1);
 export const PRECISION = oneOf('fast', 'f64');
 
+/** Swapping two neighbours counts as one edit, since it is the commonest slip. */
 function editDistance(a: string, b: string): number {
+  let earlier: number[] = [];
   let row = Array.from({ length: b.length + 1 }, (_, j) => j);
   for (let i = 0; i < a.length; i++) {
     const next = [i + 1];
-    for (let j = 0; j < b.length; j++)
-      next.push(Math.min(next[j] + 1, row[j + 1] + 1, row[j] + +(a[i] !== b[j])));
-    row = next;
+    for (let j = 0; j < b.length; j++) {
+      const swap = a[i] === b[j - 1] && a[i - 1] === b[j] ? earlier[j - 1] + 1 : Infinity;
+      next.push(Math.min(next[j] + 1, row[j + 1] + 1, row[j] + +(a[i] !== b[j]), swap));
+    }
+    [earlier, row] = [row, next];
   }
   return row[b.length];
 }

@@ -116,14 +116,45 @@ function classifierMethods(meta: Meta, outcome: ClassOutcome, rows: RowScorer) {
   };
 }
 
+const isNumbers = (values: readonly unknown[], length: number): boolean =>
+  values.length === length && values.every(Number.isFinite);
+const isLabels = (values: readonly unknown[]): boolean =>
+  values.length > 0 && values.every((value) => typeof value !== 'object');
+
+/** A checksum catches accidents only. This keeps an edited header from giving a model that fails in use. */
+function isSound({ type, inputs, outcome, link, threshold, summary }: Meta): boolean {
+  const soundInput = (input: Input): boolean =>
+    typeof input.name === 'string' &&
+    input.missing >= 0 &&
+    (input.type === 'number'
+      ? isNumbers([...input.range, input.fill], 3)
+      : input.type === 'category' && isLabels(input.levels));
+  return (
+    type === 'model' &&
+    inputs.length > 0 &&
+    inputs.every(soundInput) &&
+    summary.rows > 0 &&
+    (outcome.kind === 'regressor'
+      ? isLabels(outcome.targets)
+      : outcome.kind === 'classifier' &&
+        isLabels(outcome.classes) &&
+        outcome.classes.length > 1 &&
+        [...outcome.classes.keys()].includes(outcome.positive) &&
+        Number.isFinite(threshold) &&
+        link.length === outputCount(outcome) &&
+        link.every((curve) => isNumbers(curve, 4)))
+  );
+}
+
 function build(bytes: Uint8Array<ArrayBuffer>, restorer: (learner: string) => Restore): Model {
   const container = readContainer(bytes);
   const meta = freeze(container.meta as Meta);
   const { learner, inputs, outcome, summary, state } = meta;
-  checkSaved(meta.type === 'model' && inputs.length > 0);
-  const scorer = restorer(learner)({ state, arrays: container.arrays }, inputs, outcome);
+  // First, since a newer learner's header may be one that this release does not know.
+  const restore = restorer(learner);
+  checkSaved(isSound(meta) && !Object.values(container.arrays).some((values) => values.includes(NaN)));
+  const scorer = restore({ state, arrays: container.arrays }, inputs, outcome);
   const outputs = outputCount(outcome);
-  checkSaved(outcome.kind === 'regressor' || meta.link.length === outputs);
   const rows = createRowScorer(inputs, scorer, outputs);
   return Object.freeze({
     kind: outcome.kind,

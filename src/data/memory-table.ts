@@ -192,7 +192,10 @@ export interface Opened {
   readonly targets?: readonly string[];
 }
 
-function labelledMatrix({ x, y }: MatrixData, inputs?: readonly string[]): Opened {
+function labelledMatrix({ x, y, ...others }: MatrixData, inputs?: readonly string[]): Opened {
+  const misplaced = ['weights', 'group'].find((option) => option in others);
+  if (misplaced)
+    throw new ElrError('BAD_DATA', `${quote(misplaced)} belongs in the options, not beside x and y.`);
   const table = matrixTable(x, 'x', inputs);
   // A model fitted on a table may have an input that is itself called y.
   const name = table.names.includes('y') ? 'y ' : 'y';

@@ -5,6 +5,9 @@ import { type Opened, withColumn } from './memory-table.js';
 import { hashText } from './random.js';
 import type { Batch, Cell, Table } from './table.js';
 
+/** Sums of weights, and their squares, stay finite below this. */
+const MAX_WEIGHT = 1e100;
+
 export interface RoleOptions {
   /** The column to predict; several, for a regression on several targets. `{ x, y }` needs none. */
   readonly target?: string | readonly string[];
@@ -71,9 +74,9 @@ export async function* usableBatches(roles: Roles, leftOut?: LeftOut): AsyncGene
     const kept: number[] = [];
     for (let row = 0; row < batch.rows; row++) {
       const labelled = targets.every((cells) => cells[row] !== null);
-      if (labelled && column !== undefined && !(weights[row] >= 0)) {
+      if (labelled && column !== undefined && !(weights[row] >= 0 && weights[row] <= MAX_WEIGHT)) {
         const found = describeCell(batch, column, table.names[column], row);
-        throw new ElrError('BAD_VALUE', `${found}, but a weight must be a number, 0 or more.`);
+        throw new ElrError('BAD_VALUE', `${found}, but a weight must be a number from 0 to ${MAX_WEIGHT}.`);
       }
       if (labelled && weights[row] > 0) weights[kept.push(row) - 1] = weights[row];
       else if (leftOut) leftOut[labelled ? 'zeroWeight' : 'missingTarget']++;

@@ -70,9 +70,22 @@ function checkDiagonal(factor: Matrix): Matrix {
   return factor;
 }
 
+/** Catches the matrix itself being given in place of its factor. */
+function checkLower(factor: Matrix): Matrix {
+  const { data, rows } = factor;
+  for (let i = 0; i < rows; i++) {
+    for (let j = i + 1; j < rows; j++) {
+      if (data[i * rows + j] === 0) continue;
+      const found = `l[${i}][${j}] is ${data[i * rows + j]}`;
+      throw new ElrError('BAD_DATA', `l is not lower triangular: ${found}. Give it the result of cholesky.`);
+    }
+  }
+  return factor;
+}
+
 /** Solves a·x = b, given `cholesky(a)`. */
 export function choleskySolve<B extends RightSide>(l: MatrixLike, b: B): Solution<B> {
-  const factor = checkDiagonal(toSquare(l, 'l'));
+  const factor = checkDiagonal(checkLower(toSquare(l, 'l')));
   return solveFor(b, 'b', factor.rows, (sides) => choleskySubstitute(factor, sides));
 }
 
