@@ -1,0 +1,71 @@
+import { readdirSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
+import { gzipSync } from 'node:zlib';
+import { build } from 'esbuild';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { projectPath } from '../support/data.js';
+
+const COMMON = {
+  absWorkingDir: projectPath(''),
+  bundle: true,
+  write: false,
+  format: 'esm',
+  metafile: true,
+  logLevel: 'error',
+};
+
+describe('imports', () => {
+  /** A folder may import from its own line and from those below. Entry files sit above them all. */
+  const LAYERS = [
+    ['cli'],
+    ['node', 'report', 'clinical'],
+    ['validation'],
+    ['api'],
+    ['learners', 'censoring'],
+    ['metrics', 'data', 'linalg'],
+    ['engine'],
+    ['errors.ts', 'options.ts'],
+  ];
+  const top = (path) => path.split('/')[1];
+  const depth = (path) => LAYERS.findIndex((names) => names.includes(top(path)));
+  let files;
+  let imports;
+  beforeAll(async () => {
+    files = readdirSync(projectPath('src'), { recursive: true })
+      .filter((name) => name.endsWith('.ts'))
+      .map((name) => `src/${name.replaceAll('\\', '/')}`);
+    const { metafile } = await build({
+      ...COMMON,
+      entryPoints: files,
+      outdir: 'unused',
+      platform: 'node',
+      packages: 'external',
+      splitting: true,
+    });
+    imports = Object.entries(metafile.inputs).flatMap(([from, input]) =>
+      input.imports.map(({ path }) => [from, path]),
+    );
+  });
+
+  test('run one way', () => {
+    expect(files.filter((file) => depth(file) < 0 && file.split('/').length > 2)).toEqual([]);
+    const inner = imports.filter(([, to]) => to.startsWith('src/'));
+    expect(inner).toContainEqual(['src/api/model.ts', 'src/learners/link.ts']);
+    expect(inner.filter(([from, to]) => depth(to) < depth(from))).toEqual([]);
+  });
+
+  test("of Node's modules, or of the folder that has them, are only in cli and node", () => {
+    const users = imports.filter(([, to]) => isBuiltin(to) || to.startsWith('src/node/'));
+    expect(users).toContainEqual(['src/node/files.ts', 'node:fs']);
+    expect(users.filter(([from]) => !/^(cli|node)(\.ts)?$/.test(top(from)))).toEqual([]);
+  });
+});
+
+test('/score bundles to at most 15 kB gzipped with its wasm, and needs no package but the loader', async () => {
+  const stdin = { contents: "export * from 'extreme-logistic/score'", resolveDir: projectPath('') };
+  const { outputFiles, metafile } = await build({ ...COMMON, stdin, minify: true });
+  expect(outputFiles[0].text).toContain('AGFzbQ');
+  expect(gzipSync(outputFiles[0].contents).length).toBeLessThanOrEqual(15_000);
+  const packages = Object.keys(metafile.inputs).filter((path) => path.includes('node_modules'));
+  expect(packages).toEqual([expect.stringContaining('@assemblyscript/loader')]);
+});
