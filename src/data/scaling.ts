@@ -4,6 +4,7 @@ import { SCALING_FIELDS, type Scaling } from '../engine/network.js';
 import { encodeValue } from '../engine/plain-scorer.js';
 import { encodeMatrix } from '../engine/whole.js';
 import { ElrError } from '../errors.js';
+import { dot, sum } from '../linalg/matrix.js';
 import { BOOLEAN, oneOf } from '../options.js';
 import type { Dataset } from './dataset.js';
 import { createDesign, type Design, designRows, designWidth } from './design.js';
@@ -16,6 +17,10 @@ const FLAG_SHARE = 0.01;
 const FLAG_ROWS = 5;
 /** Even unclipped values stop this many spreads from the centre, so that no square overflows. */
 const FAR = 1e12;
+/** On a logarithmic scale, values below this share of the typical one count as about 0. */
+const LOG_KNEE = 0.1;
+/** Values that a column's shape is judged from. */
+const SHAPE_ROWS = 2000;
 
 export interface ScalingOptions {
   /**
@@ -38,6 +43,8 @@ interface Plan {
   /** 0 silences the column. */
   readonly spread: number;
   readonly squash?: boolean;
+  /** A factor after the asinh. */
+  readonly stretch?: number;
   /** Whether it is then brought to mean 0 and variance 1. Sparse columns are not, so their zeros stay zeros. */
   readonly standardise?: boolean;
 }
@@ -47,6 +54,8 @@ export interface Encoding {
   /** The inputs that have a column for being blank. */
   readonly flagged: readonly number[];
   readonly scaling: Scaling;
+  /** The columns of numbers that take many values. */
+  readonly continuous: readonly number[];
   /** For each column, the largest encoded magnitude in training. */
   readonly extents: Float64Array;
 }
@@ -63,30 +72,56 @@ function planNumber(
   const [least, most] = range;
   if (least === most) return { fill, range, centre: least, spread: scale === false ? 1 : 0 };
   if (twoValued && scale !== 'standard') return { fill, range, centre: fill, spread: most - least };
-  let others = 0;
-  let distance = 0;
-  for (let i = 0; i < values.length; i++) {
-    if (values[i] !== fill) others++;
-    distance += Math.abs(values[i] - fill);
-  }
   const squash = scale === true;
-  if (others <= values.length / 2) {
+  const shape = evenlySpaced(values, SHAPE_ROWS);
+  const distances = shape.map((value) => Math.abs(value - fill));
+  if (distances.filter((distance) => distance > 0).length <= distances.length / 2) {
     // Mostly one value, usually 0. Clipping could erase the few others, so they set the scale instead.
-    const spread = others > 0 ? distance / others : most - least;
-    return { fill, range, centre: fill, spread, squash, standardise: scale === 'standard' };
+    const others = values.filter((value) => value !== fill).map((value) => Math.abs(value - fill));
+    const typical = others.length > 0 ? quantiles(others, [0.5])[0] : most - least;
+    if (!squash) return { fill, range, centre: fill, spread: typical, standardise: scale === 'standard' };
+    const spread = LOG_KNEE * typical;
+    const logs = (others.length > 0 ? others : Float64Array.of(typical)).map((other) =>
+      Math.asinh(other / spread),
+    );
+    return {
+      fill,
+      range,
+      centre: fill,
+      spread,
+      squash,
+      stretch: 2 / Math.sqrt(dot(logs, logs) / logs.length),
+    };
   }
-  if (!clip && !squash) return { fill, range, centre: fill, spread: distance / others, standardise: true };
+  const plan = { fill, range, centre: fill, spread: sum(distances) / distances.length, standardise: true };
+  if (!clip && !squash) return plan;
   const [low, lowerQuartile, upperQuartile, high] = quantiles(values, [0.001, 0.25, 0.75, 0.999]);
-  const spread = (upperQuartile - lowerQuartile) / 1.35 || distance / others;
-  return {
-    fill,
-    range,
-    bounds: clip ? [low, high] : undefined,
-    centre: fill,
-    spread,
-    squash,
-    standardise: true,
-  };
+  const spread = (upperQuartile - lowerQuartile) / 1.35 || plan.spread;
+  const bounds = clip ? ([low, high] as const) : undefined;
+  const skewUnder = (centre: number, knee: number): number =>
+    skew(shape.map((value) => Math.asinh((Math.min(Math.max(value, low), high) - centre) / knee)));
+  // Amounts that are never negative often look better on a logarithmic scale.
+  const logarithmic =
+    squash && low >= 0 && fill > 0 && skewUnder(0, LOG_KNEE * fill) < skewUnder(fill, spread) - 0.2;
+  return logarithmic
+    ? { ...plan, bounds, squash, centre: 0, spread: LOG_KNEE * fill }
+    : { ...plan, bounds, squash, spread };
+}
+
+function evenlySpaced(values: Float64Array, most: number): Float64Array {
+  return new Float64Array(Math.min(most, values.length)).map(
+    (_, i, { length }) => values[Math.floor((i * values.length) / length)],
+  );
+}
+
+function skew(values: Float64Array): number {
+  const mean = sum(values) / values.length;
+  let [second, third] = [0, 0];
+  for (const value of values) {
+    second += (value - mean) ** 2;
+    third += (value - mean) ** 3;
+  }
+  return Math.abs(third / values.length) / (second / values.length) ** 1.5;
 }
 
 /** The mean and standard deviation of each encoded column, over the rows in which it is not missing. */
@@ -132,9 +167,12 @@ export function learnEncoding(data: Dataset, options: ScalingOptions, flagBlanks
   plans.push(...flagged.map(() => indicator(0)));
 
   const scaling = new Float64Array(design.columns * SCALING_FIELDS);
-  plans.forEach(({ fill, bounds, centre, spread, squash }, k) => {
+  plans.forEach(({ fill, bounds, centre, spread, squash, stretch = 1 }, k) => {
     const [low, high] = bounds ?? [centre - FAR * spread, centre + FAR * spread];
-    scaling.set([fill, low, high, centre, spread ? 1 / spread : 0, squash ? 1 : 0, 1, 0], k * SCALING_FIELDS);
+    scaling.set(
+      [fill, low, high, centre, spread ? 1 / spread : 0, squash ? 1 : 0, stretch, 0],
+      k * SCALING_FIELDS,
+    );
   });
   const raw = designRows(design, sample.values, sample.count);
   moments(raw, encodeMatrix(scaling, { data: raw, rows: sample.count, cols: design.columns })).forEach(
@@ -145,7 +183,8 @@ export function learnEncoding(data: Dataset, options: ScalingOptions, flagBlanks
   const extents = Float64Array.from(plans, ({ range }, k) =>
     Math.max(...range.map((value) => Math.abs(encodeValue(scaling, k, value)))),
   );
-  return { design, flagged, scaling, extents };
+  const continuous = [...plans.keys()].filter((k) => plans[k].standardise);
+  return { design, flagged, scaling, continuous, extents };
 }
 
 /** For a scaling with no asinh: the spread and centre with which a clipped raw value is spread·encoded + centre. */

@@ -10,7 +10,7 @@ import type { Rule } from '../options.js';
 import type { Link } from './link.js';
 
 /** The parts of a fit, in order. Not every fit has them all. */
-export type Stage = 'reading' | 'training' | 'tuning';
+export type Stage = 'reading' | 'drawing' | 'training' | 'tuning';
 
 /** What a fit lends its learner. */
 export interface Run {

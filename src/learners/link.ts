@@ -18,6 +18,9 @@ export function logitOf(curve: Curve, score: number): number {
 
 export const sigmoid = (logit: number): number => 1 / (1 + Math.exp(-logit));
 
+/** The largest log-odds at which neither probability rounds to 0 or 1. */
+const SURE = 36;
+
 /** Writes `rows` × classes probabilities from `out[at]` on. It may overwrite the scores. */
 export function applyLink(
   link: Link,
@@ -30,7 +33,7 @@ export function applyLink(
   const outputs = link.length;
   for (let row = 0; row < rows; row++) {
     if (outputs === 1) {
-      const probability = sigmoid(logitOf(link[0], scores[row]));
+      const probability = sigmoid(Math.max(-SURE, Math.min(SURE, logitOf(link[0], scores[row]))));
       out[at + row * 2 + positive] = probability;
       out[at + row * 2 + 1 - positive] = 1 - probability;
       continue;

@@ -5,7 +5,8 @@ import type { Crew } from '../../engine/crew.js';
 import { type GramBlock, gramJob } from '../../engine/gram-job.js';
 import { featureCount } from '../../engine/network.js';
 import { BLOCK_ROWS, FAST_SCALE, triangleLength } from '../../engine/panel.js';
-import type { Spec } from './specify.js';
+import { sum } from '../../linalg/matrix.js';
+import { forEngine, type Spec } from './spec.js';
 import type { Extras } from './targets.js';
 
 /** Lower triangles, laid out as `triangleRow` says. Sums add, so leaving a fold out is a subtraction. */
@@ -77,12 +78,23 @@ function add(triangles: readonly (Float64Array | undefined)[], length: number): 
 }
 
 export async function accumulate(spec: Spec, extras: Extras, pass: Pass, crew: Crew): Promise<Sums> {
-  const { scaling, layer, precision } = spec;
-  const team = await crew.start(gramJob, { spec: { scaling, layer, precision }, extras: extras.columns });
+  const { layer, precision } = spec;
+  const team = await crew.start(gramJob, { spec: forEngine(spec), extras: extras.columns });
   // Sums of doubles depend on their order, so there each thread gets the same panels on every run.
   for await (const _ of team.map(panels(spec, extras, pass), precision === 'f64'));
   const length = triangleLength(featureCount(layer) + extras.columns);
   const folds: Float64Array[] = [];
   for (let fold = 0; fold < pass.folds; fold++) folds.push(add(await team.all(fold), length));
   return { total: add(folds, length), folds, unit: precision === 'fast' ? FAST_SCALE ** 2 : 1 };
+}
+
+/** The sums of rows that are at hand, as one fold. */
+export function accumulateRows(spec: Spec, extras: Extras, rows: Rows, crew: Crew): Promise<Sums> {
+  const blocks: [Rows, Uint8Array][] = [[rows, new Uint8Array(rows.count)]];
+  return accumulate(
+    spec,
+    extras,
+    { blocks, folds: 1, totalWeight: sum(rows.weights), onRows: async () => {} },
+    crew,
+  );
 }

@@ -31,7 +31,7 @@ export function solveEq14(system: System, warn?: (warning: Warning) => void): Re
   const size = sides.rows - 1;
   const bias = first + size;
   // The sums are of centred features: a hidden unit's φ is its feature plus the bias column.
-  const lift = (i: number): number => (first + i < system.spec.layer.biases.length ? 1 : 0);
+  const lift = (i: number): number => (first + i < system.layer.biases.length ? 1 : 0);
   const withBias = new Float64Array(size).map((_, i) => entry(bias, first + i) + lift(i) * entry(bias, bias));
   const gram = zeros(size, size);
   for (let i = 0; i < size; i++) {
@@ -46,7 +46,7 @@ export function solveEq14(system: System, warn?: (warning: Warning) => void): Re
 
   const factors = luFactor(gram);
   const condition = warn ? conditionNumber(gram, factors) : 0;
-  if (!(condition < ILL_CONDITIONED[system.spec.precision])) {
+  if (!(condition < ILL_CONDITIONED[system.sums.unit === 1 ? 'f64' : 'fast'])) {
     const found = `Eq 14 inverts φᵀφ, which is ill-conditioned here (about ${condition.toExponential(0)})`;
     warn?.({
       code: 'ill-conditioned',

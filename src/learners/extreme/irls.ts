@@ -13,14 +13,14 @@ import { scoreMatrix } from '../../engine/whole.js';
 import { sum } from '../../linalg/matrix.js';
 import type { Learner, Run, Stage } from '../contract.js';
 import { type Minimum, minimise, type Objective } from '../quasi-newton.js';
-import { FoldSample } from '../tuning/folds.js';
-import { planFolds, type Setting, TUNING_RULES, type TuningOptions, tune } from '../tuning/tune.js';
-import { accumulate } from './accumulate.js';
-import { dealtBlocks, designMatrix } from './forms.js';
+import { dealtBlocks, FoldSample } from '../tuning/folds.js';
+import { type Setting, TUNING_RULES, type TuningOptions } from '../tuning/tune.js';
+import { accumulateRows } from './accumulate.js';
+import { type Form, fitNetwork } from './fit.js';
 import { type LikelihoodBlock, likelihoodJob, softmax } from './likelihood-job.js';
 import { restoreNetwork } from './restore.js';
-import { saveNetwork } from './save.js';
-import { LAYER_RULES, type LayerOptions, narrow, type Spec, specify } from './specify.js';
+import { designMatrix, forEngine, narrow, type Spec } from './spec.js';
+import { LAYER_RULES, type LayerOptions } from './specify.js';
 import { BIAS, BIAS_ALONE } from './targets.js';
 
 const BLOCK_ROWS = 1024;
@@ -75,9 +75,7 @@ async function hessianFactor(
   weights: Float64Array,
   ridge: number,
 ): Promise<Matrix> {
-  const blocks: [Rows, Uint8Array][] = [[{ ...sample, weights }, new Uint8Array(sample.count)]];
-  const pass = { blocks, folds: 1, totalWeight: sum(weights), onRows: async () => {} };
-  const { total, unit } = await accumulate(spec, BIAS_ALONE, pass, run.crew(0));
+  const { total, unit } = await accumulateRows(spec, BIAS_ALONE, { ...sample, weights }, run.crew(0));
   const { penalties } = spec.variants[0];
   const size = penalties.length + 1;
   const hessian = zeros(size, size);
@@ -99,18 +97,15 @@ function createObjective(context: Context, { spec, without, ridges }: Models): O
   const models = without.length;
   const { penalties } = spec.variants[0];
   const features = penalties.length;
-  const { scaling, layer, precision } = spec;
   let team: Team<Readout | LikelihoodBlock, Float64Array> | undefined;
   return {
     async evaluate(theta) {
-      team ??= await run
-        .crew(0)
-        .start(likelihoodJob, {
-          spec: { scaling, layer, precision },
-          without,
-          outputs,
-          positive: outcome.positive,
-        });
+      team ??= await run.crew(0).start(likelihoodJob, {
+        spec: forEngine(spec),
+        without,
+        outputs,
+        positive: outcome.positive,
+      });
       await team.all(toReadout(spec, theta));
       // Blocks are added in order, so the number of threads changes nothing.
       const total = new Float64Array(theta.length + 1);
@@ -196,34 +191,26 @@ export function warnIfUnconverged(
   if (!converged) run.warn({ code: 'not-converged', message });
 }
 
-export const irlsElr: Learner<LayerOptions & TuningOptions> = {
-  rules: { ...LAYER_RULES, ...TUNING_RULES },
-  async fit(data, options, run) {
-    const folds = planFolds(data, options, run);
-    const whole = await specify(data, options, run);
-    run.crew(4 * data.rows * featureCount(whole.layer) ** 2);
-    const sampler = new FoldSample(data, folds, run.seed);
-    for await (const _ of dealtBlocks(data, folds, run.seed, sampler));
-    const rows = sampler.take();
-    const context = { data, outcome: data.outcome as ClassOutcome, folds, sample: joinRows(rows), run };
-    // A fold's model starts from that fold's last: one that had seen the fold's rows would leak them.
-    const latest = whole.variants.map((): (Readout | undefined)[] => []);
+async function irlsForm(data: Dataset, whole: Spec, folds: number, run: Run): Promise<Form> {
+  const sampler = new FoldSample(data, folds, run.seed);
+  for await (const _ of dealtBlocks(data, folds, run.seed, sampler));
+  const rows = sampler.take();
+  const context = { data, outcome: data.outcome as ClassOutcome, folds, sample: joinRows(rows), run };
+  // A fold's model starts from that fold's last: one that had seen the fold's rows would leak them.
+  const latest = whole.variants.map((): (Readout | undefined)[] => []);
 
-    async function heldOut({ gamma, variant }: Setting, without: readonly number[]): Promise<Float64Array[]> {
-      const spec = narrow(whole, variant);
-      const ridges = without.map(
-        (fold) => (1 - sum(rows[fold].weights) / sum(context.sample.weights)) / gamma,
-      );
-      const starts = without.map((fold) => latest[variant][fold]);
-      const { readouts } = await fitModels(context, { spec, without, ridges }, starts, TOLERANCE.tuning);
-      return without.map((fold, m) => {
-        latest[variant][fold] = readouts[m];
-        return scoreMatrix(spec, readouts[m], designMatrix(spec, rows[fold])).data;
-      });
-    }
+  async function heldOut({ gamma, variant }: Setting, without: readonly number[]): Promise<Float64Array[]> {
+    const spec = narrow(whole, variant);
+    const ridges = without.map((fold) => (1 - sum(rows[fold].weights) / sum(context.sample.weights)) / gamma);
+    const starts = without.map((fold) => latest[variant][fold]);
+    const { readouts } = await fitModels(context, { spec, without, ridges }, starts, TOLERANCE.tuning);
+    return without.map((fold, m) => {
+      latest[variant][fold] = readouts[m];
+      return scoreMatrix(spec, readouts[m], designMatrix(spec, rows[fold])).data;
+    });
+  }
 
-    const tuned = await tune({ variants: whole.variants.length, rows, heldOut }, data, options, 1, run);
-    const { gamma, variant } = tuned.setting;
+  async function finish({ gamma, variant }: Setting): ReturnType<Form['finish']> {
     const spec = narrow(whole, variant);
     const start = latest[variant].findLast((readout) => readout);
     const final = await fitModels(
@@ -238,7 +225,20 @@ export const irlsElr: Learner<LayerOptions & TuningOptions> = {
       iterations: final.iterations,
       objective: gamma * final.loss,
     };
-    return saveNetwork(data, spec, tuned, final.readouts[0], { convergence });
-  },
+    return { readout: final.readouts[0], details: { convergence } };
+  }
+
+  return { variants: whole.variants.length, rows, heldOut, finish };
+}
+
+export const irlsElr: Learner<LayerOptions & TuningOptions> = {
+  rules: { ...LAYER_RULES, ...TUNING_RULES },
+  fit: (data, options, run) =>
+    fitNetwork(
+      { rawSlope: 1, prepare: (spec, folds) => irlsForm(data, spec, folds, run) },
+      data,
+      options,
+      run,
+    ),
   restore: restoreNetwork,
 };

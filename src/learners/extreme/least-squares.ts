@@ -4,11 +4,13 @@ import { outputCount } from '../../data/schema.js';
 import { ElrError } from '../../errors.js';
 import { oneOf } from '../../options.js';
 import type { Learner, Run, Trained } from '../contract.js';
-import { planFolds, TUNING_RULES, type TuningOptions, tune } from '../tuning/tune.js';
-import { dualForm, primalForm } from './forms.js';
+import { TUNING_RULES, type TuningOptions } from '../tuning/tune.js';
+import { dualForm } from './dual.js';
+import { type Form, fitNetwork } from './fit.js';
+import { primalForm } from './primal.js';
 import { restoreNetwork } from './restore.js';
-import { saveNetwork } from './save.js';
-import { DEFAULT_HIDDEN, LAYER_RULES, type LayerOptions, MAX_HIDDEN, narrow, specify } from './specify.js';
+import type { Spec } from './spec.js';
+import { LAYER_RULES, type LayerOptions, MAX_HIDDEN } from './specify.js';
 import { classTargets, numberTargets } from './targets.js';
 
 export interface LeastSquaresOptions extends LayerOptions, TuningOptions {
@@ -44,7 +46,6 @@ async function fitMethod(
 ): Promise<Trained> {
   const options = given.preset ? { ...PAPER, ...given } : given;
   const { outcome, rows } = data;
-  const folds = planFolds(data, options, run);
   const inMemory = rows === data.sample.count && rows <= MAX_HIDDEN;
   if (options.solver === 'dual' && !inMemory) {
     throw new ElrError(
@@ -52,23 +53,19 @@ async function fitMethod(
       `The dual solver takes at most ${Math.min(MAX_HIDDEN, data.sample.count)} rows, and the data has ${rows}.`,
     );
   }
-  // Workers boot while the layer is drawn.
-  const planned = options.hidden ?? DEFAULT_HIDDEN;
-  if (rows >= planned) run.crew(rows * planned ** 2);
-
-  const spec = await specify(data, options, run);
-  const { solver: asked = 'auto' } = options;
-  const solver = asked !== 'auto' ? asked : inMemory && rows < spec.layer.biases.length ? 'dual' : 'primal';
   const targets =
     outcome.kind === 'classifier'
       ? classTargets(outcome, method.targetSize)
       : numberTargets(data, options.scale !== false);
-  const problem = { ...method, data, spec, targets, folds };
-  const form = solver === 'dual' ? dualForm(problem, run) : await primalForm(problem, solver === 'eq14', run);
+  async function prepare(spec: Spec, folds: number): Promise<Form> {
+    const { solver = 'auto' } = options;
+    const problem = { ...method, data, spec, targets, folds };
+    const dual = solver === 'dual' || (solver === 'auto' && inMemory && rows < spec.layer.biases.length);
+    return dual ? dualForm(problem, run) : primalForm(problem, solver === 'eq14', run);
+  }
   // Scores of ±2 are logits for two classes; with more, each class's own score makes half of a difference.
   const rawSlope = (outputCount(outcome) === 1 ? 2 : 1) / method.targetSize;
-  const tuned = await tune(form, data, options, rawSlope, run);
-  return saveNetwork(data, narrow(spec, tuned.setting.variant), tuned, form.solve(tuned.setting), { solver });
+  return fitNetwork({ rawSlope, prepare }, data, options, run);
 }
 
 export const lsElr: Learner<LeastSquaresOptions> = {

@@ -6,9 +6,8 @@ import { sum } from '../../linalg/matrix.js';
 import type { Details, Trained } from '../contract.js';
 import { type Link, probabilitiesOf } from '../link.js';
 import type { Tuned } from '../tuning/tune.js';
-import { designMatrix } from './forms.js';
 import type { NetworkArrays, NetworkState } from './restore.js';
-import type { Spec } from './specify.js';
+import { designMatrix, type Spec } from './spec.js';
 
 const PROBE_ROWS = 128;
 /** Half of the promised mean difference from f64, in probability or as a share of a target's range. */

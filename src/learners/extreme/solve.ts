@@ -3,26 +3,25 @@
 // LS-ELR's dual system (Eq 12) is ridge regression of 4(y − ½) on φ with a free bias, so it is solved here as
 // that positive definite system of one row a feature. ELM (Eq 15) is the same with no bias.
 import { type Matrix, solveDefinite, zeros } from '../../engine/dense.js';
-import { featureCount, type Readout } from '../../engine/network.js';
+import { featureCount, type Layer, type Readout } from '../../engine/network.js';
 import { triangleRow } from '../../engine/panel.js';
 import type { Sums } from './accumulate.js';
-import type { Spec, Variant } from './specify.js';
+import type { Variant } from './spec.js';
 import { BIAS, type Targets } from './targets.js';
 
 export interface System {
-  readonly spec: Spec;
-  readonly sums: Sums;
-  readonly targets: Targets;
+  readonly layer: Layer;
+  readonly sums: Omit<Sums, 'folds'>;
+  readonly targets: Pick<Targets, 'mixes' | 'offsets'>;
   readonly variant: Variant;
   readonly ridge: number;
-  /** The fold to leave out. */
-  readonly without?: number;
+  /** The sums of a fold to leave out. */
+  readonly without?: Float64Array;
 }
 
 /** Entry (i, j) of the sums, for i ≥ j. */
 export function entryOf({ sums, without }: System): (i: number, j: number) => number {
-  const left = without === undefined ? undefined : sums.folds[without];
-  return (i, j) => sums.total[triangleRow(i) + j] - (left ? left[triangleRow(i) + j] : 0);
+  return (i, j) => sums.total[triangleRow(i) + j] - (without ? without[triangleRow(i) + j] : 0);
 }
 
 /**
@@ -30,7 +29,7 @@ export function entryOf({ sums, without }: System): (i: number, j: number) => nu
  * scores are on the scale of the final model's.
  */
 export function scaledRidge(system: System): number {
-  const bias = featureCount(system.spec.layer);
+  const bias = featureCount(system.layer);
   const share = entryOf(system)(bias, bias) / system.sums.total[triangleRow(bias) + bias];
   return system.ridge * system.sums.unit * share;
 }
@@ -39,7 +38,7 @@ export function scaledRidge(system: System): number {
 export function rightSides(system: System, spare: number): Matrix {
   const { mixes } = system.targets;
   const { first } = system.variant;
-  const bias = featureCount(system.spec.layer);
+  const bias = featureCount(system.layer);
   const entry = entryOf(system);
   const sides = zeros(bias + 1 - first, mixes.length + spare);
   mixes.forEach((mix, k) => {
@@ -67,19 +66,18 @@ export function solveRidge(system: System, freeBias: boolean): Readout {
   const { sums, variant, without } = system;
   const { first, penalties } = variant;
   const { total } = sums;
-  const left = without === undefined ? undefined : sums.folds[without];
   const ridge = scaledRidge(system);
   const sides = rightSides(system, freeBias ? 0 : 1);
   const { rows, cols } = sides;
   // The features are φ − ½. So a model with no bias of its own has, on the bias column, the sum of its hidden
   // units' weights: a constraint cᵀθ = 0, which takes one more right-hand side.
-  const hidden = system.spec.layer.biases.length - first;
+  const hidden = system.layer.biases.length - first;
   const constraint = (j: number): number => (j < hidden ? 1 : j === rows - 1 ? -1 : 0);
   if (!freeBias) for (let j = 0; j < rows; j++) sides.data[(j + 1) * cols - 1] = constraint(j);
 
   const solution = solveDefinite((i, into, at) => {
     const from = triangleRow(first + i) + first;
-    if (left) for (let j = 0; j <= i; j++) into[at + j] = total[from + j] - left[from + j];
+    if (without) for (let j = 0; j <= i; j++) into[at + j] = total[from + j] - without[from + j];
     else into.set(total.subarray(from, from + i + 1), at);
     if (i < rows - 1) into[at + i] += ridge * penalties[first + i];
   }, sides);

@@ -1,117 +1,101 @@
 // The first step of a fit: the encoding and the hidden layer, fixed from a sample.
 import type { Dataset } from '../../data/dataset.js';
-import { createRandom } from '../../data/random.js';
-import { concatenate } from '../../data/rows.js';
+import { createRandom, permutation } from '../../data/random.js';
 import {
   affineParts,
-  type Encoding,
   encodeRows,
   inRawUnits,
   learnEncoding,
   SCALING_RULES,
   type ScalingOptions,
 } from '../../data/scaling.js';
-import { type FeatureSpec, featureCount, type Layer } from '../../engine/network.js';
+import type { Layer } from '../../engine/network.js';
 import { ElrError } from '../../errors.js';
 import { changeUnits, type HiddenLayer, sigmoidLayer, toLayer } from '../../linalg/hidden-layer.js';
+import { pickRows } from '../../linalg/matrix.js';
 import { either, OBJECT, oneOf, wholeNumber } from '../../options.js';
 import type { Run } from '../contract.js';
-import { denseSigmoids, type Ground, sparseSigmoids, surveyGround, uniformSigmoids } from './draw.js';
+import { drawGaussians, NO_WHITENING, whiten } from './layer/gaussians.js';
+import { type Ground, surveyGround } from './layer/ground.js';
+import { drawMixed, noFocus } from './layer/mixed.js';
+import { runPilot } from './layer/pilot.js';
+import { denseSigmoids, uniformSigmoids } from './layer/sigmoids.js';
+import { createSpec, type Spec } from './spec.js';
 
-export const DEFAULT_HIDDEN = 1000;
 export const MAX_HIDDEN = 5000;
+/** Rows that units are placed among. */
+const GROUND_ROWS = 4000;
 
 export interface LayerOptions extends ScalingOptions {
-  /** How many hidden units: 1,000 by default. */
-  readonly hidden?: number;
-  /** How the units are drawn, or the units themselves. */
-  readonly layer?: 'mixed' | 'sigmoid' | 'uniform' | HiddenLayer;
+  /** How many hidden units: 1,000 by default. `'auto'` widens the layer, up to 4,000, for as long as that pays. */
+  readonly hidden?: 'auto' | number;
+  /**
+   * `'mixed'` (the default) is sparse sigmoids, Gaussians and the inputs, fitted to the data; `'sigmoid'` is dense
+   * sigmoids alone and `'gaussian'` Gaussians alone; `'uniform'` is the paper's. Or give the units themselves.
+   */
+  readonly layer?: 'mixed' | 'sigmoid' | 'gaussian' | 'uniform' | HiddenLayer;
 }
 
 export const LAYER_RULES = {
   ...SCALING_RULES,
-  hidden: wholeNumber(1, MAX_HIDDEN),
-  layer: either(oneOf('mixed', 'sigmoid', 'uniform'), OBJECT),
+  hidden: either(oneOf('auto'), wholeNumber(1, MAX_HIDDEN)),
+  layer: either(oneOf('mixed', 'sigmoid', 'gaussian', 'uniform'), OBJECT),
 };
 
-/** A model within the features: those from `first` on, each with its factor on the ridge. */
-export interface Variant {
-  readonly first: number;
-  readonly penalties: Float64Array;
+export interface Specifier {
+  /** A spec with this many units, unless the user gave the layer. */
+  draw(units: number): Spec;
+  /** The groups (see `Rows`) whose labels shaped the units, and which therefore cannot judge them. */
+  readonly lent?: ReadonlySet<number>;
 }
 
-export interface Spec extends FeatureSpec {
-  readonly encoding: Encoding;
-  /** The first has all the features. */
-  readonly variants: readonly Variant[];
+function drawPlain(ground: Ground, kind: 'sigmoid' | 'gaussian' | 'uniform', units: number): Layer {
+  const { cols } = ground.x;
+  if (kind === 'gaussian') {
+    return {
+      ...drawGaussians(ground, units, NO_WHITENING, noFocus(cols).relevance),
+      linearGains: new Float64Array(0),
+    };
+  }
+  const { weights, biases } = (kind === 'sigmoid' ? denseSigmoids : uniformSigmoids)(ground, units);
+  return sigmoidLayer(weights, biases, cols);
 }
 
-/** A layer without its linear units, with a penalty for each unit, and one for linear units if it wants them. */
-interface Drawn {
-  readonly layer: Layer;
-  readonly penalties?: Float64Array;
-  readonly linearPenalty?: number;
+/** Drawn weights lose nothing by being f32, and then take half the room in the model file. */
+function shortened(spec: Spec): Spec {
+  for (const values of [spec.layer.weights, spec.layer.biases]) values.set(new Float32Array(values));
+  return spec;
 }
 
-function draw(ground: Ground, kind: string, hidden: number): Drawn {
-  if (kind === 'sigmoid') return { layer: denseSigmoids(ground, hidden) };
-  if (kind === 'uniform') return { layer: uniformSigmoids(ground, hidden) };
-  const parts = [denseSigmoids(ground, hidden >> 1), sparseSigmoids(ground, hidden - (hidden >> 1))];
-  const [weights, biases] = (['weights', 'biases'] as const).map((name) =>
-    concatenate(parts.map((part) => part[name])),
-  );
-  return {
-    layer: sigmoidLayer(weights, biases, ground.x.cols),
-    penalties: biases.map(() => 100),
-    linearPenalty: 10 * ground.spread,
-  };
-}
-
-export async function specify(data: Dataset, options: LayerOptions, run: Run): Promise<Spec> {
-  const { layer: kind = 'mixed', hidden = DEFAULT_HIDDEN } = options;
+export async function specify(data: Dataset, options: LayerOptions, run: Run): Promise<Specifier> {
+  const { layer: kind = 'mixed', hidden } = options;
   const encoding = learnEncoding(data, options, typeof kind === 'string');
-  const units = options.scale === false ? affineParts(encoding.scaling) : undefined;
-  let drawn: Drawn;
-  if (typeof kind === 'string') {
-    const x = encodeRows(units ? inRawUnits(encoding) : encoding, data.sample.values, data.sample.count);
-    drawn = draw(surveyGround(x, createRandom(run.seed + 1)), kind, hidden);
-    for (const values of Object.values(drawn.layer)) values.set(new Float32Array(values));
-  } else {
-    drawn = { layer: toLayer(kind, encoding.design.columns) };
-    const count = drawn.layer.biases.length;
+  // The mixed layer sets its own scales, so it never works in the inputs' raw units.
+  const raw = options.scale === false && kind !== 'mixed';
+  const toSpec = (layer: Layer): Spec => {
+    const { spread, centre } = affineParts(encoding.scaling);
+    return createSpec(encoding, raw ? changeUnits(layer, spread, centre) : layer, run.precision);
+  };
+
+  if (typeof kind !== 'string') {
+    const layer = toLayer(kind, encoding.design.columns);
+    const count = layer.biases.length;
     if (count > MAX_HIDDEN)
       throw new ElrError('LIMIT', `The layer has ${count} units; the limit is ${MAX_HIDDEN}.`);
-    if ((options.hidden ?? count) !== count)
+    if ((hidden ?? count) !== count)
       throw new ElrError('BAD_OPTION', `hidden is ${hidden}, but the layer has ${count} units.`);
+    return { draw: () => toSpec(layer) };
   }
 
-  // A linear unit is scaled to lie within ±½, and its penalty is made that of the unscaled input.
-  const { linearPenalty } = drawn;
-  const linearGains = linearPenalty
-    ? encoding.extents.map((extent) => 0.5 / (extent || 1))
-    : new Float64Array(0);
-  const layer = {
-    ...(units ? changeUnits(drawn.layer, units.spread, units.centre) : drawn.layer),
-    linearGains,
-  };
-  const penalties = new Float64Array(featureCount(layer)).fill(1);
-  penalties.set(drawn.penalties ?? []);
-  penalties.set(
-    linearGains.map((gain, k) => (linearPenalty ?? 0) * (gain / (units?.spread[k] ?? 1)) ** 2),
-    layer.biases.length,
+  const random = createRandom(run.seed + 1);
+  const chosen = permutation(data.sample.count, random).subarray(0, GROUND_ROWS);
+  const values = pickRows(data.sample.values, data.inputs.length, chosen);
+  const ground = surveyGround(
+    encodeRows(raw ? inRawUnits(encoding) : encoding, values, chosen.length),
+    random,
   );
-  const variants = [
-    { first: 0, penalties },
-    ...(linearPenalty ? [{ first: layer.biases.length, penalties }] : []),
-  ];
-  return { encoding, scaling: encoding.scaling, layer, precision: run.precision, variants };
-}
-
-/** The spec of one variant alone, without the hidden units if it uses none. */
-export function narrow(spec: Spec, variant: number): Spec {
-  const { first, penalties } = spec.variants[variant];
-  const none = new Float64Array(0);
-  const layer =
-    first === 0 ? spec.layer : { ...spec.layer, weights: none, biases: none, falloffs: none, axes: none };
-  return { ...spec, layer, variants: [{ first: 0, penalties: penalties.subarray(first) }] };
+  if (kind !== 'mixed') return { draw: (units) => shortened(toSpec(drawPlain(ground, kind, units))) };
+  const site = { encoding, ground, whitening: whiten(ground.x, encoding.continuous) };
+  const { focus, lent } = await runPilot(data, site, run);
+  return { draw: (units) => shortened(drawMixed(site, focus, units, run.precision)), lent };
 }

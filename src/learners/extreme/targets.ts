@@ -2,6 +2,7 @@
 import type { Dataset } from '../../data/dataset.js';
 import type { Rows } from '../../data/rows.js';
 import { type ClassOutcome, outputCount } from '../../data/schema.js';
+import { type Matrix, zeros } from '../../engine/dense.js';
 import { FAST_SCALE } from '../../engine/panel.js';
 import { sum } from '../../linalg/matrix.js';
 
@@ -74,4 +75,12 @@ export function numberTargets({ targetRanges, sample }: Dataset, centred: boolea
       }
     },
   };
+}
+
+export function targetMatrix(targets: Targets, rows: Rows): Matrix {
+  const outputs = targets.offsets.length;
+  const matrix = zeros(rows.count, outputs);
+  for (let at = 0; at < matrix.data.length; at++)
+    matrix.data[at] = targets.value(rows, Math.floor(at / outputs), at % outputs);
+  return matrix;
 }

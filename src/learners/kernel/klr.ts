@@ -15,9 +15,8 @@ import { columnVariances } from '../../linalg/statistics.js';
 import { either, oneOf, POSITIVE, wholeNumber } from '../../options.js';
 import type { Learner, Run, Trained } from '../contract.js';
 import { type DualSolution, dualScores, solveDual, weightShare } from '../dual.js';
-import { targetMatrix } from '../extreme/forms.js';
 import { warnIfUnconverged } from '../extreme/irls.js';
-import { classTargets } from '../extreme/targets.js';
+import { classTargets, targetMatrix } from '../extreme/targets.js';
 import { tunableInMemory } from '../tuning/in-memory.js';
 import { planFolds, type Setting, TUNING_RULES, type TuningOptions, tune } from '../tuning/tune.js';
 import {
@@ -123,7 +122,7 @@ async function fitKernel(
       dualScores(kernelMatrix(setting.variant), test, await solve(setting, train, pause)),
   );
   const tuned = await tune(
-    { ...tunable, searchRows: 500 },
+    { ...tunable, searchRows: 200 },
     data,
     options,
     outputCount(outcome) === 1 ? 1 : 0.5,

@@ -108,3 +108,18 @@ export class FoldSample {
     }));
   }
 }
+
+/** One pass over the data, each block with its rows' folds. */
+export async function* dealtBlocks(
+  data: Dataset,
+  folds: number,
+  seed: number,
+  sample?: FoldSample,
+): AsyncGenerator<[Rows, Uint8Array]> {
+  const deal = foldDealer(data, folds, seed);
+  for await (const rows of data.blocks()) {
+    const dealt = deal(rows);
+    sample?.offer(rows, dealt);
+    yield [rows, dealt];
+  }
+}

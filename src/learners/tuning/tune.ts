@@ -1,8 +1,8 @@
 // Chooses γ by cross-validation and calibrates on the out-of-fold scores.
 import type { Dataset } from '../../data/dataset.js';
-import { concatenate, joinRows, type Rows } from '../../data/rows.js';
+import { concatenate, joinRows, pickFrom, type Rows } from '../../data/rows.js';
 import { type Outcome, outputCount } from '../../data/schema.js';
-import { sum } from '../../linalg/matrix.js';
+import { pickRows, sum } from '../../linalg/matrix.js';
 import { logLoss } from '../../metrics/losses.js';
 import { either, oneOf, POSITIVE } from '../../options.js';
 import type { Details, HeldOut, Run } from '../contract.js';
@@ -22,8 +22,8 @@ export const TUNING_RULES = { gamma: either(oneOf('auto'), POSITIVE), calibratio
 
 /** The search runs over these powers of ten, divided by the mean weight. */
 const [LOWEST, START, HIGHEST] = [-2, 1, 4];
-/** The search looks at three folds, or at more until they hold this many rows. */
-const SEARCH_ROWS = 5000;
+/** The search looks at three folds, or at more until they hold this many rows of the rarest class. */
+const SEARCH_ROWS = 500;
 
 export interface Setting {
   readonly gamma: number;
@@ -35,6 +35,10 @@ export interface Tunable {
   readonly variants: number;
   /** In place of SEARCH_ROWS, for a learner whose fits are dear. */
   readonly searchRows?: number;
+  /** The γ to start from. */
+  readonly start?: number;
+  /** Groups (see `Rows`) whose labels shaped the first variant. They do not judge it, nor the others against it. */
+  readonly lent?: ReadonlySet<number>;
   /** For each fold, the rows that `heldOut` scores. */
   readonly rows: readonly Rows[];
   /** The raw scores of each fold's rows from a model fitted without that fold. `pause` keeps the fit responsive. */
@@ -84,10 +88,10 @@ export function judge(
 }
 
 /** Walks by decades while the loss falls, then tries the half decade towards the better neighbour. */
-async function walk(lossAt: (exponent: number) => Promise<number>): Promise<void> {
-  const losses = new Map([[START, await lossAt(START)]]);
+async function walk(start: number, lossAt: (exponent: number) => Promise<number>): Promise<void> {
+  const losses = new Map([[start, await lossAt(start)]]);
   const known = (exponent: number): number => losses.get(exponent) ?? Infinity;
-  let best = START;
+  let best = start;
   for (const step of [-1, 1]) {
     for (let next = best + step; next >= LOWEST && next <= HIGHEST && !losses.has(next); next += step) {
       losses.set(next, await lossAt(next));
@@ -113,13 +117,22 @@ export async function tune(
     return { setting: { gamma: fixed, variant: 0 }, link: raw, details: { gamma: fixed } };
 
   const folds = [...tunable.rows.keys()].filter((fold) => tunable.rows[fold].count > 0);
-  const rowsOf = (some: number[]): Rows => joinRows(some.map((fold) => tunable.rows[fold]));
-  const rows = rowsOf(folds);
+  /** Those of some folds' rows and scores that may judge. */
+  const judges = (scores: Float64Array[], lent?: ReadonlySet<number>): [Float64Array, Rows] => {
+    const rows = joinRows(
+      folds.slice(0, scores.length).map((fold) => ({ ...tunable.rows[fold], values: new Float64Array(0) })),
+    );
+    const kept = [...rows.groups.keys()].filter((row) => !lent?.has(rows.groups[row]));
+    return [pickRows(concatenate(scores), outputCount(outcome), kept), pickFrom(rows, kept)];
+  };
+  const rarest =
+    Math.min(...data.classRows) - (tunable.lent?.size ?? 0) * (Math.min(...data.classRows) / data.rows);
   const searched = folds.slice(
     0,
-    Math.max(3, Math.ceil(((tunable.searchRows ?? SEARCH_ROWS) / rows.count) * folds.length)),
+    Math.max(3, Math.ceil(((tunable.searchRows ?? SEARCH_ROWS) / rarest) * folds.length)),
   );
-  const searchedRows = rowsOf(searched);
+  const meanWeight = sum(data.classWeights) / data.rows;
+  const start = tunable.start ? Math.round(2 * Math.log10(tunable.start * meanWeight)) / 2 : START;
   const link = options.calibration === 'none' ? raw : undefined;
   const trials: { setting: Setting; scores: Float64Array[]; loss: number }[] = [];
   const pause = (): Promise<void> => run.report('tuning', trials.length);
@@ -127,22 +140,20 @@ export async function tune(
   // A fixed γ means the model as given, so no variant competes with it.
   for (let variant = 0; variant < (fixed ? 1 : tunable.variants); variant++) {
     const lossAt = async (exponent: number): Promise<number> => {
-      const gamma = fixed ?? Number(((10 ** exponent * data.rows) / sum(data.classWeights)).toPrecision(3));
+      const gamma = fixed ?? Number((10 ** exponent / meanWeight).toPrecision(3));
       const setting = { gamma, variant };
       const scores = await tunable.heldOut(setting, searched, pause);
-      const { loss } = judge(concatenate(scores), searchedRows, outcome, link);
+      const { loss } = judge(...judges(scores, tunable.lent), outcome, link);
       trials.push({ setting, scores, loss });
       return loss;
     };
-    await (fixed ? lossAt(0) : walk(lossAt));
+    await (fixed ? lossAt(0) : walk(start, lossAt));
   }
 
   const { setting, scores: first } = trials.reduce((best, trial) => (trial.loss < best.loss ? trial : best));
   const rest = folds.slice(searched.length);
-  const scores = concatenate([
-    ...first,
-    ...(rest.length > 0 ? await tunable.heldOut(setting, rest, pause) : []),
-  ]);
+  const all = [...first, ...(rest.length > 0 ? await tunable.heldOut(setting, rest, pause) : [])];
+  const [scores, rows] = judges(all, setting.variant === 0 ? tunable.lent : undefined);
   const gammaPath = trials
     .filter((trial) => trial.setting.variant === setting.variant)
     .map(({ setting: { gamma }, loss }) => ({ gamma, loss }))

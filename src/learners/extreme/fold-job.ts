@@ -1,0 +1,30 @@
+// Solving without one fold and scoring that fold's rows, on any thread.
+import type { Job } from '../../engine/crew.js';
+import type { Matrix } from '../../engine/dense.js';
+import type { FeatureSpec, Readout } from '../../engine/network.js';
+import { scoreMatrix } from '../../engine/whole.js';
+import type { Warning } from '../../errors.js';
+import { solveEq14 } from './eq14.js';
+import { type System, solveRidge } from './solve.js';
+
+/** What all of a fit's systems share. */
+export interface FoldSetup extends Pick<System, 'layer' | 'sums' | 'targets'> {
+  readonly method: 'free-bias' | 'no-bias' | 'eq14';
+}
+
+export interface FoldTask extends Pick<System, 'variant' | 'ridge' | 'without'> {
+  /** The variant's features, and the fold's rows. */
+  readonly spec: FeatureSpec;
+  readonly x: Matrix;
+}
+
+export function solveSystem(system: System & FoldSetup, warn?: (warning: Warning) => void): Readout {
+  return system.method === 'eq14'
+    ? solveEq14(system, warn)
+    : solveRidge(system, system.method === 'free-bias');
+}
+
+export const foldJob: Job<FoldSetup, FoldTask, Float64Array> = {
+  name: 'fold',
+  start: (setup) => (task) => scoreMatrix(task.spec, solveSystem({ ...setup, ...task }), task.x).data,
+};

@@ -1,0 +1,81 @@
+// Least squares by features: one pass for the sums, then a system of one equation a feature.
+import type { Dataset } from '../../data/dataset.js';
+import type { Team } from '../../engine/crew.js';
+import { sum } from '../../linalg/matrix.js';
+import type { Run } from '../contract.js';
+import { dealtBlocks, FoldSample } from '../tuning/folds.js';
+import { accumulate } from './accumulate.js';
+import type { Form } from './fit.js';
+import { type FoldSetup, type FoldTask, foldJob, solveSystem } from './fold-job.js';
+import { designMatrix, forEngine, narrow, type Spec } from './spec.js';
+import type { Targets } from './targets.js';
+
+export interface Problem {
+  readonly data: Dataset;
+  readonly spec: Spec;
+  readonly targets: Targets;
+  /** The ridge is this over γ. */
+  readonly ridgeFactor: number;
+  readonly freeBias: boolean;
+  readonly folds: number;
+}
+
+export async function primalForm(
+  { data, spec, targets, ridgeFactor, freeBias, folds }: Problem,
+  eq14: boolean,
+  run: Run,
+): Promise<Form> {
+  const sample = folds > 1 ? new FoldSample(data, folds, run.seed) : undefined;
+  const pass = {
+    blocks: dealtBlocks(data, folds, run.seed, sample),
+    folds,
+    totalWeight: sum(data.classWeights),
+    onRows: (rows: number) => run.report('training', rows, data.rows),
+  };
+  const crew = run.crew(0);
+  const { folds: foldSums, ...sums } = await accumulate(spec, targets, pass, crew);
+  const rows = sample?.take() ?? [];
+  const setup: FoldSetup = {
+    layer: spec.layer,
+    sums,
+    targets: { mixes: targets.mixes, offsets: targets.offsets },
+    method: eq14 ? 'eq14' : freeBias ? 'free-bias' : 'no-bias',
+  };
+  let team: Team<FoldTask, Float64Array> | undefined;
+  return {
+    variants: spec.variants.length,
+    rows,
+    async heldOut({ gamma, variant }, which, pause) {
+      const shared = {
+        variant: spec.variants[variant],
+        ridge: ridgeFactor / gamma,
+        spec: forEngine(narrow(spec, variant)),
+      };
+      const tasks = which.map((fold) => ({
+        ...shared,
+        without: foldSums[fold],
+        x: designMatrix(spec, rows[fold]),
+      }));
+      // The inputs alone are solved faster than their sums are sent.
+      if (variant > 0) return tasks.map(foldJob.start(setup));
+      team ??= await crew.start(foldJob, setup);
+      const scores: Float64Array[] = [];
+      for await (const result of team.map(paced(tasks, pause), true)) scores.push(result);
+      return scores;
+    },
+    async finish({ gamma, variant }) {
+      const readout = solveSystem(
+        { ...setup, variant: spec.variants[variant], ridge: ridgeFactor / gamma },
+        run.warn,
+      );
+      return { readout, details: { solver: eq14 ? 'eq14' : 'primal' } };
+    },
+  };
+}
+
+async function* paced<T>(items: readonly T[], pause: () => Promise<void>): AsyncGenerator<T> {
+  for (const item of items) {
+    await pause();
+    yield item;
+  }
+}

@@ -1,0 +1,44 @@
+// What the first step of a fit fixes: the encoding, the hidden layer and the penalties.
+import { designRows } from '../../data/design.js';
+import type { Rows } from '../../data/rows.js';
+import type { Encoding } from '../../data/scaling.js';
+import type { Matrix } from '../../engine/dense.js';
+import { type FeatureSpec, featureCount, type Layer, type Precision } from '../../engine/network.js';
+
+/** A model within the features: those from `first` on, each with its factor on the ridge. */
+export interface Variant {
+  readonly first: number;
+  readonly penalties: Float64Array;
+}
+
+export interface Spec extends FeatureSpec {
+  readonly encoding: Encoding;
+  /** The first has all the features. */
+  readonly variants: readonly Variant[];
+}
+
+/** A spec whose features all have the same penalty. */
+export function createSpec(encoding: Encoding, layer: Layer, precision: Precision): Spec {
+  const variants = [{ first: 0, penalties: new Float64Array(featureCount(layer)).fill(1) }];
+  return { encoding, scaling: encoding.scaling, layer, precision, variants };
+}
+
+/** The spec of one variant alone, without the hidden units if it uses none. */
+export function narrow(spec: Spec, variant: number): Spec {
+  const { first, penalties } = spec.variants[variant];
+  const none = new Float64Array(0);
+  const layer =
+    first === 0 ? spec.layer : { ...spec.layer, weights: none, biases: none, falloffs: none, axes: none };
+  return { ...spec, layer, variants: [{ first: 0, penalties: penalties.subarray(first) }] };
+}
+
+/** The part of a spec that the engine needs, and that can be sent to a worker. */
+export const forEngine = ({ scaling, layer, precision }: Spec): FeatureSpec => ({
+  scaling,
+  layer,
+  precision,
+});
+
+export function designMatrix({ encoding: { design } }: Spec, rows: Rows): Matrix {
+  return { data: designRows(design, rows.values, rows.count), rows: rows.count, cols: design.columns };
+}
