@@ -29,7 +29,7 @@ export function addEvaluate(program: Command): void {
     .option('--case-sensitive', 'keep subgroups apart that differ only in letter case')
     .option('--json', 'print the result as JSON')
     .optionsGroup('Intervals:')
-    .option('--bootstrap [n]', 'give intervals from this many resamples (default: 1000)', number)
+    .option('--bootstrap <n>', 'give intervals from this many resamples, such as 1000', number)
     .option('--group <column>', "whose row it is; one patient's rows are resampled together")
     .option('--level <share>', 'their coverage (default: 0.95)', number)
     .option('--seed <n>', 'decides the resamples (default: 1)', number)
@@ -41,7 +41,7 @@ export function addEvaluate(program: Command): void {
     .addHelpText('after', EXAMPLES);
   withReadFlags(command).action(async (first: string | undefined, second: string | undefined, all: Flags) => {
     const subject = first !== undefined && second !== undefined ? await loadModel(first) : all.score;
-    if (first === undefined || subject === undefined)
+    if (first === undefined || subject === undefined || (second === undefined && first.endsWith('.elr')))
       command.error(`error: missing required argument '${first === undefined ? 'model' : 'data'}'`);
     const [table, { json, score, target, ...flags }] = await openDataArgument(second ?? first, all);
     const alone = typeof subject === 'string';

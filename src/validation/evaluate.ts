@@ -30,12 +30,12 @@ import {
   type TargetFigures,
   targetFigures,
 } from './figures.js';
-import { type PaceOptions, pacer } from './pace.js';
+import { pacer } from './pace.js';
 import { rankingFigures, type ScoreKind } from './score-column.js';
 import type { Subgroup } from './subgroups.js';
 
 /** The options of `evaluate`. `task` and `positive` are for a score column alone: a model knows its own. */
-export interface EvaluateOptions extends EvidenceOptions, PaceOptions {
+export interface EvaluateOptions extends EvidenceOptions {
   /** Resamples for percentile intervals; `true` is 1,000. Giving `group` or `level` also asks for them. */
   readonly bootstrap?: boolean | number;
   /** The intervals' coverage. The default is 0.95. */

@@ -8,12 +8,13 @@ import { ElrError, quote, type Warning } from '../errors.js';
 import { pickRows } from '../linalg/matrix.js';
 import { columnFor } from './cohort.js';
 import type { Forecast, Truth } from './figures.js';
+import type { PaceOptions } from './pace.js';
 import { type ScoreKind, scoreKindOf, scoreReader, scoreValues } from './score-column.js';
 import { type BatchReader, forecastOf, modelReaders, readLabelled, rolesFor } from './scored.js';
 import { rowsWhere } from './splits.js';
 import { type Subgroup, subgroupReader } from './subgroups.js';
 
-export interface EvidenceOptions extends RoleOptions, OutcomeOptions {
+export interface EvidenceOptions extends RoleOptions, OutcomeOptions, PaceOptions {
   /** A column, or an array, of existing scores to set beside the model. A higher score means the positive class. */
   readonly score?: string | ArrayLike<number | null>;
   /** By default `'probability'` if the scores lie from 0 to 1 and are not all 0 or 1, and otherwise `'ranking'`. */
@@ -96,6 +97,7 @@ export async function readEvidence(
       (batch) => readGroups(batch) ?? NOTHING(batch),
       ...splitters.map(({ read }) => read),
     ],
+    options.signal,
   );
   const [raw, targets, scores, groups, ...codes] = columns;
   const learned = 'finish' in source ? source.finish(warn) : undefined;

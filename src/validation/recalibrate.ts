@@ -8,6 +8,7 @@ import type { ClassOutcome } from '../data/schema.js';
 import { ElrError, quote, type Warning } from '../errors.js';
 import { type Link, probabilitiesOf } from '../learners/link.js';
 import { fitLink } from '../learners/tuning/calibrate.js';
+import { classificationMetrics } from '../metrics/classification.js';
 import { chooseThreshold, type ThresholdRule } from '../metrics/threshold.js';
 import { weightedMean } from '../metrics/weights.js';
 import { checkOptions, FUNCTION } from '../options.js';
@@ -58,16 +59,16 @@ function decisionPoint(meta: Meta, link: Link, { scores, targets, weights }: Sam
   const threshold = chooseThreshold(rule ?? meta.threshold, events, risksBy(link), weights);
   const warnings: Warning[] = [];
   if (rule === undefined && threshold !== 0.5) {
-    const eventWeights = weights.map((weight, row) => weight * events[row]);
-    const [before, after] = [meta.link, link].map((used) =>
-      weightedMean(
-        risksBy(used).map((risk) => Number(risk >= threshold)),
-        eventWeights,
-      ).toFixed(2),
-    );
+    const [before, after] = [meta.link, link].map((used) => {
+      const { sensitivity, specificity } = classificationMetrics(events, risksBy(used), {
+        threshold,
+        weights,
+      });
+      return `${sensitivity.toFixed(2)} and ${specificity.toFixed(2)}`;
+    });
     const message =
-      `The threshold ${Number(threshold.toPrecision(3))} was set for the old probabilities and is kept: its sensitivity ` +
-      `on these rows goes from ${before} to ${after}. Give "threshold" (--threshold) to choose it again.`;
+      `The threshold ${Number(threshold.toPrecision(3))} was set for the old probabilities and is kept: on these rows, ` +
+      `sensitivity and specificity go from ${before} to ${after}. Give "threshold" (--threshold) to choose it again.`;
     warnings.push({ code: 'stale-threshold', value: threshold, message });
   }
   return { threshold, prevalence: weightedMean(events, weights), warnings };

@@ -1,6 +1,7 @@
 // A table's labelled rows as a fitted model sees them.
 import { ROLE_RULES } from '../api/fit.js';
 import type { Core, Meta } from '../api/model.js';
+import { checkAbort } from '../api/run.js';
 import { tableValues } from '../api/table-values.js';
 import type { Summary } from '../api/types.js';
 import { type Data, openData } from '../data/memory-table.js';
@@ -48,11 +49,13 @@ export async function rolesFor({ inputs, outcome }: Meta, data: Data, options: R
 export async function readLabelled(
   roles: Roles,
   readers: readonly BatchReader[],
+  signal?: AbortSignal,
 ): Promise<{ columns: Float64Array[]; weights: Float64Array; leftOut: LeftOut }> {
   const leftOut = { missingTarget: 0, zeroWeight: 0 };
   const parts = readers.map((): Float64Array[] => []);
   const weights: Float64Array[] = [];
   for await (const usable of usableBatches(roles, leftOut)) {
+    checkAbort(signal);
     for (const [at, read] of readers.entries()) parts[at].push(read(usable.batch));
     weights.push(usable.weights);
   }

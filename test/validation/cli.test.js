@@ -80,7 +80,7 @@ test("explain gives importance, or one row's contributions", async () => {
 
 test.each([
   ['validate d.csv --target died --predictions d.csv', 'also an input'],
-  ['evaluate m.elr', "argument 'data'"],
+  ['evaluate m.elr --score points', "argument 'data'"],
   ['explain m.elr d.csv --row 151', 'only 150 rows'],
   ['explain m.elr d.csv --row 1 --repeats 2', 'cannot go with --row'],
 ])('elr %s is a wrong call', (line, message) => {
