@@ -1,7 +1,6 @@
 // The rows that no rule covers yet, column by column, with each numeric input sorted once.
 import type { Dataset } from '../../data/dataset.js';
 import type { ClassOutcome, Input } from '../../data/schema.js';
-import { descendingOrder } from '../../metrics/order.js';
 
 /** A missing value in a column. It sorts last. */
 export const MISSING = Infinity;
@@ -30,6 +29,20 @@ export interface Column {
 /** C4.5's resolution is 1e-5, which would hide an input measured in tiny units. */
 const resolutionOf = (input: Input): number =>
   input.type === 'number' ? Math.min(1e-5, (input.range[1] - input.range[0]) / 1000) : 0;
+
+/** The rows in the order of their keys, by finding each key among the sorted ones: a comparator would be slower. */
+function ascendingOrder(keys: Float64Array, sorted: Float64Array): Int32Array {
+  const order = new Int32Array(keys.length);
+  const equals = new Int32Array(keys.length);
+  for (let row = 0; row < keys.length; row++) {
+    const key = keys[row];
+    let first = 0;
+    for (let span = keys.length; span > 1; span -= span >> 1)
+      first += (span >> 1) * +(sorted[first + (span >> 1) - 1] < key);
+    order[first + equals[first]++] = row;
+  }
+  return order;
+}
 
 /** Keeps the marked rows at the front of `rows` and puts the others in `rest`, both in order. Returns how many stay. */
 function separate(rows: Int32Array, count: number, marks: Uint8Array, rest: Int32Array): number {
@@ -76,9 +89,8 @@ export class Cases {
     this.columns = inputs.map((input, j) => {
       const keys = values[j];
       const levels = input.type === 'category' ? input.levels.length : 0;
-      const rows = levels > 0 ? this.rows : this.addOrdering(keys, descendingOrder(keys).reverse());
-      const sorted = new Float64Array(levels > 0 ? 0 : this.count);
-      for (let i = 0; i < sorted.length; i++) sorted[i] = keys[rows[i]];
+      const sorted = levels > 0 ? new Float64Array(0) : keys.slice().sort();
+      const rows = levels > 0 ? this.rows : this.addOrdering(keys, ascendingOrder(keys, sorted));
       return { values: keys, levels, rows, sorted, resolution: resolutionOf(input) };
     });
   }

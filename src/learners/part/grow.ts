@@ -98,7 +98,8 @@ export class Grower {
   private branches({ input, cut }: Split, count: number): Branch[] {
     const { rows, labels, weights, classes, columns } = this.cases;
     const { values, levels } = columns[input];
-    const known = Array.from({ length: levels || 2 }, () => new Float64Array(classes));
+    const known: Float64Array[] = [];
+    while (known.length < (levels || 2)) known.push(new Float64Array(classes));
     const missing = new Float64Array(classes);
     for (let i = 0; i < count; i++) {
       const row = rows[i];
@@ -157,12 +158,17 @@ export class Grower {
 }
 
 /** The rule of the heaviest leaf found under a split's branches, with that split's condition in front. */
-function heaviest(split: Split, branches: readonly Branch[]): DecisionRule {
-  const found = branches.flatMap(({ rule, share }, branch) =>
-    rule ? [{ rule, share, branch, weight: sum(rule.classWeights) }] : [],
-  );
-  const { rule, share, branch } = found.reduce((best, next) =>
-    next.weight > best.weight + TIE ? next : best,
-  );
-  return { conditions: [{ ...split, branch, share }, ...rule.conditions], classWeights: rule.classWeights };
+function heaviest({ input, cut }: Split, branches: readonly Branch[]): DecisionRule {
+  let branch = 0;
+  let most = -1;
+  for (let at = 0; at < branches.length; at++) {
+    const { rule } = branches[at];
+    const weight = rule ? sum(rule.classWeights) : -1;
+    if (weight <= most + TIE) continue;
+    branch = at;
+    most = weight;
+  }
+  const { rule, share } = branches[branch];
+  const { conditions, classWeights } = rule as DecisionRule;
+  return { conditions: [{ input, cut, branch, share }, ...conditions], classWeights };
 }

@@ -14,9 +14,9 @@ const FLOOR = 1e-15;
 const TIP = 1e-12;
 
 export function saveRules(rules: readonly DecisionRule[]): Parts {
-  const fields = rules.flatMap(({ conditions }) =>
-    conditions.flatMap(({ input, cut, branch, share }) => [input, cut, branch, share]),
-  );
+  const fields: number[] = [];
+  for (const { conditions } of rules)
+    for (const { input, cut, branch, share } of conditions) fields.push(input, cut, branch, share);
   const arrays = {
     lengths: Float64Array.from(rules, ({ conditions }) => conditions.length),
     conditions: new Float64Array(fields),

@@ -1,6 +1,7 @@
 // C4.5's choice of a test for a node (Quinlan 1993, chapters 2 and 3, with the charge for a cut of Quinlan 1996).
 import { sum } from '../../linalg/matrix.js';
 import { type Cases, type Column, MISSING } from './cases.js';
+import { Tally } from './tally.js';
 
 /** Weights, and bits of information, that differ by less than this are equal: the first candidate wins. */
 export const TIE = 1e-6;
@@ -37,10 +38,10 @@ function xLogX(x: number): number {
 }
 
 /** The entropy of some classes' weights in bits, times their total. */
-export function information(weights: Float64Array, from = 0, to = weights.length): number {
+export function information(weights: Float64Array): number {
   let total = 0;
   let terms = 0;
-  for (let k = from; k < to; k++) {
+  for (let k = 0; k < weights.length; k++) {
     total += weights[k];
     terms += xLogX(weights[k]);
   }
@@ -68,8 +69,7 @@ export class Splitter {
   private readonly right: Float64Array;
   /** Each class's x·log x on the left plus that on the right. */
   private readonly terms: Float64Array;
-  /** Level by class. */
-  private readonly table: Float64Array;
+  private readonly tally: Tally;
 
   constructor(cases: Cases, minRows: number) {
     const { columns, classes, weights } = cases;
@@ -81,19 +81,20 @@ export class Splitter {
     this.left = new Float64Array(classes);
     this.right = new Float64Array(classes);
     this.terms = new Float64Array(classes);
-    this.table = new Float64Array(classes * columns.reduce((most, { levels }) => Math.max(most, levels), 0));
+    this.tally = new Tally(cases);
   }
 
   /** Of the tests with at least the average gain on the first `count` rows, the one with the best gain ratio. */
   choose(count: number, classWeights: Float64Array, total: number): Split | undefined {
     const { columns } = this.cases;
+    this.tally.fill(count);
     const candidates: Candidate[] = [];
     let gains = 0;
     let counted = 0;
     for (let input = 0; input < columns.length; input++) {
       const candidate =
         columns[input].levels > 0
-          ? this.byLevel(input, count, total)
+          ? this.byLevel(input, total)
           : this.byCut(input, count, classWeights, total);
       if (!candidate) continue;
       candidates.push(candidate);
@@ -112,34 +113,30 @@ export class Splitter {
     return { input: best.input, cut: column.levels > 0 ? 0 : cutBetween(column, best.below, best.above) };
   }
 
-  private byLevel(input: number, count: number, total: number): Candidate | undefined {
-    const { labels, weights, classes, columns } = this.cases;
-    const { values, levels, rows } = columns[input];
-    const { table, left: known } = this;
-    table.fill(0, 0, levels * classes);
-    known.fill(0);
-    for (let i = 0; i < count; i++) {
-      const row = rows[i];
-      if (values[row] !== MISSING) table[(values[row] | 0) * classes + labels[row]] += weights[row];
-    }
+  private byLevel(input: number, total: number): Candidate | undefined {
+    const { classes, columns } = this.cases;
+    const { table, starts } = this.tally;
+    const end = starts[input] + columns[input].levels * classes;
+    const known = this.left;
+    for (let k = 0; k < classes; k++) known[k] = 0;
     let large = 0;
-    let after = 0;
+    let cellTerms = 0;
     let branchTerms = 0;
     let knownTotal = 0;
-    for (let at = 0; at < levels * classes; at += classes) {
+    for (let at = starts[input]; at < end; at += classes) {
       let weight = 0;
       for (let k = 0; k < classes; k++) {
         weight += table[at + k];
         known[k] += table[at + k];
+        cellTerms += xLogX(table[at + k]);
       }
       if (weight > this.minRows - TIE) large++;
-      after += information(table, at, at + classes);
       branchTerms += xLogX(weight);
       knownTotal += weight;
     }
     if (large < 2) return undefined;
     // Rows whose value is missing gain nothing, but count in the total.
-    const gain = (information(known) - after) / total;
+    const gain = (information(known) - branchTerms + cellTerms) / total;
     return { input, gain, ratio: gainRatio(gain, branchTerms, knownTotal, total), below: 0, above: 0 };
   }
 
@@ -167,7 +164,6 @@ export class Splitter {
     const before = xLogX(known) - classTerms;
     const tenth = (0.1 * known) / classes;
     const least = (tenth < minRows + TIE ? minRows : Math.min(tenth, LARGEST_SIDE)) - TIE;
-    const scale = 1 / total;
 
     let cuts = 0;
     let best = 0;
@@ -187,7 +183,7 @@ export class Splitter {
       terms[label] = term;
       if (leftWeight <= least || values[row] + resolution >= values[rows[i]]) continue;
       cuts++;
-      const gain = (before + classTerms - xLogX(leftWeight) - xLogX(known - leftWeight)) * scale;
+      const gain = (before + classTerms - xLogX(leftWeight) - xLogX(known - leftWeight)) / total;
       if (gain <= best + TIE) continue;
       best = gain;
       bestAt = i;
