@@ -3,6 +3,7 @@ export { cholesky, choleskyScratch } from './cholesky';
 export { gradientExact, gradientFast } from './gradient';
 export { gramExact, gramFast, PANEL_STEPS, packExact, packFast, STRIP_BYTES } from './gram';
 export { lu } from './lu';
+export { trainPerceptron } from './perceptron';
 export { multiply, PRODUCT_SCRATCH } from './product';
 export * from './score';
 export { tileExact, tileFast } from './tile';

@@ -1,13 +1,23 @@
 // The table of learners. A line here gives a learner `fit`, `load`, the command line and the shared tests.
 import { ElrError, quote } from '../errors.js';
+import { type BayesNetOptions, bayesNet } from '../learners/bayes-net/bayes-net.js';
 import type { Learner } from '../learners/contract.js';
 import { irlsElr } from '../learners/extreme/irls.js';
 import { elm, type LeastSquaresOptions, lsElr } from '../learners/extreme/least-squares.js';
+import { withHeldOut } from '../learners/held-out.js';
 import { irlsKlr, type KernelOptions, lsKlr } from '../learners/kernel/klr.js';
+import { type LogisticOptions, logistic } from '../learners/logistic/logistic.js';
+import { mlp, type PerceptronOptions } from '../learners/mlp.js';
+import { type NaiveBayesOptions, naiveBayes } from '../learners/naive-bayes.js';
 import { loadModel, type SavedModel } from './model.js';
 import type { Model } from './types.js';
 
-export type LearnerOptions = LeastSquaresOptions & KernelOptions;
+export type LearnerOptions = LeastSquaresOptions &
+  KernelOptions &
+  LogisticOptions &
+  NaiveBayesOptions &
+  BayesNetOptions &
+  PerceptronOptions;
 
 export const LEARNERS = {
   'ls-elr': lsElr,
@@ -15,6 +25,10 @@ export const LEARNERS = {
   elm,
   'ls-klr': lsKlr,
   'irls-klr': irlsKlr,
+  logistic: withHeldOut(logistic),
+  'naive-bayes': withHeldOut(naiveBayes),
+  'bayes-net': withHeldOut(bayesNet),
+  mlp: withHeldOut(mlp),
 } satisfies Record<string, Learner<LearnerOptions>>;
 
 export type LearnerName = keyof typeof LEARNERS;

@@ -24,31 +24,44 @@ export const withFitFlags = (command: Command): Command =>
     .optionsGroup('Model:')
     .option('--model <name>', `${Object.keys(LEARNERS).join(', ')} (default: ls-elr)`)
     .option('--task <task>', 'classification (default), or regression with --model elm')
-    .option('--hidden <n>', 'hidden units (default: 1000)', numberOrWord)
+    .option(
+      '--hidden <n>',
+      'hidden units (default: 1000; for mlp, half of inputs plus classes)',
+      numberOrWord,
+    )
     .option('--layer <kind>', 'mixed (default), sigmoid or uniform')
     .option('--gamma <auto|n>', 'larger follows the data more closely (default: auto)', numberOrWord)
     .option('--calibration <kind>', 'auto (default) or none')
     .option('--class-weights <weights>', 'balanced, or a list such as yes=3,no=1', pairsOrWord)
     .option('--threshold <rule>', `${THRESHOLD_HELP} (default: 0.5)`, pairsOrWord)
     .option('--scale <kind>', 'robust (default), standard or none', scale)
+    .option('--clip', 'for logistic, which by default does not: clip numbers')
     .option('--no-clip', 'do not clip numbers to their 0.1% and 99.9% quantiles')
     .option('--solver <name>', 'auto (default), primal, dual or eq14')
     .option('--preset <name>', '"paper": LS-ELR exactly as published')
     .option('--kernel <name>', 'for ls-klr and irls-klr: rbf (default), polynomial or linear')
     .option('--width <auto|n>', "the kernel's width (default: auto)", numberOrWord)
     .option('--degree <n>', "the polynomial kernel's degree (default: 3)", number)
+    .option('--penalty <kind>', 'for logistic: none (default), l2 or l1')
+    .option('--smoothing <n>', 'added to every count (default: 1 for naive-bayes, 0.5 for bayes-net)', number)
+    .option(
+      '--parents <n>',
+      'for bayes-net: most parents of an input, the target included (default: 1)',
+      number,
+    )
+    .option('--epochs <n>', 'for mlp: passes over the rows (default: 500)', number)
+    .option('--learning-rate <n>', 'for mlp (default: 0.3)', number)
+    .option('--momentum <n>', 'for mlp (default: 0.2)', number)
     .optionsGroup('Running:')
     .option('--seed <n>', 'decides the hidden layer and the folds (default: 1)', number)
     .option('--threads <n>', 'threads in all (default: as many cores as the work is worth)', number)
     .option('--precision <kind>', 'fast (default) or f64');
 
 export function toFitOptions(flags: FitOptions): FitOptions {
-  const { target, clip, task } = flags;
+  const { target, task } = flags;
   return {
     ...flags,
     target: task === 'regression' && typeof target === 'string' ? list(target) : target,
-    // Commander sets a --no- flag's option to true when the flag is absent.
-    clip: clip === false ? false : undefined,
     onProgress: showProgress,
     onWarning: showWarning,
   };

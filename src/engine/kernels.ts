@@ -35,6 +35,14 @@ export interface TrainKernels extends ScoreKernels {
     factor: number,
     ...operands: [...a: Strided, ...b: Strided, c: number, cRow: number, scratch: number]
   ): void;
+  trainPerceptron(
+    ...operands: [
+      ...visits: [first: number, count: number],
+      ...sizes: [inputs: number, hidden: number, outputs: number],
+      ...memory: [lower: number, upper: number, scratch: number],
+      momentum: number,
+    ]
+  ): void;
   choleskyScratch(size: number): number;
   cholesky(a: number, size: number, stride: number, tolerance: number, scratch: number): number;
   lu(

@@ -2,6 +2,7 @@
 import type { Dataset } from '../data/dataset.js';
 import type { Rows } from '../data/rows.js';
 import type { Input, Outcome } from '../data/schema.js';
+import type { Label } from '../data/values.js';
 import type { Crew } from '../engine/crew.js';
 import type { Precision } from '../engine/network.js';
 import type { Scorer } from '../engine/scorer.js';
@@ -39,6 +40,38 @@ export interface HeldOut {
   readonly folds: number;
 }
 
+/** One term of a logistic regression, in its input's own units. */
+export interface Coefficient {
+  /** Absent for the intercept. */
+  readonly input?: string;
+  /** For a category: the level that is compared with its first. */
+  readonly level?: Label;
+  /** Of more than two classes, the one whose score this adds to. */
+  readonly class?: Label;
+  readonly estimate: number;
+  /** Absent under a penalty, and where there is a `note`. */
+  readonly standardError?: number;
+  /** e to the estimate, and its 95% Wald interval. */
+  readonly oddsRatio?: number;
+  readonly interval?: readonly [number, number];
+  /** A constant or collinear term is held at 0. A separating one has no finite estimate. */
+  readonly note?: 'constant' | 'collinear' | 'separates';
+}
+
+/** What naive Bayes learned of a number, or of one level of a category. Each list has an entry for each class. */
+export type Distribution =
+  | { readonly input: string; readonly mean: readonly number[]; readonly sd: readonly number[] }
+  | { readonly input: string; readonly level: Label; readonly share: readonly number[] };
+
+/** An input's place in a Bayesian network. */
+export interface NetworkNode {
+  readonly input: string;
+  /** The target comes first. */
+  readonly parents: readonly string[];
+  /** For a number, where it is cut into ranges. A value on a cut belongs to the range below. */
+  readonly cuts?: readonly number[];
+}
+
 /** What a learner has to say of its fit. */
 export interface Details {
   /** Whether training rows can be read out of the model. */
@@ -57,6 +90,22 @@ export interface Details {
     readonly iterations: number;
     readonly objective: number;
   };
+  /** For `logistic`. With no penalty, `objective` is Σ w·log loss; under L1, Σ|β| stands for |β|²/2. */
+  readonly penalty?: 'none' | 'l2' | 'l1';
+  readonly coefficients?: readonly Coefficient[];
+  /** The class whose score is 0, if there is one: the others' odds are against it. */
+  readonly baseline?: Label;
+  /** −2 × the log likelihood of the model, and of the intercepts alone. */
+  readonly deviance?: number;
+  readonly nullDeviance?: number;
+  /** For `naive-bayes`. */
+  readonly distributions?: readonly Distribution[];
+  /** For `bayes-net`. */
+  readonly network?: readonly NetworkNode[];
+  /** For `mlp`: passes over the rows. */
+  readonly epochs?: number;
+  /** For `part`: its decision list, in order. */
+  readonly rules?: readonly string[];
 }
 
 export interface Trained extends Parts {
@@ -68,12 +117,17 @@ export interface Trained extends Parts {
 /** Builds a scorer of values (see schema.ts) from saved parts, which it must not trust. */
 export type Restore = (parts: Parts, inputs: readonly Input[], outcome: Outcome) => Scorer;
 
+export interface TrainingData extends Dataset {
+  /** For each input, how many levels its file declares, if it does. Some of them may never occur. */
+  readonly declaredLevels?: readonly (number | undefined)[];
+}
+
 export interface Learner<Options> {
   /** The options that it takes beyond those of every learner. */
   readonly rules: Readonly<Record<string, Rule>>;
   /** Throws if there are too many rows. It is asked as they are read, so that the refusal comes at once. */
   checkRows?(rows: number): void;
-  fit(data: Dataset, options: Options, run: Run): Promise<Trained>;
+  fit(data: TrainingData, options: Options, run: Run): Promise<Trained>;
   readonly restore: Restore;
 }
 

@@ -1,0 +1,166 @@
+// A Bayesian network classifier on discretised inputs. The target is a parent of every input.
+import { concatenate } from '../../data/rows.js';
+import { type ClassOutcome, type Input, outputCount, UNSEEN } from '../../data/schema.js';
+import { POSITIVE, wholeNumber } from '../../options.js';
+import { allRows, checkRoom } from '../all-rows.js';
+import { classScorer, savedClasses } from '../class-scorer.js';
+import { checkSaved, type Learner, type Restore } from '../contract.js';
+import { plainLink } from '../link.js';
+import type { NaiveBayesOptions } from '../naive-bayes.js';
+import { findCuts, rangeOf } from './discretise.js';
+import { type Cases, chooseParents, countCells } from './structure.js';
+
+export interface BayesNetOptions extends NaiveBayesOptions {
+  /** The most parents that an input may have, counting the target. The default, 1, is naive Bayes on ranges. */
+  readonly parents?: number;
+}
+
+/** Values handled between two reports of progress. */
+const REPORT_VALUES = 500_000;
+
+/** How an input becomes a state. */
+interface Coding {
+  /** For a number. */
+  readonly cuts?: readonly number[];
+  readonly size: number;
+  /** The state of a blank: the commonest. */
+  readonly blank: number;
+  /** The state of an unseen level: that of a declared level which never occurred, or else of a blank. */
+  readonly unseen: number;
+}
+
+interface Node extends Coding {
+  /** Inputs, besides the target. */
+  readonly parents: readonly number[];
+}
+
+/** Writes the state of each row, and returns the rule that gave them. */
+function encode(
+  input: Input,
+  declared: number,
+  column: Float64Array,
+  { labels, weights, classes }: Cases,
+  states: Int32Array,
+): Coding {
+  const cuts = input.type === 'number' ? findCuts(column, labels, weights, classes) : undefined;
+  const seen = input.type === 'number' ? (cuts?.length ?? 0) + 1 : input.levels.length;
+  const totals = new Float64Array(seen);
+  for (let row = 0; row < column.length; row++) {
+    const value = column[row];
+    states[row] = Number.isNaN(value) ? -1 : cuts ? rangeOf(cuts, value) : value;
+    if (states[row] >= 0) totals[states[row]] += weights[row];
+  }
+  let blank = 0;
+  for (let state = 1; state < seen; state++) if (totals[state] > totals[blank]) blank = state;
+  for (let row = 0; row < column.length; row++) if (states[row] < 0) states[row] = blank;
+  const size = cuts ? seen : Math.max(seen, declared);
+  return { cuts, size, blank, unseen: size > seen ? seen : blank };
+}
+
+/** Turns a node's counts into the log-probability of each of its states. */
+function toLogs(counts: Float64Array, size: number, classes: number, smoothing: number): Float64Array {
+  for (let first = 0; first < counts.length; first += size * classes) {
+    const end = first + size * classes;
+    for (let k = 0; k < classes; k++) {
+      let total = 0;
+      for (let at = first + k; at < end; at += classes) total += counts[at] + smoothing;
+      const logTotal = Math.log(total);
+      for (let at = first + k; at < end; at += classes)
+        counts[at] = Math.log(counts[at] + smoothing) - logTotal;
+    }
+  }
+  return counts;
+}
+
+const isBelow = (value: number, limit: number): boolean =>
+  Number.isInteger(value) && value >= 0 && value < limit;
+
+const restore: Restore = ({ state, arrays: { priors, tables } }, inputs, outcome) => {
+  const classes = savedClasses(outcome, priors, tables);
+  // Copies, because frozen arrays are slower to read.
+  const nodes = (state as Node[]).map((node) => ({
+    ...node,
+    cuts: node.cuts && [...node.cuts],
+    parents: [...node.parents],
+  }));
+  checkSaved(nodes.length === inputs.length && priors.length === classes);
+  const starts = [0];
+  nodes.forEach(({ cuts, size, blank, unseen, parents }, j) => {
+    const input = inputs[j];
+    checkSaved(
+      (input.type === 'number'
+        ? cuts?.length === size - 1
+        : !cuts && isBelow(input.levels.length - 1, size)) &&
+        Number.isInteger(size) &&
+        isBelow(blank, size) &&
+        isBelow(unseen, size) &&
+        parents.every((parent) => isBelow(parent, j)),
+    );
+    starts.push(starts[j] + parents.reduce((cells, parent) => cells * nodes[parent].size, size * classes));
+  });
+  checkSaved(tables.length === starts[nodes.length]);
+  const states = new Int32Array(nodes.length);
+  return classScorer(inputs.length, outcome, (values, from, logs) => {
+    for (let k = 0; k < classes; k++) logs[k] = priors[k];
+    for (let j = 0; j < nodes.length; j++) {
+      const { cuts, size, blank, unseen, parents } = nodes[j];
+      const value = values[from + j];
+      if (Number.isNaN(value)) states[j] = blank;
+      else if (cuts) states[j] = rangeOf(cuts, value);
+      else states[j] = value === UNSEEN ? unseen : value;
+      let context = 0;
+      for (let i = 0; i < parents.length; i++)
+        context = context * nodes[parents[i]].size + states[parents[i]];
+      const at = starts[j] + (context * size + states[j]) * classes;
+      for (let k = 0; k < classes; k++) logs[k] += tables[at + k];
+    }
+  });
+};
+
+export const bayesNet: Learner<BayesNetOptions> = {
+  rules: { smoothing: POSITIVE, parents: wholeNumber(1, 10) },
+  checkRows: (rows) => checkRoom('bayes-net', rows),
+  async fit(data, { smoothing = 0.5, parents: most = 1 }, run) {
+    const { inputs } = data;
+    const outcome = data.outcome as ClassOutcome;
+    const classes = outcome.classes.length;
+    checkRoom('bayes-net', data.rows, inputs.length);
+    const { count, values, targets, weights } = await allRows(data, run);
+    const [sizes, states]: [number[], Int32Array[]] = [[], []];
+    const cases = { classes, labels: new Int32Array(targets), weights, sizes, states };
+    const allStates = new Int32Array(count * inputs.length);
+    const column = new Float64Array(count);
+    const nodes: Node[] = [];
+    const tables: Float64Array[] = [];
+    let work = REPORT_VALUES;
+    for (const [j, input] of inputs.entries()) {
+      if (work >= REPORT_VALUES) {
+        await run.report('training', Math.floor((count * j) / inputs.length), count);
+        work = 0;
+      }
+      work += count * (1 + j * (most - 1));
+      for (let row = 0; row < count; row++) column[row] = values[row * inputs.length + j];
+      states.push(allStates.subarray(j * count, (j + 1) * count));
+      const coding = encode(input, data.declaredLevels?.[j] ?? 0, column, cases, states[j]);
+      sizes.push(coding.size);
+      const parents = chooseParents(cases, j, most - 1);
+      nodes.push({ ...coding, parents });
+      tables.push(toLogs(countCells(cases, j, parents), coding.size, classes, smoothing));
+    }
+    const network = nodes.map(({ parents, cuts }, j) => ({
+      input: inputs[j].name,
+      parents: [outcome.target, ...parents.map((parent) => inputs[parent].name)],
+      cuts,
+    }));
+    return {
+      state: nodes,
+      arrays: {
+        priors: Float64Array.from(data.classWeights, (weight) => Math.log(weight + smoothing)),
+        tables: concatenate(tables),
+      },
+      link: plainLink(outputCount(outcome), 1),
+      details: { holdsRows: false, network },
+    };
+  },
+  restore,
+};

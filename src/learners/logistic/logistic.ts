@@ -1,0 +1,158 @@
+// Logistic regression by maximum likelihood, plain or penalised. More than two classes make one multinomial model.
+import { MAX_COLUMNS, type ScalingOptions } from '../../data/scaling.js';
+import { type ClassOutcome, outputCount } from '../../data/schema.js';
+import type { Matrix } from '../../engine/dense.js';
+import { ElrError } from '../../errors.js';
+import { sum } from '../../linalg/matrix.js';
+import { BOOLEAN, oneOf } from '../../options.js';
+import type { Coefficient, Learner, Run, Trained, TrainingData } from '../contract.js';
+import { dealFolds } from '../held-out.js';
+import { plainLink } from '../link.js';
+import { foldByFold, TUNING_RULES, type TuningOptions, tune } from '../tuning/tune.js';
+import { listCoefficients, standardErrors } from './coefficients.js';
+import { findCollinear, findSeparating, variancesOf, warnOfCollinear, warnOfSeparation } from './diagnose.js';
+import { createLikelihood } from './likelihood.js';
+import { solveNewton } from './newton.js';
+import { submatrix } from './steps.js';
+import { learnCoding, listTerms, restoreLogistic, rowEncoder } from './terms.js';
+
+export interface LogisticOptions extends ScalingOptions, Pick<TuningOptions, 'gamma'> {
+  /**
+   * For `logistic`: `'l2'` minimises |β|²/2 + γ·Σ w·log loss, and `'l1'` has Σ|β| in place of |β|²/2. β is on
+   * standardised inputs, unless `scale` is false. The default is `'none'`.
+   */
+  readonly penalty?: 'none' | 'l2' | 'l1';
+}
+
+/** Multiplications from which a Hessian is worth reusing. */
+const DEAR_HESSIAN = 1e8;
+
+/** The classes that get coefficients. A penalty treats three or more alike, so none of them is a baseline. */
+function scoredClasses({ classes, positive }: ClassOutcome, penalised: boolean): number[] {
+  return classes.length === 2 ? [positive] : [...classes.keys()].slice(penalised ? 0 : 1);
+}
+
+function checkSize(terms: number, outputs: number): void {
+  if (terms * outputs <= MAX_COLUMNS) return;
+  const found = `The inputs make ${terms * outputs} coefficients, counting each category${outputs > 1 ? ' and class' : ''}`;
+  throw new ElrError(
+    'LIMIT',
+    `${found}; the limit is ${MAX_COLUMNS}. Leave some out with "ignore" (--ignore).`,
+  );
+}
+
+/** `gamma` is undefined where there is no penalty. */
+async function fitAt(
+  gamma: number | undefined,
+  data: TrainingData,
+  options: LogisticOptions,
+  run: Run,
+): Promise<Trained> {
+  const { penalty = 'none', scale, clip = false } = options;
+  const { inputs, classWeights, rows } = data;
+  const outcome = data.outcome as ClassOutcome;
+  const terms = listTerms(inputs);
+  const width = terms.length;
+  const plain = gamma === undefined;
+  const scored = scoredClasses(outcome, !plain);
+  const baseline = outcome.classes.findIndex((_, k) => !scored.includes(k));
+  checkSize(width, scored.length);
+  const coding = learnCoding(data, clip);
+  const likelihood = createLikelihood(data, rowEncoder(inputs, coding), width, scored, run);
+
+  // With the intercepts alone all rows curve alike, so the first Hessian also holds the columns' Gram matrix.
+  const start = new Float64Array(scored.length * width);
+  for (const [at, k] of scored.entries())
+    start[at * width] = Math.log(classWeights[k] / classWeights[Math.max(0, baseline)]);
+  const first = await likelihood(start, true);
+  const gram = submatrix(first.hessian as Matrix, [...terms.keys()]);
+  const variances = variancesOf(gram);
+  const varying = [...terms.keys()].filter((j) => j === 0 || variances[j] > 0);
+  const collinear = plain ? findCollinear(gram, varying) : new Map<number, number[]>();
+  warnOfCollinear(collinear, terms, run);
+  const notes = Array.from(start, (_, i): Coefficient['note'] => {
+    if (collinear.has(i % width)) return 'collinear';
+    return i % width > 0 && variances[i % width] === 0 ? 'constant' : undefined;
+  });
+
+  // With no baseline, one intercept is held: adding a number to all of them would change nothing.
+  const free = [...start.keys()].filter((i) => !notes[i] && (i > 0 || baseline >= 0));
+  const units = variances.map((variance, j) =>
+    j > 0 && scale === false ? coding.gains[j] : Math.sqrt(variance),
+  );
+  const strengths = (kind: string, power: number): Float64Array =>
+    start.map((_, i) => (gamma && penalty === kind ? units[i % width] ** power / gamma : 0));
+  const problem = {
+    likelihood,
+    free,
+    ridge: strengths('l2', 2),
+    lasso: strengths('l1', 1),
+    meanWeight: sum(classWeights) / rows,
+    dear: rows * free.length ** 2 > DEAR_HESSIAN,
+  };
+  const solution = await solveNewton(problem, start, first);
+  const { theta, step, iterations, converged } = solution;
+  const separating = plain ? await findSeparating(step, likelihood) : [];
+  for (const i of separating) notes[i] = 'separates';
+  warnOfSeparation(separating, step, terms, run);
+  if (!converged) {
+    const way = plain ? 'Penalty "l2" (--penalty l2)' : 'A smaller "gamma" (--gamma)';
+    run.warn({
+      code: 'not-converged',
+      message: `The fit had not converged after ${iterations} iterations. ${way} converges sooner.`,
+    });
+  }
+
+  const coefficients = new Float64Array(outcome.classes.length * width);
+  for (const [at, k] of scored.entries())
+    coefficients.set(theta.subarray(at * width, (at + 1) * width), k * width);
+  const errors = plain ? standardErrors(solution, free, coding) : undefined;
+  const classes = scored.map((k) => (scored.length > 1 ? outcome.classes[k] : undefined));
+  return {
+    state: null,
+    arrays: { ...coding, coefficients },
+    link: plainLink(outputCount(outcome), 1),
+    details: {
+      holdsRows: false,
+      penalty,
+      gamma,
+      convergence: {
+        converged: converged && separating.length === 0,
+        iterations,
+        objective: (gamma ?? 1) * solution.objective,
+      },
+      deviance: 2 * solution.loss,
+      nullDeviance: 2 * first.loss,
+      baseline: outcome.classes[baseline],
+      coefficients: listCoefficients({ theta, errors, notes, classes }, terms, coding),
+    },
+  };
+}
+
+export const logistic: Learner<LogisticOptions> = {
+  rules: {
+    penalty: oneOf('none', 'l2', 'l1'),
+    gamma: TUNING_RULES.gamma,
+    scale: oneOf('standard', false),
+    clip: BOOLEAN,
+  },
+  async fit(data, options, run) {
+    const { penalty = 'none', gamma } = options;
+    if (penalty === 'none' && gamma !== undefined) {
+      throw new ElrError(
+        'BAD_OPTION',
+        'logistic takes "gamma" (--gamma) only with penalty "l2" or "l1" (--penalty).',
+      );
+    }
+    if (penalty === 'none') return fitAt(undefined, data, options, run);
+    if (typeof gamma === 'number') return fitAt(gamma, data, options, run);
+    const { rows, score } = await dealFolds(data, run);
+    const heldOut = foldByFold((setting, fold, pause) =>
+      score(logistic, { ...options, gamma: setting.gamma }, fold, pause),
+    );
+    const tuned = await tune({ variants: 1, rows, heldOut }, data, { calibration: 'none' }, 1, run);
+    const trained = await fitAt(tuned.setting.gamma, data, options, run);
+    return { ...trained, details: { ...trained.details, ...tuned.details }, heldOut: tuned.heldOut };
+  },
+  restore: restoreLogistic,
+};

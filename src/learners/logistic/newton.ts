@@ -1,0 +1,109 @@
+// Newton's method with a line search, proximal under an L1 penalty.
+import type { Matrix } from '../../engine/dense.js';
+import { dot } from '../../linalg/matrix.js';
+import type { Evaluation, Likelihood } from './likelihood.js';
+import { dampedFactor, lassoStep, solveWith, submatrix } from './steps.js';
+
+const MAX_ITERATIONS = 200;
+/** The Newton decrement, over the mean weight, at which every coefficient is within 1e-8 standard errors. */
+const EXACT = 1e-16;
+/** It is also enough to be this close, plus a share of the loss, once steps gain only slowly. */
+const [CLOSE, CLOSE_SHARE] = [1e-8, 1e-10];
+/** The share of the loss that may be rounding. */
+const NOISE = 1e-13;
+
+/** Minimise loss + Σ ridge·θ²/2 + Σ lasso·|θ| over the entries of θ that `free` lists. */
+export interface Problem {
+  readonly likelihood: Likelihood;
+  readonly free: readonly number[];
+  readonly ridge: Float64Array;
+  readonly lasso: Float64Array;
+  readonly meanWeight: number;
+  /** Whether a Hessian costs so much more than a gradient that it should be reused. */
+  readonly dear: boolean;
+}
+
+export interface Solution {
+  readonly theta: Float64Array;
+  readonly loss: number;
+  readonly objective: number;
+  readonly iterations: number;
+  readonly converged: boolean;
+  /** The step that would have come next. Under separation it stays long, though it gains nothing. */
+  readonly step: Float64Array;
+  /** The Cholesky factor of the Hessian in the free entries, except under L1. */
+  readonly factor?: Matrix;
+}
+
+/** `first` is the evaluation at `start`, with its Hessian. */
+export async function solveNewton(
+  problem: Problem,
+  start: Float64Array,
+  first: Evaluation,
+): Promise<Solution> {
+  const { likelihood, free, ridge, lasso, meanWeight, dear } = problem;
+  const pick = (values: Float64Array): Float64Array => Float64Array.from(free, (i) => values[i]);
+  const sparse = lasso.some((value) => value > 0);
+  const lassoOf = (at: Float64Array): number => dot(lasso, at.map(Math.abs));
+  const objectiveOf = (at: Float64Array, { loss }: Evaluation): number =>
+    loss +
+    lassoOf(at) +
+    dot(
+      ridge,
+      at.map((value) => value * value),
+    ) /
+      2;
+
+  let [theta, here] = [start, first];
+  let curvature = first.hessian as Matrix;
+  let previous = 0;
+  for (let iterations = 0; ; iterations++) {
+    if (here.hessian) {
+      curvature = submatrix(here.hessian, free, ridge);
+      if (!sparse) curvature = dampedFactor(curvature);
+    }
+    const slope = pick(here.gradient.map((value, i) => value + ridge[i] * theta[i]));
+    const moves = sparse
+      ? lassoStep(curvature, slope, pick(theta), pick(lasso), 1e-6 * EXACT * meanWeight)
+      : solveWith(
+          curvature,
+          slope.map((value) => -value),
+        );
+    const step = new Float64Array(theta.length);
+    let decrement = 0;
+    free.forEach((i, at) => {
+      step[i] = moves[at];
+      decrement -= slope[at] * step[i] + lasso[i] * (Math.abs(theta[i] + step[i]) - Math.abs(theta[i]));
+    });
+
+    const objective = objectiveOf(theta, here);
+    const close = decrement < CLOSE * meanWeight + CLOSE_SHARE * objective;
+    const slow = decrement * 30 > previous;
+    const solution = {
+      theta,
+      loss: here.loss,
+      objective,
+      iterations,
+      converged: close,
+      step,
+      factor: sparse ? undefined : curvature,
+    };
+    const done = decrement < EXACT * meanWeight || (close && slow && iterations > 0);
+    if ((done && here.hessian) || iterations === MAX_ITERATIONS) return solution;
+
+    // An old Hessian serves while it gains fast, but the last must be fresh: it gives the standard errors.
+    const renew = !dear || done || slow || decrement ** 2 < EXACT * meanWeight * previous;
+    previous = decrement;
+    for (let length = 1; ; ) {
+      const trial = theta.map((value, i) => value + length * step[i]);
+      const there = await likelihood(trial, renew && length === 1);
+      const reached = objectiveOf(trial, there);
+      if (reached <= objective * (1 + NOISE) - 1e-4 * length * decrement) {
+        [theta, here] = [trial, length === 1 ? there : await likelihood(trial, true)];
+        break;
+      }
+      length /= reached < 2 * objective ? 2 : 8;
+      if (length < 1e-12) return solution;
+    }
+  }
+}

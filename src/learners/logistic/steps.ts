@@ -1,0 +1,94 @@
+// The step that minimises a quadratic model of the loss, with or without an L1 penalty.
+import { choleskyFactor, choleskySubstitute, type Matrix, zeros } from '../../engine/dense.js';
+import { ElrError } from '../../errors.js';
+
+const MAX_ROUNDS = 200;
+
+/** The rows and columns at `indices`, with `diagonal` added. */
+export function submatrix(
+  { data, cols }: Matrix,
+  indices: readonly number[],
+  diagonal?: Float64Array,
+): Matrix {
+  const size = indices.length;
+  const result = zeros(size, size);
+  for (let i = 0; i < size; i++) {
+    for (let j = 0, from = indices[i] * cols; j < size; j++)
+      result.data[i * size + j] = data[from + indices[j]];
+    result.data[i * (size + 1)] += diagonal?.[indices[i]] ?? 0;
+  }
+  return result;
+}
+
+/** The Cholesky factor, or nothing if the matrix is singular within rounding. */
+export function tryFactor(matrix: Matrix): Matrix | undefined {
+  try {
+    return choleskyFactor(matrix);
+  } catch (error) {
+    if (error instanceof ElrError && error.code === 'SINGULAR') return undefined;
+    throw error;
+  }
+}
+
+/** Factorises a Hessian, raising its diagonal in place as far as that takes: separation flattens some directions. */
+export function dampedFactor(hessian: Matrix): Matrix {
+  const { data, rows } = hessian;
+  for (let damping = 1e-13; damping < 1; damping *= 10) {
+    const factor = tryFactor(hessian);
+    if (factor) return factor;
+    for (let at = 0; at < data.length; at += rows + 1) data[at] += damping * data[at] || Number.EPSILON;
+  }
+  return choleskyFactor(hessian);
+}
+
+export const solveWith = (factor: Matrix, data: Float64Array): Float64Array =>
+  choleskySubstitute(factor, { data, rows: data.length, cols: 1 }).data;
+
+/**
+ * The step d that minimises g·d + dᵀHd/2 + Σ lasso·|θ + d|. Coordinate descent finds which coefficients are not 0.
+ * It would crawl among correlated columns, so each round ends with an exact solve for those that are not.
+ */
+export function lassoStep(
+  hessian: Matrix,
+  gradient: Float64Array,
+  theta: Float64Array,
+  lasso: Float64Array,
+  tolerance: number,
+): Float64Array {
+  const { data, rows: size } = hessian;
+  const point = theta.slice();
+  const slope = gradient.slice();
+  function move(j: number, to: number): void {
+    const by = to - point[j];
+    point[j] = to;
+    if (by !== 0) for (let i = 0; i < size; i++) slope[i] += by * data[j * size + i];
+  }
+  /** Returns twice the least that it can have gained. */
+  function sweep(): number {
+    let gain = 0;
+    for (let j = 0; j < size; j++) {
+      const curvature = data[j * (size + 1)] + Number.EPSILON * lasso[j];
+      if (!(curvature > 0)) continue;
+      const pull = curvature * point[j] - slope[j];
+      const to = Math.abs(pull) > lasso[j] ? (pull - Math.sign(pull) * lasso[j]) / curvature : 0;
+      gain += curvature * (to - point[j]) ** 2;
+      move(j, to);
+    }
+    return gain;
+  }
+  for (let round = 0; round < MAX_ROUNDS; round++) {
+    if (sweep() <= tolerance && round > 0) break;
+    for (let again = 0; again < 4; again++) sweep();
+    const active = [...point.keys()].filter((j) => point[j] !== 0 || lasso[j] === 0);
+    const downhill = Float64Array.from(active, (j) => -slope[j] - Math.sign(point[j]) * lasso[j]);
+    const step = solveWith(dampedFactor(submatrix(hessian, active)), downhill);
+    // The solve holds only until a coefficient reaches 0.
+    const reaches = active.map((j, at) =>
+      lasso[j] > 0 && point[j] * step[at] < 0 ? -point[j] / step[at] : Infinity,
+    );
+    const length = Math.min(1, ...reaches);
+    for (const [at, j] of active.entries())
+      move(j, reaches[at] === length ? 0 : point[j] + length * step[at]);
+  }
+  return point.map((value, j) => value - theta[j]);
+}
