@@ -9,6 +9,7 @@ import { irlsKlr, type KernelOptions, lsKlr } from '../learners/kernel/klr.js';
 import { type LogisticOptions, logistic } from '../learners/logistic/logistic.js';
 import { mlp, type PerceptronOptions } from '../learners/mlp.js';
 import { type NaiveBayesOptions, naiveBayes } from '../learners/naive-bayes.js';
+import { type PartOptions, part } from '../learners/part/part.js';
 import { loadModel, type SavedModel } from './model.js';
 import type { Model } from './types.js';
 
@@ -17,7 +18,8 @@ export type LearnerOptions = LeastSquaresOptions &
   LogisticOptions &
   NaiveBayesOptions &
   BayesNetOptions &
-  PerceptronOptions;
+  PerceptronOptions &
+  PartOptions;
 
 export const LEARNERS = {
   'ls-elr': lsElr,
@@ -29,6 +31,7 @@ export const LEARNERS = {
   'naive-bayes': withHeldOut(naiveBayes),
   'bayes-net': withHeldOut(bayesNet),
   mlp: withHeldOut(mlp),
+  part: withHeldOut(part),
 } satisfies Record<string, Learner<LearnerOptions>>;
 
 export type LearnerName = keyof typeof LEARNERS;

@@ -52,6 +52,8 @@ export const withFitFlags = (command: Command): Command =>
     .option('--epochs <n>', 'for mlp: passes over the rows (default: 500)', number)
     .option('--learning-rate <n>', 'for mlp (default: 0.3)', number)
     .option('--momentum <n>', 'for mlp (default: 0.2)', number)
+    .option('--confidence <n>', 'for part: a smaller one prunes more (default: 0.25)', number)
+    .option('--min-rows <n>', 'for part: fewest rows in two branches of a test (default: 2)', number)
     .optionsGroup('Running:')
     .option('--seed <n>', 'decides the hidden layer and the folds (default: 1)', number)
     .option('--threads <n>', 'threads in all (default: as many cores as the work is worth)', number)

@@ -1,0 +1,101 @@
+// What a readable learner found, in words and tables, for `train` and `inspect`.
+import type { Classifier, Model } from '../api/types.js';
+import type { Label } from '../data/values.js';
+import type { Coefficient, Distribution, NetworkNode } from '../learners/contract.js';
+import { brief, columns, count } from './terminal.js';
+
+const termName = (input: string, level?: Label): string =>
+  level === undefined ? input : `${input} = ${level}`;
+
+function figure(value?: number): string {
+  if (value === undefined) return '';
+  return value !== 0 && (Math.abs(value) < 1e-4 || Math.abs(value) >= 1e6)
+    ? value.toExponential(3)
+    : brief(value);
+}
+
+/** A table without the columns that are empty under their heading. */
+function table(rows: readonly string[][], numeric: boolean): string {
+  const used = rows[0].map((_, j) => rows.some((row, i) => i > 0 && row[j]));
+  return columns(
+    rows.map((row) => row.filter((_, j) => used[j])),
+    numeric,
+  );
+}
+
+function coefficientTables(
+  { summary, positive, inputs }: Classifier,
+  coefficients: readonly Coefficient[],
+): string[] {
+  const { penalty = 'none', baseline, deviance = NaN, nullDeviance = NaN } = summary;
+  const firstLevels = new Map(
+    inputs.map((input) => [input.name, input.type === 'category' ? input.levels[0] : undefined]),
+  );
+  const tables = [...new Set(coefficients.map((term) => term.class))].map((label) => {
+    const rows = coefficients
+      .filter((term) => term.class === label)
+      .map(({ input, level, estimate, standardError, oddsRatio, interval, note }) => [
+        input === undefined
+          ? '(intercept)'
+          : termName(input, level) + (level === undefined ? '' : ` (vs ${firstLevels.get(input)})`),
+        ...[estimate, standardError, oddsRatio].map(figure),
+        interval?.map(figure).join(' to ') ?? '',
+        note ?? '',
+      ]);
+    const title =
+      baseline === undefined ? `Score of ${label}` : `Log-odds of ${label ?? positive} against ${baseline}`;
+    return `${title}\n${table([['term', 'coefficient', 'std. error', 'odds ratio', '95% interval', 'note'], ...rows], true)}`;
+  });
+  const penalised =
+    penalty === 'none'
+      ? ''
+      : ` The ${penalty.toUpperCase()} penalty shrinks the coefficients, so they have no standard errors.`;
+  return [
+    ...tables,
+    `Deviance ${count(deviance)}, against ${count(nullDeviance)} with no inputs.${penalised}`,
+  ];
+}
+
+function distributionTable({ classes }: Classifier, distributions: readonly Distribution[]): string {
+  const rows = distributions.map((line) =>
+    'share' in line
+      ? [termName(line.input, line.level), ...line.share.map((share) => `${(100 * share).toFixed(1)}%`)]
+      : [line.input, ...line.mean.map((mean, k) => `${figure(mean)} (${figure(line.sd[k])})`)],
+  );
+  return `In each class: mean (sd), or a level's smoothed share\n${columns([['input', ...classes.map(String)], ...rows], true)}`;
+}
+
+function networkTable(network: readonly NetworkNode[]): string {
+  const rows = network.map(({ input, parents, cuts }) => [
+    input,
+    parents.join(', '),
+    cuts?.length === 0
+      ? 'none, so it has no effect'
+      : (cuts?.map((cut) => +cut.toPrecision(10)).join(', ') ?? ''),
+  ]);
+  return `Network\n${table([['input', 'parents', 'cuts'], ...rows], false)}`;
+}
+
+function ruleList(rules: readonly string[]): string {
+  const width = String(rules.length).length;
+  return [
+    'Rules: the first that fits a row decides',
+    ...rules.map((rule, i) => `${String(i + 1).padStart(width)}. ${rule}`),
+  ].join('\n');
+}
+
+/** The model's coefficients, distributions, network or rules, each after a blank line. Empty if it has none. */
+export function learnerDetails(model: Model): string {
+  if (model.kind !== 'classifier') return '';
+  const { coefficients, distributions, network, rules } = model.summary;
+  const parts = [
+    coefficients && coefficientTables(model, coefficients),
+    distributions && distributionTable(model, distributions),
+    network && networkTable(network),
+    rules && ruleList(rules),
+  ];
+  return parts
+    .flatMap((part) => part ?? [])
+    .map((part) => `\n\n${part}`)
+    .join('');
+}
