@@ -1,5 +1,6 @@
 export { type FitOptions, fit } from './api/fit.js';
 export { load } from './api/learners.js';
+export { type ClassifierPool, createPool, type RegressorPool } from './api/pool.js';
 export type { Progress } from './api/run.js';
 export type { Classifier, Model, Regressor, Summary } from './api/types.js';
 export type { Data } from './data/memory-table.js';

@@ -3,5 +3,6 @@ import { gramJob } from './engine/gram-job.js';
 import { serve } from './engine/remote.js';
 import { foldJob } from './learners/extreme/fold-job.js';
 import { likelihoodJob } from './learners/extreme/likelihood-job.js';
+import { scoreJob } from './learners/extreme/score-job.js';
 
-serve([gramJob, foldJob, likelihoodJob]);
+serve([gramJob, foldJob, likelihoodJob, scoreJob]);

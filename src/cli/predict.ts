@@ -1,23 +1,30 @@
 import { once } from 'node:events';
+import { statSync } from 'node:fs';
 import type { Command } from 'commander';
 import { coreOf, decide, type Meta } from '../api/model.js';
+import { parallelScorer } from '../api/parallel.js';
+import { THREADS } from '../api/run.js';
 import { tableValues } from '../api/table-values.js';
 import type { Model } from '../api/types.js';
 import { findColumn } from '../data/columns.js';
 import { csvCell } from '../data/read/csv-cell.js';
-import { outputCount } from '../data/schema.js';
 import type { Cell, Table } from '../data/table.js';
+import { coreCount } from '../engine/host.js';
 import { ElrError, quote } from '../errors.js';
 import { probabilitiesOf } from '../learners/link.js';
 import { loadModel, writeAtomically } from '../node/files.js';
+import { checkOptions } from '../options.js';
 import { checkOutput, openDataArgument, withReadFlags } from './data.js';
-import { list } from './flags.js';
+import { list, number } from './flags.js';
 import { showWarning } from './terminal.js';
+
+const BYTES_PER_THREAD = 4e6;
 
 interface Flags {
   readonly keep?: string[];
   readonly out?: string;
   readonly json?: boolean;
+  readonly threads?: number;
 }
 
 /** Columns of output. */
@@ -62,8 +69,12 @@ function jsonLines(names: readonly string[], columns: Columns): string {
 }
 
 /** One line of output for each row, in order. */
-async function* predictions(model: Model, table: Table, { keep = [], json }: Flags): AsyncGenerator<string> {
-  const { meta, scorer } = coreOf(model);
+async function* predictions(
+  model: Model,
+  table: Table,
+  { keep = [], json, threads = 1 }: Flags,
+): AsyncGenerator<string> {
+  const { meta } = coreOf(model);
   const values = tableValues(meta.inputs, table);
   const kept = keep.map((name) => findColumn(table, name, 'to keep'));
   const names = [...kept.map((column) => table.names[column]), ...resultNames(meta)];
@@ -75,18 +86,29 @@ async function* predictions(model: Model, table: Table, { keep = [], json }: Fla
     );
   // The header waits for the first rows, so that a file which fails at once prints nothing.
   let header = json ? '' : csvLines(names.map((name) => [name]));
-  for await (const batch of table.batches()) {
-    const scores = new Float64Array(batch.rows * outputCount(meta.outcome));
-    scorer.score(values.read(batch), batch.rows, scores);
-    const columns = [
-      ...kept.map((column) => batch.cells(column)),
-      ...resultColumns(meta, scores, batch.rows),
-    ];
+  async function* pieces() {
+    for await (const batch of table.batches()) {
+      yield {
+        values: values.read(batch),
+        rows: batch.rows,
+        cells: kept.map((column) => batch.cells(column)),
+      };
+    }
+  }
+  for await (const [{ rows, cells }, scores] of parallelScorer(model, threads, showWarning)(pieces())) {
+    // The reader has refused any infinity, so there are always scores.
+    const columns = [...cells, ...resultColumns(meta, scores as Float64Array, rows)];
     yield header + (json ? jsonLines(names, columns) : csvLines(columns));
     header = '';
   }
   yield header;
   values.warnings().forEach(showWarning);
+}
+
+/** A small file is scored before a worker has started. A pipe's size is not known. */
+function threadsFor(path: string): number {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return Math.min(coreCount(), stats?.isFile() ? Math.ceil((stats.size + 1) / BYTES_PER_THREAD) : 2);
 }
 
 export function addPredict(program: Command): void {
@@ -97,13 +119,15 @@ export function addPredict(program: Command): void {
     .argument('<data>', 'the table; columns are matched by name')
     .option('--keep <columns>', 'columns to copy to the output, such as an id', list)
     .option('--out <file>', 'write to a file instead of stdout')
+    .option('--threads <n>', 'threads in all (default: as many cores as the file is worth)', number)
     .option('--json', 'print one JSON object a line')
     .addHelpText('after', '\nExample:\n  elr predict risk.elr new.csv --keep patient > scored.csv');
   withReadFlags(command).action(async (modelPath: string, path: string, all: Flags) => {
     if (all.out) checkOutput(all.out, [modelPath, path]);
+    checkOptions({ threads: all.threads }, { threads: THREADS }, 'predict');
     const model = await loadModel(modelPath);
     const [table, flags] = await openDataArgument(path, all);
-    const output = predictions(model, table, flags);
+    const output = predictions(model, table, { threads: threadsFor(path), ...flags });
     if (flags.out) return writeAtomically(flags.out, output);
     for await (const text of output) if (!process.stdout.write(text)) await once(process.stdout, 'drain');
   });

@@ -1,4 +1,5 @@
 import { pickRows } from '../linalg/matrix.js';
+import { mix } from './random.js';
 
 /** Training rows as numbers, each array row by row. */
 export interface Rows {
@@ -79,3 +80,15 @@ export class Reservoir {
     return store && build(count, (name) => store[name].subarray(0, (store[name].length / capacity) * count));
   }
 }
+
+/** A hash of row `row` of a matrix with `width` doubles a row, given its memory as 32-bit words. */
+export function hashRow(words: Int32Array, row: number, width: number): number {
+  let hash = 0;
+  for (let at = row * width * 2; at < (row + 1) * width * 2; at++) {
+    hash = Math.imul((hash << 5) | (hash >>> 27), 0x9e3779b1) ^ words[at];
+  }
+  return mix(hash, 0) >>> 2;
+}
+
+export const wordsOf = (values: Float64Array): Int32Array =>
+  new Int32Array(values.buffer, values.byteOffset, values.length * 2);

@@ -24,6 +24,39 @@ function quietly<T>(promise: Promise<T>): Promise<T> {
   return promise;
 }
 
+/**
+ * Starts tasks as they come, at most `limit` ahead of the consumer, and yields each result as soon as those before
+ * it are out: a slow source holds no finished result back.
+ */
+async function* inOrder<Task, Result>(
+  tasks: AsyncIterable<Task> | Iterable<Task>,
+  limit: number,
+  start: (task: Task) => Promise<Result>,
+): AsyncGenerator<Result> {
+  const source = (async function* () {
+    yield* tasks;
+  })();
+  const results: Promise<{ result: Result }>[] = [];
+  let next: Promise<IteratorResult<Task>> | undefined;
+  let more = true;
+  try {
+    while (more || results.length > 0) {
+      if (more && results.length < limit) next ??= quietly(source.next());
+      const first = await Promise.race([...results.slice(0, 1), ...(next ? [next] : [])]);
+      if ('result' in first) {
+        results.shift();
+        yield first.result;
+        continue;
+      }
+      [next, more] = [undefined, !first.done];
+      if (!first.done) results.push(quietly(start(first.value).then((result) => ({ result }))));
+      await pause();
+    }
+  } finally {
+    quietly(source.return());
+  }
+}
+
 /** The calling thread and `threads` − 1 workers. They share no memory, so a page needs no isolation. */
 export class Crew {
   private workers: Remote[] = [];
@@ -58,6 +91,11 @@ export class Crew {
     return this.workers.length + 1;
   }
 
+  /** Whether a worker has died since it started. */
+  get broken(): boolean {
+    return this.workers.some((worker) => worker.failure);
+  }
+
   /** Replaces the crew's earlier job. */
   async start<Setup, Task, Result>(job: Job<Setup, Task, Result>, setup: Setup): Promise<Team<Task, Result>> {
     await this.ready;
@@ -68,18 +106,16 @@ export class Crew {
     const send = (worker: Remote, task: Task): Promise<Result> =>
       quietly(worker.call({ task }) as Promise<Result>);
     return {
-      async *map(tasks, fixed = false) {
-        const results: (Result | Promise<Result>)[] = [];
+      map(tasks, fixed = false) {
         let turn = 0;
-        for await (const task of tasks) {
-          const worker = fixed
+        const pick = (): Remote | undefined =>
+          fixed
             ? workers[turn++ % (workers.length + 1)]
             : workers.find(({ load }) => load < QUEUE_DEPTH && workers.every((other) => other.load >= load));
-          results.push(worker ? send(worker, task) : local(task));
-          await pause();
-          if (results.length > workers.length * QUEUE_DEPTH * 4) yield results.shift() as Result;
-        }
-        yield* results;
+        return inOrder(tasks, 1 + workers.length * QUEUE_DEPTH * 4, (task) => {
+          const worker = pick();
+          return worker ? send(worker, task) : Promise.resolve(local(task));
+        });
       },
       all: async (task) => Promise.all([...workers.map((worker) => send(worker, task)), local(task)]),
     };

@@ -16,7 +16,8 @@ type Reply = { result: unknown } | { code: ErrorCode; message: string };
 export class Remote {
   private readonly thread: Thread = startThread(workerSource);
   private readonly waiting: { resolve(result: unknown): void; reject(error: ElrError): void }[] = [];
-  private failure?: ElrError;
+  /** Why it no longer answers. */
+  failure?: ElrError;
 
   constructor() {
     this.thread.listen((reply: Reply) => {

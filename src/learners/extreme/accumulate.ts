@@ -1,11 +1,11 @@
 // The second step of a fit: one pass that sums the Gram matrix of [features, bias, targets] for each fold.
-import { designRows } from '../../data/design.js';
 import type { Rows } from '../../data/rows.js';
 import type { Crew } from '../../engine/crew.js';
 import { type GramBlock, gramJob } from '../../engine/gram-job.js';
 import { featureCount } from '../../engine/network.js';
 import { BLOCK_ROWS, FAST_SCALE, triangleLength } from '../../engine/panel.js';
 import { sum } from '../../linalg/matrix.js';
+import { type Dealt, PanelSorter } from './panels.js';
 import { forEngine, type Spec } from './spec.js';
 import type { Extras } from './targets.js';
 
@@ -18,55 +18,32 @@ export interface Sums {
 }
 
 export interface Pass {
-  /** Blocks of rows, each with its rows' folds. */
-  readonly blocks: AsyncIterable<[Rows, Uint8Array]> | Iterable<[Rows, Uint8Array]>;
+  readonly blocks: AsyncIterable<Dealt> | Iterable<Dealt>;
   readonly folds: number;
   readonly totalWeight: number;
   onRows(rows: number): Promise<void>;
 }
 
-type OpenBlock = { -readonly [Key in keyof GramBlock]: GramBlock[Key] };
-
-/**
- * Sorts rows into full panels by fold and by weight. A row is multiplied by √weight before it is rounded, so
- * to keep its bits it joins the band of the next power of 4, and the whole band is scaled after summing.
- */
-async function* panels(spec: Spec, extras: Extras, pass: Pass): AsyncGenerator<GramBlock> {
-  const { design } = spec.encoding;
-  const { columns } = design;
-  // With no band below this one, every sum is a whole number of its counts below 2^53. So sums are exact,
-  // and neither the order of the rows nor the number of threads changes a bit.
-  const lowestBand = Math.ceil(Math.log2(pass.totalWeight) / 2) - 14;
-  const open = new Map<number, OpenBlock>();
+async function* panels({ encoding, precision }: Spec, extras: Extras, pass: Pass): AsyncGenerator<GramBlock> {
+  const sorter = new PanelSorter(
+    encoding.design,
+    extras,
+    precision === 'fast' ? pass.totalWeight : undefined,
+  );
   let seen = 0;
-  for await (const [rows, folds] of pass.blocks) {
-    const x = designRows(design, rows.values, rows.count);
-    for (let row = 0; row < rows.count; row++) {
-      const weight = rows.weights[row];
-      const natural = weight === 1 ? 0 : Math.ceil(Math.log2(weight) / 2);
-      const band = spec.precision === 'fast' ? Math.max(lowestBand, natural) : 0;
-      const key = band * pass.folds + folds[row];
-      const block = open.get(key) ?? {
-        fold: folds[row],
-        factor: 4 ** band,
-        rows: 0,
-        x: new Float64Array(BLOCK_ROWS * columns),
-        extras: new Float64Array(BLOCK_ROWS * extras.columns),
-        scales: new Float64Array(BLOCK_ROWS),
-      };
-      if (block.rows === 0) open.set(key, block);
-      for (let k = 0, to = block.rows * columns; k < columns; k++) block.x[to + k] = x[row * columns + k];
-      block.scales[block.rows] = Math.sqrt(weight / block.factor);
-      extras.write(rows, row, block.scales[block.rows], block.extras, block.rows * extras.columns);
-      if (++block.rows < BLOCK_ROWS) continue;
-      open.delete(key);
-      yield block;
-      await pass.onRows(seen + row + 1);
+  for await (const dealt of pass.blocks) {
+    const [{ count }, , counts] = dealt;
+    for (let first = 0; first < count; first += BLOCK_ROWS) {
+      const end = Math.min(first + BLOCK_ROWS, count);
+      yield* sorter.add(dealt, first, end);
+      seen += counts ? sum(counts.subarray(first, end)) : end - first;
+      await pass.onRows(seen);
     }
-    seen += rows.count;
   }
-  yield* open.values();
-  await pass.onRows(seen);
+  for (const block of sorter.rest()) {
+    yield block;
+    await pass.onRows(seen);
+  }
 }
 
 function add(triangles: readonly (Float64Array | undefined)[], length: number): Float64Array {
@@ -90,7 +67,7 @@ export async function accumulate(spec: Spec, extras: Extras, pass: Pass, crew: C
 
 /** The sums of rows that are at hand, as one fold. */
 export function accumulateRows(spec: Spec, extras: Extras, rows: Rows, crew: Crew): Promise<Sums> {
-  const blocks: [Rows, Uint8Array][] = [[rows, new Uint8Array(rows.count)]];
+  const blocks: Dealt[] = [[rows, new Uint8Array(rows.count)]];
   return accumulate(
     spec,
     extras,

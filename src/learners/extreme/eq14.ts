@@ -44,7 +44,12 @@ export function solveEq14(system: System, warn?: (warning: Warning) => void): Re
   }
   sides.data.fill(0, size * sides.cols);
 
-  const factors = luFactor(gram);
+  // A constant input, or indicators that add up to others, make φᵀφ exactly singular. The paper's generalised
+  // inverse ignores such directions, and so does a diagonal that is larger by about one rounding error.
+  const nudged = gram.data.map((value, at) =>
+    at % (size + 1) === 0 ? value * (1 + 4 * Number.EPSILON) || 1 : value,
+  );
+  const factors = luFactor({ ...gram, data: nudged });
   const condition = warn ? conditionNumber(gram, factors) : 0;
   if (!(condition < ILL_CONDITIONED[system.sums.unit === 1 ? 'f64' : 'fast'])) {
     const found = `Eq 14 inverts φᵀφ, which is ill-conditioned here (about ${condition.toExponential(0)})`;

@@ -5,6 +5,7 @@ import { sum } from '../../linalg/matrix.js';
 import type { Run } from '../contract.js';
 import { dealtBlocks, FoldSample } from '../tuning/folds.js';
 import { accumulate } from './accumulate.js';
+import { countRepeats, hasRepeats } from './distinct.js';
 import type { Form } from './fit.js';
 import { type FoldSetup, type FoldTask, foldJob, solveSystem } from './fold-job.js';
 import { designMatrix, forEngine, narrow, type Spec } from './spec.js';
@@ -26,8 +27,9 @@ export async function primalForm(
   run: Run,
 ): Promise<Form> {
   const sample = folds > 1 ? new FoldSample(data, folds, run.seed) : undefined;
+  const blocks = dealtBlocks(data, folds, run.seed, sample);
   const pass = {
-    blocks: dealtBlocks(data, folds, run.seed, sample),
+    blocks: hasRepeats(data.sample) ? countRepeats(blocks) : blocks,
     folds,
     totalWeight: sum(data.classWeights),
     onRows: (rows: number) => run.report('training', rows, data.rows),

@@ -1,18 +1,6 @@
 import type { Dataset } from '../../data/dataset.js';
-import { mix } from '../../data/random.js';
+import { hashRow, wordsOf } from '../../data/rows.js';
 import type { Run } from '../contract.js';
-
-/** A hash of row `row` of a matrix with `width` doubles a row, given its memory as 32-bit words. */
-export function hashRow(words: Int32Array, row: number, width: number): number {
-  let hash = 0;
-  for (let at = row * width * 2; at < (row + 1) * width * 2; at++) {
-    hash = Math.imul((hash << 5) | (hash >>> 27), 0x9e3779b1) ^ words[at];
-  }
-  return mix(hash, 0) >>> 2;
-}
-
-export const wordsOf = (values: Float64Array): Int32Array =>
-  new Int32Array(values.buffer, values.byteOffset, values.length * 2);
 
 /**
  * Copies of one row in different folds make any model look good. Rows of a few flags also repeat, but by chance,

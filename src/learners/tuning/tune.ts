@@ -2,7 +2,7 @@
 import type { Dataset } from '../../data/dataset.js';
 import { concatenate, joinRows, pickFrom, type Rows } from '../../data/rows.js';
 import { type Outcome, outputCount } from '../../data/schema.js';
-import { pickRows, sum } from '../../linalg/matrix.js';
+import { dot, pickRows, sum } from '../../linalg/matrix.js';
 import { logLoss } from '../../metrics/losses.js';
 import { either, oneOf, POSITIVE } from '../../options.js';
 import type { Details, HeldOut, Run } from '../contract.js';
@@ -54,11 +54,19 @@ export interface Tuned {
   readonly loss?: number;
 }
 
+function warnOfUnevenWeights({ weights, count }: Rows, run: Run): void {
+  const effective = sum(weights) ** 2 / dot(weights, weights);
+  if (effective >= Math.min(20, count / 20)) return;
+  const message = `The weights are so uneven that the rows count as about ${Math.round(effective)}, too few to tune on.`;
+  run.warn({ code: 'uneven-weights', value: effective, message });
+}
+
 /** How many folds a fit needs: 1 if there is nothing to cross-validate. */
 export function planFolds(data: Dataset, options: TuningOptions, run: Run): number {
   const calibrates = options.calibration !== 'none' && data.outcome.kind === 'classifier';
   if (typeof options.gamma === 'number' && !calibrates && !run.wantsHeldOut) return 1;
   warnOfRepeats(data, run);
+  warnOfUnevenWeights(data.sample, run);
   return foldCount(data, run);
 }
 

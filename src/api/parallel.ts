@@ -1,0 +1,75 @@
+// Raw scores on several threads, in order.
+import type { Crew, Team } from '../engine/crew.js';
+import type { Floats } from '../engine/feature-map.js';
+import type { Warning } from '../errors.js';
+import { restoreNetwork } from '../learners/extreme/restore.js';
+import { scoreJob, scoreValues } from '../learners/extreme/score-job.js';
+import { readContainer } from './container.js';
+import { LEARNERS, type LearnerName } from './learners.js';
+import { coreOf } from './model.js';
+import { hireCrew } from './run.js';
+import type { Model } from './types.js';
+
+/** Idle workers never keep a process alive. After this long they are stopped, so nobody has to close them. */
+const IDLE_MS = 5000;
+
+/** Rows' values (see schema.ts), with whatever the caller needs to have back beside their scores. */
+export interface Piece {
+  /** All of its buffer, since that is what a worker is sent. */
+  readonly values: Floats;
+}
+
+/** Scores are undefined where a value is infinite. */
+export type ParallelScorer = <P extends Piece>(
+  pieces: AsyncIterable<P> | Iterable<P>,
+) => AsyncGenerator<[P, Float64Array | undefined]>;
+
+/** Models without a hidden layer score on the calling thread. */
+export function parallelScorer(
+  model: Model,
+  threads: number,
+  onWarning?: (warning: Warning) => void,
+): ParallelScorer {
+  const { meta, scorer } = coreOf(model);
+  if (threads === 1 || LEARNERS[meta.learner as LearnerName].restore !== restoreNetwork) {
+    return async function* (pieces) {
+      for await (const piece of pieces) yield [piece, scoreValues(scorer, meta, piece.values)];
+    };
+  }
+
+  let hired: { crew: Crew; team: Promise<Team<Floats, Float64Array | undefined>> } | undefined;
+  let users = 0;
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  function hire(): NonNullable<typeof hired> {
+    const crew = hireCrew(threads, onWarning);
+    const parts = { state: meta.state, arrays: readContainer(model.toBytes()).arrays };
+    return { crew, team: crew.start(scoreJob, { parts, inputs: meta.inputs, outcome: meta.outcome }) };
+  }
+  function dismiss(): void {
+    hired?.crew.close();
+    hired = undefined;
+  }
+
+  return async function* <P extends Piece>(pieces: AsyncIterable<P> | Iterable<P>) {
+    clearTimeout(timer);
+    if (hired?.crew.broken) dismiss();
+    hired ??= hire();
+    users++;
+    const waiting: P[] = [];
+    async function* tasks(): AsyncGenerator<Floats> {
+      for await (const piece of pieces) {
+        waiting.push(piece);
+        yield piece.values;
+      }
+    }
+    try {
+      for await (const scores of (await hired.team).map(tasks()))
+        yield [waiting.shift() as P, scores] as [P, typeof scores];
+    } finally {
+      if (--users === 0) {
+        timer = setTimeout(dismiss, IDLE_MS);
+        timer.unref?.();
+      }
+    }
+  };
+}

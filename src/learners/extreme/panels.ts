@@ -1,0 +1,77 @@
+// Sorting rows into full panels for the Gram kernel.
+import { type Design, designRows } from '../../data/design.js';
+import type { Rows } from '../../data/rows.js';
+import type { GramBlock } from '../../engine/gram-job.js';
+import { BLOCK_ROWS } from '../../engine/panel.js';
+import type { Extras } from './targets.js';
+
+/** Rows with their folds, and how often each occurs if that is more than once. */
+export type Dealt = readonly [rows: Rows, folds: Uint8Array, counts?: Uint32Array];
+
+type OpenBlock = { -readonly [Key in keyof GramBlock]: GramBlock[Key] };
+
+/**
+ * A panel's rows share a fold and a factor, which is a power of two and is applied after summing.
+ *
+ * A row is multiplied by √weight before it is rounded, so on the fast path it keeps its bits by joining the band
+ * of the next power of 4. A row that occurs several times joins one panel for each bit of its count.
+ */
+export class PanelSorter {
+  private readonly open = new Map<number, OpenBlock>();
+  private readonly design: Design;
+  private readonly extras: Extras;
+  private readonly lowestBand?: number;
+
+  /** Give `totalWeight` on the fast path alone. */
+  constructor(design: Design, extras: Extras, totalWeight?: number) {
+    this.design = design;
+    this.extras = extras;
+    // With no band below this one, every sum is a whole number of its counts below 2^53. So sums are exact,
+    // and neither the order of the rows nor the number of threads changes a bit.
+    this.lowestBand = totalWeight && Math.ceil(Math.log2(totalWeight) / 2) - 14;
+  }
+
+  /** Adds the rows from `first` to before `end`, and returns the panels that they filled. */
+  add([rows, folds, counts]: Dealt, first: number, end: number): GramBlock[] {
+    const { design, extras, open, lowestBand } = this;
+    const { columns } = design;
+    const width = rows.values.length / rows.count;
+    const x = designRows(design, rows.values.subarray(first * width, end * width), end - first);
+    const full: GramBlock[] = [];
+    for (let row = first, from = 0; row < end; row++, from += columns) {
+      const weight = rows.weights[row];
+      const band =
+        lowestBand === undefined
+          ? 0
+          : Math.max(lowestBand, weight === 1 ? 0 : Math.ceil(Math.log2(weight) / 2));
+      const scale = Math.sqrt(band === 0 ? weight : weight / 4 ** band);
+      for (let count = counts ? counts[row] : 1, exponent = 2 * band; count > 0; count >>>= 1, exponent++) {
+        if ((count & 1) === 0) continue;
+        const key = exponent * 256 + folds[row];
+        const block = open.get(key) ?? this.start(key, folds[row], 2 ** exponent);
+        const into = block.x;
+        for (let k = 0, to = block.rows * columns; k < columns; k++) into[to + k] = x[from + k];
+        block.scales[block.rows] = scale;
+        extras.write(rows, row, scale, block.extras, block.rows * extras.columns);
+        if (++block.rows < BLOCK_ROWS) continue;
+        open.delete(key);
+        full.push(block);
+      }
+    }
+    return full;
+  }
+
+  /** The panels that are not full. */
+  rest(): Iterable<GramBlock> {
+    return this.open.values();
+  }
+
+  private start(key: number, fold: number, factor: number): OpenBlock {
+    const [x, extras, scales] = [this.design.columns, this.extras.columns, 1].map(
+      (width) => new Float64Array(BLOCK_ROWS * width),
+    );
+    const block = { fold, factor, rows: 0, x, extras, scales };
+    this.open.set(key, block);
+    return block;
+  }
+}
