@@ -1,10 +1,9 @@
 // Compiles the kernels, embeds them and the worker as strings, then bundles each entry with its declarations.
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import asc from 'assemblyscript/asc';
 import { build } from 'esbuild';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -17,10 +16,21 @@ function embed(name, constant, text) {
   writeFileSync(`src/engine/generated/${name}.ts`, `// Written by scripts/build.js.\n${source}`);
 }
 
+const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+const kernelSources = [
+  'asconfig.json',
+  'package.json',
+  ...readdirSync('assembly').map((file) => join('assembly', file)),
+];
+
 for (const name of ['score', 'train']) {
-  const { error, stderr } = await asc.main([`assembly/${name}.ts`, '--outFile', `build/${name}.wasm`]);
-  process.stderr.write(stderr.toString());
-  if (error) throw error;
+  // Compiling is most of the build's time, so a binary that is newer than all its sources is kept.
+  if (changedAt(`build/${name}.wasm`) <= Math.max(...kernelSources.map(changedAt))) {
+    const { main } = await import('assemblyscript/asc');
+    const { error, stderr } = await main([`assembly/${name}.ts`, '--outFile', `build/${name}.wasm`]);
+    process.stderr.write(stderr.toString());
+    if (error) throw error;
+  }
   embed(name, `${name}Binary`, readFileSync(`build/${name}.wasm`, 'base64'));
 }
 
