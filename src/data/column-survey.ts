@@ -1,6 +1,6 @@
 // What one input column turns out to be, learned from all its rows.
 import { ElrError, quote, type Warning } from '../errors.js';
-import { describeCell, readNumbers } from './columns.js';
+import { checkSpan, describeCell, readNumbers } from './columns.js';
 import { LevelCounter } from './level-counter.js';
 import { presentValues, quantiles } from './quantiles.js';
 import type { Input } from './schema.js';
@@ -11,6 +11,9 @@ export const MAX_LEVELS = 1000;
 const COUNTED_LEVELS = 20_000;
 /** Up to this many different whole numbers may be the codes of a category, such as stages 1, 2, 3 and 3b. */
 const FEW_VALUES = 12;
+
+/** Dividing by a smaller spread could overflow. */
+const LEAST_SPAN = 1e-302;
 
 /** What scaling needs to know of an input, beyond what the model keeps. */
 export interface ColumnFacts {
@@ -126,6 +129,7 @@ export class ColumnSurvey {
         note('row-number', 'counts the rows. If it is an id, leave it out with "ignore" (--ignore).');
       }
       const range: [number, number] = present > 0 ? [this.low, this.high] : [0, 0];
+      checkSpan(name, range, LEAST_SPAN, Number.MAX_VALUE);
       const values = presentValues(...sample);
       const fill = values.length > 0 ? quantiles(values, [0.5])[0] : range[0];
       const facts = { twoValued: this.distinct.length === 2, shares: [] };

@@ -19,8 +19,10 @@ export function findColumn({ names }: Pick<Table, 'names'>, name: string, use: s
 }
 
 /** `"age" on line 7 of a.csv is "old"`: how a message about one cell starts. */
-export const describeCell = (batch: Batch, column: number, name: string, row: number): string =>
-  `${quote(name)} on ${batch.place(row)} is ${quote(batch.cells(column)[row] ?? 'blank')}`;
+export function describeCell(batch: Batch, column: number, name: string, row: number): string {
+  const cell = batch.cells(column)[row];
+  return `${quote(name)} on ${batch.place(row)} is ${cell === null ? 'blank' : quote(cell)}`;
+}
 
 export function readNumbers(
   batch: Batch,
@@ -33,6 +35,18 @@ export function readNumbers(
   const bad = batch.numbers(column, out, offset, stride);
   if (bad >= 0)
     throw new ElrError('BAD_VALUE', `${describeCell(batch, column, name, bad)}, not a finite number.`);
+}
+
+/** Refuses a column that varies too little or too much for doubles to scale it. */
+export function checkSpan(
+  name: string,
+  [low, high]: readonly [number, number],
+  least: number,
+  most: number,
+): void {
+  if (low === high || (high - low >= least && high - low <= most)) return;
+  const found = `${quote(name)} runs from ${low} to ${high}, which is beyond the arithmetic`;
+  throw new ElrError('LIMIT', `${found}. Give it in other units.`);
 }
 
 /** Reads a batch's values for `inputs`, which stand in `columns`. */

@@ -66,7 +66,10 @@ export class LevelCounter {
       const message = `In ${quote(column)}, spellings that differ only in case were merged: ${list.join('; ')}. ${way}`;
       warn({ code: 'merged-levels', column, message });
     }
-    const labels = groups.map((group) => group[0].label);
+    // JSON, and so a model file, has no infinity.
+    const labels = groups.map(([{ label }]) =>
+      label === Infinity || label === -Infinity ? String(label) : label,
+    );
     const ranks = new Map(declared?.map((level, rank) => [level, rank]));
     const rank = (code: number): number => ranks.get(String(labels[code])) ?? ranks.size;
     const compare = comparer(labels);

@@ -1,6 +1,6 @@
 // What the target turns out to be, learned from all its rows.
 import { ElrError, quote, type Warning } from '../errors.js';
-import { describeCell, readNumbers } from './columns.js';
+import { checkSpan, describeCell, readNumbers } from './columns.js';
 import { LevelCounter } from './level-counter.js';
 import type { Roles } from './roles.js';
 import type { Outcome } from './schema.js';
@@ -84,6 +84,8 @@ function surveyNumbers(roles: Roles): OutcomeSurvey {
     },
     finish() {
       const targets = roles.targets.map((column) => roles.table.names[column]);
+      // Squared errors must neither overflow nor vanish.
+      for (const [k, name] of targets.entries()) checkSpan(name, targetRanges[k], 1e-100, 1e100);
       return {
         outcome: { kind: 'regressor', targets },
         classRows,

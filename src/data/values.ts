@@ -44,7 +44,8 @@ export const labelNumber = (label: unknown): number =>
 
 /**
  * Finds a value among levels, or gives -1. Failing an exact match of its text, it tries without letter case,
- * and then as a number (`1.0` for `1`) where all levels are numbers; neither is used where it is ambiguous.
+ * and then as a number (`1.0` for `1`) where all levels are numbers, or are false and true (0 and 1).
+ * Neither is used where it is ambiguous.
  */
 export function levelFinder(levels: readonly Label[]): (value: unknown) => number {
   const index = (key: (level: Label) => unknown): Map<unknown, number> => {
@@ -59,6 +60,8 @@ export function levelFinder(levels: readonly Label[]): (value: unknown) => numbe
   const folded = index((level) => String(level).trim().toLowerCase());
   const numbers = index(labelNumber);
   if (numbers.has(NaN)) numbers.clear();
+  if (levels.length === 2 && folded.has('false') && folded.has('true'))
+    numbers.set(0, folded.get('false') ?? -1).set(1, folded.get('true') ?? -1);
   return (value) => {
     const code = exact.get(value);
     if (code !== undefined) return code;

@@ -75,6 +75,29 @@ describe('kinds of column', () => {
     await expectRejection(understand(cycle([{ value: 1 }])), 'BAD_VALUE', /"cell" on row 0/);
   });
 
+  test('numbers beyond the arithmetic are an error that names the column', async () => {
+    for (const cells of [
+      [-1.7e308, 1.7e308],
+      [0, 1e-320, 2e-320],
+    ])
+      await expectRejection(understand(cycle(cells)), 'LIMIT', /"cell" runs from/);
+    const regression = { model: 'elm', task: 'regression', target: 'cell' };
+    await expectRejection(understand(cycle([0, 1e200]), regression), 'LIMIT', /"cell" runs from/);
+  });
+
+  test('an infinite level is kept as text', async () => {
+    expect((await understand(cycle([1, Infinity]), { categorical: ['cell'] })).levels).toEqual([
+      1,
+      'Infinity',
+    ]);
+  });
+
+  test('a column of booleans is scored alike as 0 and 1, or as text', async () => {
+    const model = await fit({ x: cycle([[true], [false]]), y: cycle([1, 0]) }, QUICK);
+    expect(model.predictBatch([[1], [0], ['1'], ['0'], ['TRUE'], ['False']])).toEqual([1, 0, 1, 0, 1, 0]);
+    expect(model.check([2])).toMatchObject([{ code: 'unseen-level' }]);
+  });
+
   test('being blank can itself predict', async () => {
     const data = normals(200, 1).map(([value], i) => ({ value: i % 2 ? null : value, died: i % 2 }));
     const model = await fit(data, { target: 'died', hidden: 20 });

@@ -98,6 +98,17 @@ test.each([
   },
 );
 
+test.each([
+  ['f64', 1e-14],
+  ['fast', 3e-4],
+])('Gaussian features in %s are within %d far from the origin too', (precision, tolerance) => {
+  const far = (seed) => normals(9, 4, seed).map((row) => row.map((value) => 1e8 + value));
+  const layer = { activation: 'gaussian', weights: far(2), biases: new Array(9).fill(0.2) };
+  expect(largestGap(features(far(1), layer, { precision }), plainFeatures(far(1), layer))).toBeLessThan(
+    tolerance,
+  );
+});
+
 describe('arguments', () => {
   const a = [
     [1, 2],
