@@ -16,7 +16,7 @@ describe.each(Object.keys(LEARNERS))('%s', (name) => {
     Object.fromEntries(Object.entries(options).filter(([option, value]) => rules[option]?.test(value)));
   const OPTIONS = { model: name, target: 'died', ...accepted({ hidden: 30 }) };
   /** Nothing is tuned, so nothing depends on folds. */
-  const FIXED = { ...OPTIONS, ...accepted({ gamma: 2, calibration: 'none', width: 2 }) };
+  const FIXED = { ...OPTIONS, ...accepted({ penalty: 'l2', gamma: 2, calibration: 'none', width: 2 }) };
   let model;
   beforeAll(async () => {
     model = await fit(rows, OPTIONS);

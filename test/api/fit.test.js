@@ -179,19 +179,19 @@ describe('weights', () => {
 
 describe('rows repeated five times, with noise for labels', () => {
   const random = createRandom(5);
-  const repeated = normals(200, 6).flatMap((values, patient) =>
+  const repeated = normals(700, 6).flatMap((values, patient) =>
     new Array(5).fill({ ...values, patient, died: random.integer(2) }),
   );
 
   test('get an AUC near 0.5 with `group`', async () => {
-    const model = await fit(repeated, { target: 'died', hidden: 150, group: 'patient' });
+    const model = await fit(repeated, { target: 'died', hidden: 300, group: 'patient' });
     expect(Math.abs(model.summary.tuning.auc - 0.5)).toBeLessThan(0.1);
     expect(warning(model, 'repeated-rows')).toBeUndefined();
     expect(model.inputs.map(({ name }) => name)).not.toContain('patient');
   });
 
   test('get a flattering AUC and a warning without it', async () => {
-    const model = await fit(repeated, { target: 'died', hidden: 150, ignore: ['patient'] });
+    const model = await fit(repeated, { target: 'died', hidden: 300, ignore: ['patient'] });
     expect(model.summary.tuning.auc).toBeGreaterThan(0.65);
     expect(warning(model, 'repeated-rows').message).toMatch(/80% of the rows are repeated/);
   });
@@ -200,7 +200,12 @@ describe('rows repeated five times, with noise for labels', () => {
 test('a table larger than the sample is streamed whole, and calibrated', async () => {
   const progress = [];
   const model = await fit(patients(25_000), { ...SMALL, onProgress: (step) => progress.push(step) });
-  expect([...new Set(progress.map(({ stage }) => stage))]).toEqual(['reading', 'training', 'tuning']);
+  expect([...new Set(progress.map(({ stage }) => stage))]).toEqual([
+    'reading',
+    'drawing',
+    'training',
+    'tuning',
+  ]);
   expect(progress.findLast(({ stage }) => stage === 'training')).toMatchObject({
     done: 25_000,
     total: 25_000,
