@@ -1,10 +1,10 @@
 // φᵀφ, a panel of rows at a time. One packed panel serves as both operands.
 //
-// The sums are the lower triangle in bands of 8 rows: the rows of band i hold 8(i + 1) values each.
+// The sums are the lower triangle in bands of 16 rows: the rows of band i hold 16(i + 1) values each.
 import { clamp, multiplyAdd, ROUND_F32 } from './simd';
 import { tileExact, tileFast } from './tile';
 
-/** Steps in a full panel: 512 rows of 12 bits fill an i32 sum, and two strips stay in the first cache. */
+/** Steps in a full panel: 512 rows of 12 bits fill an i32 sum, and three strips stay in the first cache. */
 export const PANEL_STEPS: usize = 256;
 /** One cache line more than the steps need, so that strips do not compete for the same cache sets. */
 export const STRIP_BYTES: usize = PANEL_STEPS * 32 + 64;
@@ -23,7 +23,7 @@ function roundPairs(even: usize, odd: usize, evenScale: v128, oddScale: v128): v
 export function packFast(phi: usize, stride: usize, bands: i32, even: f32, odd: f32, step: usize): void {
   const evenScale = f32x4.splat(even);
   const oddScale = f32x4.splat(odd);
-  for (let band = 0; band < bands; band++, phi += 32, step += STRIP_BYTES) {
+  for (let strip = 0; strip < bands * 2; strip++, phi += 32, step += STRIP_BYTES) {
     v128.store(step, inline.always(roundPairs(phi, phi + stride, evenScale, oddScale)));
     v128.store(step, inline.always(roundPairs(phi + 16, phi + 16 + stride, evenScale, oddScale)), 16);
   }
@@ -32,35 +32,34 @@ export function packFast(phi: usize, stride: usize, bands: i32, even: f32, odd: 
 /** Scales one f64 row into one step of a panel. */
 export function packExact(phi: usize, bands: i32, scale: f64, step: usize): void {
   const factor = f64x2.splat(scale);
-  for (let strip = 0; strip < bands * 2; strip++, phi += 32, step += STRIP_BYTES) {
+  for (let strip = 0; strip < bands * 4; strip++, phi += 32, step += STRIP_BYTES) {
     v128.store(step, f64x2.mul(v128.load(phi), factor));
     v128.store(step, f64x2.mul(v128.load(phi, 16), factor), 16);
   }
 }
 
-/** Adds `factor` times a 12-bit panel's Gram matrix to the sums. */
-export function gramFast(panel: usize, steps: usize, bands: usize, sums: usize, factor: f64): void {
-  for (let i: usize = 0; i < bands; i++) {
-    const a = panel + i * STRIP_BYTES;
-    const stride = (i + 1) * 64;
-    for (let j: usize = 0; j <= i; j++) {
-      const b = panel + j * STRIP_BYTES;
-      tileFast(a, b, steps, sums + j * 64, stride, factor);
-      tileFast(a + 16, b, steps, sums + j * 64 + stride * 4, stride, factor);
+function gram<T>(panel: usize, steps: usize, bands: usize, sums: usize, factor: f64): void {
+  const columns: usize = 32 / sizeof<T>();
+  for (let i: usize = 0; i < bands * 16; i += columns) {
+    const a = panel + (i / columns) * STRIP_BYTES;
+    const stride = ((i >> 4) + 1) * 128;
+    for (let j: usize = 0; j <= i; j += columns * 2) {
+      const left = panel + (j / columns) * STRIP_BYTES;
+      for (let row: usize = 0; row < columns; row += 2) {
+        const c = sums + row * stride + j * 8;
+        if (isFloat<T>()) tileExact(a + row * 8, left, left + STRIP_BYTES, steps, c, stride, factor);
+        else tileFast(a + row * 4, left, left + STRIP_BYTES, steps, c, stride, factor);
+      }
     }
-    sums += stride * 8;
+    sums += stride * columns;
   }
 }
 
+/** Adds `factor` times a 12-bit panel's Gram matrix to the sums. */
+export function gramFast(panel: usize, steps: usize, bands: usize, sums: usize, factor: f64): void {
+  gram<i32>(panel, steps, bands, sums, factor);
+}
+
 export function gramExact(panel: usize, steps: usize, bands: usize, sums: usize, factor: f64): void {
-  for (let i: usize = 0; i < bands; i++) {
-    const a = panel + i * 2 * STRIP_BYTES;
-    const stride = (i + 1) * 64;
-    for (let j: usize = 0; j < (i + 1) * 2; j++) {
-      const b = panel + j * STRIP_BYTES;
-      tileExact(a, b, steps, sums + j * 32, stride, factor);
-      tileExact(a + STRIP_BYTES, b, steps, sums + j * 32 + stride * 4, stride, factor);
-    }
-    sums += stride * 8;
-  }
+  gram<f64>(panel, steps, bands, sums, factor);
 }

@@ -1,4 +1,4 @@
-// Recursive LU with partial pivoting, on a row-major matrix whose size is a multiple of 4.
+// Recursive LU with partial pivoting, on a row-major matrix whose size is a multiple of 8.
 import { multiply } from './product';
 import { solveTriangular } from './triangular';
 
@@ -10,9 +10,9 @@ function swapRows(a: usize, b: usize, bytes: usize): void {
   }
 }
 
-/** Eliminates the four columns from `first`, swapping whole rows. */
+/** Eliminates the eight columns from `first`, swapping whole rows. */
 function factorStrip(a: usize, size: usize, stride: usize, first: usize, swaps: usize): i32 {
-  for (let j = first; j < first + 4; j++) {
+  for (let j = first; j < first + 8; j++) {
     let best = j;
     let largest: f64 = 0;
     for (let i = j; i < size; i++) {
@@ -27,7 +27,7 @@ function factorStrip(a: usize, size: usize, stride: usize, first: usize, swaps: 
     if (best !== j) swapRows(a + j * stride, a + best * stride, size * 8);
     const top = a + j * stride + j * 8;
     const pivot = load<f64>(top);
-    const bytes = (first + 4 - j) * 8;
+    const bytes = (first + 8 - j) * 8;
     for (let row = top + stride; row < a + size * stride; row += stride) {
       const multiplier = load<f64>(row) / pivot;
       store<f64>(row, multiplier);
@@ -52,8 +52,8 @@ export function lu(
   swaps: usize,
   scratch: usize,
 ): i32 {
-  if (width === 4) return factorStrip(a, size, stride, first, swaps);
-  const left = (width / 8) * 4;
+  if (width === 8) return factorStrip(a, size, stride, first, swaps);
+  const left = (width / 16) * 8;
   const failed = lu(a, size, stride, first, left, swaps, scratch);
   if (failed >= 0) return failed;
   const corner = a + first * (stride + 8);

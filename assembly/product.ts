@@ -1,11 +1,11 @@
-// General f64 products. Sizes count values and are multiples of 4 (the depth may be anything); strides are bytes.
+// General f64 products. Sizes count values and are multiples of 8 (the depth may be anything); strides are bytes.
 import { multiplyAdd } from './simd';
 import { tileExact } from './tile';
 
 const DEPTH_BLOCK: usize = 256;
 const COLUMN_BLOCK: usize = 256;
-/** The scratch that `multiply` needs: one strip of A and a block of B. */
-export const PRODUCT_SCRATCH: usize = (4 + COLUMN_BLOCK) * DEPTH_BLOCK * 8;
+/** The scratch that `multiply` needs: two strips of A and a block of B. */
+export const PRODUCT_SCRATCH: usize = (8 + COLUMN_BLOCK) * DEPTH_BLOCK * 8;
 
 /** Packs four lines, `across` bytes apart, whose values lie `along` bytes apart. */
 function packStrip(from: usize, across: usize, along: usize, steps: usize, to: usize): void {
@@ -31,7 +31,7 @@ export function multiply(
   cRow: usize,
   scratch: usize,
 ): void {
-  const block = scratch + DEPTH_BLOCK * 32;
+  const block = scratch + DEPTH_BLOCK * 64;
   for (let k: usize = 0; k < depth; k += DEPTH_BLOCK) {
     const steps = min(DEPTH_BLOCK, depth - k);
     for (let first: usize = 0; first < columns; first += COLUMN_BLOCK) {
@@ -39,10 +39,16 @@ export function multiply(
       for (let j: usize = 0; j < width; j += 4) {
         packStrip(b + k * bRow + (first + j) * bColumn, bColumn, bRow, steps, block + j * steps * 8);
       }
-      for (let i: usize = 0; i < rows; i += 4) {
+      for (let i: usize = 0; i < rows; i += 8) {
+        const strip = steps * 32;
         packStrip(a + i * aRow + k * aColumn, aRow, aColumn, steps, scratch);
-        for (let j: usize = 0; j < width; j += 4) {
-          tileExact(scratch, block + j * steps * 8, steps, c + i * cRow + (first + j) * 8, cRow, factor);
+        packStrip(a + (i + 4) * aRow + k * aColumn, aRow, aColumn, steps, scratch + strip);
+        for (let j: usize = 0; j < width; j += 8) {
+          const left = block + j * steps * 8;
+          for (let row: usize = 0; row < 8; row += 2) {
+            const pair = scratch + (row >> 2) * strip + (row & 2) * 8;
+            tileExact(pair, left, left + strip, steps, c + (i + row) * cRow + (first + j) * 8, cRow, factor);
+          }
         }
       }
     }

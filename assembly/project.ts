@@ -2,15 +2,16 @@
 import { Layer } from './layer';
 import { multiplyAdd } from './simd';
 
-/** Projects the four rows in `layer.rounded` at once, in tiles of 4 rows × 8 units. */
+/** Projects the four rows in `layer.rounded`, in tiles of 2 rows × 16 units. */
 export function projectFour(layer: Layer): void {
-  const first = layer.rounded;
-  const last = first + layer.steps * 16;
+  const rounded = layer.rounded;
+  const last = rounded + layer.steps * 16;
   const stripBytes = layer.steps * 128;
   const stride = layer.strips * 128;
   const weights = layer.weights;
   const sums = layer.sums;
-  for (let at: usize = 0; at < stride; at += 32) {
+  // Each half of a strip is used twice running: for the first two rows, and for the last two.
+  for (let turn: usize = 0; turn < layer.strips * 4; turn++) {
     let c0 = i32x4.splat(0);
     let c1 = c0;
     let c2 = c0;
@@ -19,36 +20,37 @@ export function projectFour(layer: Layer): void {
     let c5 = c0;
     let c6 = c0;
     let c7 = c0;
-    let w = weights + (at >> 7) * stripBytes + (at & 127);
-    let x = first;
+    let w = weights + (turn >> 2) * stripBytes + (turn & 2) * 32;
+    let x = rounded + (turn & 1) * 8;
     do {
-      const left = v128.load(w);
-      const right = v128.load(w, 16);
-      let v = v128.load32_splat(x);
-      c0 = multiplyAdd<i32>(c0, v, left);
-      c1 = multiplyAdd<i32>(c1, v, right);
-      v = v128.load32_splat(x, 4);
-      c2 = multiplyAdd<i32>(c2, v, left);
-      c3 = multiplyAdd<i32>(c3, v, right);
-      v = v128.load32_splat(x, 8);
-      c4 = multiplyAdd<i32>(c4, v, left);
-      c5 = multiplyAdd<i32>(c5, v, right);
-      v = v128.load32_splat(x, 12);
-      c6 = multiplyAdd<i32>(c6, v, left);
-      c7 = multiplyAdd<i32>(c7, v, right);
+      const upper = v128.load32_splat(x);
+      const lower = v128.load32_splat(x, 4);
+      let v = v128.load(w);
+      c0 = multiplyAdd<i32>(c0, upper, v);
+      c4 = multiplyAdd<i32>(c4, lower, v);
+      v = v128.load(w, 16);
+      c1 = multiplyAdd<i32>(c1, upper, v);
+      c5 = multiplyAdd<i32>(c5, lower, v);
+      v = v128.load(w, 32);
+      c2 = multiplyAdd<i32>(c2, upper, v);
+      c6 = multiplyAdd<i32>(c6, lower, v);
+      v = v128.load(w, 48);
+      c3 = multiplyAdd<i32>(c3, upper, v);
+      c7 = multiplyAdd<i32>(c7, lower, v);
       w += 128;
       x += 16;
     } while (x < last);
-    storePair(sums + at, c0, c1);
-    storePair(sums + at + stride, c2, c3);
-    storePair(sums + at + stride * 2, c4, c5);
-    storePair(sums + at + stride * 3, c6, c7);
+    const to = sums + (turn & 1) * 2 * stride + (turn >> 1) * 64;
+    storeFour(to, c0, c1, c2, c3);
+    storeFour(to + stride, c4, c5, c6, c7);
   }
 }
 
-function storePair(to: usize, left: v128, right: v128): void {
-  v128.store(to, left);
-  v128.store(to, right, 16);
+function storeFour(to: usize, v0: v128, v1: v128, v2: v128, v3: v128): void {
+  v128.store(to, v0);
+  v128.store(to, v1, 16);
+  v128.store(to, v2, 32);
+  v128.store(to, v3, 48);
 }
 
 /** Projects one row, whose steps lie `stride` bytes apart, a strip at a time. It skips zeros. */
@@ -84,9 +86,7 @@ export function projectOne<T>(layer: Layer, x: usize, stride: usize, sums: usize
       c6 = multiplyAdd<T>(c6, v, v128.load(w, 96));
       c7 = multiplyAdd<T>(c7, v, v128.load(w, 112));
     }
-    storePair(sums, c0, c1);
-    storePair(sums + 32, c2, c3);
-    storePair(sums + 64, c4, c5);
-    storePair(sums + 96, c6, c7);
+    storeFour(sums, c0, c1, c2, c3);
+    storeFour(sums + 64, c4, c5, c6, c7);
   }
 }

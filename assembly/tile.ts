@@ -1,7 +1,8 @@
 // The one micro-kernel under the Gram matrix, products and factorisations.
 //
 // Operands are packed in strips of 32 bytes a step: 8 columns by a pair of 16-bit rows, or 4 columns by one
-// f64 row. A tile is 4 broadcasts × 2 vectors; a larger one spills registers in V8.
+// f64 row. A tile is 2 broadcasts from one strip × 4 vectors from two. More sums than these eight spill registers
+// in V8, and 4 broadcasts × 2 vectors is a sixth slower, since a broadcast takes an arithmetic pipe.
 import { multiplyAdd } from './simd';
 
 function addTo(c: usize, v: v128, factor: v128): void {
@@ -13,17 +14,29 @@ function addIntegers(c: usize, v: v128, factor: v128): void {
   addTo(c + 16, f64x2.convert_low_i32x4_s(v128.shuffle<i64>(v, v, 1, 1)), factor);
 }
 
-function flush<T>(c: usize, left: v128, right: v128, factor: v128): void {
+function flush<T>(c: usize, v0: v128, v1: v128, v2: v128, v3: v128, factor: v128): void {
   if (isFloat<T>()) {
-    addTo(c, left, factor);
-    addTo(c + 16, right, factor);
+    addTo(c, v0, factor);
+    addTo(c + 16, v1, factor);
+    addTo(c + 32, v2, factor);
+    addTo(c + 48, v3, factor);
   } else {
-    inline.always(addIntegers(c, left, factor));
-    inline.always(addIntegers(c + 32, right, factor));
+    inline.always(addIntegers(c, v0, factor));
+    inline.always(addIntegers(c + 32, v1, factor));
+    inline.always(addIntegers(c + 64, v2, factor));
+    inline.always(addIntegers(c + 96, v3, factor));
   }
 }
 
-function tile<T>(a: usize, b: usize, steps: usize, c: usize, stride: usize, factor: f64): void {
+function tile<T>(
+  a: usize,
+  left: usize,
+  right: usize,
+  steps: usize,
+  c: usize,
+  stride: usize,
+  factor: f64,
+): void {
   let c0 = i32x4.splat(0);
   let c1 = c0;
   let c2 = c0;
@@ -33,40 +46,73 @@ function tile<T>(a: usize, b: usize, steps: usize, c: usize, stride: usize, fact
   let c6 = c0;
   let c7 = c0;
   const end = a + steps * 32;
+  // Two steps a turn. The test between them also stops V8 from loading the second's operands early and spilling.
   do {
-    const left = v128.load(b);
-    const right = v128.load(b, 16);
-    let v = v128.load_splat<T>(a);
-    c0 = multiplyAdd<T>(c0, v, left);
-    c1 = multiplyAdd<T>(c1, v, right);
-    v = v128.load_splat<T>(a, sizeof<T>());
-    c2 = multiplyAdd<T>(c2, v, left);
-    c3 = multiplyAdd<T>(c3, v, right);
-    v = v128.load_splat<T>(a, sizeof<T>() * 2);
-    c4 = multiplyAdd<T>(c4, v, left);
-    c5 = multiplyAdd<T>(c5, v, right);
-    v = v128.load_splat<T>(a, sizeof<T>() * 3);
-    c6 = multiplyAdd<T>(c6, v, left);
-    c7 = multiplyAdd<T>(c7, v, right);
+    let upper = v128.load_splat<T>(a);
+    let lower = v128.load_splat<T>(a, sizeof<T>());
+    let v = v128.load(left);
+    c0 = multiplyAdd<T>(c0, upper, v);
+    c4 = multiplyAdd<T>(c4, lower, v);
+    v = v128.load(left, 16);
+    c1 = multiplyAdd<T>(c1, upper, v);
+    c5 = multiplyAdd<T>(c5, lower, v);
+    v = v128.load(right);
+    c2 = multiplyAdd<T>(c2, upper, v);
+    c6 = multiplyAdd<T>(c6, lower, v);
+    v = v128.load(right, 16);
+    c3 = multiplyAdd<T>(c3, upper, v);
+    c7 = multiplyAdd<T>(c7, lower, v);
     a += 32;
-    b += 32;
+    if (a === end) break;
+
+    upper = v128.load_splat<T>(a);
+    lower = v128.load_splat<T>(a, sizeof<T>());
+    v = v128.load(left, 32);
+    c0 = multiplyAdd<T>(c0, upper, v);
+    c4 = multiplyAdd<T>(c4, lower, v);
+    v = v128.load(left, 48);
+    c1 = multiplyAdd<T>(c1, upper, v);
+    c5 = multiplyAdd<T>(c5, lower, v);
+    v = v128.load(right, 32);
+    c2 = multiplyAdd<T>(c2, upper, v);
+    c6 = multiplyAdd<T>(c6, lower, v);
+    v = v128.load(right, 48);
+    c3 = multiplyAdd<T>(c3, upper, v);
+    c7 = multiplyAdd<T>(c7, lower, v);
+    a += 32;
+    left += 64;
+    right += 64;
   } while (a < end);
   const scale = f64x2.splat(factor);
-  inline.always(flush<T>(c, c0, c1, scale));
-  inline.always(flush<T>(c + stride, c2, c3, scale));
-  inline.always(flush<T>(c + stride * 2, c4, c5, scale));
-  inline.always(flush<T>(c + stride * 3, c6, c7, scale));
+  inline.always(flush<T>(c, c0, c1, c2, c3, scale));
+  inline.always(flush<T>(c + stride, c4, c5, c6, c7, scale));
 }
 
 // Both are exported from the binary, which keeps them out of line: V8 optimises a function only between
 // calls, so a tile inlined into a long loop would run unoptimised to the loop's end.
 
-/** Adds factor · aᵀb to a 4 × 8 block of f64, whose rows lie `stride` bytes apart. `steps` is at least 1. */
-export function tileFast(a: usize, b: usize, steps: usize, c: usize, stride: usize, factor: f64): void {
-  inline.always(tile<i32>(a, b, steps, c, stride, factor));
+/** Adds factor · aᵀ[left right] to a 2 × 16 block of f64, whose rows lie `stride` bytes apart. `steps` is at least 1. */
+export function tileFast(
+  a: usize,
+  left: usize,
+  right: usize,
+  steps: usize,
+  c: usize,
+  stride: usize,
+  factor: f64,
+): void {
+  inline.always(tile<i32>(a, left, right, steps, c, stride, factor));
 }
 
-/** The same for f64 strips and a 4 × 4 block. */
-export function tileExact(a: usize, b: usize, steps: usize, c: usize, stride: usize, factor: f64): void {
-  inline.always(tile<f64>(a, b, steps, c, stride, factor));
+/** The same for f64 strips and a 2 × 8 block. */
+export function tileExact(
+  a: usize,
+  left: usize,
+  right: usize,
+  steps: usize,
+  c: usize,
+  stride: usize,
+  factor: f64,
+): void {
+  inline.always(tile<f64>(a, left, right, steps, c, stride, factor));
 }

@@ -1,7 +1,7 @@
 import { addScaled, multiply } from './product';
 
 /**
- * Overwrites B (`size` × `columns`, row-major, both multiples of 4) with T⁻¹B. T is read through two byte
+ * Overwrites B (`size` × `columns`, row-major, both multiples of 8) with T⁻¹B. T is read through two byte
  * strides, so swapping them solves with its transpose. Halving turns nearly all the work into products.
  */
 export function solveTriangular(
@@ -16,8 +16,8 @@ export function solveTriangular(
   columns: usize,
   scratch: usize,
 ): void {
-  if (size > 4) {
-    const half = (size / 8) * 4;
+  if (size > 8) {
+    const half = (size / 16) * 8;
     // The half that is solved first starts at `early`; its solution then updates the other.
     const early: usize = lower ? 0 : half;
     const late: usize = lower ? half : 0;

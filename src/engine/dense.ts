@@ -32,10 +32,10 @@ export const zeros = (rows: number, cols: number): Matrix => ({
 });
 
 function allocate(arena: TrainArena, rows: number, cols: number): Block {
-  const padded = roundUp(cols, 4);
+  const padded = roundUp(cols, 8);
   // A stride of a power of two would send a whole column to one cache set.
-  const stride = (padded % 64 === 0 ? padded + 4 : padded) * 8;
-  return { at: arena.allocate(roundUp(rows, 4) * stride), rows: roundUp(rows, 4), cols: padded, stride };
+  const stride = (padded % 64 === 0 ? padded + 8 : padded) * 8;
+  return { at: arena.allocate(roundUp(rows, 8) * stride), rows: roundUp(rows, 8), cols: padded, stride };
 }
 
 function put(arena: TrainArena, { data, rows, cols }: Matrix, order?: Int32Array): Block {

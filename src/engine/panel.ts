@@ -5,13 +5,13 @@ export const FAST_SCALE = 4094;
 /** Rows that one fast panel holds, and so the natural size of a block of work. */
 export const BLOCK_ROWS = 512;
 
-/** Where row i starts in a Gram matrix's lower triangle, as the kernels keep it: in bands of 8 rows. */
+/** Where row i starts in a Gram matrix's lower triangle, as the kernels keep it: in bands of 16 rows. */
 export function triangleRow(i: number): number {
-  const band = i >> 3;
-  return (band + 1) * (32 * band + 8 * (i & 7));
+  const band = i >> 4;
+  return (band + 1) * (128 * band + 16 * (i & 15));
 }
 
-export const triangleLength = (columns: number): number => triangleRow(Math.ceil(columns / 8) * 8);
+export const triangleLength = (columns: number): number => triangleRow(Math.ceil(columns / 16) * 16);
 
 /** Gathers scaled rows into a packed panel, and adds each full panel's Gram matrix to a triangle. */
 export class Panel {
@@ -27,9 +27,9 @@ export class Panel {
   constructor(arena: TrainArena, columns: number, fast: boolean) {
     this.arena = arena;
     this.fast = fast;
-    this.bands = Math.ceil(columns / 8);
+    this.bands = Math.ceil(columns / 16);
     this.depth = arena.kernels.PANEL_STEPS.value;
-    this.at = arena.allocate(this.bands * (fast ? 1 : 2) * arena.kernels.STRIP_BYTES.value);
+    this.at = arena.allocate(this.bands * (fast ? 2 : 4) * arena.kernels.STRIP_BYTES.value);
   }
 
   /** Sends the rows that follow to `triangle`, each counted `factor` times. */

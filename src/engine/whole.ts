@@ -78,7 +78,7 @@ export function gramMatrix(x: Matrix, precision: Precision, weights?: Float64Arr
   const ones = new Float64Array(2).fill(1);
   return withArena((arena) => {
     const panel = new Panel(arena, cols, fast);
-    const stride = roundUp(cols, 8) * (fast ? 4 : 8);
+    const stride = roundUp(cols, 16) * (fast ? 4 : 8);
     const pair = arena.allocate(2 * stride);
     const triangle = arena.allocate(triangleLength(cols) * 8);
     const { f32, f64 } = arena;
