@@ -139,17 +139,22 @@ export function createLikelihood(
       totals[0] += loss;
     };
 
+  const [padded, sums] = [0, 1].map(() => new Float64Array(outputs * cols));
+  const allGrams = Array.from(
+    { length: (classes * (classes - 1)) / 2 },
+    () => new Float64Array(triangleLength(cols)),
+  );
+  const totals = new Float64Array(2);
+
   return async (theta, withHessian) => {
-    const [padded, sums] = [0, 1].map(() => new Float64Array(outputs * cols));
     for (let k = 0; k < outputs; k++) padded.set(theta.subarray(k * terms, (k + 1) * terms), k * cols);
-    const pairs = withHessian ? (classes * (classes - 1)) / 2 : 0;
-    const grams = Array.from({ length: pairs }, () => new Float64Array(triangleLength(cols)));
-    const totals = new Float64Array(2);
+    const grams = withHessian ? allGrams : [];
+    for (const array of [sums, totals, ...grams]) array.fill(0);
     let seen = 0;
     for await (const block of kept ?? read()) {
       addLinearSums(block.x, padded, responder(block, withHessian, totals), sums, grams);
       seen += block.x.rows;
-      work += block.x.rows * cols * (8 * outputs + pairs * cols);
+      work += block.x.rows * cols * (8 * outputs + grams.length * cols);
       if (work < REPORT_WORK) continue;
       work = 0;
       await run.report('training', seen, data.rows);

@@ -1,6 +1,5 @@
 // Newton's method with a line search, proximal under an L1 penalty.
 import type { Matrix } from '../../engine/dense.js';
-import { dot } from '../../linalg/matrix.js';
 import type { Evaluation, Likelihood } from './likelihood.js';
 import { dampedFactor, lassoStep, solveWith, submatrix } from './steps.js';
 
@@ -42,18 +41,17 @@ export async function solveNewton(
   first: Evaluation,
 ): Promise<Solution> {
   const { likelihood, free, ridge, lasso, meanWeight, dear } = problem;
-  const pick = (values: Float64Array): Float64Array => Float64Array.from(free, (i) => values[i]);
   const sparse = lasso.some((value) => value > 0);
-  const lassoOf = (at: Float64Array): number => dot(lasso, at.map(Math.abs));
-  const objectiveOf = (at: Float64Array, { loss }: Evaluation): number =>
-    loss +
-    lassoOf(at) +
-    dot(
-      ridge,
-      at.map((value) => value * value),
-    ) /
-      2;
+  const pick = (values: Float64Array): Float64Array => new Float64Array(free).map((i) => values[i]);
+  function objectiveOf(at: Float64Array, { loss }: Evaluation): number {
+    let penalty = 0;
+    for (let i = 0; i < at.length; i++)
+      penalty += lasso[i] * Math.abs(at[i]) + (ridge[i] * at[i] * at[i]) / 2;
+    return loss + penalty;
+  }
 
+  const slope = new Float64Array(free.length);
+  const step = new Float64Array(start.length);
   let [theta, here] = [start, first];
   let curvature = first.hessian as Matrix;
   let previous = 0;
@@ -62,19 +60,17 @@ export async function solveNewton(
       curvature = submatrix(here.hessian, free, ridge);
       if (!sparse) curvature = dampedFactor(curvature);
     }
-    const slope = pick(here.gradient.map((value, i) => value + ridge[i] * theta[i]));
+    for (let at = 0; at < free.length; at++)
+      slope[at] = here.gradient[free[at]] + ridge[free[at]] * theta[free[at]];
     const moves = sparse
       ? lassoStep(curvature, slope, pick(theta), pick(lasso), 1e-6 * EXACT * meanWeight)
-      : solveWith(
-          curvature,
-          slope.map((value) => -value),
-        );
-    const step = new Float64Array(theta.length);
+      : solveWith(curvature, slope);
     let decrement = 0;
-    free.forEach((i, at) => {
-      step[i] = moves[at];
+    for (let at = 0; at < free.length; at++) {
+      const i = free[at];
+      step[i] = sparse ? moves[at] : -moves[at];
       decrement -= slope[at] * step[i] + lasso[i] * (Math.abs(theta[i] + step[i]) - Math.abs(theta[i]));
-    });
+    }
 
     const objective = objectiveOf(theta, here);
     const close = decrement < CLOSE * meanWeight + CLOSE_SHARE * objective;

@@ -1,5 +1,5 @@
 // The step that minimises a quadratic model of the loss, with or without an L1 penalty.
-import { choleskyFactor, choleskySubstitute, type Matrix, zeros } from '../../engine/dense.js';
+import { choleskyFactor, type Matrix, zeros } from '../../engine/dense.js';
 import { ElrError } from '../../errors.js';
 
 const MAX_ROUNDS = 200;
@@ -41,8 +41,20 @@ export function dampedFactor(hessian: Matrix): Matrix {
   return choleskyFactor(hessian);
 }
 
-export const solveWith = (factor: Matrix, data: Float64Array): Float64Array =>
-  choleskySubstitute(factor, { data, rows: data.length, cols: 1 }).data;
+/** Solves L·Lᵀx = b. For one vector that takes less than copying the factor to the kernels would. */
+export function solveWith({ data, rows }: Matrix, b: Float64Array): Float64Array {
+  const x = b.slice();
+  for (let i = 0; i < rows; i++) {
+    let value = x[i];
+    for (let k = 0; k < i; k++) value -= data[i * rows + k] * x[k];
+    x[i] = value / data[i * (rows + 1)];
+  }
+  for (let i = rows - 1; i >= 0; i--) {
+    x[i] /= data[i * (rows + 1)];
+    for (let k = 0, value = x[i]; k < i; k++) x[k] -= data[i * rows + k] * value;
+  }
+  return x;
+}
 
 /**
  * The step d that minimises g·d + dᵀHd/2 + Σ lasso·|θ + d|. Coordinate descent finds which coefficients are not 0.

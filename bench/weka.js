@@ -1,0 +1,137 @@
+// Build times of four learners beside Weka's, on the same folds, both warm: node bench/weka.js [--json] [--only NAME]
+// Ours is the whole of `fit`, from a parsed table to a loaded model. Weka's is `buildClassifier`.
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { parseArgs } from 'node:util';
+import { fit } from 'extreme-logistic';
+import { figure, rowsText } from './harness/format.js';
+import { inBench } from './harness/machine.js';
+import { spread } from './harness/rows.js';
+import { timeTask } from './harness/time.js';
+import { makeFolds } from './weka/folds.js';
+
+const JAR = process.env.WEKA_JAR ?? '/usr/share/java/weka.jar';
+const INSTALL = 'apt-get install weka default-jdk-headless (or set WEKA_JAR to the jar of Weka 3.6)';
+const SHARED_SETS = ['iris', 'labor', 'vote', 'diabetes', 'ionosphere', 'credit-g', 'segment-challenge'];
+
+/** `must` is how many times as fast ours has to be. Weka's perceptron takes seconds, so it gets one fold. */
+const LEARNERS = [
+  { model: 'logistic', peer: 'functions.Logistic', must: 1, folds: 5 },
+  { model: 'bayes-net', peer: 'bayes.BayesNet', must: 1, folds: 5 },
+  { model: 'part', peer: 'rules.PART', must: 1, folds: 5 },
+  { model: 'mlp', peer: 'functions.MultilayerPerceptron', must: 5, folds: 1, warmOn: 1 },
+];
+/** Seconds that each side spends on a file to warm up, and on a fold. */
+const [WARM, TURN] = [0.2, 0.04];
+/** Ours fails the comparison if it gets this share fewer of the test rows right, and three rows besides. */
+const ACCURACY_SLACK = 0.05;
+
+function dataFiles() {
+  const shared = process.env.ELR_SHARED;
+  const files = shared ? SHARED_SETS.map((name) => [name, join(shared, 'data', `${name}.arff`)]) : [];
+  return [...files, ['wdbc', inBench('../examples/wdbc.csv')]];
+}
+
+async function startWeka(folder) {
+  const child = spawn('java', ['-cp', [JAR, folder].join(delimiter), 'Driver'], {
+    stdio: ['pipe', 'pipe', 'inherit'],
+  });
+  const closed = once(child, 'close');
+  const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
+  async function answer() {
+    const { value, done } = await lines.next();
+    if (done) throw new Error('Weka ended without an answer.');
+    return value;
+  }
+  return {
+    version: await answer(),
+    async time({ peer }, { files }, atLeast) {
+      child.stdin.write(`${[`weka.classifiers.${peer}`, atLeast, ...files].join('\t')}\n`);
+      const [seconds, correct] = (await answer()).split('\t').map(Number);
+      return { seconds, correct };
+    },
+    stop() {
+      child.stdin.end();
+      return closed;
+    },
+  };
+}
+
+async function timeOurs({ model }, { table, x, labels }, atLeast) {
+  const task = { run: () => fit(table, { model }), read: (fitted) => fitted.predictBatch(x) };
+  const { seconds, output } = await timeTask(task, atLeast);
+  return { seconds, correct: output.filter((label, row) => label === labels[row]).length };
+}
+
+/** The sides take turns fold by fold, and each ratio is taken within a fold. */
+async function contest(learner, { name, folds: all }, sides) {
+  const folds = all.slice(0, learner.folds);
+  const turns = sides.map(() => []);
+  for (const [round, fold] of folds.entries()) {
+    for (const side of round % 2 ? [1, 0] : [0, 1]) turns[side].push(await sides[side](learner, fold, TURN));
+  }
+  const [ours, weka] = turns.map((side) => ({
+    seconds: spread(side.map(({ seconds }) => seconds)).median,
+    correct: side.reduce((sum, { correct }) => sum + correct, 0),
+  }));
+  const tested = folds.reduce((sum, { labels }) => sum + labels.length, 0);
+  if (ours.correct < weka.correct - ACCURACY_SLACK * tested - 3) {
+    throw new Error(
+      `${learner.model} on ${name}: ${ours.correct} of ${tested} right, against Weka's ${weka.correct}.`,
+    );
+  }
+  const speed = spread(turns[0].map(({ seconds }, round) => turns[1][round].seconds / seconds));
+  const { model, must } = learner;
+  return { model, data: name, tested, ours, weka, ...speed, must, met: { must: speed.median >= must } };
+}
+
+async function race(learners, folder) {
+  const sets = [];
+  for (const [name, path] of dataFiles()) sets.push({ name, folds: await makeFolds(name, path, 5, folder) });
+  const weka = await startWeka(folder);
+  try {
+    const sides = [timeOurs, weka.time];
+    const rows = [];
+    for (const learner of learners) {
+      for (const { folds } of sets.slice(0, learner.warmOn))
+        for (const time of sides) await time(learner, folds[0], WARM);
+      for (const set of sets) rows.push(await contest(learner, set, sides));
+    }
+    return { weka: weka.version, node: process.versions.node, rows };
+  } finally {
+    await weka.stop();
+  }
+}
+
+function resultText({ skipped, weka, node, rows }) {
+  if (skipped)
+    return skipped.map(({ name, install }) => `Skipped ${name}. To install it: ${install}`).join('\n');
+  const side = ({ seconds, correct }) => `${figure({ seconds: [seconds] })}, ${correct} right`;
+  const lines = rows.map((row) => ({
+    ...row,
+    work: `${row.model} on ${row.data}: ${side(row.ours)}`,
+    peer: `Weka: ${side(row.weka)}`,
+    measure: 'speed',
+  }));
+  return [`Node ${node}; Weka ${weka}.`, ...rowsText(lines)].join('\n');
+}
+
+const { values: flags } = parseArgs({ options: { json: { type: 'boolean' }, only: { type: 'string' } } });
+const learners = LEARNERS.filter(({ model }) => (flags.only ?? model) === model);
+if (learners.length === 0)
+  throw new Error(`--only takes one of ${LEARNERS.map(({ model }) => model).join(', ')}.`);
+const folder = mkdtempSync(join(tmpdir(), 'elr-weka-'));
+try {
+  const compiler =
+    existsSync(JAR) && spawnSync('javac', ['-cp', JAR, '-d', folder, inBench('weka/Driver.java')]);
+  if (compiler.status) throw new Error(`The driver does not compile against ${JAR}:\n${compiler.stderr}`);
+  const result =
+    compiler.status === 0 ? await race(learners, folder) : { skipped: [{ name: 'Weka', install: INSTALL }] };
+  console.log(flags.json ? JSON.stringify(result, null, 2) : resultText(result));
+} finally {
+  rmSync(folder, { recursive: true, force: true });
+}
