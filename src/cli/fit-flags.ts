@@ -42,7 +42,7 @@ export const withFitFlags = (command: Command): Command =>
     .option('--kernel <name>', 'for ls-klr and irls-klr: rbf (default), polynomial or linear')
     .option('--width <auto|n>', "the kernel's width (default: auto)", numberOrWord)
     .option('--degree <n>', "the polynomial kernel's degree (default: 3)", number)
-    .option('--penalty <kind>', 'for logistic: none (default), l2 or l1')
+    .option('--penalty <kind>', 'for logistic: none (default), l2 (default with --gamma) or l1')
     .option('--smoothing <n>', 'added to every count (default: 1 for naive-bayes, 0.5 for bayes-net)', number)
     .option(
       '--parents <n>',

@@ -73,29 +73,43 @@ function networkTable(network: readonly NetworkNode[]): string {
       ? 'none, so it has no effect'
       : (cuts?.map((cut) => +cut.toPrecision(10)).join(', ') ?? ''),
   ]);
-  return `Network\n${table([['input', 'parents', 'cuts'], ...rows], false)}`;
+  return table([['input', 'parents', 'cuts'], ...rows], false);
 }
 
 function ruleList(rules: readonly string[]): string {
   const width = String(rules.length).length;
   return [
-    'Rules: the first that fits a row decides',
+    'The first that fits a row decides.',
     ...rules.map((rule, i) => `${String(i + 1).padStart(width)}. ${rule}`),
   ].join('\n');
 }
 
-/** The model's coefficients, distributions, network or rules, each after a blank line. Empty if it has none. */
-export function learnerDetails(model: Model): string {
-  if (model.kind !== 'classifier') return '';
-  const { coefficients, distributions, network, rules } = model.summary;
-  const parts = [
-    coefficients && coefficientTables(model, coefficients),
-    distributions && distributionTable(model, distributions),
-    network && networkTable(network),
-    rules && ruleList(rules),
+/** What becomes of a blank, for the learners that do not fill it with the median or the levels' shares. */
+const BLANKS: Readonly<Record<string, string>> = {
+  'naive-bayes': 'skipped',
+  'bayes-net': 'taken as the commonest range or level',
+  mlp: 'taken as the middle of the range',
+  part: 'shared among the rules',
+};
+
+const section = (heading: string, text: string): string[][] =>
+  text.split('\n').map((line, i) => [i === 0 ? heading : '', line]);
+
+/** A model's headed `lines`, followed by its coefficients, distributions, network or rules. */
+export function withLearnerDetails(model: Model, lines: readonly string[][]): string[][] {
+  if (model.kind !== 'classifier') return [...lines];
+  const { coefficients, distributions, network, rules, rows } = model.summary;
+  const blanks = model.inputs.reduce((sum, { missing }) => sum + missing, 0);
+  const way = blanks > 0 && BLANKS[model.learner];
+  return [
+    ...lines.map((line) =>
+      way && line[0] === 'Blanks'
+        ? [line[0], `${count(blanks)} of ${count(rows * model.inputs.length)} cells, ${way}`]
+        : line,
+    ),
+    ...(coefficients ? section('Coefficients', coefficientTables(model, coefficients).join('\n\n')) : []),
+    ...(distributions ? section('Distributions', distributionTable(model, distributions)) : []),
+    ...(network ? section('Network', networkTable(network)) : []),
+    ...(rules ? section('Rules', ruleList(rules)) : []),
   ];
-  return parts
-    .flatMap((part) => part ?? [])
-    .map((part) => `\n\n${part}`)
-    .join('');
 }

@@ -3,13 +3,13 @@ import { fit } from '../../src/index.js';
 import { auc } from '../../src/metrics.js';
 import { simulate } from './classic-support.js';
 
-const RULE = { target: 'y', threshold: { sensitivity: 0.9 } };
+const RULE = { target: 'y', threshold: { sensitivity: 0.97 } };
 
 test.each([
   ['logistic', 400],
   ['naive-bayes', 21_000],
   ['bayes-net', 400],
-  ['mlp', 400, { epochs: 50, learningRate: 0.05 }],
+  ['mlp', 400, { learningRate: 0.05 }],
   ['part', 400],
 ])(
   '%s chooses a threshold from %d rows',
@@ -17,8 +17,8 @@ test.each([
     const rows = simulate(count);
     const model = await fit(rows, { ...RULE, model: name, ...options });
     const positives = rows.filter(({ y }) => y);
-    expect(model.predictBatch(positives).filter(Boolean).length / positives.length).toBeGreaterThan(0.85);
-    expect(model.threshold).toBeLessThan(0.5);
+    expect(model.predictBatch(positives).filter(Boolean).length / positives.length).toBeGreaterThan(0.94);
+    expect(model.threshold).toBeLessThan(0.4);
     expect(model.summary.tuning.auc).toBeGreaterThan(0.7);
   },
   30_000,

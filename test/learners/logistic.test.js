@@ -273,8 +273,15 @@ describe('options and gaps', () => {
     expect(estimates(model)).toEqual(estimates(await fit(rows, { ...LOGISTIC, penalty: 'l1', gamma })));
   });
 
-  test('gamma without a penalty, and too many coefficients, are refused', async () => {
-    await expect(fit(rows, { ...LOGISTIC, gamma: 1 })).rejects.toThrow(/only with penalty/);
+  test('gamma alone means L2', async () => {
+    const [implied, named] = await Promise.all(
+      [undefined, 'l2'].map((penalty) => fit(rows, { ...LOGISTIC, penalty, gamma: 0.1 })),
+    );
+    expect(implied.summary).toEqual(named.summary);
+  });
+
+  test('gamma with no penalty, and too many coefficients, are refused', async () => {
+    await expect(fit(rows, { ...LOGISTIC, penalty: 'none', gamma: 1 })).rejects.toThrow(/only with penalty/);
     const x = Array.from({ length: 6 }, (_, i) =>
       Array.from({ length: 2000 }, (_, j) => Math.sin(i * j + i)),
     );

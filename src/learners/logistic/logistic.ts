@@ -19,7 +19,7 @@ import { learnCoding, listTerms, restoreLogistic, rowEncoder } from './terms.js'
 export interface LogisticOptions extends ScalingOptions, Pick<TuningOptions, 'gamma'> {
   /**
    * For `logistic`: `'l2'` minimises |β|²/2 + γ·Σ w·log loss, and `'l1'` has Σ|β| in place of |β|²/2. β is on
-   * standardised inputs, unless `scale` is false. The default is `'none'`.
+   * standardised inputs, unless `scale` is false. The default is `'none'`, or `'l2'` if `gamma` is given.
    */
   readonly penalty?: 'none' | 'l2' | 'l1';
 }
@@ -48,7 +48,7 @@ async function fitAt(
   options: LogisticOptions,
   run: Run,
 ): Promise<Trained> {
-  const { penalty = 'none', scale, clip = false } = options;
+  const { penalty, scale, clip = false } = options;
   const { inputs, classWeights, rows } = data;
   const outcome = data.outcome as ClassOutcome;
   const terms = listTerms(inputs);
@@ -136,8 +136,9 @@ export const logistic: Learner<LogisticOptions> = {
     scale: oneOf('standard', false),
     clip: BOOLEAN,
   },
-  async fit(data, options, run) {
-    const { penalty = 'none', gamma } = options;
+  async fit(data, given, run) {
+    const { gamma, penalty = gamma === undefined ? 'none' : 'l2' } = given;
+    const options = { ...given, penalty };
     if (penalty === 'none' && gamma !== undefined) {
       throw new ElrError(
         'BAD_OPTION',
