@@ -11,7 +11,7 @@ import { learns, nearExact, plainOptions, scoringModels } from './problems.js';
 const PART_ROWS = 2000;
 const part = (job, index) => simulate({ ...job, rows: PART_ROWS, seed: 100 + index });
 const largeJob = (quick) => ({ ...referenceJob(quick), rows: quick ? 20_000 : 1_000_000 });
-const inputNames = ({ cols }) => Array.from({ length: cols }, (_, k) => `x${k + 1}`);
+const inputNames = ({ cols }) => Array.from({ length: cols }, (_, k) => `x${k}`);
 
 /** The job's rows as a file, which is written once a run. */
 function simulatedCsv(folder, job) {

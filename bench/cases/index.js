@@ -26,6 +26,7 @@ export const CASES = {
   'score-flags': scoring.flags,
   'score-row': scoring.oneRow,
   'score-default': scoring.defaultModel,
+  'score-allocation': scoring.allocation,
   'score-pool': scoring.pool,
   'file-predict': files.predict,
   'file-train': files.train,

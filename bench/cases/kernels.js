@@ -107,7 +107,7 @@ export async function integers({ quick }) {
   const scorers = [await scoring(job), await scoring({ ...job, cols: 236 })];
   return {
     size: `${count(job.hidden)} units`,
-    rounds: 9,
+    rounds: 15,
     contestants: [...(await products(true, job.hidden)), ...scorers],
     rows: [...gramRows('12-bit'), ...scorers.map(({ name }) => ofPeak(name, name))],
   };
@@ -124,7 +124,7 @@ export async function doubles({ quick }) {
   const pivots = Array.from({ length: size }, (_, i) => (i ? 1 - rho ** 2 : 1));
   return {
     size: `${count(size)} units`,
-    rounds: 9,
+    rounds: 15,
     contestants: [
       ...(await products(false, size)),
       kernel('Cholesky', 'cholesky', input, size ** 3 / 3, pivots.map(Math.sqrt)),

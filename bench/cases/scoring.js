@@ -41,6 +41,20 @@ export const oneRow = ({ quick }) =>
     { work: 'One row, d = 36', must: 3, aim: 10 },
   );
 
+/** A batch allocates a little for each window of rows. An object for each row would take 12 bytes or more. */
+export async function allocation({ quick }) {
+  const job = batchJob(quick);
+  const { model, exact } = await scoringModels(job);
+  const { x } = simulate(job);
+  const ours = { ...BATCH, name: 'ours', library: 'allocation', task: 'scoreCounted', amount: job.rows };
+  return {
+    size: jobSize(job),
+    rounds: 5,
+    contestants: [{ ...ours, input: { x, model: model.toJSON() }, check: nearExact(exact, x) }],
+    rows: [{ work: 'Batch scoring, heap allocated', measure: 'bytes', must: 4 }],
+  };
+}
+
 export async function pool({ quick }) {
   const job = batchJob(quick, { rows: quick ? 10_000 : 100_000 });
   const { model, exact } = await scoringModels(job);

@@ -17,10 +17,17 @@ export function figure({ seconds, amount = 1, unit, megabytes }) {
   return (unit ? `${digits(1 / each)} ${unit}/s` : duration(each)) + memory;
 }
 
-const WORDS = { speed: ' as fast', share: ' of its speed', time: ' the time', memory: ' the memory' };
+const WORDS = {
+  speed: ' as fast',
+  share: ' of its speed',
+  time: ' the time',
+  memory: ' the memory',
+  bytes: ' a row',
+};
 
 function amountOf(measure, value) {
   if (measure === 'share') return `${Math.round(100 * value)}%`;
+  if (measure === 'bytes') return `${digits(value)} B`;
   return measure === 'megabytes' ? `${Math.round(value)} MB` : `${digits(value)}×`;
 }
 

@@ -1,7 +1,9 @@
 // Everything that can take part. A module's exports are tasks: `task(input)` prepares, untimed, and returns
 // `{ run, read }`. Only `run()` is timed; `read(its result)` gives the numbers that are checked.
+// It may add a `note`, and a `measure()` that gives figures other than time.
 export const LIBRARIES = {
   ours: { module: 'ours/library.js' },
+  allocation: { module: 'ours/allocation.js' },
   kernels: { module: 'ours/kernels.js' },
   'blocked JavaScript': { module: 'peers/blocked.js' },
   'ml-matrix': { module: 'peers/ml-matrix.js', npm: 'ml-matrix' },

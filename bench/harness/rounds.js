@@ -21,7 +21,8 @@ function enter(contestant, { launch, quick }) {
     const [checked] = replies.map((reply) => contestant.check(reply.output));
     // Copies run side by side, so their rates add.
     const seconds = 1 / replies.reduce((rate, reply) => rate + 1 / reply.seconds, 0);
-    return { seconds, checked, note: replies[0].note, megabytes: replies[0].megabytes };
+    const [{ note, megabytes, bytes }] = replies;
+    return { seconds, checked, note, megabytes, bytes };
   }
   return { contestant, turn, stop, turns: [] };
 }
@@ -42,13 +43,14 @@ async function runRounds(entrants, rounds) {
 }
 
 function summarise({ contestant: { name, library, amount, unit }, turns }) {
-  const { checked, note, megabytes } = turns.at(-1);
-  const each = (key) => turns.map((turn) => turn[key]);
+  const { checked, note } = turns.at(-1);
+  const each = (key) => (turns[0][key] === undefined ? undefined : turns.map((turn) => turn[key]));
   return {
     name,
     own: LIBRARIES[library].module?.startsWith('ours/') ?? false,
     seconds: each('seconds'),
-    megabytes: megabytes && each('megabytes'),
+    megabytes: each('megabytes'),
+    bytes: each('bytes'),
     amount,
     unit,
     checked,

@@ -17,6 +17,7 @@ const MEASURES = {
   share: { high: true, of: (ours, peer) => ratios(costs(peer), costs(ours)) },
   time: { high: false, of: (ours, peer) => ratios(costs(ours), costs(peer)) },
   memory: { high: false, of: (ours, peer) => ratios(ours.megabytes, peer.megabytes) },
+  bytes: { high: false, of: (ours) => ours.bytes },
   megabytes: { high: false, of: (ours) => ours.megabytes },
 };
 
