@@ -14,7 +14,7 @@ function toPoint({ work, peer, measure, median, low, high, must }) {
 export function drawChart(rows) {
   const points = rows.map(toPoint);
   const ends = [1, ...points.flatMap(({ low, high, must }) => [low, high, must ?? 1])];
-  const domain = [Math.min(...ends) / 1.3, Math.max(...ends) * 1.8];
+  const domain = [Math.min(...ends) / 1.3, Math.max(...ends) * 1.3];
   const colour = ({ median }) => (median >= 1 ? '#0b62a4' : '#c2410c');
   const chart = Plot.plot({
     document,
@@ -22,6 +22,7 @@ export function drawChart(rows) {
     width: 980,
     height: 80 + 24 * points.length,
     marginLeft: 450,
+    marginRight: 60,
     marginTop: 20,
     marginBottom: 50,
     style: { background: 'white', color: '#1f2328', fontSize: '12px' },
@@ -31,7 +32,7 @@ export function drawChart(rows) {
       grid: true,
       ticks: TICKS.filter((tick) => tick >= domain[0] && tick <= domain[1]),
       tickFormat: times,
-      label: 'Our speed over the peer’s. Dot: median. Line: range. Grey bar: the target.',
+      label: 'Our speed over the peer’s. Dot: median. Line: range. Grey bar: the must.',
       labelAnchor: 'center',
       labelArrow: 'none',
     },
@@ -42,13 +43,12 @@ export function drawChart(rows) {
       Plot.ruleY(points, { x1: 'low', x2: 'high', y: 'label', stroke: colour, strokeWidth: 2 }),
       Plot.dot(points, { x: 'median', y: 'label', fill: colour, r: 4.5 }),
       Plot.text(points, {
-        x: 'high',
+        frameAnchor: 'right',
         y: 'label',
         text: ({ median }) => times(median),
         textAnchor: 'start',
         dx: 9,
-        fill: 'currentColor',
-        stroke: 'white',
+        fill: colour,
       }),
     ],
   });

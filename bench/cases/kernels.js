@@ -10,6 +10,8 @@ const PANEL_STEPS = 256;
 const PEAK_STEPS = 100_000;
 const TILE_CALLS = 1000;
 const CHAINS = 12;
+/** These ratios lie near 1, so the machine is given little time to drift within a round. */
+const SHORT_TURNS = { rounds: 61, turnSeconds: 0.02 };
 
 async function compilePeak() {
   const { default: asc } = await import('assemblyscript/asc');
@@ -107,7 +109,7 @@ export async function integers({ quick }) {
   const scorers = [await scoring(job), await scoring({ ...job, cols: 236 })];
   return {
     size: `${count(job.hidden)} units`,
-    rounds: 15,
+    ...SHORT_TURNS,
     contestants: [...(await products(true, job.hidden)), ...scorers],
     rows: [...gramRows('12-bit'), ...scorers.map(({ name }) => ofPeak(name, name))],
   };
@@ -124,7 +126,7 @@ export async function doubles({ quick }) {
   const pivots = Array.from({ length: size }, (_, i) => (i ? 1 - rho ** 2 : 1));
   return {
     size: `${count(size)} units`,
-    rounds: 15,
+    ...SHORT_TURNS,
     contestants: [
       ...(await products(false, size)),
       kernel('Cholesky', 'cholesky', input, size ** 3 / 3, pivots.map(Math.sqrt)),

@@ -3,10 +3,10 @@ import { LIBRARIES } from './libraries.js';
 import { toRow } from './rows.js';
 
 /** One contestant's turns. A cold one gets a new process for each; a warm one keeps its own, and lets V8 tier up. */
-function enter(contestant, { launch, quick }) {
+function enter(contestant, { launch, quick }, turnSeconds = 0.15) {
   const start = () => Promise.all(Array.from({ length: contestant.copies ?? 1 }, () => launch(contestant)));
   const all = (copies, atLeast) => Promise.all(copies.map((copy) => copy.run(atLeast)));
-  const atLeast = contestant.cold ? 0 : quick ? 0.02 : 0.15;
+  const atLeast = contestant.cold ? 0 : quick ? 0.02 : turnSeconds;
   let copies = [];
   async function stop() {
     await Promise.all(copies.splice(0).map((copy) => copy.stop()));
@@ -14,7 +14,7 @@ function enter(contestant, { launch, quick }) {
   async function turn() {
     if (copies.length === 0) {
       copies = await start();
-      if (!contestant.cold && !LIBRARIES[contestant.library].python) await all(copies, 2 * atLeast);
+      if (!contestant.cold && !LIBRARIES[contestant.library].python) await all(copies, quick ? 0.05 : 0.4);
     }
     const replies = await all(copies, atLeast);
     if (contestant.cold) await stop();
@@ -66,13 +66,13 @@ export async function runCase(name, build, host) {
   const started = performance.now();
   const result = { name, contestants: [], rows: [], skipped: [] };
   try {
-    const { size, rounds, contestants, rows } = await build(host);
+    const { size, rounds, turnSeconds, contestants, rows } = await build(host);
     const present = contestants.filter(({ name, library }) => {
       const install = host.missing(library);
       if (install) result.skipped.push({ name, install });
       return !install;
     });
-    const entrants = present.map((contestant) => enter(contestant, host));
+    const entrants = present.map((contestant) => enter(contestant, host, turnSeconds));
     await runRounds(entrants, host.rounds ?? (host.quick ? 2 : rounds));
     result.contestants = entrants.map(summarise);
     result.rows = rows.flatMap((row) => toRow(row, result.contestants) ?? []);
