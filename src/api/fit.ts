@@ -130,6 +130,19 @@ export function thresholdFor(
   );
 }
 
+function prevalenceOf({ outcome, classWeights }: Dataset): number | undefined {
+  if (outcome.kind !== 'classifier' || classWeights.length > 2) return undefined;
+  return classWeights[outcome.positive] / (classWeights[0] + classWeights[1]);
+}
+
+function explainSingular(cause: unknown): never {
+  if (!(cause instanceof ElrError && cause.code === 'SINGULAR')) throw cause;
+  const likely = 'Most likely "gamma" (--gamma) is extreme, or a few rows hold nearly all the weight.';
+  throw new ElrError('SINGULAR', `The model's equations cannot be solved. ${likely} ${cause.message}`, {
+    cause,
+  });
+}
+
 /** Trains a model. With `task: 'regression'` it is a regressor, and otherwise a classifier. */
 export function fit(data: Data, options: FitOptions & { task: 'regression' }): Promise<Regressor>;
 export function fit(data: Data, options?: FitOptions & { task?: 'classification' }): Promise<Classifier>;
@@ -139,13 +152,15 @@ export async function fit(data: Data, given: FitOptions = {}): Promise<Model> {
   const { threshold = 0.5 } = options;
   return withRun(options, typeof threshold !== 'number', async (run, warnings) => {
     const roles = assignRoles(await openData(data), options);
-    const dataset = await surveyData(roles, options, {
-      ...run,
-      onRows: (rows) => run.report('reading', rows),
-    });
+    const learner = LEARNERS[options.model];
+    const onRows = (rows: number): Promise<void> => {
+      learner.checkRows?.(rows);
+      return run.report('reading', rows);
+    };
+    const dataset = await surveyData(roles, options, { ...run, onRows });
     const { inputs, outcome, rows, leftOut } = dataset;
     if (outcome.kind === 'classifier') checkTwoClasses(outcome, options.threshold);
-    const trained = await LEARNERS[options.model].fit(dataset, options, run);
+    const trained = await learner.fit(dataset, options, run).catch(explainSingular);
     const { link, heldOut, details, state, arrays } = trained;
     const classRows = outcome.kind === 'classifier' ? dataset.classRows : undefined;
     const meta: Meta = {
@@ -162,6 +177,8 @@ export async function fit(data: Data, given: FitOptions = {}): Promise<Model> {
         rows,
         leftOut,
         classRows,
+        prevalence: prevalenceOf(dataset),
+        thresholdRule: typeof threshold === 'number' ? undefined : threshold,
         seed: run.seed,
         ...details,
         tuning: tuningFigures(dataset, trained),

@@ -6,6 +6,7 @@ import type { Label } from '../data/values.js';
 import type { Warning } from '../errors.js';
 import type { Details } from '../learners/contract.js';
 import type { MatrixLike } from '../linalg/matrix.js';
+import type { ThresholdRule } from '../metrics/threshold.js';
 
 /** Rows to score: an array of objects or of arrays, a flat matrix, or ml-matrix's `Matrix`. */
 export type RowBatch = readonly Row[] | MatrixLike;
@@ -17,6 +18,10 @@ export interface Summary extends Details {
   readonly leftOut: Readonly<LeftOut>;
   /** For a classifier, the rows of each class. */
   readonly classRows?: readonly number[];
+  /** Of two classes, the positive one's share of the weight in the rows that last set the probabilities. */
+  readonly prevalence?: number;
+  /** The rule that chose the threshold, if one did. */
+  readonly thresholdRule?: ThresholdRule;
   readonly seed: number;
   /**
    * Out-of-fold figures from tuning, on a sample of `rows`. The same folds chose γ and the calibration, so

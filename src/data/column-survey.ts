@@ -18,6 +18,8 @@ const LEAST_SPAN = 1e-302;
 /** What scaling needs to know of an input, beyond what the model keeps. */
 export interface ColumnFacts {
   readonly twoValued: boolean;
+  /** For a number, its values in the sample, in no order. */
+  readonly values: Float64Array;
   /** For a category, each level's share of the rows that have one. */
   readonly shares: readonly number[];
 }
@@ -27,7 +29,7 @@ export class ColumnSurvey {
   readonly name: string;
   private readonly declared?: Declared;
   private readonly levels: LevelCounter;
-  private isText: boolean;
+  isText: boolean;
   private present = 0;
   private missing = 0;
   private low = Infinity;
@@ -73,21 +75,25 @@ export class ColumnSurvey {
     return true;
   }
 
-  private countNumbers(values: Float64Array, offset: number, stride: number, rows: number): void {
+  /** All that `read` does for a column whose numbers are in place already. */
+  countNumbers(values: Float64Array, offset: number, stride: number, rows: number): void {
     const { distinct } = this;
     let { low, high, counting } = this;
     let missing = 0;
-    for (let row = 0; row < rows; row++) {
-      const value = values[offset + row * stride];
-      if (Number.isNaN(value)) missing++;
-      else if (value !== low && value !== high) {
-        if (distinct.length <= FEW_VALUES && !distinct.includes(value)) distinct.push(value);
+    let few = distinct.length <= FEW_VALUES;
+    for (let at = offset, end = offset + rows * stride; at < end; at += stride) {
+      const value = values[at];
+      if ((few || counting) && value !== low && value !== high && !Number.isNaN(value)) {
+        if (few && !distinct.includes(value)) few = distinct.push(value) <= FEW_VALUES;
         counting &&= value === high + 1 || high === -Infinity;
-        if (value < low) low = value;
-        if (value > high) high = value;
       }
+      if (value < low) low = value;
+      if (value > high) high = value;
+      if (Number.isNaN(value)) missing++;
     }
-    Object.assign(this, { low, high, counting });
+    this.low = low;
+    this.high = high;
+    this.counting = counting;
     this.missing += missing;
     this.present += rows - missing;
   }
@@ -132,7 +138,7 @@ export class ColumnSurvey {
       checkSpan(name, range, LEAST_SPAN, Number.MAX_VALUE);
       const values = presentValues(...sample);
       const fill = values.length > 0 ? quantiles(values, [0.5])[0] : range[0];
-      const facts = { twoValued: this.distinct.length === 2, shares: [] };
+      const facts = { twoValued: this.distinct.length === 2, values, shares: [] };
       return { input: { name, type: 'number', range, fill, missing }, facts };
     }
 
@@ -152,12 +158,17 @@ export class ColumnSurvey {
     );
     this.recode = recode;
     const commonest = labels[counts.indexOf(Math.max(...counts))];
-    const facts = { twoValued: true, shares: counts.map((count) => count / present) };
+    const facts = {
+      twoValued: true,
+      values: new Float64Array(0),
+      shares: counts.map((count) => count / present),
+    };
     return { input: { name, type: 'category', levels: labels, commonest, missing }, facts };
   }
 
-  /** After `finish`: the final value for one that `read` wrote. */
-  finalValue(value: number): number {
-    return this.isText && !Number.isNaN(value) ? this.recode[value] : value;
+  /** After `finish`: turns the provisional codes that `read` wrote into final ones. */
+  recodeColumn(values: Float64Array, offset: number, stride: number): void {
+    if (!this.isText) return;
+    for (let at = offset; at < values.length; at += stride) values[at] = this.recode[values[at]] ?? NaN;
   }
 }

@@ -55,7 +55,10 @@ export function valueReader(
   columns: readonly number[],
 ): (batch: Batch) => Float64Array {
   const finders = inputs.map((input) => (input.type === 'category' ? levelFinder(input.levels) : undefined));
+  const numeric = finders.every((find) => !find);
   return (batch) => {
+    const ready = numeric && batch.inPlace?.(columns);
+    if (ready) return ready;
     const values = new Float64Array(batch.rows * inputs.length);
     finders.forEach((find, j) => {
       if (!find) {

@@ -90,7 +90,8 @@ function classFactors(
 async function scan(roles: Roles, options: DatasetOptions, texts: Set<number>, observer: Observer) {
   const { names, declared } = roles.table;
   const caseSensitive = options.caseSensitive ?? false;
-  const surveys = inputColumns(roles, options).map(
+  const columns = inputColumns(roles, options);
+  const surveys = columns.map(
     (j) => new ColumnSurvey(j, names[j], texts.has(j), caseSensitive, declared?.[j]),
   );
   const outcomeSurvey = surveyOutcome(roles, options);
@@ -115,8 +116,11 @@ async function scan(roles: Roles, options: DatasetOptions, texts: Set<number>, o
   for await (const usable of usableBatches(roles, leftOut)) {
     const { batch } = usable;
     const targets = outcomeSurvey.read(batch, usable.weights);
-    const values = new Float64Array(batch.rows * surveys.length);
-    const late = surveys.filter((survey, j) => !survey.read(batch, values, j, surveys.length));
+    const ready = surveys.some(({ isText }) => isText) ? undefined : batch.inPlace?.(columns);
+    const values = ready ?? new Float64Array(batch.rows * surveys.length);
+    if (ready)
+      for (const [j, survey] of surveys.entries()) survey.countNumbers(ready, j, surveys.length, batch.rows);
+    const late = surveys.filter((survey, j) => !ready && !survey.read(batch, values, j, surveys.length));
     for (const { column } of late) texts.add(column);
     if (late.length > 0) return undefined;
     reservoir.offer(toRows(usable, values, targets));
@@ -151,12 +155,10 @@ export async function surveyData(
     observer.warn({ code: 'missing-target', value: leftOut.missingTarget, message });
   }
 
-  const values = new Float64Array(raw.count * kept.length);
-  kept.forEach(({ survey, at }, j) => {
-    for (let row = 0; row < raw.count; row++) {
-      values[row * kept.length + j] = survey.finalValue(raw.values[row * surveys.length + at]);
-    }
-  });
+  for (const { survey, at } of kept) survey.recodeColumn(raw.values, at, surveys.length);
+  const isKept = surveys.map((survey) => kept.some((column) => column.survey === survey));
+  const values =
+    kept.length < surveys.length ? raw.values.filter((_, at) => isKept[at % surveys.length]) : raw.values;
   const factors = classFactors(facts, options.classWeights);
   const weigh = (block: Rows): Rows =>
     options.classWeights

@@ -35,7 +35,11 @@ function looseBatch(
   return {
     rows,
     place,
-    cells: (column) => Array.from({ length: rows }, (_, row) => cell(row, column)),
+    cells(column) {
+      const cells: Cell[] = [];
+      for (let row = 0; row < rows; row++) cells.push(cell(row, column));
+      return cells;
+    },
     hasLeadingZeros(column) {
       for (let row = 0; row < rows; row++) if (isPaddedCode(get(row, column))) return true;
       return false;
@@ -116,6 +120,12 @@ function flatBatch(names: readonly string[], { data, cols }: FlatMatrix, first: 
   return {
     ...looseBatch(names, rows, place, (row, column) => data[(first + row) * cols + column]),
     hasLeadingZeros: undefined,
+    inPlace(columns) {
+      if (columns.length !== cols || columns.some((column, j) => column !== j)) return undefined;
+      const part = data.subarray(first * cols, (first + rows) * cols);
+      const values = part instanceof Float64Array ? part : new Float64Array(part);
+      return values.includes(Infinity) || values.includes(-Infinity) ? undefined : values;
+    },
     numbers(column, out, offset, stride) {
       let bad = -1;
       for (let row = 0, from = first * cols + column; row < rows; row++, from += cols) {
@@ -176,6 +186,7 @@ export function withColumn(table: Table, name: string, values: ArrayLike<unknown
           rows: batch.rows,
           place: extra.place,
           cells: (j) => (j === added ? extra.cells(0) : batch.cells(j)),
+          inPlace: batch.inPlace,
           hasLeadingZeros: (j) => j < added && batch.hasLeadingZeros?.(j) === true,
           numbers: (j, ...to) => (j === added ? extra.numbers(0, ...to) : batch.numbers(j, ...to)),
         };

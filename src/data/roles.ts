@@ -63,24 +63,35 @@ export interface UsableBatch {
   readonly positions: readonly number[];
 }
 
+/** The kept rows' weights come first. */
+function usableRows(
+  roles: Roles,
+  batch: Batch,
+  leftOut?: LeftOut,
+): { kept: number[]; weights: Float64Array } {
+  const { table, weights: column } = roles;
+  const targets = roles.targets.map((j) => batch.cells(j));
+  const weights = new Float64Array(batch.rows).fill(1);
+  if (column !== undefined) readNumbers(batch, column, table.names[column], weights);
+  const kept: number[] = [];
+  for (let row = 0; row < batch.rows; row++) {
+    let labelled = true;
+    for (let k = 0; k < targets.length; k++) labelled &&= targets[k][row] !== null;
+    if (labelled && column !== undefined && !(weights[row] >= 0 && weights[row] <= MAX_WEIGHT)) {
+      const found = describeCell(batch, column, table.names[column], row);
+      throw new ElrError('BAD_VALUE', `${found}, but a weight must be a number from 0 to ${MAX_WEIGHT}.`);
+    }
+    if (labelled && weights[row] > 0) weights[kept.push(row) - 1] = weights[row];
+    else if (leftOut) leftOut[labelled ? 'zeroWeight' : 'missingTarget']++;
+  }
+  return { kept, weights };
+}
+
 /** The rows that have a target and a weight above 0. The others are counted in `leftOut`. */
 export async function* usableBatches(roles: Roles, leftOut?: LeftOut): AsyncGenerator<UsableBatch> {
-  const { table, weights: column } = roles;
   let first = 0;
-  for await (const batch of table.batches()) {
-    const targets = roles.targets.map((j) => batch.cells(j));
-    const weights = new Float64Array(batch.rows).fill(1);
-    if (column !== undefined) readNumbers(batch, column, table.names[column], weights);
-    const kept: number[] = [];
-    for (let row = 0; row < batch.rows; row++) {
-      const labelled = targets.every((cells) => cells[row] !== null);
-      if (labelled && column !== undefined && !(weights[row] >= 0 && weights[row] <= MAX_WEIGHT)) {
-        const found = describeCell(batch, column, table.names[column], row);
-        throw new ElrError('BAD_VALUE', `${found}, but a weight must be a number from 0 to ${MAX_WEIGHT}.`);
-      }
-      if (labelled && weights[row] > 0) weights[kept.push(row) - 1] = weights[row];
-      else if (leftOut) leftOut[labelled ? 'zeroWeight' : 'missingTarget']++;
-    }
+  for await (const batch of roles.table.batches()) {
+    const { kept, weights } = usableRows(roles, batch, leftOut);
     const positions = kept.map((row) => first + row);
     first += batch.rows;
     if (kept.length > 0)

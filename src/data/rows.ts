@@ -43,6 +43,15 @@ export function concatenate(parts: readonly Float64Array[]): Float64Array {
   return whole;
 }
 
+/** Copies each row to its slot, unless that is `limit` or more. */
+function scatterRows(from: Float64Array, to: Float64Array, slots: Float64Array, limit: number): void {
+  const width = (from.length / slots.length) | 0;
+  for (let row = 0; row < slots.length; row++) {
+    if (slots[row] >= limit) continue;
+    for (let a = row * width, b = (slots[row] * width) | 0, end = a + width; a < end; ) to[b++] = from[a++];
+  }
+}
+
 /** A uniform sample of bounded size from rows that go by once (Vitter's algorithm R). Until it is full, it is all of them in order. */
 export class Reservoir {
   private store?: Rows;
@@ -60,18 +69,10 @@ export class Reservoir {
       this.capacity,
       (name) => new Float64Array((this.capacity * rows[name].length) / rows.count),
     );
-    const slots = Array.from({ length: rows.count }, () =>
-      ++this.seen <= this.capacity ? this.seen - 1 : this.draw(this.seen),
-    );
-    for (const name of FIELDS) {
-      const from = rows[name];
-      const to = this.store[name];
-      const width = from.length / rows.count;
-      for (let row = 0; row < rows.count; row++) {
-        if (slots[row] < this.capacity)
-          for (let j = 0; j < width; j++) to[slots[row] * width + j] = from[row * width + j];
-      }
-    }
+    const slots = new Float64Array(rows.count);
+    for (let row = 0; row < rows.count; row++)
+      slots[row] = ++this.seen <= this.capacity ? this.seen - 1 : this.draw(this.seen);
+    for (const name of FIELDS) scatterRows(rows[name], this.store[name], slots, this.capacity);
   }
 
   take(): Rows | undefined {

@@ -4,11 +4,11 @@ import { SCALING_FIELDS, type Scaling } from '../engine/network.js';
 import { encodeValue } from '../engine/plain-scorer.js';
 import { encodeMatrix } from '../engine/whole.js';
 import { ElrError } from '../errors.js';
-import { dot, sum } from '../linalg/matrix.js';
+import { dot, evenlySpaced, pickRows, sum } from '../linalg/matrix.js';
 import { BOOLEAN, oneOf } from '../options.js';
 import type { Dataset } from './dataset.js';
 import { createDesign, type Design, designRows, designWidth } from './design.js';
-import { presentValues, quantiles } from './quantiles.js';
+import { quantiles } from './quantiles.js';
 import type { NumberInput } from './schema.js';
 
 export const MAX_COLUMNS = 4000;
@@ -19,7 +19,8 @@ const FLAG_ROWS = 5;
 const FAR = 1e12;
 /** On a logarithmic scale, values below this share of the typical one count as about 0. */
 const LOG_KNEE = 0.1;
-/** Values that a column's shape is judged from. */
+/** Rows that the means and variances come from, and values that a column's shape is judged from. */
+const MOMENT_ROWS = 5000;
 const SHAPE_ROWS = 2000;
 
 export interface ScalingOptions {
@@ -73,9 +74,13 @@ function planNumber(
   if (least === most) return { fill, range, centre: least, spread: scale === false ? 1 : 0 };
   if (twoValued && scale !== 'standard') return { fill, range, centre: fill, spread: most - least };
   const squash = scale === true;
-  const shape = evenlySpaced(values, SHAPE_ROWS);
-  const distances = shape.map((value) => Math.abs(value - fill));
-  if (distances.filter((distance) => distance > 0).length <= distances.length / 2) {
+  const shape = pickRows(values, 1, evenlySpaced(values.length, SHAPE_ROWS));
+  let [differing, distance] = [0, 0];
+  for (let i = 0; i < shape.length; i++) {
+    if (shape[i] !== fill) differing++;
+    distance += Math.abs(shape[i] - fill);
+  }
+  if (differing <= shape.length / 2) {
     // Mostly one value, usually 0. Clipping could erase the few others, so they set the scale instead.
     const others = values.filter((value) => value !== fill).map((value) => Math.abs(value - fill));
     const typical = others.length > 0 ? quantiles(others, [0.5])[0] : most - least;
@@ -93,7 +98,7 @@ function planNumber(
       stretch: 2 / Math.sqrt(dot(logs, logs) / logs.length),
     };
   }
-  const plan = { fill, range, centre: fill, spread: sum(distances) / distances.length, standardise: true };
+  const plan = { fill, range, centre: fill, spread: distance / shape.length, standardise: true };
   if (!clip && !squash) return plan;
   const [low, lowerQuartile, upperQuartile, high] = quantiles(values, [0.001, 0.25, 0.75, 0.999]);
   const spread = (upperQuartile - lowerQuartile) / 1.35 || plan.spread;
@@ -106,12 +111,6 @@ function planNumber(
   return logarithmic
     ? { ...plan, bounds, squash, centre: 0, spread: LOG_KNEE * fill }
     : { ...plan, bounds, squash, spread };
-}
-
-function evenlySpaced(values: Float64Array, most: number): Float64Array {
-  return new Float64Array(Math.min(most, values.length)).map(
-    (_, i, { length }) => values[Math.floor((i * values.length) / length)],
-  );
 }
 
 function skew(values: Float64Array): number {
@@ -162,7 +161,7 @@ export function learnEncoding(data: Dataset, options: ScalingOptions, flagBlanks
   const plans = inputs.flatMap((input, j) =>
     input.type === 'category'
       ? facts[j].shares.slice(-designWidth(input)).map(indicator)
-      : planNumber(input, facts[j].twoValued, presentValues(sample.values, inputs.length, j), options),
+      : planNumber(input, facts[j].twoValued, facts[j].values, options),
   );
   plans.push(...flagged.map(() => indicator(0)));
 
@@ -174,8 +173,9 @@ export function learnEncoding(data: Dataset, options: ScalingOptions, flagBlanks
       k * SCALING_FIELDS,
     );
   });
-  const raw = designRows(design, sample.values, sample.count);
-  moments(raw, encodeMatrix(scaling, { data: raw, rows: sample.count, cols: design.columns })).forEach(
+  const chosen = evenlySpaced(sample.count, MOMENT_ROWS);
+  const raw = designRows(design, pickRows(sample.values, inputs.length, chosen), chosen.length);
+  moments(raw, encodeMatrix(scaling, { data: raw, rows: chosen.length, cols: design.columns })).forEach(
     ([mean, sd], k) => {
       if (plans[k].standardise) scaling.set([1 / sd, -mean / sd], (k + 1) * SCALING_FIELDS - 2);
     },

@@ -19,6 +19,8 @@ export interface Batch {
    * as 7 all the same, so that a model with a numeric input can score a file that pads it.
    */
   hasLeadingZeros?(column: number): boolean;
+  /** These columns' numbers row by row, if they already lie so in memory and none is infinite. Not to be changed. */
+  inPlace?(columns: readonly number[]): Float64Array | undefined;
 }
 
 /** What a format itself says of a column: that it is numeric, or its levels in their order. */

@@ -101,3 +101,10 @@ export function sum(values: ArrayLike<number>): number {
   for (let i = 0; i < values.length; i++) total += values[i];
   return total;
 }
+
+/** Up to `most` indices, spread evenly below `count`. */
+export function evenlySpaced(count: number, most: number): Int32Array {
+  const indices = new Int32Array(Math.min(count, most));
+  for (let i = 0; i < indices.length; i++) indices[i] = Math.floor((i * count) / indices.length);
+  return indices;
+}

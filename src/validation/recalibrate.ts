@@ -2,7 +2,7 @@ import { readContainer, writeContainer } from '../api/container.js';
 import { checkTwoClasses, columnOf, THRESHOLD } from '../api/fit.js';
 import { load } from '../api/learners.js';
 import { coreOf, type Meta } from '../api/model.js';
-import type { Classifier, Model } from '../api/types.js';
+import type { Classifier, Model, Summary } from '../api/types.js';
 import type { Data } from '../data/memory-table.js';
 import type { ClassOutcome } from '../data/schema.js';
 import { ElrError, quote, type Warning } from '../errors.js';
@@ -12,14 +12,7 @@ import { classificationMetrics } from '../metrics/classification.js';
 import { chooseThreshold, type ThresholdRule } from '../metrics/threshold.js';
 import { weightedMean } from '../metrics/weights.js';
 import { checkOptions, FUNCTION } from '../options.js';
-import {
-  type CalibratedSummary,
-  LABEL_RULES,
-  type LabelOptions,
-  modelReaders,
-  readLabelled,
-  rolesFor,
-} from './scored.js';
+import { LABEL_RULES, type LabelOptions, modelReaders, readLabelled, rolesFor } from './scored.js';
 
 /** The options of `recalibrate`. */
 export interface RecalibrateOptions extends LabelOptions {
@@ -102,7 +95,7 @@ export async function recalibrate(
       "The model's scores do not rise with the outcome in these rows, so every row now gets the same probability.";
     warnings.push({ code: 'flat-calibration', message });
   }
-  const old: CalibratedSummary = meta.summary;
+  const old = meta.summary;
   const thresholdRule = options.threshold ?? old.thresholdRule;
   const decision =
     outcome.classes.length === 2 ? decisionPoint(meta, link, sample, thresholdRule) : undefined;
@@ -112,7 +105,7 @@ export async function recalibrate(
   const unlabelled =
     leftOut.missingTarget > 0 ? [{ code: 'missing-target', value: leftOut.missingTarget, message }] : [];
   for (const warning of [...unlabelled, ...source.warnings(), ...warnings]) options.onWarning?.(warning);
-  const summary: CalibratedSummary = {
+  const summary: Summary = {
     ...old,
     recalibratedRows: sample.count,
     prevalence: decision?.prevalence,

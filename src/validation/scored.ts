@@ -3,7 +3,6 @@ import { ROLE_RULES } from '../api/fit.js';
 import type { Core, Meta } from '../api/model.js';
 import { checkAbort } from '../api/run.js';
 import { tableValues } from '../api/table-values.js';
-import type { Summary } from '../api/types.js';
 import { type Data, openData } from '../data/memory-table.js';
 import { targetReader } from '../data/outcome-survey.js';
 import { assignRoles, type LeftOut, type RoleOptions, type Roles, usableBatches } from '../data/roles.js';
@@ -13,19 +12,11 @@ import type { Batch } from '../data/table.js';
 import { ElrError, quote, type Warning } from '../errors.js';
 import { probabilitiesOf } from '../learners/link.js';
 import { sum } from '../linalg/matrix.js';
-import type { ThresholdRule } from '../metrics/threshold.js';
 import type { Forecast } from './figures.js';
 
 /** The target is the column that the model was trained on, unless another is named. */
 export type LabelOptions = Pick<RoleOptions, 'target' | 'weights'>;
 export const LABEL_RULES = { target: ROLE_RULES.target, weights: ROLE_RULES.weights };
-
-/** What a summary may record of the rows that last set the probabilities and the threshold. */
-export interface CalibratedSummary extends Summary {
-  /** Of two classes, the positive one's share of those rows' weight. */
-  readonly prevalence?: number;
-  readonly thresholdRule?: ThresholdRule;
-}
 
 /** Reads some numbers for each row of a batch. */
 export type BatchReader = (batch: Batch) => Float64Array;
@@ -82,7 +73,7 @@ export function modelReaders(
 /** What a model says, given its raw scores. */
 export function forecastOf({ outcome, link, threshold, summary }: Meta, scores: Float64Array): Forecast {
   if (outcome.kind === 'regressor') return { values: scores };
-  const { classRows, prevalence } = summary as CalibratedSummary;
+  const { classRows, prevalence } = summary;
   return {
     values: probabilitiesOf(link, outcome.positive, scores),
     threshold,

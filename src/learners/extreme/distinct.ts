@@ -6,7 +6,7 @@ import type { Dealt } from './panels.js';
 /** The distinct rows held at once are bounded by both of these. */
 const HELD_ROWS = 1 << 17;
 const HELD_VALUES = 1 << 22;
-const PROBE_ROWS = 4000;
+const PROBE_ROWS = 2000;
 const WORTHWHILE_SHARE = 0.02;
 
 /** Whether enough of a sample repeats that looking for repeats will pay. All the rows repeat more than a sample does. */

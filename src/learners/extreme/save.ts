@@ -2,7 +2,7 @@ import type { Dataset } from '../../data/dataset.js';
 import { pickFrom } from '../../data/rows.js';
 import type { Precision, Readout } from '../../engine/network.js';
 import { scoreMatrix } from '../../engine/whole.js';
-import { sum } from '../../linalg/matrix.js';
+import { evenlySpaced, sum } from '../../linalg/matrix.js';
 import type { Details, Trained } from '../contract.js';
 import { type Link, probabilitiesOf } from '../link.js';
 import type { Tuned } from '../tuning/tune.js';
@@ -21,9 +21,7 @@ function scoringPrecision(
   { sample, targetRanges }: Dataset,
 ): Precision {
   if (spec.precision === 'f64') return 'f64';
-  const count = Math.min(PROBE_ROWS, sample.count);
-  const spaced = Array.from({ length: count }, (_, i) => Math.floor((i * sample.count) / count));
-  const x = designMatrix(spec, pickFrom(sample, spaced));
+  const x = designMatrix(spec, pickFrom(sample, evenlySpaced(sample.count, PROBE_ROWS)));
   const [fast, exact] = (['fast', 'f64'] as const).map((precision) => {
     const { data } = scoreMatrix({ ...spec, precision }, readout, x);
     if (link.length > 0) return probabilitiesOf(link, 0, data);

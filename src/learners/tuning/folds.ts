@@ -60,12 +60,23 @@ export function foldDealer(data: Dataset, folds: number, seed: number): (rows: R
 export const rowsIn = (folds: Uint8Array, test: (fold: number) => boolean): number[] =>
   [...folds.keys()].filter((row) => test(folds[row]));
 
+/** Scales the weights of some of the data's rows so that, over all the parts, each class has its weight in the data. */
+export function reweigh(parts: readonly Rows[], data: Dataset): Rows[] {
+  const held = data.classWeights.map(() => 0);
+  for (const rows of parts)
+    for (let row = 0; row < rows.count; row++) held[classOf(data, rows, row)] += rows.weights[row];
+  const gains = held.map((weight, label) => data.classWeights[label] / weight);
+  return parts.map((rows) => ({
+    ...rows,
+    weights: rows.weights.map((weight, row) => weight * gains[classOf(data, rows, row)]),
+  }));
+}
+
 /** A bounded sample, by fold, in which rare classes keep all their rows. Its weights add up as the data's do. */
 export class FoldSample {
   private readonly data: Dataset;
   private readonly seed: number;
   private readonly chances: number[];
-  private readonly kept: number[];
   private readonly parts: Rows[][];
   private seen = 0;
 
@@ -82,7 +93,6 @@ export class FoldSample {
         room -= Math.min(rows, quota);
       });
     this.chances = data.classRows.map((rows) => quota / rows);
-    this.kept = data.classRows.map(() => 0);
     this.parts = Array.from({ length: folds }, () => []);
   }
 
@@ -92,20 +102,13 @@ export class FoldSample {
       const label = classOf(this.data, rows, row);
       if (mix(this.seed, this.seen++) >= this.chances[label] * 2 ** 32) continue;
       chosen[folds[row]].push(row);
-      this.kept[label] += rows.weights[row];
     }
     for (const [fold, indices] of chosen.entries())
       if (indices.length > 0) this.parts[fold].push(pickFrom(rows, indices));
   }
 
   take(): Rows[] {
-    const gains = this.kept.map((weight, label) =>
-      this.chances[label] < 1 ? this.data.classWeights[label] / weight : 1,
-    );
-    return this.parts.map(joinRows).map((rows) => ({
-      ...rows,
-      weights: rows.weights.map((weight, row) => weight * gains[classOf(this.data, rows, row)]),
-    }));
+    return reweigh(this.parts.map(joinRows), this.data);
   }
 }
 

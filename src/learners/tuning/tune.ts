@@ -8,7 +8,7 @@ import { either, oneOf, POSITIVE } from '../../options.js';
 import type { Details, HeldOut, Run } from '../contract.js';
 import { type Link, plainLink, probabilitiesOf } from '../link.js';
 import { fitLink, type Labelled } from './calibrate.js';
-import { foldCount } from './folds.js';
+import { foldCount, reweigh } from './folds.js';
 import { warnOfRepeats } from './repeats.js';
 
 export interface TuningOptions {
@@ -131,7 +131,10 @@ export async function tune(
       folds.slice(0, scores.length).map((fold) => ({ ...tunable.rows[fold], values: new Float64Array(0) })),
     );
     const kept = [...rows.groups.keys()].filter((row) => !lent?.has(rows.groups[row]));
-    return [pickRows(concatenate(scores), outputCount(outcome), kept), pickFrom(rows, kept)];
+    return [
+      pickRows(concatenate(scores), outputCount(outcome), kept),
+      reweigh([pickFrom(rows, kept)], data)[0],
+    ];
   };
   const rarest =
     Math.min(...data.classRows) - (tunable.lent?.size ?? 0) * (Math.min(...data.classRows) / data.rows);
