@@ -245,6 +245,25 @@ describe('terms that cannot be estimated', () => {
     expect((await fit(steps, { ...LOGISTIC, penalty: 'l2', gamma: 1 })).summary.warnings).toEqual([]);
   });
 
+  test('very uneven weights do not throw the first step off', async () => {
+    const data = { x: [[0.54], [-0.43], [0.25], [3.59], [0.46]], y: [0, 1, 2, 3, 0] };
+    const model = await fit(data, { model: 'logistic', weights: [0.07, 1191, 0.14, 5.9, 0.09] });
+    expect(model.summary.warnings.map(({ code }) => code)).toEqual(['separation']);
+    expect(model.predictBatch(data.x)).toEqual(data.y);
+  });
+
+  test('a weak L1 penalty converges with more coefficients than rows', async () => {
+    const x = Array.from({ length: 30 }, (_, i) =>
+      Array.from({ length: 20 }, (_, j) => Math.sin(1 + i * i * (j + 1)) ** 3),
+    );
+    const { summary } = await fit(
+      { x, y: x.map((_, i) => i % 4) },
+      { model: 'logistic', penalty: 'l1', gamma: 1e4 },
+    );
+    expect(summary.convergence.iterations).toBeLessThan(30);
+    expect(summary.convergence.converged).toBe(true);
+  });
+
   test('a wild value is no separation, and is clipped only on request', async () => {
     const wild = [...simulate(2000), { a: 1e4, b: 50, site: 'arm', y: 0 }];
     const [model, clipped] = await Promise.all([fit(wild, LOGISTIC), fit(wild, { ...LOGISTIC, clip: true })]);

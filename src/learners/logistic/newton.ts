@@ -1,5 +1,6 @@
 // Newton's method with a line search, proximal under an L1 penalty.
 import type { Matrix } from '../../engine/dense.js';
+import { dot } from '../../linalg/matrix.js';
 import type { Evaluation, Likelihood } from './likelihood.js';
 import { dampedFactor, lassoStep, solveWith, submatrix } from './steps.js';
 
@@ -10,6 +11,10 @@ const EXACT = 1e-16;
 const [CLOSE, CLOSE_SHARE] = [1e-8, 1e-10];
 /** The share of the loss that may be rounding. */
 const NOISE = 1e-13;
+/** One step may triple the greatest score, and add this. */
+const LEAP = 10;
+/** Damping ends at this share of the mean weight. */
+const FADED = 1e-6;
 
 /** Minimise loss + Σ ridge·θ²/2 + Σ lasso·|θ| over the entries of θ that `free` lists. */
 export interface Problem {
@@ -55,15 +60,17 @@ export async function solveNewton(
   let [theta, here] = [start, first];
   let curvature = first.hessian as Matrix;
   let previous = 0;
+  // Added to the Hessian's diagonal after a step has had to be cut short, and then let fade (Levenberg's method).
+  let damping = 0;
   for (let iterations = 0; ; iterations++) {
     if (here.hessian) {
-      curvature = submatrix(here.hessian, free, ridge);
+      curvature = submatrix(here.hessian, free, damping > 0 ? ridge.map((value) => value + damping) : ridge);
       if (!sparse) curvature = dampedFactor(curvature);
     }
     for (let at = 0; at < free.length; at++)
       slope[at] = here.gradient[free[at]] + ridge[free[at]] * theta[free[at]];
     const moves = sparse
-      ? lassoStep(curvature, slope, pick(theta), pick(lasso), 1e-6 * EXACT * meanWeight)
+      ? lassoStep(curvature, slope, pick(theta), pick(lasso))
       : solveWith(curvature, slope);
     let decrement = 0;
     for (let at = 0; at < free.length; at++) {
@@ -80,26 +87,30 @@ export async function solveNewton(
       loss: here.loss,
       objective,
       iterations,
-      converged: close,
+      converged: close && damping === 0,
       step,
       factor: sparse ? undefined : curvature,
     };
     const done = decrement < EXACT * meanWeight || (close && slow && iterations > 0);
-    if ((done && here.hessian) || iterations === MAX_ITERATIONS) return solution;
+    if ((done && here.hessian && damping === 0) || iterations === MAX_ITERATIONS) return solution;
 
     // An old Hessian serves while it gains fast, but the last must be fresh: it gives the standard errors.
-    const renew = !dear || done || slow || decrement ** 2 < EXACT * meanWeight * previous;
-    previous = decrement;
+    const renew = !dear || damping > 0 || done || slow || decrement ** 2 < EXACT * meanWeight * previous;
+    previous = damping > 0 ? Infinity : decrement;
     for (let length = 1; ; ) {
       const trial = theta.map((value, i) => value + length * step[i]);
       const there = await likelihood(trial, renew && length === 1);
       const reached = objectiveOf(trial, there);
-      if (reached <= objective * (1 + NOISE) - 1e-4 * length * decrement) {
+      // A leap can lower the loss and yet land where some rows have no curvature left to steer by.
+      const leap = there.reach / (3 * here.reach + LEAP);
+      if (leap <= 1 && reached <= objective * (1 + NOISE) - 1e-4 * length * decrement) {
         [theta, here] = [trial, length === 1 ? there : await likelihood(trial, true)];
+        if (length < 0.25) damping = decrement / (length * dot(step, step));
+        else if (length === 1) damping = close || damping < FADED * meanWeight ? 0 : damping / 30;
         break;
       }
-      length /= reached < 2 * objective ? 2 : 8;
-      if (length < 1e-12) return solution;
+      length /= leap > 1 ? 1.5 * leap : reached < 2 * objective ? 2 : 8;
+      if (length < 1e-20) return solution;
     }
   }
 }

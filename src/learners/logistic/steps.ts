@@ -2,7 +2,10 @@
 import { choleskyFactor, type Matrix, zeros } from '../../engine/dense.js';
 import { ElrError } from '../../errors.js';
 
-const MAX_ROUNDS = 200;
+const MAX_ROUNDS = 50;
+const SWEEPS = 20;
+/** A coefficient leaves 0 only if its pull passes the penalty by this share, which is more than rounding. */
+const MARGIN = 1e-10;
 
 /** The rows and columns at `indices`, with `diagonal` added. */
 export function submatrix(
@@ -65,7 +68,6 @@ export function lassoStep(
   gradient: Float64Array,
   theta: Float64Array,
   lasso: Float64Array,
-  tolerance: number,
 ): Float64Array {
   const { data, rows: size } = hessian;
   const point = theta.slice();
@@ -75,32 +77,38 @@ export function lassoStep(
     point[j] = to;
     if (by !== 0) for (let i = 0; i < size; i++) slope[i] += by * data[j * size + i];
   }
-  /** Returns twice the least that it can have gained. */
-  function sweep(): number {
-    let gain = 0;
+  /** Returns whether any coefficient left 0, reached it or crossed it. */
+  function sweep(): boolean {
+    let changed = false;
     for (let j = 0; j < size; j++) {
       const curvature = data[j * (size + 1)] + Number.EPSILON * lasso[j];
       if (!(curvature > 0)) continue;
       const pull = curvature * point[j] - slope[j];
-      const to = Math.abs(pull) > lasso[j] ? (pull - Math.sign(pull) * lasso[j]) / curvature : 0;
-      gain += curvature * (to - point[j]) ** 2;
+      const to =
+        Math.abs(pull) > lasso[j] * (1 + MARGIN) ? (pull - Math.sign(pull) * lasso[j]) / curvature : 0;
+      changed ||= lasso[j] > 0 && Math.sign(to) !== Math.sign(point[j]);
       move(j, to);
     }
-    return gain;
+    return changed;
   }
-  for (let round = 0; round < MAX_ROUNDS; round++) {
-    if (sweep() <= tolerance && round > 0) break;
-    for (let again = 0; again < 4; again++) sweep();
+  /** Solves for the coefficients that are not 0. Returns false if it had to stop where one of them reached 0. */
+  function solveActive(): boolean {
     const active = [...point.keys()].filter((j) => point[j] !== 0 || lasso[j] === 0);
     const downhill = Float64Array.from(active, (j) => -slope[j] - Math.sign(point[j]) * lasso[j]);
     const step = solveWith(dampedFactor(submatrix(hessian, active)), downhill);
-    // The solve holds only until a coefficient reaches 0.
     const reaches = active.map((j, at) =>
       lasso[j] > 0 && point[j] * step[at] < 0 ? -point[j] / step[at] : Infinity,
     );
     const length = Math.min(1, ...reaches);
     for (const [at, j] of active.entries())
       move(j, reaches[at] === length ? 0 : point[j] + length * step[at]);
+    return length === 1;
+  }
+  sweep();
+  for (let round = 0; round < MAX_ROUNDS; round++) {
+    for (let again = 0; again < SWEEPS && sweep(); again++);
+    while (!solveActive());
+    if (!sweep()) break;
   }
   return point.map((value, j) => value - theta[j]);
 }
