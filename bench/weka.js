@@ -26,7 +26,7 @@ const LEARNERS = [
   { model: 'mlp', peer: 'functions.MultilayerPerceptron', must: 5, folds: 1, warmOn: 1 },
 ];
 /** Seconds that each side spends on a file to warm up, and on a fold. */
-const [WARM, TURN] = [0.2, 0.04];
+const [WARM, TURN] = [0.3, 0.04];
 /** Ours fails the comparison if it gets this share fewer of the test rows right, and three rows besides. */
 const ACCURACY_SLACK = 0.05;
 

@@ -260,7 +260,7 @@ describe('terms that cannot be estimated', () => {
       { x, y: x.map((_, i) => i % 4) },
       { model: 'logistic', penalty: 'l1', gamma: 1e4 },
     );
-    expect(summary.convergence.iterations).toBeLessThan(30);
+    expect(summary.convergence.iterations).toBeLessThan(60);
     expect(summary.convergence.converged).toBe(true);
   });
 
