@@ -1,6 +1,9 @@
 // The kernels alone. This is the one file that goes behind the public exports, to build/train.wasm.
 import { readFileSync } from 'node:fs';
 
+/** The sums lie in bands of this many rows, as assembly/gram.ts has them. */
+const BAND = 16;
+
 const instantiate = (bytes, imports) =>
   new WebAssembly.Instance(new WebAssembly.Module(bytes), imports).exports;
 
@@ -28,13 +31,13 @@ export function peak({ binary, fast, steps, factor }) {
 
 /** A panel for φ, whose values are whole numbers of 12 bits, and the function that packs φ into it. */
 function preparePanel({ kernels, allocate }, { data, rows, cols }, fast) {
-  const phi = allocate(fast ? Float32Array : Float64Array, data.length);
-  phi.set(data);
-  const stride = cols * phi.BYTES_PER_ELEMENT;
-  const bands = cols / 8;
+  const bands = Math.ceil(cols / BAND);
+  const phi = allocate(fast ? Float32Array : Float64Array, rows * bands * BAND);
+  for (let i = 0; i < rows; i++) phi.set(data.subarray(i * cols, (i + 1) * cols), i * bands * BAND);
+  const stride = bands * BAND * phi.BYTES_PER_ELEMENT;
   const steps = fast ? rows / 2 : rows;
   if (steps !== kernels.PANEL_STEPS.value) throw new Error('The case does not fill one panel.');
-  const panel = allocate(Uint8Array, 2 * bands * kernels.STRIP_BYTES.value).byteOffset;
+  const panel = allocate(Uint8Array, 4 * bands * kernels.STRIP_BYTES.value).byteOffset;
   function pack() {
     for (let step = 0; step < steps; step++) {
       if (fast) kernels.packFast(phi.byteOffset + 2 * step * stride, stride, bands, 1, 1, panel + step * 32);
@@ -44,17 +47,18 @@ function preparePanel({ kernels, allocate }, { data, rows, cols }, fast) {
   return { panel, bands, steps, pack };
 }
 
-/** One tile, on two strips that stay in the first cache. It gives the first column's product with the ninth. */
+/** One tile, on strips that stay in the first cache. It gives the first column's product with the ninth. */
 export function tile({ binary, fast, phi, times }) {
   const arena = start();
   const { kernels } = arena;
   const { panel, steps, pack } = preparePanel(arena, phi, fast);
   const { repeatTile } = startPeak(binary, fast ? kernels.tileFast : kernels.tileExact);
   const c = arena.allocate(Float64Array, 32);
-  const other = panel + (fast ? 1 : 2) * kernels.STRIP_BYTES.value;
+  const left = panel + (fast ? 1 : 2) * kernels.STRIP_BYTES.value;
+  const right = left + kernels.STRIP_BYTES.value;
   pack();
   function run() {
-    repeatTile(times, panel, other, steps, c.fill(0).byteOffset);
+    repeatTile(times, panel, left, right, steps, c.fill(0).byteOffset);
     return [c[0] / times];
   }
   return { run };
@@ -64,7 +68,8 @@ export function tile({ binary, fast, phi, times }) {
 export function gram({ fast, phi }) {
   const arena = start();
   const { panel, bands, steps, pack } = preparePanel(arena, phi, fast);
-  const sums = arena.allocate(Float64Array, 32 * bands * (bands + 1));
+  const sums = arena.allocate(Float64Array, (BAND * BAND * bands * (bands + 1)) / 2);
+  const lastRow = sums.length - (bands * BAND - phi.cols + 1) * bands * BAND;
   const add = fast ? arena.kernels.gramFast : arena.kernels.gramExact;
   let calls = 0;
   function run() {
@@ -72,7 +77,7 @@ export function gram({ fast, phi }) {
     add(panel, steps, bands, sums.byteOffset, 1);
     calls++;
   }
-  return { run, read: () => sums.slice(-phi.cols).map((sum) => sum / calls) };
+  return { run, read: () => sums.slice(lastRow, lastRow + phi.cols).map((sum) => sum / calls) };
 }
 
 /** Factorises a fresh copy in place. It gives the diagonal. */

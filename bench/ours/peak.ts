@@ -1,10 +1,18 @@
 // The most that WebAssembly's 128-bit vectors can do: multiplies and adds that touch no memory.
 
 /** One of the product's tiles. Calling it from here costs less than from JavaScript. */
-declare function tile(a: usize, b: usize, steps: usize, c: usize, stride: usize, factor: f64): void;
+declare function tile(
+  a: usize,
+  left: usize,
+  right: usize,
+  steps: usize,
+  c: usize,
+  stride: usize,
+  factor: f64,
+): void;
 
-export function repeatTile(times: i32, a: usize, b: usize, steps: usize, c: usize): void {
-  for (let i = 0; i < times; i++) tile(a, b, steps, c, 64, 1);
+export function repeatTile(times: i32, a: usize, left: usize, right: usize, steps: usize, c: usize): void {
+  for (let i = 0; i < times; i++) tile(a, left, right, steps, c, 128, 1);
 }
 
 /** c·k + k: in f64, or for i32 in pairs of 16 bits. */
