@@ -1,5 +1,5 @@
 import { asinh64 } from './elementary';
-import { clamp } from './simd';
+import { clamp, held } from './simd';
 
 /**
  * Fills, clips and scales `rows` × `columns` f64 values in place; false if one of them is infinite.
@@ -9,6 +9,8 @@ import { clamp } from './simd';
 export function encode(x: usize, rows: i32, columns: usize, scaling: usize): bool {
   const stride = columns * 8;
   let infinite = i64x2.splat(0);
+  const top = held<f64>(Infinity);
+  const bottom = held<f64>(-Infinity);
   for (let column: usize = 0; column < columns; column += 2, scaling += 128) {
     const squash = f64x2.ne(v128.load(scaling, 80), f64x2.splat(0));
     const squashed = v128.any_true(squash);
@@ -16,7 +18,7 @@ export function encode(x: usize, rows: i32, columns: usize, scaling: usize): boo
     let cell = x + column * 8;
     for (let row = 0; row < rows; row++, cell += stride) {
       let v = pair ? v128.load(cell) : v128.load64_zero(cell);
-      infinite = v128.or(infinite, f64x2.eq(f64x2.abs(v), f64x2.splat(Infinity)));
+      infinite = v128.or(infinite, v128.or(f64x2.eq(v, top), f64x2.eq(v, bottom)));
       v = v128.bitselect(v, v128.load(scaling), f64x2.eq(v, v));
       v = clamp<f64>(v, v128.load(scaling, 16), v128.load(scaling, 32));
       v = f64x2.mul(f64x2.sub(v, v128.load(scaling, 48)), v128.load(scaling, 64));

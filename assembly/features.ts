@@ -1,9 +1,9 @@
 // Encoded rows to centred features: sigmoids − ½, Gaussians − ½, then the linear units.
 // Each kind may write up to three values past its end; the next kind, or the row's padding, takes them.
-import { centredSigmoid32, exp2Of32, exp64 } from './elementary';
+import { gaussians32, gaussians64, projection32, sigmoids32, sigmoids64 } from './activation';
 import { Layer } from './layer';
 import { projectFour, projectOne } from './project';
-import { multiplyAdd, ROUND_F64, total } from './simd';
+import { held, multiplyAdd, ROUND_F64, total } from './simd';
 
 /** A row is stretched to this length before it is rounded, so that no integer sum can overflow. */
 const ROW_NORM: f64 = 32767;
@@ -24,10 +24,11 @@ function roundRow(layer: Layer, x: usize, lane: usize): usize {
   const count = max(sqrt(total<f64>(squares)), 1e-9) / ROW_NORM;
   const stretch = f64x2.splat(1 / count);
   const to = layer.rounded + lane * 4;
+  const round = held<f64>(ROUND_F64);
   let nonZero: usize = 0;
   for (let at: usize = 0; at < bytes; at += 16) {
-    const v = multiplyAdd<f64>(f64x2.splat(ROUND_F64), loadPair(x, at, bytes), stretch);
-    const pair = i32x4.extract_lane(v128.shuffle<i16>(v, v, 0, 4, 0, 4, 0, 4, 0, 4), 0);
+    const v = multiplyAdd<f64>(round, loadPair(x, at, bytes), stretch);
+    const pair = (i32x4.extract_lane(v, 0) & 0xffff) | (i32x4.extract_lane(v, 2) << 16);
     store<i32>(to + at, pair);
     nonZero += pair !== 0 ? 1 : 0;
   }
@@ -35,18 +36,11 @@ function roundRow(layer: Layer, x: usize, lane: usize): usize {
   return nonZero;
 }
 
-/** The projections at byte `at`, without their biases. */
-function projection<T>(sums: usize, gains: usize, at: usize, count: v128): v128 {
-  const sum = v128.load(sums + at);
-  if (sizeof<T>() === 8) return sum;
-  return f32x4.mul(f32x4.mul(f32x4.convert_i32x4_s(sum), count), v128.load(gains + at));
-}
-
 /** The row's squared length in the Gaussians' metric. */
 function squaredLength<T>(layer: Layer, x: usize, sums: usize, count: v128): f64 {
   let along = f64x2.splat(0);
   for (let at: usize = 0; at < layer.axes * sizeof<T>(); at += 16) {
-    const v = projection<T>(sums, layer.gains, at, count);
+    const v = sizeof<T>() === 4 ? projection32(sums, layer.gains, at, count) : v128.load(sums + at);
     along = multiplyAdd<T>(along, v, v);
   }
   const bytes = layer.inputs * 8;
@@ -60,33 +54,19 @@ function squaredLength<T>(layer: Layer, x: usize, sums: usize, count: v128): f64
 }
 
 function activate<T>(layer: Layer, x: usize, sums: usize, worth: T, phi: usize): void {
-  const gains = layer.gains;
-  const biases = layer.biases;
   const count = v128.splat<T>(worth);
-  const half = v128.splat<T>(<T>0.5);
   const start = layer.axes * sizeof<T>();
   const middle = start + layer.sigmoids * sizeof<T>();
   const end = middle + layer.gaussians * sizeof<T>();
   const out = phi - start;
 
-  for (let at = start; at < middle; at += 16) {
-    const z = v128.add<T>(projection<T>(sums, gains, at, count), v128.load(biases + at));
-    if (sizeof<T>() === 4) v128.store(out + at, inline.always(centredSigmoid32(z)));
-    else {
-      const one = f64x2.splat(1);
-      v128.store(out + at, f64x2.sub(half, f64x2.div(one, f64x2.add(one, inline.always(exp64(z))))));
-    }
-  }
+  if (sizeof<T>() === 4) sigmoids32(layer, sums, count, start, middle, out);
+  else sigmoids64(layer, sums, start, middle, out);
 
   if (end > middle) {
-    const falloffs = layer.falloffs;
-    const length = v128.splat<T>(<T>squaredLength<T>(layer, x, sums, count));
-    for (let at = middle; at < end; at += 16) {
-      const offset = v128.sub<T>(v128.load(biases + at), v128.mul<T>(length, v128.load(falloffs + at)));
-      const z = v128.add<T>(projection<T>(sums, gains, at, count), offset);
-      if (sizeof<T>() === 4) v128.store(out + at, f32x4.sub(inline.always(exp2Of32(z)), half));
-      else v128.store(out + at, f64x2.sub(inline.always(exp64(z)), half));
-    }
+    const length = squaredLength<T>(layer, x, sums, count);
+    if (sizeof<T>() === 4) gaussians32(layer, sums, count, length, middle, end, out);
+    else gaussians64(layer, sums, length, middle, end, out);
   }
 
   const bytes = layer.linears * 8;
@@ -104,8 +84,8 @@ export function featuresFast(layer: Layer, x: usize, rows: usize, phi: usize, st
   const sumBytes = layer.strips * 128;
   let nonZero: usize = 0;
   for (let row: usize = 0; row < rows; row++) nonZero += roundRow(layer, x + row * rowBytes, row);
-  // Four rows at once reuse each weight, which pays unless over a third of their steps can be skipped.
-  const together = nonZero * 2 > layer.steps * 5;
+  // Four rows at once reuse each weight, which pays unless about half of their steps can be skipped.
+  const together = nonZero > layer.steps * 2;
   if (together) projectFour(layer);
   for (let row: usize = 0; row < rows; row++) {
     const lane = layer.rounded + row * 4;

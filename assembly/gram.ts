@@ -1,7 +1,7 @@
 // φᵀφ, a panel of rows at a time. One packed panel serves as both operands.
 //
 // The sums are the lower triangle in bands of 16 rows: the rows of band i hold 16(i + 1) values each.
-import { clamp, multiplyAdd, ROUND_F32 } from './simd';
+import { clamp, held, multiplyAdd, ROUND_F32 } from './simd';
 import { tileExact, tileFast } from './tile';
 
 /** Steps in a full panel: 512 rows of 12 bits fill an i32 sum, and three strips stay in the first cache. */
@@ -9,23 +9,19 @@ export const PANEL_STEPS: usize = 256;
 /** One cache line more than the steps need, so that strips do not compete for the same cache sets. */
 export const STRIP_BYTES: usize = PANEL_STEPS * 32 + 64;
 
-/** Rounds four columns of two rows to ±2047 and interleaves them. */
-function roundPairs(even: usize, odd: usize, evenScale: v128, oddScale: v128): v128 {
-  const a = multiplyAdd<f32>(f32x4.splat(ROUND_F32), v128.load(even), evenScale);
-  const b = multiplyAdd<f32>(f32x4.splat(ROUND_F32), v128.load(odd), oddScale);
-  const low = f32x4.splat(ROUND_F32 - 2047);
-  const high = f32x4.splat(ROUND_F32 + 2047);
-  const evens = v128.and(clamp<f32>(a, low, high), i32x4.splat(0xffff));
-  return v128.or(evens, i32x4.shl(clamp<f32>(b, low, high), 16));
-}
-
 /** Scales two f32 rows and rounds them into one step of a panel. A scale of 0 blanks its row. */
 export function packFast(phi: usize, stride: usize, bands: i32, even: f32, odd: f32, step: usize): void {
   const evenScale = f32x4.splat(even);
   const oddScale = f32x4.splat(odd);
-  for (let strip = 0; strip < bands * 2; strip++, phi += 32, step += STRIP_BYTES) {
-    v128.store(step, inline.always(roundPairs(phi, phi + stride, evenScale, oddScale)));
-    v128.store(step, inline.always(roundPairs(phi + 16, phi + 16 + stride, evenScale, oddScale)), 16);
+  const round = held<f32>(ROUND_F32);
+  const low = held<f32>(ROUND_F32 - 2047);
+  const high = held<f32>(ROUND_F32 + 2047);
+  const lowHalves = held<i32>(0xffff);
+  // Four columns a turn, which is half of a strip's step.
+  for (let at: usize = 0; at < <usize>bands * 64; at += 16) {
+    const a = clamp<f32>(multiplyAdd<f32>(round, v128.load(phi + at), evenScale), low, high);
+    const b = clamp<f32>(multiplyAdd<f32>(round, v128.load(phi + at + stride), oddScale), low, high);
+    v128.store(step + (at >> 5) * STRIP_BYTES + (at & 16), v128.or(v128.and(a, lowHalves), i32x4.shl(b, 16)));
   }
 }
 

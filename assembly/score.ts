@@ -1,5 +1,5 @@
 // The scoring binary. It ships in the tiny `/score` entry, so it holds nothing that only training needs.
-export { SIGMOID_GAIN } from './elementary';
+export { SIGMOID_GAIN } from './activation';
 export { encode } from './encode';
 export { featuresExact, featuresFast } from './features';
 export { readoutExact, readoutFast } from './readout';

@@ -19,11 +19,17 @@ export function clamp<T extends number>(v: v128, low: v128, high: v128): v128 {
   return v128.pmin<T>(v128.pmax<T>(v, low), high);
 }
 
-/** One step of Horner's rule: p·x + c. */
-export function horner<T>(p: v128, x: v128, c: T): v128 {
-  return v128.add<T>(v128.mul<T>(p, x), v128.splat<T>(c));
-}
-
 /** Adding this to a small f32 rounds it to the nearest integer, which lands in the low bits. */
 export const ROUND_F32: f32 = 12582912;
 export const ROUND_F64: f64 = 6755399441055744;
+
+const HOLDER: usize = memory.data(8, 8);
+
+/**
+ * A constant in every lane, which stays in its register. V8 rebuilds a plain vector constant with three
+ * instructions at each use, even inside a loop; one that has been through memory it cannot see as a constant.
+ */
+export function held<T>(value: T): v128 {
+  store<T>(HOLDER, value);
+  return v128.load_splat<T>(HOLDER);
+}
