@@ -14,7 +14,14 @@ export function projection32(sums: usize, gains: usize, at: usize, count: v128):
 }
 
 /** sigmoid(z) − ½ as a minimax 5/4 rational on |z| ≤ 10: within 2.5e-5 everywhere. */
-export function sigmoids32(layer: Layer, sums: usize, count: v128, from: usize, end: usize, out: usize): void {
+export function sigmoids32(
+  layer: Layer,
+  sums: usize,
+  count: v128,
+  from: usize,
+  end: usize,
+  out: usize,
+): void {
   const gains = layer.gains;
   const biases = layer.biases;
   const low = held<f32>(<f32>(-10 * SIGMOID_GAIN));
@@ -32,7 +39,15 @@ export function sigmoids32(layer: Layer, sums: usize, count: v128, from: usize, 
 }
 
 /** 2^t − ½, where t is the Gaussian's exponent in base 2. */
-export function gaussians32(layer: Layer, sums: usize, count: v128, length: f64, from: usize, end: usize, out: usize): void {
+export function gaussians32(
+  layer: Layer,
+  sums: usize,
+  count: v128,
+  length: f64,
+  from: usize,
+  end: usize,
+  out: usize,
+): void {
   const gains = layer.gains;
   const biases = layer.biases;
   const falloffs = layer.falloffs;
@@ -62,7 +77,14 @@ export function sigmoids64(layer: Layer, sums: usize, from: usize, end: usize, o
   }
 }
 
-export function gaussians64(layer: Layer, sums: usize, length: f64, from: usize, end: usize, out: usize): void {
+export function gaussians64(
+  layer: Layer,
+  sums: usize,
+  length: f64,
+  from: usize,
+  end: usize,
+  out: usize,
+): void {
   const biases = layer.biases;
   const falloffs = layer.falloffs;
   const inward = f64x2.splat(-length);

@@ -2,14 +2,43 @@
 // read them from tables.
 import { clamp, multiplyAdd, ROUND_F32, ROUND_F64 } from './simd';
 
-const EXP_CONSTANTS: usize = memory.data<f64>([-700, 700, Math.LOG2E, ROUND_F64, -0.6931471803691238, -1.9082149292705877e-10]);
+const EXP_CONSTANTS: usize = memory.data<f64>([
+  -700,
+  700,
+  Math.LOG2E,
+  ROUND_F64,
+  -0.6931471803691238,
+  -1.9082149292705877e-10,
+]);
 /** 1/k! */
 const EXP_SERIES: usize = memory.data<f64>([
-  1, 1, 1.0 / 2, 1.0 / 6, 1.0 / 24, 1.0 / 120, 1.0 / 720, 1.0 / 5040, 1.0 / 40320, 1.0 / 362880, 1.0 / 3628800, 1.0 / 39916800, 1.0 / 479001600,
+  1,
+  1,
+  1.0 / 2,
+  1.0 / 6,
+  1.0 / 24,
+  1.0 / 120,
+  1.0 / 720,
+  1.0 / 5040,
+  1.0 / 40320,
+  1.0 / 362880,
+  1.0 / 3628800,
+  1.0 / 39916800,
+  1.0 / 479001600,
 ]);
 const LOG_CONSTANTS: usize = memory.data<f64>([1, Math.SQRT1_2, ROUND_F64, Math.LN2, -0.0]);
 /** 2/(2k + 1) */
-const LOG_SERIES: usize = memory.data<f64>([2, 2.0 / 3, 2.0 / 5, 2.0 / 7, 2.0 / 9, 2.0 / 11, 2.0 / 13, 2.0 / 15, 2.0 / 17]);
+const LOG_SERIES: usize = memory.data<f64>([
+  2,
+  2.0 / 3,
+  2.0 / 5,
+  2.0 / 7,
+  2.0 / 9,
+  2.0 / 11,
+  2.0 / 13,
+  2.0 / 15,
+  2.0 / 17,
+]);
 
 function entry(table: usize, index: usize): v128 {
   return v128.load64_splat(table + index * 8);
@@ -66,5 +95,15 @@ export function exp2With(t: v128, round: v128, one: v128, c1: v128, c2: v128, c3
 }
 
 export function exp2Of32(t: v128): v128 {
-  return inline.always(exp2With(t, f32x4.splat(ROUND_F32), f32x4.splat(1), f32x4.splat(EXP2_C1), f32x4.splat(EXP2_C2), f32x4.splat(EXP2_C3), f32x4.splat(EXP2_C4)));
+  return inline.always(
+    exp2With(
+      t,
+      f32x4.splat(ROUND_F32),
+      f32x4.splat(1),
+      f32x4.splat(EXP2_C1),
+      f32x4.splat(EXP2_C2),
+      f32x4.splat(EXP2_C3),
+      f32x4.splat(EXP2_C4),
+    ),
+  );
 }
