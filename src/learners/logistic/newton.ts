@@ -13,6 +13,8 @@ const [CLOSE, CLOSE_SHARE] = [1e-8, 1e-10];
 const NOISE = 1e-13;
 /** One step may triple the greatest score, and add this. */
 const LEAP = 10;
+/** The most steps that are tried as one. */
+const STRIDE = 8;
 /** Damping ends at this share of the mean weight. */
 const FADED = 1e-6;
 
@@ -80,7 +82,8 @@ export async function solveNewton(
     }
 
     const objective = objectiveOf(theta, here);
-    const close = decrement < CLOSE * meanWeight + CLOSE_SHARE * objective;
+    const enough = CLOSE * meanWeight + CLOSE_SHARE * objective;
+    const close = decrement < enough;
     const slow = decrement * 30 > previous;
     const solution = {
       theta,
@@ -96,20 +99,25 @@ export async function solveNewton(
 
     // An old Hessian serves while it gains fast, but the last must be fresh: it gives the standard errors.
     const renew = !dear || damping > 0 || done || slow || decrement ** 2 < EXACT * meanWeight * previous;
+    // Under separation each step only divides the decrement by e, so several are tried as one.
+    const creeping = !dear && damping === 0 && Math.abs(Math.log(previous / decrement) - 1) < 0.1;
+    const longest = creeping ? Math.max(1, Math.min(STRIDE, Math.log(decrement / enough) - 1)) : 1;
     previous = damping > 0 ? Infinity : decrement;
-    for (let length = 1; ; ) {
+    for (let length = longest; ; ) {
       const trial = theta.map((value, i) => value + length * step[i]);
-      const there = await likelihood(trial, renew && length === 1);
+      const there = await likelihood(trial, renew && length >= 1);
       const reached = objectiveOf(trial, there);
       // A leap can lower the loss and yet land where some rows have no curvature left to steer by.
       const leap = there.reach / (3 * here.reach + LEAP);
-      if (leap <= 1 && reached <= objective * (1 + NOISE) - 1e-4 * length * decrement) {
-        [theta, here] = [trial, length === 1 ? there : await likelihood(trial, true)];
+      const gain = length > 1 ? 0.65 : 1e-4 * length;
+      if (leap <= 1 && reached <= objective * (1 + NOISE) - gain * decrement) {
+        [theta, here] = [trial, length >= 1 ? there : await likelihood(trial, true)];
         if (length < 0.25) damping = decrement / (length * dot(step, step));
         else if (length === 1) damping = close || damping < FADED * meanWeight ? 0 : damping / 30;
         break;
       }
-      length /= leap > 1 ? 1.5 * leap : reached < 2 * objective ? 2 : 8;
+      if (length > 1) length = 1;
+      else length /= leap > 1 ? 1.5 * leap : reached < 2 * objective ? 2 : 8;
       if (length < 1e-20) return solution;
     }
   }
