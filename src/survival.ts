@@ -1,0 +1,19 @@
+export { type CoxBaseline, type CoxFit, type CoxOptions, cox } from './censoring/cox.js';
+export {
+  type CurveOptions,
+  type KaplanMeier,
+  kaplanMeier,
+  type NelsonAalen,
+  nelsonAalen,
+} from './censoring/curves.js';
+export {
+  brierScore,
+  type SurvivalMetrics,
+  type SurvivalOptions,
+  survivalMetrics,
+  timeDependentAuc,
+  unoConcordance,
+} from './censoring/metrics.js';
+export type { RiskGroup } from './censoring/risk-groups.js';
+export { type CensoringOptions, type CensoringWeights, censoringWeights } from './censoring/weights.js';
+export { type Concordance, concordance } from './metrics/concordance.js';
