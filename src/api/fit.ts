@@ -1,9 +1,10 @@
 import { type Dataset, type DatasetOptions, surveyData } from '../data/dataset.js';
 import { type Data, openData } from '../data/memory-table.js';
 import { assignRoles, type RoleOptions } from '../data/roles.js';
-import type { ClassOutcome } from '../data/schema.js';
+import type { ClassOutcome, Input } from '../data/schema.js';
+import type { Table } from '../data/table.js';
 import { ElrError, quote } from '../errors.js';
-import type { HeldOut, Trained } from '../learners/contract.js';
+import type { HeldOut, Trained, TrainingData } from '../learners/contract.js';
 import { type Link, probabilitiesOf } from '../learners/link.js';
 import { classificationMetrics } from '../metrics/classification.js';
 import { regressionMetrics } from '../metrics/regression.js';
@@ -143,6 +144,14 @@ function explainSingular(cause: unknown): never {
   });
 }
 
+function countDeclared({ names, declared }: Table, inputs: readonly Input[]): TrainingData['declaredLevels'] {
+  if (!declared) return undefined;
+  const counts = new Map(
+    declared.map((levels, j) => [names[j], levels === 'number' ? undefined : levels?.length]),
+  );
+  return inputs.map(({ name }) => counts.get(name));
+}
+
 /** Trains a model. With `task: 'regression'` it is a regressor, and otherwise a classifier. */
 export function fit(data: Data, options: FitOptions & { task: 'regression' }): Promise<Regressor>;
 export function fit(data: Data, options?: FitOptions & { task?: 'classification' }): Promise<Classifier>;
@@ -160,7 +169,8 @@ export async function fit(data: Data, given: FitOptions = {}): Promise<Model> {
     const dataset = await surveyData(roles, options, { ...run, onRows });
     const { inputs, outcome, rows, leftOut } = dataset;
     if (outcome.kind === 'classifier') checkTwoClasses(outcome, options.threshold);
-    const trained = await learner.fit(dataset, options, run).catch(explainSingular);
+    const declaredLevels = countDeclared(roles.table, inputs);
+    const trained = await learner.fit({ ...dataset, declaredLevels }, options, run).catch(explainSingular);
     const { link, heldOut, details, state, arrays } = trained;
     const classRows = outcome.kind === 'classifier' ? dataset.classRows : undefined;
     const meta: Meta = {

@@ -1,6 +1,7 @@
 // A model in words, for `train` and `inspect`.
 import type { Model } from '../api/types.js';
 import type { Input } from '../data/schema.js';
+import { withLearnerDetails } from './learner-details.js';
 import { brief, columns, count, fixed } from './terminal.js';
 
 const LISTED = 6;
@@ -107,5 +108,8 @@ export function modelLines(model: Model): string[][] {
       holdsRows ? 'can be read out of this model: guard it as you do the data' : 'not stored in the model',
     ],
   ];
-  return lines.filter((line) => Array.isArray(line));
+  return withLearnerDetails(
+    model,
+    lines.filter((line) => Array.isArray(line)),
+  );
 }

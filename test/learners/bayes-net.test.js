@@ -35,7 +35,7 @@ test.each(weka.fits)(
 );
 
 describeShared('against the reference results of Weka', () => {
-  test.each(WEKA_SETS.filter((name) => name !== 'credit-g'))(
+  test.each(WEKA_SETS)(
     '%s: cuts, probabilities, and every label of the folds',
     async (name) => {
       const { data, cv, classifiers } = reference(`weka_${name}`);
