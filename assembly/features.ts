@@ -16,24 +16,30 @@ function loadPair(x: usize, at: usize, bytes: usize): v128 {
 /** Rounds a row into its lane of `layer.rounded`, notes what one count is worth, and counts non-zero steps. */
 function roundRow(layer: Layer, x: usize, lane: usize): usize {
   const bytes = layer.inputs * 8;
-  let squares = f64x2.splat(0);
+  const to = layer.rounded + lane * 4;
+  const first = layer.nonZero;
+  let last = first;
   for (let at: usize = 0; at < bytes; at += 16) {
-    const v = loadPair(x, at, bytes);
+    store<i32>(to + at, 0);
+    store<usize>(last, at);
+    // Past an odd row's end this looks at a stranger, which at worst lists a step of zeros.
+    last += (<usize>((load<i64>(x + at) | load<i64>(x + at, 8)) !== 0)) << 2;
+  }
+  let squares = f64x2.splat(0);
+  for (let entry = first; entry < last; entry += 4) {
+    const v = loadPair(x, load<usize>(entry), bytes);
     squares = multiplyAdd<f64>(squares, v, v);
   }
   const count = max(sqrt(total<f64>(squares)), 1e-9) / ROW_NORM;
   const stretch = f64x2.splat(1 / count);
-  const to = layer.rounded + lane * 4;
   const round = held<f64>(ROUND_F64);
-  let nonZero: usize = 0;
-  for (let at: usize = 0; at < bytes; at += 16) {
+  for (let entry = first; entry < last; entry += 4) {
+    const at = load<usize>(entry);
     const v = multiplyAdd<f64>(round, loadPair(x, at, bytes), stretch);
-    const pair = (i32x4.extract_lane(v, 0) & 0xffff) | (i32x4.extract_lane(v, 2) << 16);
-    store<i32>(to + at, pair);
-    nonZero += pair !== 0 ? 1 : 0;
+    store<i32>(to + at, (i32x4.extract_lane(v, 0) & 0xffff) | (i32x4.extract_lane(v, 2) << 16));
   }
   store<f32>(to + layer.steps * 16, <f32>count);
-  return nonZero;
+  return (last - first) >> 2;
 }
 
 /** The row's squared length in the Gaussians' metric. */

@@ -81,6 +81,8 @@ export function projectOne<T>(layer: Layer, x: usize, stride: usize, sums: usize
       c1 = multiplyAdd<T>(c1, v, v128.load(w, 16));
       c2 = multiplyAdd<T>(c2, v, v128.load(w, 32));
       c3 = multiplyAdd<T>(c3, v, v128.load(w, 48));
+      // Never true. Without it V8 loads all eight vectors first, and spills.
+      if (w === 0) break;
       c4 = multiplyAdd<T>(c4, v, v128.load(w, 64));
       c5 = multiplyAdd<T>(c5, v, v128.load(w, 80));
       c6 = multiplyAdd<T>(c6, v, v128.load(w, 96));

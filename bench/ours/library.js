@@ -34,6 +34,6 @@ export function scoreEach({ model: saved, x }) {
   return { run };
 }
 
-export const cholesky = ({ a, b }) => ({ run: () => linalg.choleskySolve(linalg.cholesky(a), b) });
+export const cholesky = ({ a, b }) => ({ run: () => linalg.solve(a, b, { definite: true }) });
 
 export const lu = ({ a, b }) => ({ run: () => linalg.solve(a, b) });

@@ -25,6 +25,9 @@ interface Block {
   readonly stride: number;
 }
 
+/** Puts row i of a matrix, up to its diagonal, into `into` from `at` on. */
+type RowWriter = (i: number, into: Float64Array, at: number) => void;
+
 export const zeros = (rows: number, cols: number): Matrix => ({
   data: new Float64Array(rows * cols),
   rows,
@@ -54,6 +57,18 @@ function padDiagonal(arena: TrainArena, block: Block, size: number): Block {
 }
 
 const putSquare = (arena: TrainArena, a: Matrix): Block => padDiagonal(arena, put(arena, a), a.rows);
+
+/** A square block whose rows `writeRow` fills up to the diagonal. */
+function putLower(arena: TrainArena, size: number, writeRow: RowWriter): Block {
+  const block = padDiagonal(arena, allocate(arena, size, size), size);
+  for (let i = 0; i < size; i++) writeRow(i, arena.f64, (block.at + i * block.stride) / 8);
+  return block;
+}
+
+export const lowerRows =
+  ({ data, cols }: Matrix): RowWriter =>
+  (i, into, at) =>
+    into.set(data.subarray(i * cols, i * cols + i + 1), at);
 
 function take(arena: TrainArena, block: Block, rows: number, cols: number, lowerOnly = false): Matrix {
   const result = zeros(rows, cols);
@@ -113,26 +128,19 @@ function substitute(arena: TrainArena, factor: Block, b: Matrix, order?: Int32Ar
 /** Reads only the lower triangle. */
 export function choleskyFactor(a: Matrix): Matrix {
   return withArena((arena) => {
-    const block = putSquare(arena, a);
+    const block = putLower(arena, a.rows, lowerRows(a));
     factorise(arena, block);
     return take(arena, block, a.rows, a.rows, true);
   });
 }
 
 export const choleskySubstitute = (l: Matrix, b: Matrix): Matrix =>
-  withArena((arena) => substitute(arena, putSquare(arena, l), b));
+  withArena((arena) => substitute(arena, putLower(arena, l.rows, lowerRows(l)), b));
 
-/**
- * Solves a positive definite system that is never held outside the kernels' memory:
- * `writeRow` puts row i, up to its diagonal, into `into` from `at` on.
- */
-export function solveDefinite(
-  writeRow: (i: number, into: Float64Array, at: number) => void,
-  b: Matrix,
-): Matrix {
+/** Solves a positive definite system that is never held outside the kernels' memory. */
+export function solveDefinite(writeRow: RowWriter, b: Matrix): Matrix {
   return withArena((arena) => {
-    const a = padDiagonal(arena, allocate(arena, b.rows, b.rows), b.rows);
-    for (let i = 0; i < b.rows; i++) writeRow(i, arena.f64, (a.at + i * a.stride) / 8);
+    const a = putLower(arena, b.rows, writeRow);
     factorise(arena, a);
     return substitute(arena, a, b);
   });
@@ -144,27 +152,56 @@ export const singularPivot = (pivot: number): ElrError =>
     `The matrix is singular: pivot ${pivot} (counting from 0) is zero within rounding.`,
   );
 
-/** Fails only on a pivot that is exactly 0. */
-export function luFactor(a: Matrix): LuFactors {
+/**
+ * The first pivot that is no more than the rounding error of the terms that cancelled to leave it, or -1.
+ * Scaling rows or columns does not change the verdict.
+ */
+function lostPivot(f64: Float64Array, { at, stride }: Block, size: number): number {
+  const [first, step] = [at / 8, stride / 8];
+  for (let i = 0; i < size; i++) {
+    let cancelled = 0;
+    let across = first + i * step;
+    for (let down = first + i; down < across; down += step) cancelled += Math.abs(f64[across++] * f64[down]);
+    if (Math.abs(f64[across]) <= 4 * size * Number.EPSILON * cancelled) return i;
+  }
+  return -1;
+}
+
+/** Unless it is `strict`, this fails only on a pivot that is exactly 0. */
+function eliminate(arena: TrainArena, a: Matrix, strict: boolean): [Block, Int32Array] {
+  const block = putSquare(arena, a);
+  const swaps = arena.allocate(block.rows * 4);
+  const zero = arena.kernels.lu(
+    block.at,
+    block.rows,
+    block.stride,
+    0,
+    block.rows,
+    swaps,
+    productScratch(arena),
+  );
+  const failed = zero < 0 && strict ? lostPivot(arena.f64, block, a.rows) : zero;
+  if (failed >= 0) throw singularPivot(failed);
+  const order = Int32Array.from({ length: a.rows }, (_, i) => i);
+  for (let i = 0; i < a.rows; i++) {
+    const other = arena.i32[swaps / 4 + i];
+    [order[i], order[other]] = [order[other], order[i]];
+  }
+  return [block, order];
+}
+
+export function luFactor(a: Matrix, strict = false): LuFactors {
   return withArena((arena) => {
-    const block = putSquare(arena, a);
-    const swaps = arena.allocate(block.rows * 4);
-    const failed = arena.kernels.lu(
-      block.at,
-      block.rows,
-      block.stride,
-      0,
-      block.rows,
-      swaps,
-      productScratch(arena),
-    );
-    if (failed >= 0) throw singularPivot(failed);
-    const order = Int32Array.from({ length: a.rows }, (_, i) => i);
-    for (let i = 0; i < a.rows; i++) {
-      const other = arena.i32[swaps / 4 + i];
-      [order[i], order[other]] = [order[other], order[i]];
-    }
+    const [block, order] = eliminate(arena, a, strict);
     return { lu: take(arena, block, a.rows, a.rows), order };
+  });
+}
+
+/** Factorises and solves without copying the factors out. */
+export function solveSquare(a: Matrix, b: Matrix): Matrix {
+  return withArena((arena) => {
+    const [block, order] = eliminate(arena, a, true);
+    return substitute(arena, block, b, order);
   });
 }
 

@@ -41,7 +41,7 @@ export class FeatureMap<Kernels extends ScoreKernels = ScoreKernels> {
     this.stride = roundUp(this.features + Math.max(spare, 3), 16) * (this.fast ? 4 : 8);
     this.scaling = packScaling(arena, scaling);
     this.layer = packLayer(arena, layer, this.fast);
-    this.window = arena.allocate(this.windowRows * this.inputs * 8);
+    this.window = arena.allocate((this.windowRows * this.inputs + 1) * 8);
     this.phi = arena.allocate(GROUP_ROWS * this.stride);
   }
 

@@ -48,6 +48,16 @@ function notFinite(place: string, value: unknown): ElrError {
   return new ElrError('BAD_VALUE', `${place} is ${quote(value)}, not a finite number.`);
 }
 
+/** Times 0, only NaN and the infinities leave anything. Four values a turn, with no branch, keep up with memory. */
+export function allFinite(values: Float64Array): boolean {
+  let left = 0;
+  let at = 0;
+  for (; at + 3 < values.length; at += 4)
+    left += values[at] * 0 + values[at + 1] * 0 + (values[at + 2] * 0 + values[at + 3] * 0);
+  for (; at < values.length; at++) left += values[at] * 0;
+  return left === 0;
+}
+
 /** A non-empty matrix of finite doubles. It may share its data with the argument. */
 export function toMatrix(x: MatrixLike, name: string): Matrix {
   const given = unwrapMatrix(x, name);
@@ -55,10 +65,8 @@ export function toMatrix(x: MatrixLike, name: string): Matrix {
   if (rows * cols === 0) throw new ElrError('BAD_DATA', `${name} is empty.`);
   if ('cols' in given) {
     const data = given.data instanceof Float64Array ? given.data : new Float64Array(given.data);
-    for (let at = 0; at < data.length; at++) {
-      if (!Number.isFinite(data[at]))
-        throw notFinite(`${name}[${Math.floor(at / cols)}][${at % cols}]`, data[at]);
-    }
+    const bad = allFinite(data) ? -1 : data.findIndex((value) => !Number.isFinite(value));
+    if (bad >= 0) throw notFinite(`${name}[${Math.floor(bad / cols)}][${bad % cols}]`, data[bad]);
     return { data, rows, cols };
   }
   const data = new Float64Array(rows * cols);

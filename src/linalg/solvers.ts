@@ -2,15 +2,18 @@ import {
   choleskyFactor,
   choleskySubstitute,
   type LuFactors,
+  lowerRows,
   luFactor,
   luSubstitute,
   type Matrix,
   multiply,
   singularPivot,
+  solveDefinite,
+  solveSquare,
 } from '../engine/dense.js';
 import { gramMatrix } from '../engine/whole.js';
 import { ElrError, quote } from '../errors.js';
-import { checkOptions, LIST } from '../options.js';
+import { BOOLEAN, checkOptions, LIST } from '../options.js';
 import { isList, type MatrixLike, toMatrix, toVector } from './matrix.js';
 import { toWeights } from './products.js';
 
@@ -42,18 +45,13 @@ function solveFor<B extends RightSide>(
 }
 
 function checkSymmetric({ data, rows }: Matrix): void {
-  const roots = Float64Array.from({ length: rows }, (_, i) => Math.sqrt(Math.abs(data[i * rows + i])));
-  // In bands of rows, so that the walk down a column stays in cache.
-  for (let band = 0; band < rows; band += 16) {
-    const end = Math.min(band + 16, rows);
-    for (let j = 0; j < end; j++) {
-      for (let i = Math.max(band, j + 1); i < end; i++) {
-        const below = data[i * rows + j];
-        const above = data[j * rows + i];
-        if (Math.abs(below - above) <= 1e-10 * roots[i] * roots[j]) continue;
-        const entries = `a[${i}][${j}] is ${below} but a[${j}][${i}] is ${above}`;
-        throw new ElrError('BAD_DATA', `The matrix is not symmetric: ${entries}.`);
-      }
+  for (let i = 1; i < rows; i++) {
+    for (let j = 0, across = i * rows, down = i; j < i; j++, across++, down += rows) {
+      if (data[across] === data[down]) continue;
+      const scale = Math.sqrt(Math.abs(data[i * rows + i])) * Math.sqrt(Math.abs(data[j * rows + j]));
+      if (Math.abs(data[across] - data[down]) <= 1e-10 * scale) continue;
+      const entries = `a[${i}][${j}] is ${data[across]} but a[${j}][${i}] is ${data[down]}`;
+      throw new ElrError('BAD_DATA', `The matrix is not symmetric: ${entries}.`);
     }
   }
 }
@@ -89,25 +87,9 @@ export function choleskySolve<B extends RightSide>(l: MatrixLike, b: B): Solutio
   return solveFor(b, 'b', factor.rows, (sides) => choleskySubstitute(factor, sides));
 }
 
-/**
- * The first pivot that is no more than the rounding error of the terms that cancelled to leave it, or -1.
- * Scaling rows or columns does not change the verdict.
- */
-export function lostPivot({ lu: { data, rows } }: LuFactors): number {
-  for (let i = 0; i < rows; i++) {
-    let cancelled = 0;
-    for (let k = 0; k < i; k++) cancelled += Math.abs(data[i * rows + k] * data[k * rows + i]);
-    if (Math.abs(data[i * rows + i]) <= 4 * rows * Number.EPSILON * cancelled) return i;
-  }
-  return -1;
-}
-
 /** LU with partial pivoting. */
 export function lu(a: MatrixLike): LuFactors {
-  const factors = luFactor(toSquare(a, 'a'));
-  const lost = lostPivot(factors);
-  if (lost >= 0) throw singularPivot(lost);
-  return factors;
+  return luFactor(toSquare(a, 'a'), true);
 }
 
 /** Solves a·x = b, given `lu(a)`. */
@@ -120,10 +102,18 @@ export function luSolve<B extends RightSide>(factors: LuFactors, b: B): Solution
   return solveFor(b, 'b', matrix.rows, (sides) => luSubstitute({ lu: matrix, order }, sides));
 }
 
-/** Solves a·x = b for any square a, by LU. */
-export function solve<B extends RightSide>(a: MatrixLike, b: B): Solution<B> {
-  const factors = lu(a);
-  return solveFor(b, 'b', factors.order.length, (sides) => luSubstitute(factors, sides));
+/** Solves a·x = b by LU, or with `definite`, for a symmetric positive definite a, by Cholesky in half the time. */
+export function solve<B extends RightSide>(
+  a: MatrixLike,
+  b: B,
+  options: { definite?: boolean } = {},
+): Solution<B> {
+  checkOptions(options, { definite: BOOLEAN }, 'solve');
+  const matrix = toSquare(a, 'a');
+  if (options.definite) checkSymmetric(matrix);
+  return solveFor(b, 'b', matrix.rows, (sides) =>
+    options.definite ? solveDefinite(lowerRows(matrix), sides) : solveSquare(matrix, sides),
+  );
 }
 
 /** The β that minimises Σ weight·|y − x·β|² + penalty·|β|². There is no intercept. */
@@ -143,6 +133,6 @@ export function ridge<B extends RightSide>(
     const system = gramMatrix(matrix, 'f64', weights);
     for (let j = 0; j < system.rows; j++) system.data[j * (system.rows + 1)] += penalty;
     const data = targets.data.map((value, at) => value * (weights?.[Math.floor(at / targets.cols)] ?? 1));
-    return choleskySubstitute(choleskyFactor(system), multiply(matrix, { ...targets, data }, 'first'));
+    return solveDefinite(lowerRows(system), multiply(matrix, { ...targets, data }, 'first'));
   });
 }

@@ -285,3 +285,36 @@ test.each([
   [() => luSolve(undefined, [1]), 'BAD_DATA', /factors.lu/],
   [() => ridge([[1]], [1], -1), 'BAD_OPTION', /penalty/],
 ])('wrong arguments are refused (%#)', (call, code, message) => expectThrow(call, code, message));
+
+test('solve with definite goes by Cholesky, and refuses what Cholesky does', () => {
+  const x = solve(
+    [
+      [4, 2],
+      [2, 3],
+    ],
+    [2, 5],
+    { definite: true },
+  );
+  expect(x[0]).toBeCloseTo(-0.5, 14);
+  expect(x[1]).toBeCloseTo(2, 14);
+  expect(() =>
+    solve(
+      [
+        [4, 3],
+        [0, 4],
+      ],
+      [1, 1],
+      { definite: true },
+    ),
+  ).toThrow('not symmetric');
+  expect(() =>
+    solve(
+      [
+        [1, 2],
+        [2, 1],
+      ],
+      [1, 1],
+      { definite: true },
+    ),
+  ).toThrow('pivot 1');
+});
