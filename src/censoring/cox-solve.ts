@@ -51,6 +51,27 @@ function findSeparating(x: Matrix, step: Float64Array): number[] {
   return moving.sort((a, b) => Math.abs(step[b]) - Math.abs(step[a]));
 }
 
+/** A step that was taken, and how far the slope fell over it. */
+interface Secant {
+  readonly move: Float64Array;
+  readonly fall: Float64Array;
+}
+
+/** Newton's step from old information, which the steps since then bring up to date by the BFGS formula. */
+function direction(factor: Matrix, secants: readonly Secant[], slope: Float64Array): Float64Array {
+  if (secants.length === 0) return solveWith(factor, slope);
+  const { move, fall } = secants[secants.length - 1];
+  const curvature = dot(move, fall);
+  const along = dot(move, slope) / curvature;
+  const rest = direction(
+    factor,
+    secants.slice(0, -1),
+    slope.map((value, at) => value - along * fall[at]),
+  );
+  const back = dot(fall, rest) / curvature;
+  return rest.map((value, at) => value + (along - back) * move[at]);
+}
+
 /** Maximises the log-likelihood less ridge·|β|²/2. */
 export function solveCox(design: CoxDesign, efron: boolean, ridge: number): CoxSolution {
   const { x } = design;
@@ -86,8 +107,10 @@ export function solveCox(design: CoxDesign, efron: boolean, ridge: number): CoxS
   }
 
   const step = new Float64Array(x.cols);
+  let secants: Secant[] = [];
+  let before: { beta: Float64Array; slope: Float64Array } | undefined;
   function aim(slope: Float64Array): number {
-    const moves = solveWith(factor, slope);
+    const moves = direction(factor, secants, slope);
     for (const [at, j] of free.entries()) step[j] = moves[at];
     return dot(slope, moves);
   }
@@ -95,13 +118,20 @@ export function solveCox(design: CoxDesign, efron: boolean, ridge: number): CoxS
   for (let iterations = 0, previous = Infinity, wasFresh = false; ; iterations++) {
     const gradient = coxGradient(design, point);
     const slope = Float64Array.from(free, (j) => gradient[j] - ridge * beta[j]);
+    if (before) {
+      const from = before.beta;
+      const move = Float64Array.from(free, (j) => beta[j] - from[j]);
+      const fall = before.slope.map((value, at) => value - slope[at]);
+      if (dot(move, fall) > 0) secants.push({ move, fall });
+    }
+    before = { beta, slope };
     let decrement = aim(slope);
     // Old information serves while it gains fast, but the last must be fresh: it gives the standard errors.
     const last = iterations === MAX_ITERATIONS;
     const stale = x.cols < WIDE || decrement * 30 > previous || decrement < EXACT * meanWeight || last;
     const fresh = iterations === 0 || stale;
     if (fresh && iterations > 0) {
-      factor = factorise(coxInformation(design, point));
+      [factor, secants] = [factorise(coxInformation(design, point)), []];
       decrement = aim(slope);
     }
     const converged = decrement < CLOSE * meanWeight;

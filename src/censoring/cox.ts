@@ -29,6 +29,8 @@ export interface CoxBaseline {
   /** The times with an event, rising. */
   readonly time: readonly number[];
   readonly cumulativeHazard: readonly number[];
+  /** Risks come from this: under separation the hazard itself can pass the range of a double. */
+  readonly logCumulativeHazard: readonly number[];
   readonly means: readonly number[];
   /** No risk can be given beyond this. */
   readonly longestFollowUp: number;
@@ -80,7 +82,7 @@ export function coxRisk(
   const passed = countUpTo(baseline.time, checkHorizon(horizon, baseline.longestFollowUp));
   if (passed === 0) return 0;
   const score = values.reduce((sum, value, j) => sum + coefficients[j] * (value - baseline.means[j]), 0);
-  return -Math.expm1(-Math.exp(Math.log(baseline.cumulativeHazard[passed - 1]) + score));
+  return -Math.expm1(-Math.exp(baseline.logCumulativeHazard[passed - 1] + score));
 }
 
 function warningsOf(solution: CoxSolution, names: readonly string[]): Warning[] {
@@ -145,11 +147,12 @@ export function cox(x: MatrixLike, time: ArrayLike<number>, event: Events, optio
     notes[j] ? NaN : Math.sqrt(variance) / design.deviations[j],
   );
   const z = criticalValue(options.level);
-  // Separation can take a hazard past the largest double, and JSON has no infinity.
-  const hazards = point.hazards.map((h, k) => Math.min(h * Math.exp(-point.peaks[k]), Number.MAX_VALUE));
+  const logHazards = Array.from(point.hazards, (hazard, k) => Math.log(hazard) - point.peaks[k]).reverse();
   const baseline = {
     time: Array.from(design.times).reverse(),
-    cumulativeHazard: Array.from(hazards).reverse(),
+    // JSON has no infinity.
+    cumulativeHazard: logHazards.map((value) => Math.min(Math.exp(value), Number.MAX_VALUE)),
+    logCumulativeHazard: logHazards,
     means: Array.from(design.means),
     longestFollowUp: longestFollowUp(followUp, weights),
   };

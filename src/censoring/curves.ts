@@ -92,12 +92,12 @@ const stepFunction =
   (time: number): number =>
     values[countUpTo(times, checkOption('time', time, NUMBER)) - 1] ?? initial;
 
-/** Where the curve rests at exactly a half, the median is the middle of that stretch. */
+/** Where the curve rests at exactly a half before it falls again, the median is the middle of that stretch. */
 function medianOf(time: Float64Array, survival: Float64Array): number {
   const reached = survival.findIndex((share) => share <= 0.5 + 1e-9);
   if (reached < 0) return NaN;
   const passed = survival.findIndex((share) => share < 0.5 - 1e-9);
-  return (time[reached] + time[passed < 0 ? time.length - 1 : passed]) / 2;
+  return passed < 0 ? time[reached] : (time[reached] + time[passed]) / 2;
 }
 
 /** The Kaplan-Meier curve, with Greenwood's standard errors and a band on the log(−log) scale. */

@@ -89,7 +89,7 @@ function conditional(x: Matrix, followUp: FollowUp, weights: Float64Array, warni
     warnings.push({ code: 'not-converged', message });
   }
   return (row, k) => {
-    let score = Math.log(baseline.cumulativeHazard[countUpTo(baseline.time, 2 * k) - 1] ?? 0);
+    let score = baseline.logCumulativeHazard[countUpTo(baseline.time, 2 * k) - 1] ?? -Infinity;
     for (let j = 0; j < x.cols; j++)
       score += coefficients[j] * (x.data[row * x.cols + j] - baseline.means[j]);
     return Math.exp(Math.exp(score));
