@@ -18,6 +18,12 @@ const REPORT_WORK = 2e7;
 /** A row is left out of a pair's Gram matrix if √(p_k·p_l) is below this. */
 const NEGLIGIBLE = 1e-10;
 
+const keepsRows = (rows: number, terms: number): boolean => rows * roundUp(terms, 8) <= KEPT_VALUES;
+
+/** Whether a Hessian in `size` unknowns costs much more than a pass without one, which may have to read the rows again. */
+export const isHessianDear = (rows: number, terms: number, size: number): boolean =>
+  keepsRows(rows, terms) ? rows * size ** 2 > 1e8 : size ** 2 > 500 * terms;
+
 interface Block {
   readonly x: Matrix;
   readonly labels: Float64Array;
@@ -91,7 +97,7 @@ export function createLikelihood(
   const outputs = scored.length;
   const width = data.inputs.length;
   const cols = roundUp(terms, 8);
-  const keeps = data.rows * cols <= KEPT_VALUES;
+  const keeps = keepsRows(data.rows, terms);
   let kept: Block[] | undefined;
   let work = REPORT_WORK;
 

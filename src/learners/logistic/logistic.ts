@@ -11,7 +11,7 @@ import { plainLink } from '../link.js';
 import { foldByFold, TUNING_RULES, type TuningOptions, tune } from '../tuning/tune.js';
 import { listCoefficients, standardErrors } from './coefficients.js';
 import { findCollinear, findSeparating, variancesOf, warnOfCollinear, warnOfSeparation } from './diagnose.js';
-import { createLikelihood } from './likelihood.js';
+import { createLikelihood, isHessianDear } from './likelihood.js';
 import { solveNewton } from './newton.js';
 import { submatrix } from './steps.js';
 import { learnCoding, listTerms, restoreLogistic, rowEncoder } from './terms.js';
@@ -23,9 +23,6 @@ export interface LogisticOptions extends ScalingOptions, Pick<TuningOptions, 'ga
    */
   readonly penalty?: 'none' | 'l2' | 'l1';
 }
-
-/** Multiplications from which a Hessian is worth reusing. */
-const DEAR_HESSIAN = 1e8;
 
 /** The classes that get coefficients. A penalty treats three or more alike, so none of them is a baseline. */
 function scoredClasses({ classes, positive }: ClassOutcome, penalised: boolean): number[] {
@@ -88,7 +85,7 @@ async function fitAt(
     ridge: strengths('l2', 2),
     lasso: strengths('l1', 1),
     meanWeight: sum(classWeights) / rows,
-    dear: rows * free.length ** 2 > DEAR_HESSIAN,
+    dear: isHessianDear(rows, width, free.length),
   };
   const solution = await solveNewton(problem, start, first);
   const { theta, step, iterations, converged } = solution;
