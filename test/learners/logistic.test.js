@@ -108,6 +108,20 @@ describeShared('against the reference results', () => {
     60_000,
   );
 
+  test('separated and nearly collinear at once, a fit ends when rounding takes over', async () => {
+    const file = await readRows(sharedPath('data/segment-challenge.arff'));
+    const model = await fitRows(
+      file,
+      [...file.rows.keys()].filter((i) => i % 10 !== 1),
+      { model: 'logistic' },
+    );
+    expect(model.summary.warnings.map(({ code }) => code)).toEqual([
+      'constant-column',
+      'collinear',
+      'separation',
+    ]);
+  }, 30_000);
+
   test.each(['diabetes', 'credit-g', 'iris'])('Weka on %s', async (name) => {
     const { data, classifiers } = reference(`weka_${name}`);
     const first = classifiers.Logistic.probability_first_rows;

@@ -13,6 +13,8 @@ const [CLOSE, CLOSE_SHARE] = [1e-8, 1e-10];
 const NOISE = 1e-13;
 /** One step may triple the greatest score, and add this. */
 const LEAP = 10;
+/** Rounding has the last word once this many slow steps in a row have each gained less than this share of the loss. */
+const [IDLE_STEPS, IDLE_SHARE] = [4, 1e-8];
 /** The most steps that are tried as one. */
 const STRIDE = 8;
 /** Damping ends at this share of the mean weight. */
@@ -64,6 +66,7 @@ export async function solveNewton(
   let previous = 0;
   // Added to the Hessian's diagonal after a step has had to be cut short, and then let fade (Levenberg's method).
   let damping = 0;
+  let idle = 0;
   for (let iterations = 0; ; iterations++) {
     if (here.hessian) {
       curvature = submatrix(here.hessian, free, damping > 0 ? ridge.map((value) => value + damping) : ridge);
@@ -83,7 +86,7 @@ export async function solveNewton(
 
     const objective = objectiveOf(theta, here);
     const enough = CLOSE * meanWeight + CLOSE_SHARE * objective;
-    const close = decrement < enough;
+    const close = decrement < enough || idle >= IDLE_STEPS;
     const slow = decrement * 30 > previous;
     const solution = {
       theta,
@@ -94,7 +97,7 @@ export async function solveNewton(
       step,
       factor: sparse ? undefined : curvature,
     };
-    const done = decrement < EXACT * meanWeight || (close && slow && iterations > 0);
+    const done = idle >= IDLE_STEPS || decrement < EXACT * meanWeight || (close && slow && iterations > 0);
     if ((done && here.hessian && damping === 0) || iterations === MAX_ITERATIONS) return solution;
 
     // An old Hessian serves while it gains fast, but the last must be fresh: it gives the standard errors.
@@ -112,7 +115,9 @@ export async function solveNewton(
       const gain = length > 1 ? 0.65 : 1e-4 * length;
       if (leap <= 1 && reached <= objective * (1 + NOISE) - gain * decrement) {
         [theta, here] = [trial, length >= 1 ? there : await likelihood(trial, true)];
-        if (length < 0.25) damping = decrement / (length * dot(step, step));
+        idle = (slow || idle > 0) && objective - reached < IDLE_SHARE * objective ? idle + 1 : 0;
+        if (idle >= IDLE_STEPS) damping = 0;
+        else if (length < 0.25) damping = decrement / (length * dot(step, step));
         else if (length === 1) damping = close || damping < FADED * meanWeight ? 0 : damping / 30;
         break;
       }
