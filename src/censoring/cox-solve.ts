@@ -1,7 +1,8 @@
 // Newton's method on the partial likelihood, and the columns that it cannot estimate.
 import { type Matrix, zeros } from '../engine/dense.js';
+import { ElrError } from '../errors.js';
 import { findCollinear } from '../learners/logistic/diagnose.js';
-import { dampedFactor, solveWith, submatrix } from '../learners/logistic/steps.js';
+import { solveWith, submatrix, tryFactor } from '../learners/logistic/steps.js';
 import { dot, sum } from '../linalg/matrix.js';
 import type { CoxDesign } from './cox-design.js';
 import { type CoxPoint, coxGradient, coxInformation, coxPoint, scoresOf } from './cox-likelihood.js';
@@ -15,6 +16,8 @@ const NOISE = 1e-12;
 const WIDE = 48;
 /** A standardised column with less information than this for each event does not vary among the rows at risk. */
 const FLAT = 1e-11;
+/** One step moves no row's log hazard by more than this plus its present size. */
+const REACH = 5;
 
 export interface CoxSolution {
   /** For the standardised columns. */
@@ -51,6 +54,17 @@ function findSeparating(x: Matrix, step: Float64Array): number[] {
   return moving.sort((a, b) => Math.abs(step[b]) - Math.abs(step[a]));
 }
 
+/** The information is a difference, so rounding can leave it indefinite where separation has flattened it. */
+function dampedFactor(information: Matrix, events: number): Matrix {
+  const { data, rows } = information;
+  for (let damping = Number.EPSILON; damping < 1; damping *= 10) {
+    const factor = tryFactor(information);
+    if (factor) return factor;
+    for (let at = 0; at < data.length; at += rows + 1) data[at] += damping * events;
+  }
+  throw new ElrError('SINGULAR', 'The Cox model cannot be fitted: its weights or values are too extreme.');
+}
+
 /** A step that was taken, and how far the slope fell over it. */
 interface Secant {
   readonly move: Float64Array;
@@ -77,29 +91,37 @@ export function solveCox(design: CoxDesign, efron: boolean, ridge: number): CoxS
   const { x } = design;
   const meanWeight = sum(design.weights) / x.rows;
   let beta = new Float64Array(x.cols);
-  let point = coxPoint(design, new Float64Array(x.rows), efron);
+  let scores = new Float64Array(x.rows);
+  let point = coxPoint(design, scores, efron);
   const nullLogLikelihood = point.logLikelihood;
 
   const first = coxInformation(design, point);
-  const least = FLAT * sum(point.expected);
-  const varies = (j: number): boolean => first.data[j * (x.cols + 1)] > least;
+  const events = sum(point.expected);
+  const varies = (j: number): boolean => first.data[j * (x.cols + 1)] > FLAT * events;
   const varying = [...beta.keys()].filter(varies);
   const constant = [...beta.keys()].filter((j) => !varies(j));
   const collinear = ridge > 0 ? new Map<number, number[]>() : redundant(first, varying);
   const free = varying.filter((j) => !collinear.has(j));
   const penalties = new Float64Array(x.cols).fill(ridge);
-  const factorise = (information: Matrix): Matrix => dampedFactor(submatrix(information, free, penalties));
+  const factorise = (information: Matrix): Matrix =>
+    dampedFactor(submatrix(information, free, penalties), events);
   let factor = factorise(first);
 
-  /** Halves the step until it gains. */
+  /** Halves the step until it gains. For a rare flag a whole one can leap to where the likelihood is flat. */
   function advance(step: Float64Array, decrement: number): boolean {
     const objective = point.logLikelihood - (ridge * dot(beta, beta)) / 2;
     const floor = objective - NOISE * (Math.abs(objective) + meanWeight);
-    for (let length = 1; length > 1e-12; length /= 2) {
+    const moves = scoresOf(x, step);
+    const longest = moves.reduce(
+      (most, move, i) => Math.min(most, (REACH + Math.abs(scores[i])) / Math.abs(move)),
+      1,
+    );
+    for (let length = longest; length > 1e-12 * longest; length /= 2) {
       const trial = beta.map((value, j) => value + length * step[j]);
-      const there = coxPoint(design, scoresOf(x, trial), efron);
+      const moved = scores.map((score, i) => score + length * moves[i]);
+      const there = coxPoint(design, moved, efron);
       if (there.logLikelihood - (ridge * dot(trial, trial)) / 2 >= floor + 1e-4 * length * decrement) {
-        [beta, point] = [trial, there];
+        [beta, scores, point] = [trial, moved, there];
         return true;
       }
     }

@@ -123,6 +123,19 @@ test.each([3, 50])('a rare flag without events is named alone among %i columns',
   expectNear(fit.standardErrors.slice(0, cols), rest.standardErrors, 1e-7);
 });
 
+test.each([100, 3000])(
+  'a flag on the first three deaths of %i is named, however long the first step',
+  (rows) => {
+    const times = range(rows);
+    const fit = cox(
+      times.map((t) => [Number(t < 3), Math.sin(t)]),
+      times,
+      times.map(() => 1),
+    );
+    expect(fit.notes).toEqual(['separating', undefined]);
+  },
+);
+
 test('a column that orders every event overflows nothing', () => {
   const times = range(300);
   const fit = cox(
