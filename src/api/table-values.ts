@@ -1,12 +1,39 @@
 // A table's rows as a fitted model's values, with what was doubtful in them counted rather than repeated.
 import { findColumn, valueReader } from '../data/columns.js';
-import { type Input, UNSEEN } from '../data/schema.js';
+import type { FileTable } from '../data/read/grid-table.js';
+import { type Input, type NumberInput, UNSEEN } from '../data/schema.js';
 import type { Batch, Table } from '../data/table.js';
 import { quote, type Warning } from '../errors.js';
 
 const NAMED_LEVELS = 5;
+/** New rows often fall just outside the training range. Only this share of its width beyond it is doubtful. */
+const RANGE_MARGIN = 0.1;
+/** Excel's serial number for 1970-01-01. */
+const EXCEL_EPOCH = 25_569;
+
+/** The batches to predict: a file's rows of empty cells are among them. */
+export const rowsToPredict = (table: Table | FileTable): AsyncIterable<Batch> =>
+  'everyRow' in table ? table.everyRow() : table.batches();
+
+/** The values that raise no doubt. A constant input has no effect, whatever it is given. */
+function usualRange(input: Input): [number, number] {
+  if (input.type === 'category' || input.range[0] === input.range[1]) return [-Infinity, Infinity];
+  const [low, high] = input.range;
+  return [low - RANGE_MARGIN * (high - low), high + RANGE_MARGIN * (high - low)];
+}
+
+/** `found` says in which rows, and `value` is the first. */
+function rangeWarning({ name, range: [low, high] }: NumberInput, found: string, value: number): Warning {
+  const days = value - EXCEL_EPOCH;
+  const serial = value > high && days > low - 3650 && days < high + 3650 && Math.abs(low) > 365;
+  const hint = serial ? " If that is Excel's serial number for a date, format the column as dates." : '';
+  const message = `${quote(name)} is well outside the training range of ${low} to ${high} in ${found}: ${value}.${hint}`;
+  return { code: 'out-of-range', column: name, value, message };
+}
 
 export interface TableValues {
+  /** Where each input stands in the table. */
+  readonly columns: readonly number[];
   read(batch: Batch): Float64Array;
   /** One warning for each column and kind of doubt, over all that was read. */
   warnings(): Warning[];
@@ -16,13 +43,23 @@ export interface TableValues {
 export function tableValues(inputs: readonly Input[], table: Table): TableValues {
   const columns = inputs.map(({ name }) => findColumn(table, name, 'an input of the model'));
   const read = valueReader(inputs, columns);
-  const tallies = inputs.map(() => ({ missing: 0, unseen: 0, levels: new Set<string>(), first: '' }));
+  const tallies = inputs.map(() => ({
+    missing: 0,
+    unseen: 0,
+    outside: 0,
+    levels: new Set<string>(),
+    first: '',
+    value: 0,
+  }));
+  const ranges = inputs.map(usualRange);
   return {
+    columns,
     read(batch) {
       const values = read(batch);
       inputs.forEach((input, j) => {
         const tally = tallies[j];
         const categorical = input.type === 'category';
+        const [low, high] = ranges[j];
         let cells: ReturnType<Batch['cells']> | undefined;
         for (let row = 0; row < batch.rows; row++) {
           const value = values[row * inputs.length + j];
@@ -31,14 +68,18 @@ export function tableValues(inputs: readonly Input[], table: Table): TableValues
             cells ??= batch.cells(columns[j]);
             if (tally.unseen++ === 0) tally.first = batch.place(row);
             if (tally.levels.size < NAMED_LEVELS) tally.levels.add(String(cells[row]));
+          } else if ((value < low || value > high) && tally.outside++ === 0) {
+            tally.first = batch.place(row);
+            tally.value = value;
           }
         }
       });
       return values;
     },
     warnings: () =>
-      tallies.flatMap(({ missing, unseen, levels, first }, j) => {
-        const column = inputs[j].name;
+      tallies.flatMap(({ missing, unseen, outside, levels, first, value }, j) => {
+        const input = inputs[j];
+        const column = input.name;
         const rows = (count: number): string => `${count} row${count === 1 ? '' : 's'}`;
         const found: Warning[] = [];
         if (unseen > 0) {
@@ -46,7 +87,9 @@ export function tableValues(inputs: readonly Input[], table: Table): TableValues
           const message = `${quote(column)} has a level not seen in training in ${rows(unseen)}, first on ${first}: ${named}.`;
           found.push({ code: 'unseen-level', column, value: [...levels][0], message });
         }
-        if (missing > 0 && inputs[j].missing === 0) {
+        if (outside > 0 && input.type === 'number')
+          found.push(rangeWarning(input, `${rows(outside)}, first on ${first}`, value));
+        if (missing > 0 && input.missing === 0) {
           const message = `${quote(column)} is blank in ${rows(missing)} and was filled; it never was in training.`;
           found.push({ code: 'missing', column, value: missing, message });
         }

@@ -1,15 +1,22 @@
 // The DATA argument of every command, and the flags that say how to read it.
-import { type BigIntStats, createWriteStream, mkdtempSync, rmSync, statSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { type BigIntStats, fstatSync, openSync, read, statSync, unlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
+import { promisify } from 'node:util';
 import type { Command } from 'commander';
-import { openTable, type ReadOptions } from '../data/read/index.js';
+import { type ByteSource, openTable, type ReadOptions } from '../data/read/index.js';
 import type { Table } from '../data/table.js';
 import { ElrError } from '../errors.js';
 import { ioError, readBytes } from '../node/files.js';
 import { list, number } from './flags.js';
 import { showWarning } from './terminal.js';
+
+const [STDIN, STDOUT] = [0, 1];
+const CHUNK = 1 << 18;
+
+const alsoInput = (path: string): ElrError =>
+  new ElrError('BAD_OPTION', `${path} is also an input; write the output somewhere else.`);
 
 export const withReadFlags = (command: Command): Command =>
   command
@@ -23,40 +30,62 @@ export const withReadFlags = (command: Command): Command =>
     .option('--sheet <name>', 'the worksheet of an xlsx file');
 
 /** Nothing if the file cannot be looked at: reading or writing it will say why. */
-function stat(path: string): BigIntStats | undefined {
+function stat(file: string | number): BigIntStats | undefined {
   try {
-    return statSync(path, { bigint: true });
+    return typeof file === 'number' ? fstatSync(file, { bigint: true }) : statSync(file, { bigint: true });
   } catch {
     return undefined;
   }
 }
 
-/** A pipe can be read only once, and a fit takes several passes, so it is copied to a file first. */
-async function spool(bytes: AsyncIterable<Uint8Array>): Promise<string> {
+/** Whether writing to `output` would change the file that an argument names. */
+function overwrites(output: BigIntStats | undefined, argument: string): boolean {
+  const input = stat(argument === '-' ? STDIN : argument);
+  return output?.isFile() === true && input?.ino === output.ino && input.dev === output.dev;
+}
+
+async function* readDescriptor(descriptor: number): AsyncGenerator<Uint8Array> {
+  for (let position = 0; ; ) {
+    const { bytesRead, buffer } = await promisify(read)(
+      descriptor,
+      Buffer.allocUnsafe(CHUNK),
+      0,
+      CHUNK,
+      position,
+    );
+    if (bytesRead === 0) return;
+    position += bytesRead;
+    yield buffer.subarray(0, bytesRead);
+  }
+}
+
+/**
+ * A pipe can be read only once, and a fit takes several passes, so it is copied to a file first. That file
+ * loses its name at once: however the process ends, no copy of the data stays behind.
+ */
+async function spool(bytes: AsyncIterable<Uint8Array>, name: string): Promise<ByteSource> {
   try {
-    const folder = mkdtempSync(join(tmpdir(), 'elr-'));
-    process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
-    await pipeline(bytes, createWriteStream(join(folder, 'data')));
-    return join(folder, 'data');
+    const path = join(tmpdir(), `elr-${randomUUID()}`);
+    const descriptor = openSync(path, 'wx+', 0o600);
+    unlinkSync(path);
+    for await (const chunk of bytes) writeFileSync(descriptor, chunk);
+    return { name, open: () => readDescriptor(descriptor) };
   } catch (cause) {
     throw ioError('write', `a copy of the input in ${tmpdir()}`, cause);
   }
 }
 
-/** A file that can be read again and again, and what messages call it. */
-export interface Replayable {
-  readonly path: string;
-  readonly name: string;
-}
-
-export async function replayable(argument: string): Promise<Replayable> {
-  if (argument === '-') return { path: await spool(process.stdin), name: 'stdin' };
-  return { path: stat(argument)?.isFIFO() ? await spool(readBytes(argument)) : argument, name: argument };
+/** An argument as bytes that can be read again and again. */
+export async function replayable(argument: string): Promise<ByteSource> {
+  if (overwrites(stat(STDOUT), argument)) throw alsoInput(argument === '-' ? 'stdout' : argument);
+  if (argument === '-') return spool(process.stdin, 'stdin');
+  if (stat(argument)?.isFIFO()) return spool(readBytes(argument), argument);
+  return { name: argument, open: () => readBytes(argument) };
 }
 
 /** Opens DATA, and returns the flags that are not about reading it. */
 export async function openDataArgument<Flags extends object>(
-  argument: string | Replayable,
+  argument: string | ByteSource,
   flags: Flags & ReadOptions,
 ): Promise<[Table, Flags]> {
   const { encoding, delimiter, decimal, headerLine, missing, dateOrder, sheet, ...rest } = flags;
@@ -70,19 +99,14 @@ export async function openDataArgument<Flags extends object>(
     sheet,
     onWarning: showWarning,
   };
-  const { path, name } = typeof argument === 'string' ? await replayable(argument) : argument;
-  return [await openTable({ name, open: () => readBytes(path) }, options), rest as Flags];
+  const source = typeof argument === 'string' ? await replayable(argument) : argument;
+  return [await openTable(source, options), rest as Flags];
 }
 
 /** Refuses, before any work is done, an output that cannot be written or would destroy an input. */
 export function checkOutput(path: string, inputs: readonly string[]): void {
   const existing = stat(path);
-  if (
-    existing &&
-    inputs.map(stat).some((input) => input?.ino === existing.ino && input.dev === existing.dev)
-  ) {
-    throw new ElrError('BAD_OPTION', `${path} is also an input; write the output somewhere else.`);
-  }
+  if (inputs.some((input) => overwrites(existing, input))) throw alsoInput(path);
   if (existing?.isDirectory()) throw ioError('write', path, { code: 'EISDIR' });
   if (!stat(dirname(path))?.isDirectory()) throw ioError('write', path, { code: 'ENOENT' });
 }

@@ -1,11 +1,13 @@
 import type { Command } from 'commander';
 import { isContainer } from '../api/container.js';
-import { describeTable } from '../data/describe.js';
-import { loadNamed, readBytes } from '../node/files.js';
+import { type ColumnDescription, describeTable } from '../data/describe.js';
+import type { ByteSource } from '../data/read/index.js';
+import { DAY_MS, isoDate } from '../data/values.js';
+import { loadSource } from '../node/files.js';
 import { openDataArgument, replayable, withReadFlags } from './data.js';
 import { inputTable, modelFacts, modelLines } from './describe.js';
 import { list } from './flags.js';
-import { columns, count, showResult, showWarning } from './terminal.js';
+import { brief, columns, count, showResult, showWarning } from './terminal.js';
 
 interface Flags {
   readonly json?: boolean;
@@ -13,10 +15,39 @@ interface Flags {
   readonly caseSensitive?: boolean;
 }
 
-async function isModelFile(path: string): Promise<boolean> {
-  if (path.endsWith('.elr')) return true;
-  for await (const start of readBytes(path)) return isContainer(start);
+const LISTED = 6;
+
+async function isModelFile(source: ByteSource): Promise<boolean> {
+  if (source.name.endsWith('.elr')) return true;
+  for await (const start of source.open()) return isContainer(start);
   return false;
+}
+
+function valuesText(column: ColumnDescription): string {
+  if ('range' in column) {
+    const show = column.type === 'date' ? (days: number) => isoDate(days * DAY_MS) : brief;
+    return `${show(column.range[0])} to ${show(column.range[1])}, median ${show(column.fill)}`;
+  }
+  const all = 'levels' in column ? column.levels : column.examples;
+  const shown = all.slice(0, LISTED).map((value) => String(value).replace(/^(.{40}).+/su, '$1…'));
+  if ('levels' in column)
+    return shown.join(', ') + (all.length > LISTED ? ` and ${all.length - LISTED} more` : '');
+  return shown.length > 0 ? `${shown.join(', ')}, …` : '';
+}
+
+function tableText(rows: number, described: readonly ColumnDescription[]): string {
+  const lines = described.map((column) => [
+    column.name,
+    column.type + (column.problem ? ' (!)' : column.type === 'id' ? ' (left out)' : ''),
+    count(column.missing),
+    valuesText(column),
+  ]);
+  const problems = described.flatMap(({ problem }) => (problem ? `(!) ${problem}` : []));
+  return [
+    `${count(rows)} ${rows === 1 ? 'row' : 'rows'}`,
+    columns([['column', 'kind', 'blanks', 'values'], ...lines]),
+    ...(problems.length > 0 ? [`Training would stop at these:\n${problems.join('\n')}`] : []),
+  ].join('\n\n');
 }
 
 export function addInspect(program: Command): void {
@@ -29,8 +60,8 @@ export function addInspect(program: Command): void {
     .option('--json', 'print the result as JSON');
   withReadFlags(command).action(async (argument: string, all: Flags) => {
     const file = await replayable(argument);
-    if (await isModelFile(file.path)) {
-      const model = await loadNamed(file.path, file.name);
+    if (await isModelFile(file)) {
+      const model = await loadSource(file);
       const warnings = model.summary.warnings.map(({ message }) => ['Warning', message]);
       return showResult(
         modelFacts(model),
@@ -41,6 +72,6 @@ export function addInspect(program: Command): void {
     const [table, { json, ...options }] = await openDataArgument(file, all);
     const result = await describeTable(table, options);
     result.warnings.forEach(showWarning);
-    showResult(result, json, () => `${count(result.rows)} rows\n\n${inputTable(result.columns)}`);
+    showResult(result, json, () => tableText(result.rows, result.columns));
   });
 }

@@ -1,9 +1,12 @@
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { type FitOptions, fit } from '../api/fit.js';
-import { saveModel } from '../node/files.js';
+import { ElrError } from '../errors.js';
+import { saveModel, writeAtomically } from '../node/files.js';
 import { checkOutput, openDataArgument, withReadFlags } from './data.js';
 import { modelFacts, modelLines } from './describe.js';
 import { toFitOptions, withFitFlags } from './fit-flags.js';
+import { leftOutLines } from './left-out.js';
 import { columns, showResult } from './terminal.js';
 
 export function addTrain(program: Command): void {
@@ -12,18 +15,26 @@ export function addTrain(program: Command): void {
     .description('train a model on a table and save it')
     .argument('<data>', 'the table')
     .requiredOption('--out <model>', 'where to save the model')
+    .option('--left-out <file>', 'write the rows that were not used, with the reasons, as CSV')
     .option('--json', 'print the summary as JSON')
     .addHelpText(
       'after',
       '\nExample:\n  elr train patients.csv --target died --group patient --out risk.elr',
     );
   withReadFlags(withFitFlags(command)).action(
-    async (path: string, all: FitOptions & { out: string; json?: boolean }) => {
+    async (path: string, all: FitOptions & { out: string; leftOut?: string; json?: boolean }) => {
       const started = performance.now();
       checkOutput(all.out, [path]);
-      const [table, { out, json, ...flags }] = await openDataArgument(path, all);
-      const model = await fit(table, toFitOptions(flags));
+      if (all.leftOut) {
+        checkOutput(all.leftOut, [path]);
+        if (resolve(all.leftOut) === resolve(all.out))
+          throw new ElrError('BAD_OPTION', '--out and --left-out name the same file.');
+      }
+      const [table, { out, leftOut, json, ...flags }] = await openDataArgument(path, all);
+      const options = toFitOptions(flags);
+      const model = await fit(table, options);
       await saveModel(model, out);
+      if (leftOut) await writeAtomically(leftOut, leftOutLines(table, options));
       const seconds = Math.round(performance.now() - started) / 1000;
       showResult({ ...modelFacts(model), seconds }, json, () =>
         columns([...modelLines(model), ['Time', `${seconds.toFixed(2)} s`], ['Saved', out]]),

@@ -1,16 +1,15 @@
 // What one input column turns out to be, learned from all its rows.
 import { ElrError, quote, type Warning } from '../errors.js';
-import { checkSpan, describeCell, readNumbers } from './columns.js';
+import { checkSpan, describeCell } from './columns.js';
 import { LevelCounter } from './level-counter.js';
 import { presentValues, quantiles } from './quantiles.js';
 import type { Input } from './schema.js';
 import type { Batch, Declared } from './table.js';
+import { FEW_VALUES, strayError, TextMix } from './text-mix.js';
 
 export const MAX_LEVELS = 1000;
 /** Levels counted before it is decided whether a column is an id or has too many. */
 const COUNTED_LEVELS = 20_000;
-/** Up to this many different whole numbers may be the codes of a category, such as stages 1, 2, 3 and 3b. */
-const FEW_VALUES = 12;
 
 /** Dividing by a smaller spread could overflow. */
 const LEAST_SPAN = 1e-302;
@@ -24,11 +23,21 @@ export interface ColumnFacts {
   readonly shares: readonly number[];
 }
 
+export interface SurveyOptions {
+  /** Whether the user named the column as categorical, and it did not only prove to be text. */
+  readonly named?: boolean;
+  /** Takes the error for text among measurements, in place of its being thrown; those cells are passed over. */
+  onStray?(error: ElrError): void;
+}
+
 export class ColumnSurvey {
   readonly column: number;
   readonly name: string;
   private readonly declared?: Declared;
   private readonly levels: LevelCounter;
+  /** Absent where the column is a category by somebody's word. */
+  private readonly mix?: TextMix;
+  private readonly onStray?: (error: ElrError) => void;
   isText: boolean;
   private present = 0;
   private missing = 0;
@@ -39,12 +48,21 @@ export class ColumnSurvey {
   private counting = true;
   private recode: readonly number[] = [];
 
-  constructor(column: number, name: string, isText: boolean, caseSensitive: boolean, declared?: Declared) {
+  constructor(
+    column: number,
+    name: string,
+    isText: boolean,
+    caseSensitive: boolean,
+    declared?: Declared,
+    { named = isText, onStray }: SurveyOptions = {},
+  ) {
     this.column = column;
     this.name = name;
     this.declared = declared;
     this.isText = isText || Array.isArray(declared);
     this.levels = new LevelCounter(caseSensitive, false);
+    if (!named && !Array.isArray(declared)) this.mix = new TextMix(column, name);
+    this.onStray = onStray;
   }
 
   /**
@@ -58,8 +76,7 @@ export class ColumnSurvey {
       const bad = batch.numbers(this.column, out, offset, stride);
       this.countNumbers(out, offset, stride, batch.rows);
       if (this.declared === 'number' || !batch.hasLeadingZeros?.(this.column)) {
-        if (bad < 0) return true;
-        this.refuseStray(batch, bad, out, offset, stride);
+        if (bad < 0 || this.hasStrays(batch, bad, out, offset, stride)) return true;
       }
       if (earlier > 0) return false;
       [this.isText, this.present, this.missing] = [true, 0, missing];
@@ -68,9 +85,13 @@ export class ColumnSurvey {
     const cells = batch.cells(this.column);
     for (let row = 0; row < batch.rows; row++) {
       const cell = cells[row];
-      out[offset + row * stride] = cell === null ? NaN : this.levels.add(cell);
+      const code = cell === null ? NaN : this.levels.add(cell);
+      out[offset + row * stride] = code;
       if (cell === null) this.missing++;
-      else this.present++;
+      else {
+        this.present++;
+        this.mix?.add(code, cell, batch, row);
+      }
     }
     return true;
   }
@@ -99,19 +120,23 @@ export class ColumnSurvey {
   }
 
   /** Text among measurements is an error: taking the column for a category would wreck it. */
-  private refuseStray(batch: Batch, bad: number, out: Float64Array, offset: number, stride: number): void {
-    const cells = batch.cells(this.column);
-    if (this.declared === 'number' || typeof cells[bad] === 'number') {
-      readNumbers(batch, this.column, this.name, out, offset, stride);
-    }
+  private hasStrays(batch: Batch, bad: number, out: Float64Array, offset: number, stride: number): boolean {
+    const { column, name, distinct, present } = this;
+    const cells = batch.cells(column);
     const texts = cells.filter((cell, row) => cell !== null && Number.isNaN(out[offset + row * stride]));
-    const measured = this.distinct.length > FEW_VALUES || !this.distinct.every(Number.isInteger);
-    if (!measured || texts.length > this.present) return;
-    throw new ElrError(
-      'BAD_VALUE',
-      `${describeCell(batch, this.column, this.name, bad)}, but the column is mostly numbers. Correct the cell, ` +
-        'read it as missing (--missing), or name the column in "categorical" (--categorical) or "ignore" (--ignore).',
-    );
+    // Codes are few and whole, and in even a small table they repeat.
+    const measured =
+      distinct.length > Math.min(FEW_VALUES, Math.max(4, present / 2)) || !distinct.every(Number.isInteger);
+    const certain = this.declared === 'number' || typeof cells[bad] === 'number';
+    if (!certain && (!measured || texts.length > present)) return false;
+    const found = describeCell(batch, column, name, bad);
+    const error = certain
+      ? new ElrError('BAD_VALUE', `${found}, not a finite number.`)
+      : strayError(found, 'is mostly numbers');
+    if (!this.onStray) throw error;
+    this.onStray(error);
+    this.missing -= texts.length;
+    return true;
   }
 
   /** The input, or nothing if the column is left out. `sample` is its place in some rows that `read` wrote. */
@@ -142,6 +167,7 @@ export class ColumnSurvey {
       return { input: { name, type: 'number', range, fill, missing }, facts };
     }
 
+    this.mix?.refuseMeasurements();
     if (!Array.isArray(this.declared) && present >= 10 && levels.size >= 0.9 * present) {
       note('id-column', 'has a different text in nearly every row, like an id, so it was left out.');
       return undefined;
@@ -151,6 +177,8 @@ export class ColumnSurvey {
         'Merge its rare levels, leave it out with "ignore" (--ignore), or make it the "group" (--group).';
       throw new ElrError('LIMIT', `${quote(name)} has more than ${MAX_LEVELS} categories. ${ways}`);
     }
+    const doubt = this.mix?.doubt(present);
+    if (doubt) warn(doubt);
     const { labels, counts, recode } = levels.finish(
       name,
       warn,

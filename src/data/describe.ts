@@ -1,24 +1,133 @@
-import type { Warning } from '../errors.js';
-import { type DatasetOptions, surveyData } from './dataset.js';
-import type { Input } from './schema.js';
-import type { Table } from './table.js';
+// How each column of a table would be understood. What would stop a fit is noted beside its column.
+import { ElrError, type Warning } from '../errors.js';
+import { ColumnSurvey } from './column-survey.js';
+import { findColumn } from './columns.js';
+import { type DatasetOptions, sampleCapacity } from './dataset.js';
+import { createRandom } from './random.js';
+import { writtenDate } from './read/dates.js';
+import { Reservoir, type Rows } from './rows.js';
+import type { CategoryInput, NumberInput } from './schema.js';
+import type { Batch, Cell, Table } from './table.js';
 
-/** How each column of a table would be understood as an input. */
+const EXAMPLES = 3;
+
+/** A column that would not be an input. */
+interface OtherColumn {
+  readonly name: string;
+  readonly type: 'id' | 'empty' | 'unclear';
+  readonly missing: number;
+  readonly examples: readonly Cell[];
+}
+
+export type ColumnDescription = (
+  | (Omit<NumberInput, 'type'> & { readonly type: 'number' | 'date' })
+  | CategoryInput
+  | OtherColumn
+) & {
+  /** The error with which a fit would stop. */
+  readonly problem?: string;
+};
+
+class ColumnWatch {
+  private readonly survey: ColumnSurvey;
+  private readonly examples: Cell[] = [];
+  private missing = 0;
+  private problem?: string;
+  private givenUp = false;
+
+  constructor(
+    { names, declared }: Table,
+    column: number,
+    isText: boolean,
+    named: boolean,
+    caseSensitive: boolean,
+  ) {
+    const onStray = ({ message }: ElrError): void => {
+      this.problem ??= message;
+    };
+    this.survey = new ColumnSurvey(column, names[column], isText, caseSensitive, declared?.[column], {
+      named,
+      onStray,
+    });
+  }
+
+  /** Nothing if `step` refuses the column. */
+  private attempt<T>(step: () => T): T | undefined {
+    if (this.givenUp) return undefined;
+    try {
+      return step();
+    } catch (error) {
+      if (!(error instanceof ElrError)) throw error;
+      this.problem ??= error.message;
+      this.givenUp = true;
+      return undefined;
+    }
+  }
+
+  /** As `ColumnSurvey.read`. */
+  read(batch: Batch, out: Float64Array, stride: number): boolean {
+    const { column } = this.survey;
+    for (const cell of batch.cells(column)) {
+      if (cell === null) this.missing++;
+      else if (this.examples.length < EXAMPLES) this.examples.push(cell);
+    }
+    return this.attempt(() => this.survey.read(batch, out, column, stride)) ?? true;
+  }
+
+  finish(sample: Float64Array, stride: number, warn: (warning: Warning) => void): ColumnDescription {
+    const { survey, examples, missing } = this;
+    const input = this.attempt(() => survey.finish([sample, stride, survey.column], warn))?.input;
+    const { problem } = this;
+    if (!input || examples.length === 0) {
+      const type = this.givenUp ? 'unclear' : input ? 'empty' : 'id';
+      return { name: survey.name, type, missing, examples, problem };
+    }
+    const dated = examples.some((cell) => typeof cell === 'string' && writtenDate(cell));
+    return input.type === 'number' && dated ? { ...input, type: 'date', problem } : { ...input, problem };
+  }
+}
+
+/** One pass. If a column proves late to be text, it is added to `texts` and the pass ends there. */
+async function scan(
+  table: Table,
+  watches: readonly ColumnWatch[],
+  texts: Set<number>,
+): Promise<{ rows: number; sample?: Rows } | undefined> {
+  const reservoir = new Reservoir(sampleCapacity(watches.length), createRandom(1).integer);
+  let rows = 0;
+  for await (const batch of table.batches()) {
+    const values = new Float64Array(batch.rows * watches.length);
+    const late = watches.flatMap((watch, column) =>
+      watch.read(batch, values, watches.length) ? [] : column,
+    );
+    for (const column of late) texts.add(column);
+    if (late.length > 0) return undefined;
+    const unused = new Float64Array(batch.rows);
+    reservoir.offer({ count: batch.rows, values, targets: unused, weights: unused, groups: unused });
+    rows += batch.rows;
+  }
+  return { rows, sample: reservoir.take() };
+}
+
 export async function describeTable(
   table: Table,
-  options: Pick<DatasetOptions, 'categorical' | 'caseSensitive'>,
-): Promise<{ rows: number; columns: readonly Input[]; warnings: Warning[] }> {
-  const warnings: Warning[] = [];
-  const observer = {
-    seed: 1,
-    warn: (warning: Warning) => void warnings.push(warning),
-    onRows: async () => {},
-  };
-  // A regression on no target has every column as an input.
-  const { rows, inputs } = await surveyData(
-    { table, targets: [] },
-    { ...options, task: 'regression' },
-    observer,
-  );
-  return { rows, columns: inputs, warnings };
+  { categorical = [], caseSensitive = false }: Pick<DatasetOptions, 'categorical' | 'caseSensitive'>,
+): Promise<{ rows: number; columns: readonly ColumnDescription[]; warnings: Warning[] }> {
+  const named = new Set(categorical.map((name) => findColumn(table, name, 'categorical')));
+  const texts = new Set(named);
+  for (;;) {
+    const watches = table.names.map(
+      (_, j) => new ColumnWatch(table, j, texts.has(j), named.has(j), caseSensitive),
+    );
+    const scanned = await scan(table, watches, texts);
+    if (!scanned) continue;
+    const warnings: Warning[] = [];
+    const sample = scanned.sample?.values ?? new Float64Array(0);
+    const warn = (warning: Warning): void => void (scanned.rows > 0 && warnings.push(warning));
+    return {
+      rows: scanned.rows,
+      columns: watches.map((watch) => watch.finish(sample, watches.length, warn)),
+      warnings,
+    };
+  }
 }

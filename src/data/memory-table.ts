@@ -2,7 +2,7 @@
 import { ElrError, quote } from '../errors.js';
 import { type FlatMatrix, isList, type MatrixLike, rowLength, unwrapMatrix } from '../linalg/matrix.js';
 import type { Batch, Cell, Table } from './table.js';
-import { isMissing, isPaddedCode, type Label, toNumber } from './values.js';
+import { dateText, isMissing, isPaddedCode, type Label, toNumber } from './values.js';
 
 /** Inputs as a matrix, with a label or number for each row, or a row of numbers for several targets. */
 export interface MatrixData {
@@ -28,7 +28,8 @@ function looseBatch(
     if (typeof value === 'string') return value.trim();
     if (typeof value === 'number' || typeof value === 'boolean') return value;
     if (typeof value === 'bigint') return String(value);
-    if (toNumber(value) !== undefined) return new Date(value as Date).toISOString();
+    const date = dateText(value);
+    if (date) return date;
     const found = `${quote(names[column])} on ${place(row)} is ${quote(value)}`;
     throw new ElrError('BAD_VALUE', `${found}; a cell must be a number, text, a boolean, a date or null.`);
   }

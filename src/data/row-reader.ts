@@ -2,7 +2,7 @@
 import { ElrError, quote, type Warning } from '../errors.js';
 import { isList } from '../linalg/matrix.js';
 import { type Input, UNSEEN } from './schema.js';
-import { isMissing, levelFinder, toNumber } from './values.js';
+import { dateText, isMissing, levelFinder, toNumber } from './values.js';
 
 /** An object keyed by input names, or an array in the order of `model.inputs`. */
 export type Row = object | ArrayLike<unknown>;
@@ -29,13 +29,13 @@ export function createRowReader(inputs: readonly Input[]): RowReader {
       throw badRow('MISSING_COLUMN', `lacks the input ${quote(key)}; give null if it is not known`, index);
     }
     const find = finders[j];
-    const value = !find
-      ? toNumber(cell)
-      : isMissing(cell)
-        ? NaN
-        : typeof cell === 'object'
-          ? undefined
-          : find(cell);
+    let value: number | undefined;
+    if (!find) value = toNumber(cell);
+    else if (isMissing(cell)) value = NaN;
+    else {
+      const label = typeof cell === 'object' ? dateText(cell) : cell;
+      if (label !== undefined) value = find(label);
+    }
     if (value !== undefined) return value;
     throw badRow(
       'BAD_VALUE',

@@ -5,7 +5,7 @@ export type Label = string | number | boolean;
 
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const ISO_DATE = /^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?$/;
-const DAY_MS = 86_400_000;
+export const DAY_MS = 86_400_000;
 
 export const isMissing = (value: unknown): boolean =>
   value === null ||
@@ -37,6 +37,15 @@ export function toNumber(value: unknown): number | undefined {
   } else if (typeof (value as Date).getTime === 'function') number = (value as Date).getTime() / DAY_MS;
   return Number.isFinite(number) ? number : undefined;
 }
+
+/** A moment in ISO 8601, without its time if that is midnight. */
+export function isoDate(milliseconds: number): string {
+  return new Date(Math.round(milliseconds)).toISOString().replace(/(?:T00:00:00)?\.000Z$|Z$/, '');
+}
+
+/** A valid `Date` as the text that a file would have for it. */
+export const dateText = (value: unknown): string | undefined =>
+  toNumber(value) === undefined ? undefined : isoDate((value as Date).getTime());
 
 /** A label's value if it is a plain number, else NaN. */
 export const labelNumber = (label: unknown): number =>

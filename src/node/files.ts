@@ -1,14 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { open, readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { open, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
+import { isContainer } from '../api/container.js';
 import { load } from '../api/learners.js';
 import { coreOf } from '../api/model.js';
 import type { Model } from '../api/types.js';
-import { openTable, type ReadOptions } from '../data/read/index.js';
+import { type ByteSource, openTable, type ReadOptions } from '../data/read/index.js';
+import { READ_RULES } from '../data/read/rules.js';
 import type { Table } from '../data/table.js';
 import { ElrError, quote } from '../errors.js';
-import { checkOptions, either, FUNCTION, type Rule, rule } from '../options.js';
+import { checkOptions } from '../options.js';
+import { removeIfStopped } from './temporary.js';
 
 const REASONS: Record<string, string> = {
   ENOENT: 'there is no such file or folder',
@@ -16,21 +19,12 @@ const REASONS: Record<string, string> = {
   EISDIR: 'it is a folder',
   ENOTDIR: 'part of its path is not a folder',
   ENOSPC: 'the disk is full',
+  EDQUOT: 'the disk quota is used up',
+  EFBIG: 'the file is larger than the system allows',
 };
 
-const TEXT = rule('text', (value) => typeof value === 'string');
-const NUMBER = rule('a number', (value) => typeof value === 'number');
-/** Only the types: the readers check the values. */
-const READ_RULES: Record<keyof ReadOptions, Rule> = {
-  encoding: TEXT,
-  delimiter: TEXT,
-  decimal: TEXT,
-  sheet: either(TEXT, NUMBER),
-  headerLine: NUMBER,
-  missing: rule('an array of texts', (value) => Array.isArray(value) && value.every(TEXT.test)),
-  dateOrder: TEXT,
-  onWarning: FUNCTION,
-};
+/** Three times the largest model that can be fitted. */
+const MAX_MODEL_BYTES = 500_000_000;
 
 function toPath(file: string | URL): string {
   if (typeof file === 'string') return file;
@@ -64,8 +58,9 @@ type Parts = Iterable<Uint8Array | string> | AsyncIterable<Uint8Array | string>;
 /** `mode` is that of the file being replaced, so that a private file stays private. */
 async function replace(path: string, parts: Parts, mode?: number): Promise<void> {
   const temporary = `${path}.${randomUUID().slice(0, 8)}.tmp`;
-  const file = await open(temporary, 'wx', mode);
+  const release = removeIfStopped(temporary);
   try {
+    const file = await open(temporary, 'wx', mode);
     try {
       for await (const part of parts) await file.writeFile(part);
       await file.sync();
@@ -76,6 +71,8 @@ async function replace(path: string, parts: Parts, mode?: number): Promise<void>
   } catch (error) {
     await rm(temporary, { force: true });
     throw error;
+  } finally {
+    release();
   }
 }
 
@@ -103,12 +100,29 @@ export async function saveModel(model: Model, file: string | URL): Promise<void>
 /** Loads a model file. */
 export async function loadModel(file: string | URL): Promise<Model> {
   const path = toPath(file);
-  return loadNamed(path, path);
+  return loadSource({ name: path, open: () => readBytes(path) });
 }
 
-/** Loads the file at `path`, which messages call `name`. */
-export async function loadNamed(path: string, name: string): Promise<Model> {
-  const bytes = await readFile(path).catch((cause) => Promise.reject(ioError('read', name, cause)));
+/** A model file's bytes. Of any other file, which may be huge, only enough for `load` to say what it is. */
+async function modelBytes(source: ByteSource): Promise<Uint8Array> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of source.open()) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size >= 64 && !isContainer(Buffer.concat(chunks, 64))) break;
+    if (size > MAX_MODEL_BYTES)
+      throw new ElrError(
+        'LIMIT',
+        `${source.name} is larger than ${MAX_MODEL_BYTES / 1e6} MB, the limit for a model.`,
+      );
+  }
+  return Buffer.concat(chunks);
+}
+
+export async function loadSource(source: ByteSource): Promise<Model> {
+  const { name } = source;
+  const bytes = await modelBytes(source);
   try {
     return load(bytes);
   } catch (error) {

@@ -29,7 +29,7 @@ describe('kinds of column', () => {
     ['text', ['b', 'a', 'C', 'b'], { type: 'category', levels: ['a', 'b', 'C'], commonest: 'b' }],
     ['booleans', [true, false], { type: 'category', levels: [false, true] }],
     ['codes with leading zeros', ['007', '7', '12'], { type: 'category', levels: ['007', '12', '7'] }],
-    ['stages', [1, 2, '3b'], { type: 'category', levels: [1, 2, '3b'] }],
+    ['stages', [1, 2, '3b'], { type: 'category', levels: [1, 2, '3b'], warnings: ['numbers-as-categories'] }],
     ['dates', [new Date('1970-01-03'), '1970-01-11'], { type: 'number', range: [2, 10] }],
     [
       'spellings',
@@ -64,6 +64,17 @@ describe('kinds of column', () => {
       const cells = range(3000).map((i) => (i === at ? '>100' : i / 7));
       await expectRejection(understand(cells), 'BAD_VALUE', `"cell" on row ${at} is ">100"`);
     }
+  });
+
+  test('so it is in a small table of whole numbers, and where the text is in most rows', async () => {
+    await expectRejection(understand([61, 47, 'n.d.', 55, 72, 38]), 'BAD_VALUE', '"cell" on row 2 is "n.d."');
+    const cells = range(300).map((i) => (i % 3 ? '<0.1' : i / 7));
+    await expectRejection(understand(cells), 'BAD_VALUE', /row 1 is "<0.1".* 100 different numbers/);
+    expect((await understand(cells, { categorical: ['cell'] })).levels).toHaveLength(101);
+  });
+
+  test('one padded number makes a category of many numbers, but not silently', async () => {
+    expect((await understand([...cycle(range(20)), '07'])).warnings).toEqual(['numbers-as-categories']);
   });
 
   test('too many categories, or a cell that is an object, is an error', async () => {

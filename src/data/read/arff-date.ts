@@ -1,4 +1,5 @@
-import { isoDate, monthNumber, writtenDate } from './dates.js';
+import { isoDate } from '../values.js';
+import { monthNumber, writtenDate } from './dates.js';
 
 /** What each letter of Java's SimpleDateFormat matches, where that is not digits. */
 const WORDS: Readonly<Record<string, string>> = {

@@ -78,8 +78,3 @@ export function writtenDate(cell: string): WrittenDate | undefined {
   const ymd = days(a, Number(b), Number(c), time);
   return [dmy, mdy, ymd].every(Number.isNaN) ? undefined : { dmy, mdy, ymd, dotted, shortYear };
 }
-
-/** A moment in ISO 8601, without its time if that is midnight. */
-export function isoDate(milliseconds: number): string {
-  return new Date(Math.round(milliseconds)).toISOString().replace(/(?:T00:00:00)?\.000Z$|Z$/, '');
-}

@@ -12,7 +12,12 @@ export interface Parsed {
   readonly delimiter?: string;
   /** The format's own spellings of a missing value, in place of the usual ones. */
   readonly missing?: readonly string[];
-  grids(): AsyncIterable<Grid>;
+  grids(keepEmpty?: boolean): AsyncIterable<Grid>;
+}
+
+export interface FileTable extends Table {
+  /** As `batches`, with the rows whose cells are all empty, so that predictions line up with the file. */
+  everyRow(): AsyncIterable<Batch>;
 }
 
 /** How many cells show how the columns are written, unless they leave a doubt. */
@@ -81,7 +86,7 @@ async function survey(columns: readonly Column[], grids: AsyncIterable<Grid>): P
 }
 
 /** Gives parsed rows their meaning, which is the same whatever format they came from. */
-export async function gridTable(parsed: Parsed, reading: Reading): Promise<Table> {
+export async function gridTable(parsed: Parsed, reading: Reading): Promise<FileTable> {
   const names = distinctNames(parsed.names, reading);
   const extra = (reading.options.missing ?? []).map((text) => text.trim());
   const missing = new Set([...(parsed.missing ?? USUAL_MISSING), ...extra]);
@@ -94,10 +99,8 @@ export async function gridTable(parsed: Parsed, reading: Reading): Promise<Table
   };
   const columns = names.map((name, i) => new Column(name, parsed.positions?.[i] ?? i, context));
   await survey(columns, parsed.grids());
-  return {
-    names,
-    async *batches() {
-      for await (const grid of parsed.grids()) yield new GridBatch(grid, columns, reading);
-    },
-  };
+  async function* batches(keepEmpty: boolean): AsyncGenerator<Batch> {
+    for await (const grid of parsed.grids(keepEmpty)) yield new GridBatch(grid, columns, reading);
+  }
+  return { names, batches: () => batches(false), everyRow: () => batches(true) };
 }

@@ -1,5 +1,5 @@
 import { ElrError, quote } from '../../errors.js';
-import { cellText, type Grid, isFull } from './grid.js';
+import { ArrayGrid, cellText, type Grid, isFull } from './grid.js';
 import type { Parsed } from './grid-table.js';
 import { commonest, findHeader, startsWithUnits, type TopRow } from './header.js';
 import { writtenNumber } from './numbers.js';
@@ -123,34 +123,58 @@ function checkRow(grid: Grid, row: number, { width, gaps }: Layout, reading: Rea
   }
 }
 
-async function* dataRows(grids: AsyncIterable<Grid>, layout: Layout, reading: Reading): AsyncGenerator<Grid> {
+/**
+ * The records among the rows. With `keepEmpty`, a row of empty cells is one too if a record follows it:
+ * those at the end are what a spreadsheet leaves of deleted rows.
+ */
+async function* dataRows(
+  grids: AsyncIterable<Grid>,
+  layout: Layout,
+  reading: Reading,
+  keepEmpty: boolean,
+): AsyncGenerator<Grid> {
   const isHeader = headerTest(layout);
-  // A row of empty cells might have been a record, which matters to whoever lines up the output.
+  // The first empty row since the last record, and the lines of those among them that were in earlier grids.
   let emptyLine = 0;
+  const waiting: number[][] = [];
   for await (const grid of grids) {
     let kept: number[] = [];
+    let upToRecord = 0;
     for (let row = 0; row < grid.lines.length; row++) {
       const line = grid.lines[row];
       if (line <= layout.above) continue;
       if (isBlank(grid, row)) {
-        if (grid.width(row) >= layout.width) emptyLine ||= line;
+        if (grid.width(row) < layout.width) continue;
+        emptyLine ||= line;
+        if (keepEmpty) kept.push(row);
       } else if (isHeader(grid, row)) {
         const message = `The column names come again on ${reading.place(line)}. Such rows were skipped.`;
         reading.warn({ code: 'repeated-header', message, value: line });
       } else {
         checkRow(grid, row, layout, reading);
         if (emptyLine) {
-          const message = `Rows with every cell empty were skipped, the first on ${reading.place(emptyLine)}.`;
+          const message = `Every cell is empty on ${reading.place(emptyLine)}. Such rows are not learned from, and are predicted as missing values.`;
           reading.warn({ code: 'blank-row', message, value: emptyLine });
           emptyLine = 0;
+          for (const lines of waiting.splice(0))
+            yield new ArrayGrid(
+              lines.map(() => []),
+              lines,
+            );
         }
-        if (isFull(kept.push(row), layout.width)) {
+        upToRecord = kept.push(row);
+        if (isFull(upToRecord, layout.width)) {
           yield grid.pick(kept);
-          kept = [];
+          [kept, upToRecord] = [[], 0];
         }
       }
     }
+    if (kept.length > upToRecord) waiting.push(kept.splice(upToRecord).map((row) => grid.lines[row]));
     if (kept.length > 0) yield kept.length === grid.lines.length ? grid : grid.pick(kept);
+  }
+  if (keepEmpty && emptyLine) {
+    const message = `The empty rows at the end, from ${reading.place(emptyLine)}, were skipped.`;
+    reading.warn({ code: 'blank-end', message, value: emptyLine });
   }
 }
 
@@ -197,6 +221,7 @@ export async function findTable(grids: () => AsyncIterable<Grid>, reading: Readi
   return {
     names: layout.names,
     positions: layout.positions,
-    grids: () => withoutTotals(dataRows(grids(), layout, reading), layout, reading),
+    grids: (keepEmpty = false) =>
+      withoutTotals(dataRows(grids(), layout, reading, keepEmpty), layout, reading),
   };
 }

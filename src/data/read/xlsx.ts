@@ -1,8 +1,8 @@
 import readXlsxFile, { type Sheet } from 'read-excel-file/universal';
 import { ElrError, quote } from '../../errors.js';
 import type { Cell, Table } from '../table.js';
+import { isoDate } from '../values.js';
 import { readBytes } from './bytes.js';
-import { isoDate } from './dates.js';
 import { ArrayGrid, type Grid } from './grid.js';
 import { gridTable } from './grid-table.js';
 import { findTable } from './layout.js';

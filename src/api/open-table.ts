@@ -1,0 +1,99 @@
+// Data files where there is no file system: a page's upload, a download, pasted text.
+import { findColumn } from '../data/columns.js';
+import { READ_RULES, TEXT } from '../data/read/rules.js';
+import type { ByteSource, ReadOptions } from '../data/read/source.js';
+import type { Cell, Table } from '../data/table.js';
+import { ElrError, quote, type Warning } from '../errors.js';
+import { checkOptions, FUNCTION, NAMES } from '../options.js';
+import { coreOf } from './model.js';
+import { rowsToPredict, tableValues } from './table-values.js';
+import type { Model } from './types.js';
+
+const BLOB_STEP = 1 << 20;
+
+type Content = Blob | ArrayBuffer | ArrayBufferView | string;
+
+async function* blobBytes(blob: Blob, name: string): AsyncGenerator<Uint8Array> {
+  for (let at = 0; at < blob.size; at += BLOB_STEP) {
+    const part = await blob
+      .slice(at, at + BLOB_STEP)
+      .arrayBuffer()
+      .catch((cause: unknown) => {
+        throw new ElrError('IO', `Cannot read ${name}: was it changed or moved after it was chosen?`, {
+          cause,
+        });
+      });
+    yield new Uint8Array(part);
+  }
+}
+
+function sourceOf(content: Content, name: string): ByteSource {
+  if ('size' in Object(content) && 'slice' in Object(content))
+    return { name, open: () => blobBytes(content as Blob, name) };
+  let bytes: Uint8Array;
+  if (typeof content === 'string') bytes = new TextEncoder().encode(content);
+  else if (ArrayBuffer.isView(content))
+    bytes = new Uint8Array(content.buffer, content.byteOffset, content.byteLength);
+  else if ('byteLength' in Object(content)) bytes = new Uint8Array(content as ArrayBuffer);
+  else
+    throw new ElrError('BAD_OPTION', `openTable takes a File, a Blob, bytes or text, not ${quote(content)}.`);
+  async function* open(): AsyncGenerator<Uint8Array> {
+    yield bytes;
+  }
+  return { name, open };
+}
+
+/** The content of a data file as a table that `fit`, `evaluate` and `readRows` take. `name` is for messages. */
+export async function openTable(
+  content: Content,
+  options: ReadOptions & { readonly name?: string } = {},
+): Promise<Table> {
+  checkOptions(options, { ...READ_RULES, name: TEXT }, 'openTable');
+  const isText = typeof content === 'string';
+  if (isText && /^[^\n\r,;|\t]*\.(?:csv|tsv|txt|jsonl?|xlsx|arff|gz)$/i.test(content))
+    throw new ElrError(
+      'BAD_OPTION',
+      `openTable takes a file's content, not its name, ${quote(content)}. In Node, use openFile.`,
+    );
+  const source = sourceOf(content, options.name ?? (content as File | undefined)?.name ?? 'the data');
+  const readers = await import('../data/read/index.js');
+  // Text is decoded already.
+  return readers.openTable(source, isText ? { ...options, encoding: undefined } : options);
+}
+
+export interface ReadRowsOptions {
+  /** Other columns to copy as they were written, such as an id. */
+  readonly keep?: readonly string[];
+  /** Told, once a column, of unseen levels, new blanks and values well out of range. */
+  readonly onWarning?: (warning: Warning) => void;
+}
+
+/** A table's rows in order, as objects that `model` can score. Columns are matched by name. */
+export async function readRows(
+  model: Model,
+  table: Table,
+  options: ReadRowsOptions = {},
+): Promise<Record<string, Cell>[]> {
+  checkOptions(options, { keep: NAMES, onWarning: FUNCTION }, 'readRows');
+  const { inputs } = coreOf(model).meta;
+  if (!('batches' in Object(table)))
+    throw new ElrError('BAD_DATA', 'readRows takes a table from openTable or openFile.');
+  const { keep = [], onWarning } = options;
+  const reader = tableValues(inputs, table);
+  const sources = [...keep.map((name) => findColumn(table, name, 'to keep')), ...reader.columns];
+  const names = [...keep, ...inputs.map(({ name }) => name)];
+  const rows: Record<string, Cell>[] = [];
+  for await (const batch of rowsToPredict(table)) {
+    const values = reader.read(batch);
+    const columns = sources.map((column, at): readonly Cell[] => {
+      const j = at - keep.length;
+      if (inputs[j]?.type !== 'number') return batch.cells(column);
+      const numbers = Array.from({ length: batch.rows }, (_, row) => values[row * inputs.length + j]);
+      return numbers.map((value) => (Number.isNaN(value) ? null : value));
+    });
+    for (let row = 0; row < batch.rows; row++)
+      rows.push(Object.fromEntries(names.map((name, at) => [name, columns[at][row]])));
+  }
+  for (const warning of reader.warnings()) onWarning?.(warning);
+  return rows;
+}

@@ -1,0 +1,75 @@
+// Whether a column that holds text is at heart one of numbers. The first rows cannot tell: a file may be sorted.
+import { ElrError, quote, type Warning } from '../errors.js';
+import { describeCell } from './columns.js';
+import { writtenDate } from './read/dates.js';
+import { writtenNumber } from './read/numbers.js';
+import type { Batch } from './table.js';
+import { isPaddedCode, type Label } from './values.js';
+
+/** Up to this many different whole numbers may be the codes of a category, such as stages 1, 2, 3 and 3b. */
+export const FEW_VALUES = 12;
+
+/** `found` describes the cell, and `reason` goes on from "the column". */
+export const strayError = (found: string, reason: string): ElrError =>
+  new ElrError(
+    'BAD_VALUE',
+    `${found}, but the column ${reason}. Correct the cell, read it as missing (--missing), ` +
+      'or name the column in "categorical" (--categorical) or "ignore" (--ignore).',
+  );
+
+type Kind = 'number' | 'code' | 'text';
+
+function kindOf(cell: Label): Kind {
+  if (typeof cell !== 'string') return typeof cell === 'number' ? 'number' : 'text';
+  if (isPaddedCode(cell)) return 'code';
+  return (writtenNumber(cell) ?? writtenDate(cell)) ? 'number' : 'text';
+}
+
+interface Tally {
+  levels: number;
+  rows: number;
+  /** Its first cell, described. */
+  first: string;
+}
+
+const tally = (): Tally => ({ levels: 0, rows: 0, first: '' });
+
+export class TextMix {
+  private readonly kinds: Record<Kind, Tally> = { number: tally(), code: tally(), text: tally() };
+  private readonly ofLevel: Tally[] = [];
+
+  constructor(
+    private readonly column: number,
+    private readonly name: string,
+  ) {}
+
+  /** Levels are numbered in order of appearance. */
+  add(level: number, cell: Label, batch: Batch, row: number): void {
+    if (level === this.ofLevel.length) {
+      const kind = this.kinds[kindOf(cell)];
+      if (kind.levels++ === 0) kind.first = describeCell(batch, this.column, this.name, row);
+      this.ofLevel.push(kind);
+    }
+    this.ofLevel[level].rows++;
+  }
+
+  /** Many numbers beside a few texts are measurements, even if `<0.1` is in most rows. */
+  refuseMeasurements(): void {
+    const { number, code, text } = this.kinds;
+    if (code.levels === 0 && text.levels > 0 && number.levels > Math.max(FEW_VALUES, 3 * text.levels))
+      throw strayError(text.first, `has ${number.levels} different numbers`);
+  }
+
+  /** A warning if most of the `rows` with a value are numbers, and a few cells made the column a category. */
+  doubt(rows: number): Warning | undefined {
+    const { number, code, text } = this.kinds;
+    if (2 * number.rows <= rows) return undefined;
+    const byText = code.levels === 0 && text.levels > 0;
+    if (!byText && !(code.levels > 0 && number.levels > FEW_VALUES)) return undefined;
+    const way = byText ? 'correct the cell or read it as missing (--missing)' : 'remove the leading zeros';
+    const message =
+      `${(byText ? text : code).first}, so the column was taken for ${this.ofLevel.length} categories. ` +
+      `If it is a number, ${way}; if not, name ${quote(this.name)} in "categorical" (--categorical).`;
+    return { code: 'numbers-as-categories', column: this.name, message };
+  }
+}
