@@ -64,7 +64,7 @@ export async function openTable(
 export interface ReadRowsOptions {
   /** Other columns to copy as they were written, such as an id. */
   readonly keep?: readonly string[];
-  /** Told, once a column, of unseen levels, new blanks and values well out of range. */
+  /** Told, once a column, of unseen levels, new blanks and values out of range. */
   readonly onWarning?: (warning: Warning) => void;
 }
 

@@ -6,8 +6,6 @@ import type { Batch, Table } from '../data/table.js';
 import { quote, type Warning } from '../errors.js';
 
 const NAMED_LEVELS = 5;
-/** New rows often fall just outside the training range. Only this share of its width beyond it is doubtful. */
-const RANGE_MARGIN = 0.1;
 /** Excel's serial number for 1970-01-01. */
 const EXCEL_EPOCH = 25_569;
 
@@ -15,19 +13,16 @@ const EXCEL_EPOCH = 25_569;
 export const rowsToPredict = (table: Table | FileTable): AsyncIterable<Batch> =>
   'everyRow' in table ? table.everyRow() : table.batches();
 
-/** The values that raise no doubt. A constant input has no effect, whatever it is given. */
-function usualRange(input: Input): [number, number] {
-  if (input.type === 'category' || input.range[0] === input.range[1]) return [-Infinity, Infinity];
-  const [low, high] = input.range;
-  return [low - RANGE_MARGIN * (high - low), high + RANGE_MARGIN * (high - low)];
-}
+/** A constant input has no effect, whatever it is given. */
+const rangeOf = (input: Input): readonly [number, number] =>
+  input.type === 'category' || input.range[0] === input.range[1] ? [-Infinity, Infinity] : input.range;
 
-/** `found` says in which rows, and `value` is the first. */
+/** `found` says in which rows, and `value` is the farthest. */
 function rangeWarning({ name, range: [low, high] }: NumberInput, found: string, value: number): Warning {
   const days = value - EXCEL_EPOCH;
   const serial = value > high && days > low - 3650 && days < high + 3650 && Math.abs(low) > 365;
   const hint = serial ? " If that is Excel's serial number for a date, format the column as dates." : '';
-  const message = `${quote(name)} is well outside the training range of ${low} to ${high} in ${found}: ${value}.${hint}`;
+  const message = `${quote(name)} is outside the training range of ${low} to ${high} in ${found}: ${value}.${hint}`;
   return { code: 'out-of-range', column: name, value, message };
 }
 
@@ -47,15 +42,19 @@ export function tableValues(inputs: readonly Input[], table: Table): TableValues
     missing: 0,
     unseen: 0,
     outside: 0,
+    /** The greatest distance from the range, in widths of it. */
+    farthest: 0,
     levels: new Set<string>(),
     first: '',
     value: 0,
   }));
-  const ranges = inputs.map(usualRange);
+  const ranges = inputs.map(rangeOf);
+  let total = 0;
   return {
     columns,
     read(batch) {
       const values = read(batch);
+      total += batch.rows;
       inputs.forEach((input, j) => {
         const tally = tallies[j];
         const categorical = input.type === 'category';
@@ -68,7 +67,11 @@ export function tableValues(inputs: readonly Input[], table: Table): TableValues
             cells ??= batch.cells(columns[j]);
             if (tally.unseen++ === 0) tally.first = batch.place(row);
             if (tally.levels.size < NAMED_LEVELS) tally.levels.add(String(cells[row]));
-          } else if ((value < low || value > high) && tally.outside++ === 0) {
+          } else if (value < low || value > high) {
+            tally.outside++;
+            const distance = Math.max(low - value, value - high) / (high - low);
+            if (distance <= tally.farthest) continue;
+            tally.farthest = distance;
             tally.first = batch.place(row);
             tally.value = value;
           }
@@ -77,7 +80,7 @@ export function tableValues(inputs: readonly Input[], table: Table): TableValues
       return values;
     },
     warnings: () =>
-      tallies.flatMap(({ missing, unseen, outside, levels, first, value }, j) => {
+      tallies.flatMap(({ missing, unseen, outside, farthest, levels, first, value }, j) => {
         const input = inputs[j];
         const column = input.name;
         const rows = (count: number): string => `${count} row${count === 1 ? '' : 's'}`;
@@ -87,8 +90,9 @@ export function tableValues(inputs: readonly Input[], table: Table): TableValues
           const message = `${quote(column)} has a level not seen in training in ${rows(unseen)}, first on ${first}: ${named}.`;
           found.push({ code: 'unseen-level', column, value: [...levels][0], message });
         }
-        if (outside > 0 && input.type === 'number')
-          found.push(rangeWarning(input, `${rows(outside)}, first on ${first}`, value));
+        // A few new rows fall a little outside by chance.
+        if (input.type === 'number' && (farthest > 1 || 2 * outside > total))
+          found.push(rangeWarning(input, `${rows(outside)}, farthest on ${first}`, value));
         if (missing > 0 && input.missing === 0) {
           const message = `${quote(column)} is blank in ${rows(missing)} and was filled; it never was in training.`;
           found.push({ code: 'missing', column, value: missing, message });

@@ -1,5 +1,5 @@
 import { quote, type Warning } from '../errors.js';
-import { type Label, labelNumber } from './values.js';
+import { type Label, labelNumber, plainText } from './values.js';
 
 /** A column's levels in their final order. */
 export interface Levels {
@@ -30,7 +30,7 @@ export class LevelCounter {
     this.keyOf = (label) => {
       const number = byValue ? labelNumber(label) : NaN;
       if (!Number.isNaN(number)) return number;
-      return caseSensitive ? String(label) : String(label).toLowerCase();
+      return caseSensitive ? plainText(label) : plainText(label).toLowerCase();
     };
   }
 
@@ -58,7 +58,7 @@ export class LevelCounter {
     for (const group of groups)
       group.sort((a, b) => b.count - a.count || (String(a.label) < String(b.label) ? 1 : -1));
     const merged = groups
-      .map((group) => [...new Set(group.map(({ label }) => String(label)))])
+      .map((group) => [...new Set(group.map(({ label }) => plainText(label)))])
       .filter((texts) => texts.length > 1 && Number.isNaN(labelNumber(texts[0])));
     if (merged.length > 0) {
       const list = merged.slice(0, 5).map((texts) => texts.map(quote).join(' = '));

@@ -51,6 +51,9 @@ export const dateText = (value: unknown): string | undefined =>
 export const labelNumber = (label: unknown): number =>
   typeof label === 'boolean' || isPaddedCode(label) ? NaN : (toNumber(label) ?? NaN);
 
+/** An accented letter may be one character or, as macOS writes it, two. */
+export const plainText = (label: unknown): string => String(label).trim().normalize();
+
 /**
  * Finds a value among levels, or gives -1. Failing an exact match of its text, it tries without letter case,
  * and then as a number (`1.0` for `1`) where all levels are numbers, or are false and true (0 and 1).
@@ -65,8 +68,8 @@ export function levelFinder(levels: readonly Label[]): (value: unknown) => numbe
     return map;
   };
   const exact = index((level) => level);
-  const texts = index((level) => String(level).trim());
-  const folded = index((level) => String(level).trim().toLowerCase());
+  const texts = index(plainText);
+  const folded = index((level) => plainText(level).toLowerCase());
   const numbers = index(labelNumber);
   if (numbers.has(NaN)) numbers.clear();
   if (levels.length === 2 && folded.has('false') && folded.has('true'))
@@ -74,7 +77,7 @@ export function levelFinder(levels: readonly Label[]): (value: unknown) => numbe
   return (value) => {
     const code = exact.get(value);
     if (code !== undefined) return code;
-    const text = String(value).trim();
+    const text = plainText(value);
     return texts.get(text) ?? folded.get(text.toLowerCase()) ?? numbers.get(labelNumber(value)) ?? -1;
   };
 }

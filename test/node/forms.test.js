@@ -149,11 +149,32 @@ describe('rows to predict', () => {
       {
         code: 'out-of-range',
         column: 'seen',
-        message: expect.stringMatching(/in 60 rows, first on line 2 .*: 44927\. .*serial/),
+        message: expect.stringMatching(/in 60 rows, farthest on line 61 .*: 45340\. .*serial/),
       },
     ]);
     expect((await read(csv)).warnings).toEqual([]);
   });
+
+  test('one value a little out of range is no news, but one far out is', async () => {
+    const codesWith = async (marker) =>
+      (
+        await read(
+          toCsv(rows.with(0, { ...rows[0], marker }).map((row) => ({ ...row, seen: iso(row.seen) }))),
+        )
+      ).codes;
+    const [, high] = model.inputs[1].range;
+    expect([await codesWith(high + 0.5), await codesWith(999)]).toEqual([[], ['out-of-range']]);
+  });
+});
+
+test('an accent is the same in either of its encodings, and a minus may trail', async () => {
+  const cities = ['Zürich', 'Zürich'.normalize('NFD'), 'Bern'];
+  const table = await openTable(
+    toCsv(rows.map(({ died }, i) => ({ city: cities[i % 3], due: i % 2 ? `${i}.5-` : i, died }))),
+  );
+  const trained = await fit(table, OPTIONS);
+  expect(trained.inputs).toMatchObject([{ levels: { length: 2 } }, { range: [-59.5, 58] }]);
+  expect([trained.summary.warnings, ...cities.map((city) => trained.check([city, 1]))].flat()).toEqual([]);
 });
 
 test('a Date in a categorical column is the level that a file spells in ISO', async () => {

@@ -87,7 +87,9 @@ export function writtenNumber(cell: string): WrittenNumber | undefined {
     .replace(/[\u00a0\u2009\u202f]/g, ' ')
     .replace(/’/g, "'")
     // An accountant's negative. A bare (1) is more often a label or a footnote.
-    .replace(/^\((.*[$€£¥.,].*)\)$/, '-$1');
+    .replace(/^\((.*[$€£¥.,].*)\)$/, '-$1')
+    // A ledger's negative. A bare 1- is more often a grade.
+    .replace(/^([^.,]*[.,].*\d)-$/, '-$1');
   const parts = PARTS.exec(text);
   if (!parts) return undefined;
   const [, outerSign, before, innerSign, body, exponent = '0', after] = parts;
