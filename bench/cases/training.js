@@ -61,7 +61,7 @@ export function besideSvm({ quick }) {
 }
 
 export async function irls({ quick }) {
-  const job = { ...referenceJob(quick), rows: quick ? 2000 : 20_000 };
+  const job = referenceJob(quick);
   const { data } = trainingProblem(job);
   const layer = simulateLayer(job);
   const options = { ...sharedOptions(layer, job.gamma), model: 'irls-elr' };

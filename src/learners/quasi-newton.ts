@@ -4,8 +4,11 @@ import { dot } from '../linalg/matrix.js';
 
 export interface Objective {
   evaluate(theta: Float64Array): Promise<{ loss: number; gradient: Float64Array }>;
-  /** Multiplication by the inverse of the Hessian at θ, or of something near it. */
-  inverseHessian(theta: Float64Array): Promise<(vector: Float64Array) => Float64Array>;
+  /**
+   * Multiplication by the inverse of the Hessian at θ, or of something near it. `thorough` says that the last
+   * one served badly, so that an estimate should give way to the real thing.
+   */
+  inverseHessian(theta: Float64Array, thorough: boolean): Promise<(vector: Float64Array) => Float64Array>;
 }
 
 export interface Minimum {
@@ -17,8 +20,8 @@ export interface Minimum {
 
 const MAX_ITERATIONS = 300;
 /** The Hessian is renewed when the loss has fallen by this share since, or after this many steps. */
-const STALE_DROP = 0.05;
-const STALE_STEPS = 25;
+const STALE_DROP = 0.3;
+const STALE_STEPS = 15;
 
 interface Secant {
   readonly step: Float64Array;
@@ -59,7 +62,7 @@ export async function minimise(
 ): Promise<Minimum> {
   let theta = start;
   let here = await objective.evaluate(theta);
-  let inverse = await objective.inverseHessian(theta);
+  let inverse = await objective.inverseHessian(theta, false);
   let renewedAt = here.loss;
   let secants: Secant[] = [];
   for (let iterations = 0; ; iterations++) {
@@ -81,7 +84,8 @@ export async function minimise(
     if (curvature > 0) secants.push({ step, change, curvature });
     [theta, here] = [plus(theta, 1, step), there];
     if (here.loss < renewedAt * (1 - STALE_DROP) || secants.length === STALE_STEPS) {
-      [inverse, renewedAt, secants] = [await objective.inverseHessian(theta), here.loss, []];
+      inverse = await objective.inverseHessian(theta, secants.length === STALE_STEPS);
+      [renewedAt, secants] = [here.loss, []];
     }
   }
 }

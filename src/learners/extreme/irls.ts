@@ -1,32 +1,32 @@
 // IRLS-ELR: the penalised maximum likelihood that Eq 10 and 11 converge to, |β|²/2 + γ·Σ w·log loss.
 //
 // Each iteration streams the rows once for the exact gradient. The reweighted Gram matrix only steers, so it
-// comes from a bounded sample and is reused. More than two classes make one multinomial model.
+// comes from a sample and is reused, unless that proves slow. More than two classes make one multinomial model.
 import type { Dataset } from '../../data/dataset.js';
-import { joinRows, type Rows } from '../../data/rows.js';
+import { joinRows, pickFrom, type Rows } from '../../data/rows.js';
 import { type ClassOutcome, outputCount } from '../../data/schema.js';
 import type { Team } from '../../engine/crew.js';
-import { choleskyFactor, choleskySubstitute, type Matrix, zeros } from '../../engine/dense.js';
+import { choleskySubstitute, type Matrix } from '../../engine/dense.js';
 import { featureCount, type Readout } from '../../engine/network.js';
-import { triangleRow } from '../../engine/panel.js';
 import { scoreMatrix } from '../../engine/whole.js';
-import { sum } from '../../linalg/matrix.js';
+import { evenlySpaced, sum } from '../../linalg/matrix.js';
 import type { Learner, Run, Stage } from '../contract.js';
 import { type Minimum, minimise, type Objective } from '../quasi-newton.js';
-import { dealtBlocks, FoldSample } from '../tuning/folds.js';
+import { dealtBlocks, FoldSample, reweigh } from '../tuning/folds.js';
 import { type Setting, TUNING_RULES, type TuningOptions } from '../tuning/tune.js';
-import { accumulateRows } from './accumulate.js';
 import { type Form, fitNetwork } from './fit.js';
-import { type LikelihoodBlock, likelihoodJob, softmax } from './likelihood-job.js';
+import { hessianFactor } from './hessian.js';
+import { type LikelihoodBlock, likelihoodJob } from './likelihood-job.js';
 import { restoreNetwork } from './restore.js';
 import { designMatrix, forEngine, narrow, type Spec } from './spec.js';
 import { LAYER_RULES, type LayerOptions } from './specify.js';
-import { BIAS, BIAS_ALONE } from './targets.js';
 
 const BLOCK_ROWS = 1024;
+/** With fewer rows for each feature a Hessian steers badly; with more it costs more than the steps it saves. */
+const HESSIAN_ROWS = { least: 4000, perFeature: 8 };
 /** Shares of the loss: see `minimise`. Models that only serve tuning need not be close. */
-const TOLERANCE = { tuning: 1e-4, fast: 1e-8, f64: 1e-21 };
-const NOISE = { fast: 1e-7, f64: 1e-12 };
+const TOLERANCE = { tuning: 1e-4, fast: 1e-7, f64: 1e-21 };
+const NOISE = { fast: 5e-8, f64: 1e-12 };
 
 interface Context {
   readonly data: Dataset;
@@ -68,31 +68,9 @@ async function* likelihoodBlocks(
   }
 }
 
-/** The Cholesky factor of one output's Hessian in [coefficients, intercept], given each sample row's curvature. */
-async function hessianFactor(
-  { sample, run }: Context,
-  spec: Spec,
-  weights: Float64Array,
-  ridge: number,
-): Promise<Matrix> {
-  const { total, unit } = await accumulateRows(spec, BIAS_ALONE, { ...sample, weights }, run.crew(0));
-  const { penalties } = spec.variants[0];
-  const size = penalties.length + 1;
-  const hessian = zeros(size, size);
-  for (let i = 0; i < size; i++) {
-    const gain = (i + 1 < size ? 1 : 1 / BIAS) / unit;
-    for (let j = 0, from = triangleRow(i); j <= i; j++) hessian.data[i * size + j] = gain * total[from + j];
-    const diagonal = i * (size + 1);
-    hessian.data[diagonal] =
-      i + 1 < size ? hessian.data[diagonal] + ridge * penalties[i] : hessian.data[diagonal] / BIAS;
-    // Keeps it definite where the ridge is lost in rounding.
-    hessian.data[diagonal] *= 1 + 1e-11;
-  }
-  return choleskyFactor(hessian);
-}
-
 function createObjective(context: Context, { spec, without, ridges }: Models): Objective {
-  const { outcome, sample, run } = context;
+  const { data, outcome, sample, run } = context;
+  const stage = without[0] < 0 ? 'training' : 'tuning';
   const outputs = outputCount(outcome);
   const models = without.length;
   const { penalties } = spec.variants[0];
@@ -109,9 +87,7 @@ function createObjective(context: Context, { spec, without, ridges }: Models): O
       await team.all(toReadout(spec, theta));
       // Blocks are added in order, so the number of threads changes nothing.
       const total = new Float64Array(theta.length + 1);
-      for await (const part of team.map(
-        likelihoodBlocks(context, spec, without[0] < 0 ? 'training' : 'tuning'),
-      )) {
+      for await (const part of team.map(likelihoodBlocks(context, spec, stage))) {
         for (let i = 0; i < total.length; i++) total[i] += part[i];
       }
       for (let i = 0; i < models * outputs * features; i++) {
@@ -123,19 +99,17 @@ function createObjective(context: Context, { spec, without, ridges }: Models): O
     },
 
     /** One Hessian for each output, shared by the models; classes' effects on each other are left to the secants. */
-    async inverseHessian(theta) {
-      const { data: p } = scoreMatrix(spec, toReadout(spec, theta), designMatrix(spec, sample));
-      for (let at = 0; at < p.length; at += outputs) softmax(p, at, outputs);
+    async inverseHessian(theta, thorough) {
+      const at = {
+        data,
+        sample: thorough ? undefined : sample,
+        spec,
+        readout: toReadout(spec, theta),
+        ridge: Math.max(...ridges),
+        onRows: (rows: number) => run.report(stage, rows, data.rows),
+      };
       const factors: Matrix[] = [];
-      for (let k = 0; k < outputs; k++) {
-        const weights = sample.weights.map((weight, row) => {
-          let curvature = 1e-12;
-          for (let at = row * models * outputs + k, m = 0; m < models; m++, at += outputs)
-            curvature += p[at] * (1 - p[at]);
-          return (weight * curvature) / models;
-        });
-        factors.push(await hessianFactor(context, spec, weights, Math.max(...ridges)));
-      }
+      for (let k = 0; k < outputs; k++) factors.push(await hessianFactor(at, k, run.crew(0)));
       // The crew has had another job meanwhile.
       team = undefined;
       const place = (k: number, at: number): number => {
@@ -195,13 +169,16 @@ async function irlsForm(data: Dataset, whole: Spec, folds: number, run: Run): Pr
   const sampler = new FoldSample(data, folds, run.seed);
   for await (const _ of dealtBlocks(data, folds, run.seed, sampler));
   const rows = sampler.take();
-  const context = { data, outcome: data.outcome as ClassOutcome, folds, sample: joinRows(rows), run };
+  const all = joinRows(rows);
+  const wanted = Math.max(HESSIAN_ROWS.least, HESSIAN_ROWS.perFeature * featureCount(whole.layer));
+  const [sample] = reweigh([pickFrom(all, evenlySpaced(all.count, wanted))], data);
+  const context = { data, outcome: data.outcome as ClassOutcome, folds, sample, run };
   // A fold's model starts from that fold's last: one that had seen the fold's rows would leak them.
   const latest = whole.variants.map((): (Readout | undefined)[] => []);
 
   async function heldOut({ gamma, variant }: Setting, without: readonly number[]): Promise<Float64Array[]> {
     const spec = narrow(whole, variant);
-    const ridges = without.map((fold) => (1 - sum(rows[fold].weights) / sum(context.sample.weights)) / gamma);
+    const ridges = without.map((fold) => (1 - sum(rows[fold].weights) / sum(all.weights)) / gamma);
     const starts = without.map((fold) => latest[variant][fold]);
     const { readouts } = await fitModels(context, { spec, without, ridges }, starts, TOLERANCE.tuning);
     return without.map((fold, m) => {

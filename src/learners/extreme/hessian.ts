@@ -1,0 +1,63 @@
+// The Hessian that steers IRLS-ELR: a Gram matrix with each row weighted by its curvature p(1 − p).
+import type { Dataset } from '../../data/dataset.js';
+import type { Rows } from '../../data/rows.js';
+import { outputCount } from '../../data/schema.js';
+import type { Crew } from '../../engine/crew.js';
+import { choleskyFactor, type Matrix, zeros } from '../../engine/dense.js';
+import type { Readout } from '../../engine/network.js';
+import { triangleRow } from '../../engine/panel.js';
+import { scoreMatrix } from '../../engine/whole.js';
+import { sum } from '../../linalg/matrix.js';
+import { accumulate } from './accumulate.js';
+import { softmax } from './likelihood-job.js';
+import type { Dealt } from './panels.js';
+import { designMatrix, type Spec } from './spec.js';
+import { BIAS, BIAS_ALONE } from './targets.js';
+
+export interface HessianAt {
+  readonly data: Dataset;
+  /** Rows whose weights add up as the data's do, or nothing for all the data. */
+  readonly sample?: Rows;
+  readonly spec: Spec;
+  /** The outputs of one model or of several, whose curvatures are averaged. */
+  readonly readout: Readout;
+  readonly ridge: number;
+  onRows(rows: number): Promise<void>;
+}
+
+function curved({ data, spec, readout }: HessianAt, rows: Rows, output: number): Dealt {
+  const outputs = outputCount(data.outcome);
+  const { data: p, cols } = scoreMatrix(spec, readout, designMatrix(spec, rows));
+  const weights = rows.weights.map((weight, row) => {
+    let curvature = 1e-12;
+    for (let at = row * cols; at < (row + 1) * cols; at += outputs) {
+      softmax(p, at, outputs);
+      curvature += p[at + output] * (1 - p[at + output]);
+    }
+    return (weight * curvature * outputs) / cols;
+  });
+  return [{ ...rows, weights }, new Uint8Array(rows.count)];
+}
+
+/** The Cholesky factor of one output's Hessian in [coefficients, intercept]. */
+export async function hessianFactor(at: HessianAt, output: number, crew: Crew): Promise<Matrix> {
+  const { data, sample, spec, ridge, onRows } = at;
+  async function* blocks(): AsyncGenerator<Dealt> {
+    for await (const rows of sample ? [sample] : data.blocks()) yield curved(at, rows, output);
+  }
+  const pass = { blocks: blocks(), folds: 1, totalWeight: sum(data.classWeights) / 4, onRows };
+  const { total, unit } = await accumulate(spec, BIAS_ALONE, pass, crew);
+  const { penalties } = spec.variants[0];
+  const size = penalties.length + 1;
+  const hessian = zeros(size, size);
+  for (let i = 0; i < size; i++) {
+    const gain = (i + 1 < size ? 1 : 1 / BIAS) / unit;
+    for (let j = 0, from = triangleRow(i); j <= i; j++) hessian.data[i * size + j] = gain * total[from + j];
+    const diagonal = i * (size + 1);
+    hessian.data[diagonal] =
+      i + 1 < size ? hessian.data[diagonal] + ridge * penalties[i] : hessian.data[diagonal] / BIAS;
+    // Keeps it definite where the ridge is lost in rounding.
+    hessian.data[diagonal] *= 1 + 1e-11;
+  }
+  return choleskyFactor(hessian);
+}
