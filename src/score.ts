@@ -4,7 +4,7 @@ import type { Model } from './api/types.js';
 import { ElrError, quote } from './errors.js';
 import { restoreNetwork } from './learners/extreme/restore.js';
 
-export type { Classifier, Model, Regressor } from './api/types.js';
+export type { Classifier, Model, Regressor, SurvivalModel } from './api/types.js';
 
 /** An ELR or ELM model from `model.toBytes()`, or from the parsed JSON of one. */
 export function load(saved: SavedModel): Model {

@@ -11,6 +11,7 @@ import { applyLink, type Link } from '../learners/link.js';
 import { isList } from '../linalg/matrix.js';
 import { createRowScorer, outputArray, type RowScorer } from './batch.js';
 import { readContainer } from './container.js';
+import { riskMethods } from './risk.js';
 import type { Model, ModelJson, RowBatch, Summary } from './types.js';
 
 /** The header of a model file. */
@@ -136,11 +137,13 @@ function isSound({ type, inputs, outcome, link, threshold, summary }: Meta): boo
     summary.rows > 0 &&
     (outcome.kind === 'regressor'
       ? isLabels(outcome.targets)
-      : outcome.kind === 'classifier' &&
-        isLabels(outcome.classes) &&
-        outcome.classes.length > 1 &&
-        [...outcome.classes.keys()].includes(outcome.positive) &&
-        Number.isFinite(threshold) &&
+      : (outcome.kind === 'survival'
+          ? outcome.horizons.length > 0 && outcome.horizons.every((time, k, all) => time > (all[k - 1] ?? 0))
+          : outcome.kind === 'classifier' &&
+            isLabels(outcome.classes) &&
+            outcome.classes.length > 1 &&
+            [...outcome.classes.keys()].includes(outcome.positive) &&
+            Number.isFinite(threshold)) &&
         link.length === outputCount(outcome) &&
         link.every((curve) => isNumbers(curve, 4)))
   );
@@ -162,9 +165,9 @@ function build(bytes: Uint8Array<ArrayBuffer>, restorer: (learner: string) => Re
     inputs,
     summary,
     engine: scorer.engine,
-    ...(outcome.kind === 'classifier'
-      ? classifierMethods(meta, outcome, rows)
-      : {
+    ...(outcome.kind === 'classifier' && classifierMethods(meta, outcome, rows)),
+    ...(outcome.kind === 'survival' && riskMethods(meta.link, outcome, rows)),
+    ...(outcome.kind === 'regressor' && {
           targets: outcome.targets,
           predict: (row: Row) => (outputs === 1 ? rows.one(row)[0] : [...rows.one(row)]),
           predictBatch: (x: RowBatch) => rawScores(rows, outputs, x),

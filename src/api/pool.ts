@@ -1,4 +1,5 @@
 import { createRowReader, type Row } from '../data/row-reader.js';
+import { outputCount } from '../data/schema.js';
 import { coreCount } from '../engine/host.js';
 import type { Warning } from '../errors.js';
 import { applyLink } from '../learners/link.js';
@@ -6,8 +7,9 @@ import { unwrapMatrix } from '../linalg/matrix.js';
 import { checkOptions, FUNCTION } from '../options.js';
 import { coreOf } from './model.js';
 import { type Piece, parallelScorer } from './parallel.js';
+import { applyRisks } from './risk.js';
 import { THREADS } from './run.js';
-import type { Classifier, Model, Regressor, RowBatch } from './types.js';
+import type { Classifier, Model, Regressor, RowBatch, SurvivalModel } from './types.js';
 
 export interface PoolOptions {
   /** Threads in all, the caller's among them. By default, one for each core. */
@@ -30,6 +32,19 @@ export interface RegressorPool {
   predictStream(batches: Batches): AsyncGenerator<Float64Array>;
 }
 
+/** The same for a survival model: rows × horizons. */
+export interface SurvivalPool {
+  riskBatch(x: RowBatch): Promise<Float64Array>;
+  riskStream(batches: Batches): AsyncGenerator<Float64Array>;
+}
+
+type Pool = ClassifierPool | RegressorPool | SurvivalPool;
+
+function batchMethod(model: Model): (x: RowBatch) => unknown {
+  if (model.kind === 'survival') return model.riskBatch;
+  return model.kind === 'classifier' ? model.probabilitiesBatch : model.predictBatch;
+}
+
 /** A few milliseconds of work: long beside a message, short beside a frame. */
 const PIECE_ROWS = 2048;
 const PIECE_VALUES = 1 << 17;
@@ -43,13 +58,13 @@ interface BatchPiece extends Piece {
 /** Spreads large batches and streams over all cores. Its workers start on first use and stop when idle. */
 export function createPool(model: Classifier, options?: PoolOptions): ClassifierPool;
 export function createPool(model: Regressor, options?: PoolOptions): RegressorPool;
-export function createPool(model: Model, options?: PoolOptions): ClassifierPool | RegressorPool;
-export function createPool(model: Model, options: PoolOptions = {}): ClassifierPool | RegressorPool {
+export function createPool(model: SurvivalModel, options?: PoolOptions): SurvivalPool;
+export function createPool(model: Model, options?: PoolOptions): Pool;
+export function createPool(model: Model, options: PoolOptions = {}): Pool {
   checkOptions(options, { threads: THREADS, onWarning: FUNCTION }, 'createPool');
   const { inputs, outcome, link } = coreOf(model).meta;
   const score = parallelScorer(model, options.threads ?? coreCount(), options.onWarning);
-  const alone = model.kind === 'classifier' ? model.probabilitiesBatch : model.predictBatch;
-  const resultWidth = (outcome.kind === 'classifier' ? outcome.classes : outcome.targets).length;
+  const resultWidth = outcome.kind === 'classifier' ? outcome.classes.length : outputCount(outcome);
   const width = inputs.length;
   const step = Math.min(PIECE_ROWS, Math.ceil(PIECE_VALUES / width));
   const numeric = inputs.every(({ type }) => type === 'number');
@@ -81,7 +96,8 @@ export function createPool(model: Model, options: PoolOptions = {}): ClassifierP
       const rows = values.length / width;
       if (first === 0) out = new Float64Array(total * resultWidth);
       // The model itself names an infinite value and its row.
-      if (!scores) alone(batch);
+      if (!scores) batchMethod(model)(batch);
+      else if (outcome.kind === 'survival') applyRisks(link, scores, rows, out, first * resultWidth);
       else if (outcome.kind === 'regressor') out.set(scores, first * resultWidth);
       else applyLink(link, outcome.positive, scores, rows, out, first * resultWidth);
       if (first + rows === total) yield out;
@@ -94,6 +110,7 @@ export function createPool(model: Model, options: PoolOptions = {}): ClassifierP
     return result;
   }
 
+  if (outcome.kind === 'survival') return Object.freeze({ riskBatch: one, riskStream: stream });
   return Object.freeze(
     outcome.kind === 'classifier'
       ? { probabilitiesBatch: one, probabilitiesStream: stream }

@@ -11,6 +11,19 @@ import type { ThresholdRule } from '../metrics/threshold.js';
 /** Rows to score: an array of objects or of arrays, a flat matrix, or ml-matrix's `Matrix`. */
 export type RowBatch = readonly Row[] | MatrixLike;
 
+/** What follow-up showed at one horizon, and what the learner made of it. */
+export interface HorizonSummary extends Partial<Details>, Pick<Summary, 'tuning'> {
+  readonly horizon: number;
+  /** Rows whose event came by the horizon, rows known to be free of it then, and rows censored earlier. */
+  readonly events: number;
+  readonly survivors: number;
+  readonly censored: number;
+  /** The weighted share of events: the mean risk that the training rows imply. */
+  readonly prevalence: number;
+  /** (Σw)² / Σw² of the weights that the learner was given. Absent for `cox`, which needs none. */
+  readonly effectiveSampleSize?: number;
+}
+
 /** How a model was trained. */
 export interface Summary extends Details {
   /** Rows used, and those that were not. */
@@ -22,6 +35,10 @@ export interface Summary extends Details {
   readonly prevalence?: number;
   /** The rule that chose the threshold, if one did. */
   readonly thresholdRule?: ThresholdRule;
+  /** For survival: how censoring was weighted, and each horizon's counts and fit. */
+  readonly censoring?: 'marginal' | 'conditional';
+  readonly weighting?: 'ipcw' | 'paper';
+  readonly byHorizon?: readonly HorizonSummary[];
   readonly seed: number;
   /**
    * Out-of-fold figures from tuning, on a sample of `rows`. The same folds chose γ and the calibration, so
@@ -94,5 +111,23 @@ export interface Regressor extends ModelBase {
   predictBatch(x: RowBatch): Float64Array;
 }
 
+/** A model of the risk that an event comes by some times. It never changes. */
+export interface SurvivalModel extends ModelBase {
+  readonly kind: 'survival';
+  /** The columns that it was trained on, and the event's label if one was named. */
+  readonly time: string;
+  readonly event: string;
+  readonly positive: Label | undefined;
+  /** In ascending order. A row's risk never falls from one to the next. */
+  readonly horizons: readonly number[];
+  /** The chance of the event by `horizon`, which is one of `horizons`. Of only one, it may be left out. */
+  risk(row: Row, horizon?: number): number;
+  /** Rows × horizons, in one flat array: `out` if it is given. With `horizon`, one risk a row. */
+  riskBatch<Out extends Float32Array | Float64Array = Float64Array>(
+    x: RowBatch,
+    options?: { horizon?: number; out?: Out },
+  ): Out;
+}
+
 /** Any model; `kind` tells which. */
-export type Model = Classifier | Regressor;
+export type Model = Classifier | Regressor | SurvivalModel;

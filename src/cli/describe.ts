@@ -2,6 +2,7 @@
 import type { Model } from '../api/types.js';
 import type { Input } from '../data/schema.js';
 import { withLearnerDetails } from './learner-details.js';
+import { followUpLines, horizonLines } from './survival-text.js';
 import { brief, columns, count, fixed } from './terminal.js';
 
 const LISTED = 6;
@@ -12,6 +13,10 @@ const some = (items: readonly string[]): string =>
 /** The model's public facts, as JSON. */
 export function modelFacts(model: Model): object {
   const { kind, learner, inputs, summary } = model;
+  if (model.kind === 'survival') {
+    const { time, event, positive, horizons } = model;
+    return { kind, learner, time, event, positive, horizons, ...summary, inputs };
+  }
   const outcome =
     model.kind === 'regressor'
       ? { targets: model.targets }
@@ -54,6 +59,7 @@ function inputLines(inputs: readonly Input[]): string[][] {
 
 function outcomeLines(model: Model): string[][] {
   if (model.kind === 'regressor') return [['Target', model.targets.join(', ')]];
+  if (model.kind === 'survival') return followUpLines(model);
   const classes = model.classes.map((label, k) => `${label} (${count(model.summary.classRows?.[k] ?? 0)})`);
   const target = ['Target', `${model.target}: ${some(classes)}`];
   if (model.threshold === undefined) return [target];
@@ -90,6 +96,7 @@ export function modelLines(model: Model): string[][] {
     ['Rows', used.filter(Boolean).join('; ')],
     ...inputLines(model.inputs),
     ...outcomeLines(model),
+    ...(model.kind === 'survival' ? horizonLines(model) : []),
     gamma !== undefined && [
       'Gamma',
       `${brief(gamma)} (${gammaPath ? 'chosen by cross-validation' : 'given'})`,

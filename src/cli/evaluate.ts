@@ -4,7 +4,7 @@ import { type EvaluateOptions, evaluate } from '../validation/evaluate.js';
 import { openDataArgument, withReadFlags } from './data.js';
 import { evaluationText } from './evaluation-text.js';
 import { showSteps } from './figures.js';
-import { list, number } from './flags.js';
+import { list, number, numbers } from './flags.js';
 import { showResult, showWarning } from './terminal.js';
 
 type Flags = EvaluateOptions & { target?: string; score?: string; json?: boolean };
@@ -23,6 +23,8 @@ export function addEvaluate(program: Command): void {
     .argument('[model]', 'a saved model; with --score it may be left out')
     .argument('[data]', 'the table')
     .option('--target <column>', 'the true labels (default: the column that the model was trained on)')
+    .option('--time <column>', 'for survival, the length of follow-up (default: as in training)')
+    .option('--event <column>', 'for survival, whether the event ended it (default: as in training)')
     .option('--weights <column>', 'row weights')
     .option('--threshold <p>', "the probability from which a row is positive (default: the model's)", number)
     .option('--by <columns>', 'give the figures for each value of these columns too', list)
@@ -34,10 +36,11 @@ export function addEvaluate(program: Command): void {
     .option('--level <share>', 'their coverage (default: 0.95)', number)
     .option('--seed <n>', 'decides the resamples (default: 1)', number)
     .optionsGroup('An existing score:')
-    .option('--score <column>', 'its column; higher means the positive class')
+    .option('--score <column>', 'its column; higher means the positive class, or an earlier event')
     .option('--score-kind <kind>', 'probability or ranking (default: by its values)')
     .option('--positive <label>', 'without a model, the positive class (default: the last in sorted order)')
     .option('--task <task>', 'without a model, classification (default) or regression')
+    .option('--horizon <times>', 'without a model, the horizons at which to judge a risk score', numbers)
     .addHelpText('after', EXAMPLES);
   withReadFlags(command).action(async (first: string | undefined, second: string | undefined, all: Flags) => {
     const subject = first !== undefined && second !== undefined ? await loadModel(first) : all.score;

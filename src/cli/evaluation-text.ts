@@ -64,8 +64,9 @@ function subgroupTable(
   const [first] = subgroups;
   const known = new Set(subgroups.flatMap(namesIn));
   const wanted: FigureName[] = first.intervals
-    ? ['auc', 'rmse', 'calibrationSlope', 'observedOverExpected']
+    ? ['concordance', 'auc', 'rmse', 'calibrationSlope', 'observedOverExpected']
     : [
+        'concordance',
         'auc',
         'brier',
         'sensitivity',
@@ -94,6 +95,12 @@ function subgroupTables(result: Evaluation): Rows[] {
     title: `${group.column}: ${group.value ?? '(blank)'}`,
   });
   if (!result.subgroups?.length) return [];
+  if (result.kind === 'survival') {
+    const { byHorizon, subgroups } = result;
+    return byHorizon.map(({ horizon }, k) =>
+      subgroupTable(`horizon ${horizon}, by subgroup`, subgroups.map((group) => ({ ...titled(group), ...group.byHorizon[k] }))),
+    );
+  }
   if (result.kind !== 'regressor')
     return [
       subgroupTable(
@@ -118,21 +125,26 @@ function heading(result: Evaluation, score?: string): string {
     left > 0 && `${count(left)} more have no target or weight 0`,
     leftOut.missingScore && `${count(leftOut.missingScore)} more have no score`,
   ];
-  const positive = result.kind === 'regressor' ? '' : `; higher means ${result.positive}`;
+  const meaning = result.kind === 'regressor' ? '' : `; higher means ${result.kind === 'survival' ? 'an earlier event' : result.positive}`;
+  const readAs = result.kind === 'survival' ? { ...READ_AS, ranking: 'a ranking, so only concordance and AUC apply to it' } : READ_AS;
   const drawn = bootstrap?.groups ? `${count(bootstrap.groups)} groups` : 'rows';
   const lines = [
     counts.filter(Boolean).join('; '),
-    scoreKind && `${score} is read as ${READ_AS[scoreKind]}${positive}`,
+    scoreKind && `${score} is read as ${readAs[scoreKind]}${meaning}`,
     bootstrap &&
       `In brackets: ${count(100 * bootstrap.level)}% intervals from ${count(bootstrap.resamples)} resamples of the ${drawn}`,
   ];
   return lines.filter(Boolean).join('\n');
 }
 
+function mainTables(result: Evaluation, score?: string): Rows[] {
+  if (result.kind === 'regressor') return targetTables(result, score);
+  if (result.kind === 'survival') return result.byHorizon.map((part) => figureTable(part, score, `horizon ${part.horizon}`));
+  return [figureTable(result, score), ...(result.kind === 'classifier' ? classTables(result) : [])];
+}
+
 /** `score` is the name of the score column, if there is one. */
 export function evaluationText(result: Evaluation, score?: string): string {
-  const tables = result.kind === 'regressor' ? targetTables(result, score) : [figureTable(result, score)];
-  if (result.kind === 'classifier') tables.push(...classTables(result));
-  tables.push(...subgroupTables(result));
+  const tables = [...mainTables(result, score), ...subgroupTables(result)];
   return [heading(result, score), ...tables.map((table) => columns(table, true))].join('\n\n');
 }

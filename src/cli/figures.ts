@@ -3,6 +3,8 @@ import type { Stage } from '../learners/contract.js';
 import { brief, fixed, showProgress } from './terminal.js';
 
 const TITLES = {
+  concordance: 'Concordance',
+  unoConcordance: "Uno's concordance",
   auc: 'AUC',
   averagePrecision: 'Average precision',
   logLoss: 'Log loss',

@@ -17,6 +17,8 @@ export function number(text: string): number {
   return value;
 }
 
+export const numbers = (text: string, earlier: number[] = []): number[] => [...earlier, ...list(text).map(number)];
+
 /** A number if the text is one, and otherwise a word such as `auto`. */
 export const numberOrWord = (text: string): number | string =>
   text.trim() ? (toNumber(text) ?? text) : text;

@@ -3,6 +3,7 @@ import { statSync } from 'node:fs';
 import type { Command } from 'commander';
 import { coreOf, decide, type Meta } from '../api/model.js';
 import { parallelScorer } from '../api/parallel.js';
+import { risksOf } from '../api/risk.js';
 import { THREADS } from '../api/run.js';
 import { tableValues } from '../api/table-values.js';
 import type { Model } from '../api/types.js';
@@ -30,18 +31,24 @@ interface Flags {
 /** Columns of output. */
 type Columns = ArrayLike<Cell>[];
 
+export const riskNames = (horizons: readonly number[]): string[] =>
+  horizons.length === 1 ? ['risk'] : horizons.map((horizon) => `risk_${horizon}`);
+
 function resultNames({ outcome }: Meta): string[] {
+  if (outcome.kind === 'survival') return riskNames(outcome.horizons);
   if (outcome.kind === 'regressor') return outcome.targets.map((target) => `predicted_${target}`);
   return ['label', ...outcome.classes.map((label) => `p_${label}`)];
 }
 
 function resultColumns({ outcome, link, threshold }: Meta, scores: Float64Array, rows: number): Columns {
-  const values = outcome.kind === 'regressor' ? scores : probabilitiesOf(link, outcome.positive, scores);
+  let values = scores;
+  if (outcome.kind === 'classifier') values = probabilitiesOf(link, outcome.positive, scores);
+  if (outcome.kind === 'survival') values = risksOf(link, scores);
   const width = values.length / rows;
   const numbers = Array.from({ length: width }, (_, k) =>
     new Float64Array(rows).map((_, row) => values[row * width + k]),
   );
-  if (outcome.kind === 'regressor') return numbers;
+  if (outcome.kind !== 'classifier') return numbers;
   return [
     Array.from(
       { length: rows },
@@ -114,7 +121,7 @@ function threadsFor(path: string): number {
 export function addPredict(program: Command): void {
   const command = program
     .command('predict')
-    .description('score a table: CSV with the kept columns, the label, and p_<class> for each class')
+    .description('score a table: CSV with the kept columns, then the label and each p_<class>, or the risk')
     .argument('<model>', 'a saved model')
     .argument('<data>', 'the table; columns are matched by name')
     .option('--keep <columns>', 'columns to copy to the output, such as an id', list)

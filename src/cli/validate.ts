@@ -10,6 +10,7 @@ import { checkOutput, openDataArgument, withReadFlags } from './data.js';
 import { type FigureName, type Figures, figureText, namesIn, showSteps, titleOf } from './figures.js';
 import { toFitOptions, withFitFlags } from './fit-flags.js';
 import { list, number } from './flags.js';
+import { riskNames } from './predict.js';
 import { columns, count, showProgress, showResult } from './terminal.js';
 
 type Flags = FitOptions & SplitOptions & { predictions?: string; keep?: string[]; json?: boolean };
@@ -18,7 +19,7 @@ interface Summarised extends Record<'mean' | 'sd' | 'pooled', Figures> {
   readonly byFold: readonly (Figures & Record<'repeat' | 'fold' | 'trainRows' | 'testRows', number>)[];
 }
 
-const BY_FOLD: FigureName[] = ['auc', 'logLoss', 'brier', 'accuracy', 'rmse', 'mae', 'r2'];
+const BY_FOLD: FigureName[] = ['concordance', 'auc', 'logLoss', 'brier', 'accuracy', 'rmse', 'mae', 'r2'];
 
 function tables(heading: string, { mean, sd, pooled, byFold }: Summarised, repeated: boolean): string[] {
   const overall = namesIn(pooled).map((name) => [
@@ -41,7 +42,7 @@ function tables(heading: string, { mean, sd, pooled, byFold }: Summarised, repea
 function validationText(result: Validation, { group, orderBy, stratify }: Flags): string {
   const { rows, folds, repeats, leftOut } = result;
   const left = leftOut.missingTarget + leftOut.zeroWeight;
-  const stratified = result.kind === 'classifier' && orderBy === undefined && stratify !== false;
+  const stratified = result.kind !== 'regressor' && orderBy === undefined && stratify !== false;
   const facts = [
     `${count(rows)} rows in ${folds} ${stratified ? 'stratified ' : ''}fold${folds > 1 ? 's' : ''}`,
     orderBy && `going forward by ${orderBy}`,
@@ -50,25 +51,28 @@ function validationText(result: Validation, { group, orderBy, stratify }: Flags)
     result.kind === 'classifier' && result.positive !== undefined && `positive class ${result.positive}`,
   ];
   const heading = `${facts.filter(Boolean).join(', ')}${left > 0 ? `; ${count(left)} more have no target or weight 0` : ''}`;
-  const parts = result.kind === 'classifier' ? [result] : result.byTarget;
+  const parts = result.kind === 'survival' ? result.byHorizon.map((part) => ({ ...part, target: `horizon ${part.horizon}` })) : result.kind === 'classifier' ? [result] : result.byTarget;
   return [heading, ...parts.flatMap((part) => tables(part.target, part, repeats > 1))].join('\n\n');
 }
 
 const csvLine = (cells: readonly Cell[]): string =>
   `${cells.map((cell) => (typeof cell === 'string' ? csvCell(cell) : Number.isNaN(cell) ? '' : (cell ?? ''))).join(',')}\n`;
 
+/** The names of the columns that say what happened, and of those that say what was predicted. */
+function columnNames(result: Validation): [targets: string[], results: string[]] {
+  if (result.kind === 'classifier') return [[result.target], ['label', ...result.classes.map((label) => `p_${label}`)]];
+  if (result.kind === 'survival') return [[result.time, result.event], riskNames(result.byHorizon.map(({ horizon }) => horizon))];
+  const targets = result.byTarget.map(({ target }) => target);
+  return [targets, targets.map((target) => `predicted_${target}`)];
+}
+
 /** Each repeat has a line for every row of the table, in order. */
 async function* predictionLines(result: Validation, table: Table, keep: number[]): AsyncGenerator<string> {
-  const targets =
-    result.kind === 'classifier' ? [result.target] : result.byTarget.map(({ target }) => target);
+  const [targets, results] = columnNames(result);
   const copied = [...new Set([...keep, ...targets.map((name) => findColumn(table, name, 'the target'))])];
-  const results =
-    result.kind === 'classifier'
-      ? ['label', ...result.classes.map((label) => `p_${label}`)]
-      : targets.map((target) => `predicted_${target}`);
   yield csvLine(['row', 'repeat', 'fold', ...copied.map((column) => table.names[column]), ...results]);
   for (const [repeat, predicted] of result.predictions.entries()) {
-    const values = 'values' in predicted ? predicted.values : predicted.probabilities;
+    const values = 'values' in predicted ? predicted.values : 'risks' in predicted ? predicted.risks : predicted.probabilities;
     const width = values.length / predicted.fold.length;
     let row = 0;
     for await (const batch of table.batches()) {

@@ -3,6 +3,7 @@ import { ElrError, quote, type Warning } from '../errors.js';
 import { sum } from '../linalg/matrix.js';
 import { type ColumnFacts, ColumnSurvey } from './column-survey.js';
 import { findColumn, valueReader } from './columns.js';
+import { rowNumbers } from './follow-up.js';
 import {
   findClass,
   type OutcomeFacts,
@@ -185,8 +186,10 @@ export async function surveyData(
       if (sample.count === rows) return yield sample;
       let seen = 0;
       for await (const usable of usableBatches(roles)) {
-        seen += usable.batch.rows;
-        yield weigh(toRows(usable, readValues(usable.batch), readTargets(usable.batch)));
+        const { batch } = usable;
+        const targets = facts.followUp ? rowNumbers(seen, batch.rows) : readTargets(batch);
+        seen += batch.rows;
+        yield weigh(toRows(usable, readValues(batch), targets));
       }
       if (seen !== rows)
         throw new ElrError('BAD_DATA', `The data changed while it was read: ${rows} rows, then ${seen}.`);

@@ -1,6 +1,7 @@
 // What the target turns out to be, learned from all its rows.
 import { ElrError, quote, type Warning } from '../errors.js';
 import { checkSpan, describeCell, readNumbers } from './columns.js';
+import { type FollowUp, followUpReader, surveyFollowUp } from './follow-up.js';
 import { LevelCounter } from './level-counter.js';
 import type { Roles } from './roles.js';
 import type { Outcome } from './schema.js';
@@ -12,8 +13,10 @@ export const MAX_CLASSES = 100;
 export interface OutcomeOptions {
   /** `'regression'` predicts numbers. The default is `'classification'`. */
   readonly task?: 'classification' | 'regression';
-  /** Of two classes, the one that scores and sensitivity refer to. By default the last. */
+  /** Of two classes, the one that scores and sensitivity refer to. By default the last. Of `event`, the event. */
   readonly positive?: Label;
+  /** For censored follow-up: the time, or the times, by which the event's risk is wanted. */
+  readonly horizon?: number | readonly number[];
   /** Keeps labels and levels apart that differ only in letter case. */
   readonly caseSensitive?: boolean;
 }
@@ -25,6 +28,7 @@ export interface OutcomeFacts {
   readonly classWeights: readonly number[];
   /** For a regression, each target's least and greatest value. */
   readonly targetRanges: readonly (readonly [number, number])[];
+  readonly followUp?: FollowUp;
 }
 
 export interface OutcomeSurvey {
@@ -44,6 +48,7 @@ function readNumericTargets({ table, targets }: Roles, batch: Batch): Float64Arr
 /** Reads the targets of a known outcome. */
 export function targetReader(roles: Roles, outcome: Outcome): (batch: Batch) => Float64Array {
   if (outcome.kind === 'regressor') return (batch) => readNumericTargets(roles, batch);
+  if (outcome.kind === 'survival') return followUpReader(roles, outcome);
   const find = levelFinder(outcome.classes);
   const [column] = roles.targets;
   return (batch) => {
@@ -156,5 +161,7 @@ function surveyClasses({ table, targets }: Roles, options: OutcomeOptions): Outc
   };
 }
 
-export const surveyOutcome = (roles: Roles, options: OutcomeOptions): OutcomeSurvey =>
-  options.task === 'regression' ? surveyNumbers(roles) : surveyClasses(roles, options);
+export function surveyOutcome(roles: Roles, options: OutcomeOptions): OutcomeSurvey {
+  if (options.horizon !== undefined) return surveyFollowUp(roles, options);
+  return options.task === 'regression' ? surveyNumbers(roles) : surveyClasses(roles, options);
+}

@@ -11,6 +11,10 @@ const MAX_WEIGHT = 1e100;
 export interface RoleOptions {
   /** The column to predict; several, for a regression on several targets. `{ x, y }` needs none. */
   readonly target?: string | readonly string[];
+  /** For censored follow-up, in place of `target`: the column of how long each row was followed. */
+  readonly time?: string;
+  /** The column that says whether the event ended it: 0/1, false/true, or the label that `positive` names. */
+  readonly event?: string;
   /** A column of row weights, or the weights themselves. A weight of 3 counts as the row three times. */
   readonly weights?: string | ArrayLike<number>;
   /** A column, or an array, that says whose row it is. Rows of one group always share a fold. */
@@ -30,15 +34,24 @@ export interface LeftOut {
   zeroWeight: number;
 }
 
+function targetNames({ table, targets }: Opened, { target, time, event }: RoleOptions): readonly string[] {
+  const refuse = (text: string): ElrError => new ElrError('BAD_OPTION', text);
+  if (time !== undefined || event !== undefined) {
+    if (targets) throw refuse('With { x, y } the time and the event are the two columns of y: leave out their options.');
+    if (target !== undefined) throw refuse('Give either "target" (--target) or "time" and "event" (--time, --event).');
+    if (time === undefined || event === undefined) throw refuse('"time" (--time) and "event" (--event) go together.');
+    return [time, event];
+  }
+  if (targets && target !== undefined) throw refuse('With { x, y } the target is y: leave out the option "target".');
+  const names = targets ?? [target ?? table.defaultTarget ?? []].flat();
+  if (names.length === 0) throw refuse('Name the column to predict with "target" (--target).');
+  return names;
+}
+
 export function assignRoles(opened: Opened, options: RoleOptions): Roles {
   let { table } = opened;
-  if (opened.targets && options.target !== undefined) {
-    throw new ElrError('BAD_OPTION', 'With { x, y } the target is y: leave out the option "target".');
-  }
-  const names = opened.targets ?? [options.target ?? table.defaultTarget ?? []].flat();
-  if (names.length === 0)
-    throw new ElrError('BAD_OPTION', 'Name the column to predict with "target" (--target).');
-  const targets = names.map((name) => findColumn(table, name, 'the target'));
+  const uses = options.time === undefined ? [] : ['the time', 'the event'];
+  const targets = targetNames(opened, options).map((name, k) => findColumn(table, name, uses[k] ?? 'the target'));
   const [weights, group] = (['weights', 'group'] as const).map((role) => {
     const given = options[role];
     if (given === undefined) return undefined;
@@ -50,7 +63,7 @@ export function assignRoles(opened: Opened, options: RoleOptions): Roles {
   if (twice !== undefined) {
     throw new ElrError(
       'BAD_OPTION',
-      `${quote(table.names[twice])} is named twice among target, weights and group.`,
+      `${quote(table.names[twice])} is named twice among ${uses.length > 0 ? 'time, event' : 'target'}, weights and group.`,
     );
   }
   return { table, targets, weights, group };

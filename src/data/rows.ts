@@ -6,7 +6,7 @@ export interface Rows {
   readonly count: number;
   /** See schema.ts. */
   readonly values: Float64Array;
-  /** A class's index, or a number for each target. */
+  /** A class's index, a number for each target, or for follow-up the row's place in `FollowUp`. */
   readonly targets: Float64Array;
   readonly weights: Float64Array;
   /** The number of each row's group; without groups, of the row itself. */

@@ -43,10 +43,27 @@ export interface NumberOutcome {
   readonly targets: readonly string[];
 }
 
-export type Outcome = ClassOutcome | NumberOutcome;
+export interface SurvivalOutcome {
+  readonly kind: 'survival';
+  readonly time: string;
+  readonly event: string;
+  /** The event's label, then those of censoring. Absent where events are coded 0/1 or false/true. */
+  readonly labels?: readonly Label[];
+  /** In ascending order. */
+  readonly horizons: readonly number[];
+}
 
-/** Raw scores for each row: one for two classes, else one for each class or target. */
+export type Outcome = ClassOutcome | NumberOutcome | SurvivalOutcome;
+
+/** The columns that say what happened. */
+export function outcomeColumns(outcome: Outcome): readonly string[] {
+  if (outcome.kind === 'survival') return [outcome.time, outcome.event];
+  return outcome.kind === 'classifier' ? [outcome.target] : outcome.targets;
+}
+
+/** Raw scores for each row: one for two classes, else one for each class, target or horizon. */
 export function outputCount(outcome: Outcome): number {
   if (outcome.kind === 'regressor') return outcome.targets.length;
+  if (outcome.kind === 'survival') return outcome.horizons.length;
   return outcome.classes.length === 2 ? 1 : outcome.classes.length;
 }

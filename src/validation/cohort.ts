@@ -23,7 +23,7 @@ export interface Cohort {
   readonly leftOut: LeftOut;
   /** Each row's place in the table. */
   readonly positions: Float64Array;
-  /** A class's index, or a number for each target. */
+  /** A class's index, a number for each target, or a time and an event flag. */
   readonly targets: Float64Array;
   /** Row weights, without class weights; absent if none were given. */
   readonly weights?: Float64Array;

@@ -19,6 +19,7 @@ import {
   targetFigures,
   valueCount,
 } from './figures.js';
+import { type HorizonFigures, horizonFigures } from './horizon-figures.js';
 import { checkSplitOptions, type Plan, planFolds, SPLIT_RULES, type SplitOptions } from './splits.js';
 import { fitSubset, predictSubset, trainingPrevalence, truthOf } from './subset.js';
 
@@ -74,8 +75,17 @@ export interface RegressorValidation extends Common {
   readonly predictions: readonly { readonly fold: Int32Array; readonly values: Float64Array }[];
 }
 
+export interface SurvivalValidation extends Common {
+  readonly kind: 'survival';
+  readonly time: string;
+  readonly event: string;
+  readonly byHorizon: readonly (Summarised<HorizonFigures> & { readonly horizon: number })[];
+  /** For each repeat, every row of the data in order, as rows × horizons. One that no fold tested has fold 0 and NaN. */
+  readonly predictions: readonly { readonly fold: Int32Array; readonly risks: Float64Array }[];
+}
+
 /** What `crossValidate` found; `kind` tells which. */
-export type Validation = ClassifierValidation | RegressorValidation;
+export type Validation = ClassifierValidation | RegressorValidation | SurvivalValidation;
 
 interface Tested {
   readonly facts: FoldFacts;
@@ -138,15 +148,16 @@ async function testFolds(
 function pool(folds: readonly Tested[]): Omit<Tested, 'facts'> {
   const join = (part: (fold: Tested) => Iterable<number>): Int32Array =>
     new Int32Array(concatenate(folds.map((fold) => Float64Array.from(part(fold)))));
-  const { decisions, prevalence } = folds[0].forecast;
+  const { decisions, prevalence, prevalences } = folds[0].forecast;
+  const mean = (of: (forecast: Forecast) => number | undefined): number =>
+    folds.reduce((total, { forecast }) => total + Number(of(forecast)), 0) / folds.length;
   return {
     rows: join(({ rows }) => rows),
     forecast: {
       values: concatenate(folds.map(({ forecast }) => forecast.values)),
       decisions: decisions && join(({ forecast }) => forecast.decisions ?? []),
-      prevalence:
-        prevalence &&
-        folds.reduce((total, { forecast }) => total + Number(forecast.prevalence), 0) / folds.length,
+      prevalence: prevalence && mean((forecast) => forecast.prevalence),
+      prevalences: prevalences?.map((_, k) => mean((forecast) => forecast.prevalences?.[k])),
     },
   };
 }
@@ -194,6 +205,14 @@ function report(cohort: Cohort, repeats: readonly Tested[][], common: Common): V
     const predictions = placed.map(({ fold, values }) => ({ fold, values }));
     return { kind: 'regressor', ...common, byTarget, predictions };
   }
+  if (outcome.kind === 'survival') {
+    const byHorizon = outcome.horizons.map((horizon, k) => ({
+      horizon,
+      ...summarise(cohort, repeats, (truth, forecast) => horizonFigures(truth, forecast, k)()),
+    }));
+    const predictions = placed.map(({ fold, values }) => ({ fold, risks: values }));
+    return { kind: 'survival', time: outcome.time, event: outcome.event, ...common, byHorizon, predictions };
+  }
   const { target, classes, positive } = outcome;
   return {
     kind: 'classifier',
@@ -213,11 +232,15 @@ function report(cohort: Cohort, repeats: readonly Tested[][], common: Common): V
 /** How well `fit` with these options does on rows that it has not seen. All that it learns stays inside the folds. */
 export function crossValidate(
   data: Data,
+  options: CrossValidateOptions & { horizon: number | readonly number[] },
+): Promise<SurvivalValidation>;
+export function crossValidate(
+  data: Data,
   options: CrossValidateOptions & { task: 'regression' },
 ): Promise<RegressorValidation>;
 export function crossValidate(
   data: Data,
-  options?: CrossValidateOptions & { task?: 'classification' },
+  options?: CrossValidateOptions & { task?: 'classification'; horizon?: undefined },
 ): Promise<ClassifierValidation>;
 export function crossValidate(data: Data, options?: CrossValidateOptions): Promise<Validation>;
 export async function crossValidate(data: Data, given: CrossValidateOptions = {}): Promise<Validation> {

@@ -1,8 +1,10 @@
+import { checkSurvivalOptions, HORIZON } from '../api/survival-options.js';
 import { ROLE_RULES } from '../api/fit.js';
 import { coreOf } from '../api/model.js';
 import { checkAbort, RUN_RULES } from '../api/run.js';
-import type { Classifier, Model, Regressor } from '../api/types.js';
+import type { Classifier, Model, Regressor, SurvivalModel } from '../api/types.js';
 import type { Data } from '../data/memory-table.js';
+import { outputCount } from '../data/schema.js';
 import type { Label } from '../data/values.js';
 import { ElrError, type Warning } from '../errors.js';
 import { LEVEL } from '../metrics/bootstrap.js';
@@ -30,11 +32,12 @@ import {
   type TargetFigures,
   targetFigures,
 } from './figures.js';
+import { type HorizonFigures, horizonFigures, horizonRanking } from './horizon-figures.js';
 import { pacer } from './pace.js';
 import { rankingFigures, type ScoreKind } from './score-column.js';
 import type { Subgroup } from './subgroups.js';
 
-/** The options of `evaluate`. `task` and `positive` are for a score column alone: a model knows its own. */
+/** The options of `evaluate`. `task`, `positive` and `horizon` are for a score column alone: a model knows its own. */
 export interface EvaluateOptions extends EvidenceOptions {
   /** Resamples for percentile intervals; `true` is 1,000. Giving `group` or `level` also asks for them. */
   readonly bootstrap?: boolean | number;
@@ -65,15 +68,21 @@ interface Targets {
   readonly byTarget: readonly (Assessed<TargetFigures> & { readonly target: string })[];
 }
 
+interface Horizons {
+  /** A score column that only ranks the rows has only the concordances and the AUC. */
+  readonly byHorizon: readonly (Assessed<HorizonFigures> & { readonly horizon: number })[];
+}
+
 type Whole<Kind, Body> = { readonly kind: Kind } & Common<Body> & Body;
 
 export type ClassifierEvaluation = Whole<'classifier', Assessed<ClassFigures>> & Classes;
 export type RegressorEvaluation = Whole<'regressor', Targets>;
+export type SurvivalEvaluation = Whole<'survival', Horizons>;
 /** Of a score column that only ranks the rows. */
 export type RankingEvaluation = Whole<'ranking', Assessed<RankingMetrics>> & Classes;
 
 /** What `evaluate` found; `kind` tells which. */
-export type Evaluation = ClassifierEvaluation | RegressorEvaluation | RankingEvaluation;
+export type Evaluation = ClassifierEvaluation | RegressorEvaluation | SurvivalEvaluation | RankingEvaluation;
 
 const DEFAULT_RESAMPLES = 1000;
 /** With fewer groups or rows to draw from, percentile intervals are clearly too narrow. */
@@ -97,8 +106,9 @@ const RULES = {
 
 function checkEvaluateOptions(options: EvaluateOptions, alone: boolean): void {
   if (alone) {
-    const own = { task: oneOf('classification', 'regression'), positive: LABEL };
+    const own = { task: oneOf('classification', 'regression'), positive: LABEL, horizon: HORIZON };
     checkOptions(options, { ...RULES, ...own }, 'evaluate, given a score column,');
+    checkSurvivalOptions(options);
     if (options.task === 'regression' && options.positive !== undefined)
       throw new ElrError('BAD_OPTION', 'A regression has no classes, so it takes no "positive".');
     return;
@@ -115,12 +125,19 @@ async function judge(evidence: Evidence, kind?: ScoreKind, resampling?: Resampli
   const assessOutput = (k: number): Promise<object> => {
     const figuresOf = (forecast: Forecast) => {
       if (outcome.kind === 'regressor') return targetFigures(truth, forecast, k);
-      return (forecast === score && kind === 'ranking' ? rankingFigures : classFigures)(truth, forecast);
+      const ranks = forecast === score && kind === 'ranking';
+      if (outcome.kind === 'survival') return (ranks ? horizonRanking : horizonFigures)(truth, forecast, k);
+      return (ranks ? rankingFigures : classFigures)(truth, forecast);
     };
     const [main, rival] = [model, score].flatMap((forecast) => (forecast ? [figuresOf(forecast)] : []));
     return assess<object>(main, rival, units, resampling);
   };
   if (outcome.kind === 'classifier') return { rows: units.rows, ...(await assessOutput(0)) };
+  if (outcome.kind === 'survival') {
+    const byHorizon: object[] = [];
+    for (const [k, horizon] of outcome.horizons.entries()) byHorizon.push({ horizon, ...(await assessOutput(k)) });
+    return { rows: units.rows, byHorizon };
+  }
   const byTarget: object[] = [];
   for (const [k, target] of outcome.targets.entries()) byTarget.push({ target, ...(await assessOutput(k)) });
   return { rows: units.rows, byTarget };
@@ -144,7 +161,7 @@ function planResampling(
     const found = `Only ${groups ?? weights.length} ${groups ? 'groups' : 'rows'} can be resampled`;
     warn({ code: 'few-to-resample', message: `${found}, so the intervals are too narrow.` });
   }
-  const outputs = outcome.kind === 'regressor' ? outcome.targets.length : 1;
+  const outputs = outcome.kind === 'classifier' ? 1 : outputCount(outcome);
   const step = pacer(resamples * outputs * (1 + subgroups.length), options);
   return {
     resampling: { resamples, level, seed, step },
@@ -158,8 +175,9 @@ function warnIfReversed(
   warn: (warning: Warning) => void,
 ): void {
   if (!score || kind === 'prediction') return;
-  const { auc } = (kind === 'ranking' ? rankingFigures : classFigures)(truth, score)();
-  const message = `The score's AUC is ${auc.toFixed(2)}. A higher score is taken to mean the positive class: is it the other way round?`;
+  const survival = truth.outcome.kind === 'survival';
+  const { auc } = (survival ? horizonRanking : kind === 'ranking' ? rankingFigures : classFigures)(truth, score, 0)();
+  const message = `The score's AUC is ${auc.toFixed(2)}. A higher score is taken to mean ${survival ? 'an earlier event' : 'the positive class'}: is it the other way round?`;
   if (auc < 0.4) warn({ code: 'reversed-score', value: auc, message });
 }
 
@@ -174,11 +192,12 @@ export function evaluate(
   data: Data,
   options?: EvaluateOptions,
 ): Promise<RegressorEvaluation>;
+export function evaluate(model: SurvivalModel, data: Data, options?: EvaluateOptions): Promise<SurvivalEvaluation>;
 export function evaluate(
   model: Model,
   data: Data,
   options?: EvaluateOptions,
-): Promise<ClassifierEvaluation | RegressorEvaluation>;
+): Promise<Exclude<Evaluation, RankingEvaluation>>;
 export function evaluate(model: Model | string, data: Data, options?: EvaluateOptions): Promise<Evaluation>;
 export async function evaluate(
   model: Model | string,
@@ -203,7 +222,7 @@ export async function evaluate(
   for (const { members, ...subgroup } of evidence.subgroups)
     subgroups.push({ ...subgroup, ...(await judge(narrow(whole, members), scoreKind, resampling)) });
   const result: object = {
-    kind: alone && scoreKind === 'ranking' ? 'ranking' : outcome.kind,
+    kind: alone && scoreKind === 'ranking' && outcome.kind === 'classifier' ? 'ranking' : outcome.kind,
     ...(outcome.kind === 'classifier' && {
       classes: outcome.classes,
       ...(outcome.classes.length === 2 && { positive: outcome.classes[outcome.positive] }),

@@ -1,7 +1,9 @@
 // All that `evaluate` reads from a table, in one pass.
+import { columnOf } from '../api/fit.js';
 import type { Core } from '../api/model.js';
+import { checkHorizons } from '../data/follow-up.js';
 import { type Data, openData } from '../data/memory-table.js';
-import { type OutcomeOptions, surveyOutcome } from '../data/outcome-survey.js';
+import { type OutcomeOptions, type OutcomeSurvey, surveyOutcome } from '../data/outcome-survey.js';
 import { assignRoles, groupReader, type LeftOut, type RoleOptions, type Roles } from '../data/roles.js';
 import type { Outcome } from '../data/schema.js';
 import { ElrError, quote, type Warning } from '../errors.js';
@@ -62,6 +64,11 @@ function outcomeLearner(roles: Roles, options: OutcomeOptions) {
   return { readers: [NOTHING, read], finish: survey.finish };
 }
 
+function finalTargets({ followUp, recode }: ReturnType<OutcomeSurvey['finish']>, read: Float64Array): Float64Array {
+  if (!followUp) return read.map(recode);
+  return new Float64Array(2 * read.length).map((_, at) => followUp[at % 2 ? 'event' : 'time'][at >> 1]);
+}
+
 function checkThreshold(
   outcome: Outcome,
   { threshold, scoreKind }: EvidenceOptions,
@@ -70,7 +77,7 @@ function checkThreshold(
   const refuse = (text: string): ElrError => new ElrError('BAD_OPTION', text);
   if (outcome.kind === 'regressor' && scoreKind) throw refuse('A regression takes no "scoreKind".');
   if (threshold === undefined) return;
-  if (outcome.kind === 'regressor' || outcome.classes.length > 2)
+  if (outcome.kind !== 'classifier' || outcome.classes.length > 2)
     throw refuse('"threshold" needs two classes.');
   if (onlyRanks) throw refuse('"threshold" is a probability, but these scores only rank the rows.');
 }
@@ -104,18 +111,21 @@ export async function readEvidence(
   if ('warnings' in source) for (const warning of source.warnings()) warn(warning);
   const outcome = learned?.outcome ?? (core as Core).meta.outcome;
 
+  if (outcome.kind === 'survival' && !learned) checkHorizons(outcome.horizons, columnOf(targets, 0, 2));
+
   const scoreKind = scored && scoreKindOf(outcome, scores, options.scoreKind);
   checkThreshold(outcome, options, !core && scoreKind === 'ranking');
   const model = core && forecastOf(core.meta, raw);
   const threshold = options.threshold ?? model?.threshold;
   const all: Evidence = {
-    truth: { outcome, targets: learned ? targets.map(learned.recode) : targets, weights },
+    truth: { outcome, targets: learned ? finalTargets(learned, targets) : targets, weights },
     groups: roles.group === undefined ? undefined : groups,
     model: model && { ...model, threshold },
     score: scoreKind && {
       values: scoreValues(outcome, scores, scoreKind),
       threshold,
       prevalence: model?.prevalence,
+      prevalences: model?.prevalences,
     },
   };
 

@@ -1,5 +1,6 @@
 import { columnOf } from '../api/fit.js';
 import { type Core, coreOf } from '../api/model.js';
+import { horizonIndex } from '../api/risk.js';
 import type { Model } from '../api/types.js';
 import { findClass } from '../data/outcome-survey.js';
 import { createRowReader, type Row } from '../data/row-reader.js';
@@ -13,7 +14,10 @@ import { type Game, shapley } from './shapley.js';
 
 /** The options of `explain`. */
 export interface ExplainOptions {
-  /** The class or target to explain. By default the positive class of two, the predicted one of more, or the first target. */
+  /**
+   * The class, target or horizon to explain. By default the positive class of two, the predicted one of more, the
+   * first target or the last horizon.
+   */
   readonly output?: Label;
   /** Random orders of the inputs, where more than 12 differ from the typical row. The default is 100. */
   readonly orders?: number;
@@ -24,7 +28,7 @@ export interface ExplainOptions {
 /** Why a row gets its prediction: `baseline` and the contributions add up to `prediction`. */
 export interface Explanation {
   readonly output: Label;
-  /** Log-odds of the class against the rest, or the target's own units. */
+  /** Log-odds of the class against the rest or of the event by the horizon, or the target's own units. */
   readonly units: 'log-odds' | 'target';
   /** The prediction for the typical row: each number at its training median, each category at its commonest level. */
   readonly baseline: number;
@@ -46,6 +50,7 @@ export interface Explanation {
 function outputIndex(model: Model, row: Row, output?: Label): number {
   if (model.kind === 'classifier')
     return findClass(model.classes, output ?? model.positive ?? model.predict(row), 'the output');
+  if (model.kind === 'survival') return horizonIndex(model.horizons, Number(output ?? model.horizons.at(-1)));
   const index = output === undefined ? 0 : model.targets.indexOf(String(output));
   if (index >= 0) return index;
   throw new ElrError(
@@ -61,6 +66,11 @@ function gameOf({ meta: { outcome, link }, scorer }: Core, k: number): Game {
     const scores = new Float64Array(rows * outputs);
     scorer.score(values, rows, scores);
     if (outcome.kind === 'regressor') return columnOf(scores, k, outputs);
+    if (outcome.kind === 'survival') {
+      // Sorted, as the risks are.
+      const logits = scores.map((score, at) => logitOf(link[at % outputs], score));
+      return new Float64Array(rows).map((_, row) => logits.subarray(row * outputs, (row + 1) * outputs).sort()[k]);
+    }
     if (outputs === 1)
       return scores.map((score) => (k === outcome.positive ? 1 : -1) * logitOf(link[0], score));
     return new Float64Array(rows).map((_, row) => {
@@ -100,8 +110,8 @@ export function explain(model: Model, row: Row, options: ExplainOptions = {}): E
     };
   });
   return {
-    output: outcome.kind === 'classifier' ? outcome.classes[k] : outcome.targets[k],
-    units: outcome.kind === 'classifier' ? 'log-odds' : 'target',
+    output: ('classes' in outcome ? outcome.classes : 'targets' in outcome ? outcome.targets : outcome.horizons)[k],
+    units: outcome.kind === 'regressor' ? 'target' : 'log-odds',
     baseline: game(reference, 1)[0],
     prediction: game(values, 1)[0],
     exact: shares.exact,

@@ -1,6 +1,6 @@
 // Every figure that is reported of some predictions, prepared once so that resamples and subgroups are cheap.
 import { columnOf } from '../api/fit.js';
-import type { ClassOutcome, Outcome } from '../data/schema.js';
+import { type ClassOutcome, type Outcome, outputCount } from '../data/schema.js';
 import { prepareCalibration } from '../metrics/calibration.js';
 import { type ClassificationMetrics, prepareClassification } from '../metrics/classification.js';
 import { prepareLine, prepareRegression, type RegressionMetrics } from '../metrics/regression.js';
@@ -9,20 +9,22 @@ import type { Prepared } from '../metrics/weights.js';
 /** What happened to some rows. */
 export interface Truth {
   readonly outcome: Outcome;
-  /** A class's index, or a number for each target. */
+  /** A class's index, a number for each target, or a time and an event flag. */
   readonly targets: Float64Array;
   readonly weights: Float64Array;
 }
 
 /** What was said of them. */
 export interface Forecast {
-  /** Rows × classes of probabilities, or rows × targets of numbers. */
+  /** Rows × classes of probabilities, rows × targets of numbers, or rows × horizons of risks. */
   readonly values: Float64Array;
   /** The class chosen for each row, where that is not simply `threshold`'s doing. */
   readonly decisions?: Int32Array;
   readonly threshold?: number;
   /** The λ and the cut of weighted accuracy. By default, the rows' own weighted share of positives. */
   readonly prevalence?: number;
+  /** For survival, the same for each horizon. */
+  readonly prevalences?: readonly number[];
 }
 
 /** Ideally 1, 0 and 1. They are NaN past two classes. */
@@ -49,7 +51,7 @@ export function scalarsOf<T extends object>(figures: T): Scalars<T> {
 
 /** The values that a forecast has for each row. */
 export const valueCount = (outcome: Outcome): number =>
-  (outcome.kind === 'classifier' ? outcome.classes : outcome.targets).length;
+  outcome.kind === 'classifier' ? outcome.classes.length : outputCount(outcome);
 
 const named = ({ slope = NaN, intercept = NaN, observedOverExpected = NaN } = {}): Calibration => ({
   calibrationSlope: slope,

@@ -13,20 +13,27 @@ import { ElrError, type Warning } from '../errors.js';
 import { classificationMetrics } from '../metrics/classification.js';
 import { checkOptions, oneOf, wholeNumber } from '../options.js';
 import { meanAndSd, targetFigures } from './figures.js';
+import { horizonFigures } from './horizon-figures.js';
 import { type PaceOptions, pacer } from './pace.js';
 import { forecastOf, LABEL_RULES, type LabelOptions, noRows, rolesFor } from './scored.js';
 
 const CLASS_METRICS = ['logLoss', 'auc', 'brier', 'accuracy'] as const;
 const TARGET_METRICS = ['rmse', 'mae', 'r2'] as const;
-const HIGHER_IS_BETTER: readonly Metric[] = ['auc', 'accuracy', 'r2'];
+const HORIZON_METRICS = ['concordance', 'auc', 'brier'] as const;
+const METRICS = { classifier: CLASS_METRICS, regressor: TARGET_METRICS, survival: HORIZON_METRICS };
+const HIGHER_IS_BETTER: readonly Metric[] = ['concordance', 'auc', 'accuracy', 'r2'];
 
 type ClassMetric = (typeof CLASS_METRICS)[number];
 type TargetMetric = (typeof TARGET_METRICS)[number];
-type Metric = ClassMetric | TargetMetric;
+type HorizonMetric = (typeof HORIZON_METRICS)[number];
+type Metric = ClassMetric | TargetMetric | HorizonMetric;
 
 /** The options of `importance`. */
 export interface ImportanceOptions extends LabelOptions, PaceOptions {
-  /** By default `'logLoss'`; for a regression `'rmse'`, or `'r2'` averaged over several targets. */
+  /**
+   * By default `'logLoss'`; for a regression `'rmse'`, or `'r2'` averaged over several targets; for survival
+   * `'concordance'`, averaged over the horizons.
+   */
   readonly metric?: Metric;
   /** Shuffles of each column. The default is 5. */
   readonly repeats?: number;
@@ -81,6 +88,8 @@ function measure(meta: Meta, { targets, weights }: Rows, scores: Float64Array, m
     return classificationMetrics(targets, forecast.values, settings)[metric as ClassMetric];
   }
   const truth = { outcome, targets, weights };
+  if (outcome.kind === 'survival')
+    return meanAndSd(outcome.horizons.map((_, k) => horizonFigures(truth, forecast, k)()[metric as HorizonMetric])).mean;
   return meanAndSd(outcome.targets.map((_, k) => targetFigures(truth, forecast, k)()[metric as TargetMetric]))
     .mean;
 }
@@ -93,7 +102,7 @@ export async function importance(
 ): Promise<Importance> {
   const { meta, scorer } = coreOf(model);
   const { inputs, outcome } = meta;
-  const metrics = outcome.kind === 'classifier' ? CLASS_METRICS : TARGET_METRICS;
+  const metrics = METRICS[outcome.kind];
   const { seed: SEED, signal, onProgress } = RUN_RULES;
   const rules = {
     ...LABEL_RULES,
@@ -123,7 +132,7 @@ export async function importance(
   if (Number.isNaN(baseline))
     throw new ElrError(
       'BAD_DATA',
-      `The target is the same in every row, so there is no ${metric} to measure.`,
+      `${outcome.kind === 'survival' ? 'These rows have too few events or survivors' : 'The target is the same in every row'}, so there is no ${metric} to measure.`,
     );
   const step = pacer(inputs.length * repeats, options);
   const byInput: Importance['byInput'][number][] = [];

@@ -80,7 +80,7 @@ export async function recalibrate(
   if (outcome.kind !== 'classifier')
     throw new ElrError(
       'BAD_OPTION',
-      `Only a classifier can be recalibrated, and this model is a ${outcome.kind}.`,
+      `Only a classifier can be recalibrated, and this model is a ${outcome.kind === 'survival' ? 'survival model. Train it again on the new rows' : outcome.kind}.`,
     );
   checkTwoClasses(outcome, options.threshold);
   const roles = await rolesFor(meta, data, options);

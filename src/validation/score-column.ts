@@ -1,6 +1,6 @@
 // A score that is already in the data: probabilities, predicted numbers, or points that only rank the rows.
 import { describeCell, readNumbers } from '../data/columns.js';
-import type { Outcome } from '../data/schema.js';
+import { type Outcome, outputCount } from '../data/schema.js';
 import type { Table } from '../data/table.js';
 import { ElrError, quote } from '../errors.js';
 import { prepareRanking, type RankingMetrics } from '../metrics/ranking.js';
@@ -29,7 +29,11 @@ export function scoreKindOf(outcome: Outcome, scores: Float64Array, given?: Scor
     if (outcome.targets.length === 1) return 'prediction';
     throw new ElrError('BAD_OPTION', `A score column predicts one target, not ${outcome.targets.length}.`);
   }
-  if (outcome.classes.length > 2) {
+  if (outcome.kind === 'survival' && outcome.horizons.length > 1) {
+    if (given !== 'probability') return 'ranking';
+    throw new ElrError('BAD_OPTION', `A score column holds the risk at one horizon, not ${outcome.horizons.length}.`);
+  }
+  if (outcome.kind === 'classifier' && outcome.classes.length > 2) {
     const found = `${quote(outcome.target)} has ${outcome.classes.length}`;
     throw new ElrError('BAD_OPTION', `A score column needs two classes, but ${found}.`);
   }
@@ -37,8 +41,11 @@ export function scoreKindOf(outcome: Outcome, scores: Float64Array, given?: Scor
   return given ?? (bounded && scores.some((score) => score > 0 && score < 1) ? 'probability' : 'ranking');
 }
 
-/** Probabilities of the positive class as those of both; any other score as it is. */
+/** Probabilities of the positive class as those of both, and a risk once for each horizon; any other score as it is. */
 export function scoreValues(outcome: Outcome, scores: Float64Array, kind: ScoreKind): Float64Array {
+  const width = outputCount(outcome);
+  if (outcome.kind === 'survival')
+    return new Float64Array(width * scores.length).map((_, at) => scores[Math.floor(at / width)]);
   if (outcome.kind === 'regressor' || kind === 'ranking') return scores;
   return new Float64Array(2 * scores.length).map((_, at) =>
     at % 2 === outcome.positive ? scores[at >> 1] : 1 - scores[at >> 1],

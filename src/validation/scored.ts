@@ -1,13 +1,14 @@
 // A table's labelled rows as a fitted model sees them.
 import { ROLE_RULES } from '../api/fit.js';
 import type { Core, Meta } from '../api/model.js';
+import { risksOf } from '../api/risk.js';
 import { checkAbort } from '../api/run.js';
 import { tableValues } from '../api/table-values.js';
 import { type Data, openData } from '../data/memory-table.js';
 import { targetReader } from '../data/outcome-survey.js';
 import { assignRoles, type LeftOut, type RoleOptions, type Roles, usableBatches } from '../data/roles.js';
 import { concatenate } from '../data/rows.js';
-import { outputCount } from '../data/schema.js';
+import { outcomeColumns, outputCount } from '../data/schema.js';
 import type { Batch } from '../data/table.js';
 import { ElrError, quote, type Warning } from '../errors.js';
 import { probabilitiesOf } from '../learners/link.js';
@@ -15,8 +16,10 @@ import { sum } from '../linalg/matrix.js';
 import type { Forecast } from './figures.js';
 
 /** The target is the column that the model was trained on, unless another is named. */
-export type LabelOptions = Pick<RoleOptions, 'target' | 'weights'>;
-export const LABEL_RULES = { target: ROLE_RULES.target, weights: ROLE_RULES.weights };
+export type LabelOptions = Pick<RoleOptions, 'target' | 'time' | 'event' | 'weights'>;
+const { group: _, ...LABEL_RULES } = ROLE_RULES;
+
+export { LABEL_RULES };
 
 /** Reads some numbers for each row of a batch. */
 export type BatchReader = (batch: Batch) => Float64Array;
@@ -26,11 +29,13 @@ export async function rolesFor({ inputs, outcome }: Meta, data: Data, options: R
     data,
     inputs.map(({ name }) => name),
   );
-  const trainedOn = outcome.kind === 'classifier' ? [outcome.target] : outcome.targets;
-  const roles = assignRoles(opened, {
-    ...options,
-    target: options.target ?? (opened.targets ? undefined : trainedOn),
-  });
+  const trainedOn = outcomeColumns(outcome);
+  const survival = outcome.kind === 'survival';
+  const wrong = (survival ? (['target'] as const) : (['time', 'event'] as const)).find((name) => options[name] !== undefined);
+  if (wrong) throw new ElrError('BAD_OPTION', `A ${outcome.kind} model takes no ${quote(wrong)} (--${wrong}).`);
+  const { target = trainedOn, time = trainedOn[0], event = trainedOn[1] } = options;
+  const named = survival ? { time, event } : { target };
+  const roles = assignRoles(opened, opened.targets ? options : { ...options, ...named });
   if (roles.targets.length === trainedOn.length) return roles;
   const counts = `The model has ${trainedOn.length} (${trainedOn.map(quote).join(', ')}), the data ${roles.targets.length}`;
   throw new ElrError('BAD_OPTION', `The number of targets differs. ${counts}.`);
@@ -73,7 +78,9 @@ export function modelReaders(
 /** What a model says, given its raw scores. */
 export function forecastOf({ outcome, link, threshold, summary }: Meta, scores: Float64Array): Forecast {
   if (outcome.kind === 'regressor') return { values: scores };
-  const { classRows, prevalence } = summary;
+  const { classRows, prevalence, byHorizon } = summary;
+  if (outcome.kind === 'survival')
+    return { values: risksOf(link, scores), prevalences: byHorizon?.map((part) => part.prevalence) };
   return {
     values: probabilitiesOf(link, outcome.positive, scores),
     threshold,

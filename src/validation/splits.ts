@@ -9,7 +9,7 @@ export interface SplitOptions {
   readonly folds?: number;
   /** How many times the rows are dealt afresh. The default is 1. */
   readonly repeats?: number;
-  /** Whether each fold gets its share of each class. The default is true. */
+  /** Whether each fold gets its share of each class, or of the events. The default is true. */
   readonly stratify?: boolean;
   /** A column, or an array, of dates or numbers. Each fold then trains on earlier rows and tests on the next. */
   readonly orderBy?: CohortOptions['orderBy'];
@@ -101,6 +101,7 @@ function shuffledPlan(cohort: Splittable, options: SplitOptions, seed: number, w
   let folds = Math.min(wanted, units.length);
   let cause = `There are only ${units.length} ${noun}s`;
   const strata = new Int32Array(rows);
+  if (stratify && outcome.kind === 'survival') strata.set(targets.filter((_, at) => at % 2));
   if (stratify && outcome.kind === 'classifier') {
     strata.set(targets);
     const reach = outcome.classes.map(() => 0);

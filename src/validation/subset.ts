@@ -3,7 +3,7 @@ import { type FitOptions, fit } from '../api/fit.js';
 import { coreOf, decide } from '../api/model.js';
 import { tableValues } from '../api/table-values.js';
 import type { Model } from '../api/types.js';
-import { outputCount } from '../data/schema.js';
+import { type Outcome, outputCount } from '../data/schema.js';
 import type { Table } from '../data/table.js';
 import { levelFinder } from '../data/values.js';
 import { quote, type Warning } from '../errors.js';
@@ -11,6 +11,7 @@ import { probabilitiesOf } from '../learners/link.js';
 import { pickRows } from '../linalg/matrix.js';
 import { type Cohort, subTable } from './cohort.js';
 import { type Forecast, type Truth, valueCount } from './figures.js';
+import { forecastOf } from './scored.js';
 
 /** What happened to some of a cohort's rows. */
 export function truthOf({ outcome, targets, weights, rows: all }: Cohort, rows: Int32Array): Truth {
@@ -19,6 +20,13 @@ export function truthOf({ outcome, targets, weights, rows: all }: Cohort, rows: 
     targets: pickRows(targets, targets.length / all, rows),
     weights: weights ? pickRows(weights, 1, rows) : new Float64Array(rows.length).fill(1),
   };
+}
+
+function outcomeOptions(outcome: Outcome): FitOptions {
+  if (outcome.kind === 'regressor') return { target: outcome.targets };
+  if (outcome.kind === 'survival') return { time: outcome.time, event: outcome.event, positive: outcome.labels?.[0] };
+  const { target, classes, positive } = outcome;
+  return { target, positive: classes.length === 2 ? classes[positive] : undefined };
 }
 
 /** `fit` on those rows alone. The cohort has already settled the columns' roles and kinds. */
@@ -34,11 +42,7 @@ export function fitSubset(cohort: Cohort, rows: Int32Array, options: FitOptions)
   }
   return fit(subTable(cohort, rows), {
     ...options,
-    target: outcome.kind === 'classifier' ? outcome.target : outcome.targets,
-    positive:
-      outcome.kind === 'classifier' && outcome.classes.length === 2
-        ? outcome.classes[outcome.positive]
-        : undefined,
+    ...outcomeOptions(outcome),
     features: inputs.map(({ name }) => name),
     categorical: inputs.filter(({ type }) => type === 'category').map(({ name }) => name),
     ignore: undefined,
@@ -90,7 +94,7 @@ export async function predictSubset(
     first += batch.rows;
   }
   for (const warning of reader.warnings()) warn(warning);
-  if (outcome.kind === 'regressor' || cohort.outcome.kind === 'regressor') return { values: scores };
+  if (outcome.kind !== 'classifier' || cohort.outcome.kind !== 'classifier') return forecastOf(meta, scores);
 
   const places = outcome.classes.map(levelFinder(cohort.outcome.classes));
   const own = probabilitiesOf(link, outcome.positive, scores);

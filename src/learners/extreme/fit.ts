@@ -11,6 +11,7 @@ import {
   tune,
 } from '../tuning/tune.js';
 import { saveNetwork } from './save.js';
+import type { SharedLayer } from './shared-layer.js';
 import { narrow, type Spec } from './spec.js';
 import { type LayerOptions, specify } from './specify.js';
 
@@ -36,15 +37,16 @@ export interface Solver {
 export async function fitNetwork(
   solver: Solver,
   data: Dataset,
-  options: LayerOptions & TuningOptions,
+  options: LayerOptions & TuningOptions & { readonly shared?: SharedLayer },
   run: Run,
 ): Promise<Trained> {
-  const { hidden = DEFAULT_HIDDEN } = options;
+  const { shared } = options;
+  const hidden = shared?.units ?? options.hidden ?? DEFAULT_HIDDEN;
   const widths = hidden !== 'auto' ? [hidden] : data.rows <= FEW_ROWS ? WIDTHS.slice(-1) : WIDTHS;
   const folds = planFolds(data, options, { ...run, wantsHeldOut: run.wantsHeldOut || widths.length > 1 });
   // Workers boot while the layer is drawn. Their work is the Gram matrix, and about four solves a fold.
   if (data.rows >= widths[0]) run.crew((data.rows + (folds - 1) * widths[0]) * widths[0] ** 2);
-  const { draw, lent } = await specify(data, options, run);
+  const { draw, lent } = await (shared ? shared.specify(data, options, run) : specify(data, options, run));
 
   let best: { spec: Spec; form: Form; tuned: Tuned } | undefined;
   for (const units of widths) {
@@ -58,6 +60,7 @@ export async function fitNetwork(
     if (!(gain >= WORTHWHILE) || tuned.setting.variant > 0) break;
   }
   const { spec, form, tuned } = best as NonNullable<typeof best>;
+  if (shared) shared.units = spec.layer.biases.length;
   const { readout, details } = await form.finish(tuned.setting);
   return saveNetwork(data, narrow(spec, tuned.setting.variant), tuned, readout, details);
 }

@@ -90,7 +90,7 @@ export function judge(
   outcome: Outcome,
   given?: Link,
 ): { link: Link; loss: number } {
-  if (outcome.kind === 'regressor') return { link: [], loss: unexplained(scores, rows) };
+  if (outcome.kind !== 'classifier') return { link: [], loss: unexplained(scores, rows) };
   const link = given ?? fitLink(scores, rows, outcome);
   return { link, loss: logLoss(rows.targets, probabilitiesOf(link, outcome.positive, scores), rows.weights) };
 }

@@ -47,7 +47,7 @@ function split({ sample, outcome }: Dataset, seed: number): [Rows, Rows] | undef
     pickFrom(sample, order.slice(end, end + size)),
   ];
   const varied = ({ targets }: Rows): boolean =>
-    outcome.kind === 'regressor' ||
+    outcome.kind !== 'classifier' ||
     outcome.classes.filter((_, k) => targets.filter((label) => label === k).length >= 10).length > 1;
   return parts.every((part) => part.count >= PART_ROWS.least && varied(part)) ? parts : undefined;
 }
