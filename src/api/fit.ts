@@ -4,10 +4,8 @@ import { assignRoles, type RoleOptions } from '../data/roles.js';
 import type { ClassOutcome, Input } from '../data/schema.js';
 import type { Table } from '../data/table.js';
 import { ElrError, quote } from '../errors.js';
-import type { HeldOut, Trained, TrainingData } from '../learners/contract.js';
+import type { HeldOut, Learner, Run, TrainingData } from '../learners/contract.js';
 import { type Link, probabilitiesOf } from '../learners/link.js';
-import { classificationMetrics } from '../metrics/classification.js';
-import { regressionMetrics } from '../metrics/regression.js';
 import { checkThresholdRule, chooseThreshold, type ThresholdRule } from '../metrics/threshold.js';
 import {
   BOOLEAN,
@@ -27,10 +25,13 @@ import { writeContainer } from './container.js';
 import { LEARNERS, type LearnerName, type LearnerOptions, load } from './learners.js';
 import type { Meta } from './model.js';
 import { RUN_RULES, type RunOptions, withRun } from './run.js';
-import type { Classifier, Model, Regressor, Summary } from './types.js';
+import { type Fitted, fitSurvival } from './survival.js';
+import { CENSORING_RULES, type CensoringOptions, checkSurvivalOptions, HORIZON } from './survival-options.js';
+import { columnOf, tuningFigures } from './tuning-figures.js';
+import type { Classifier, Model, Regressor, SurvivalModel } from './types.js';
 
 /** The options of `fit`. Each learner refuses those that it does not use. */
-export interface FitOptions extends RoleOptions, DatasetOptions, RunOptions, LearnerOptions {
+export interface FitOptions extends RoleOptions, DatasetOptions, CensoringOptions, RunOptions, LearnerOptions {
   /** The learner. The default is `'ls-elr'`. */
   readonly model?: LearnerName;
   /** For two classes, the probability from which a row is positive (0.5 by default), or a rule that chooses it. */
@@ -39,6 +40,8 @@ export interface FitOptions extends RoleOptions, DatasetOptions, RunOptions, Lea
 
 export const ROLE_RULES = {
   target: either(NAME, NAMES),
+  time: NAME,
+  event: NAME,
   weights: either(NAME, LIST),
   group: either(NAME, LIST),
 };
@@ -63,6 +66,7 @@ const COMMON_RULES = {
       value === 'balanced' || (OBJECT.test(value) && Object.values(value as object).every(POSITIVE.test)),
   ),
   threshold: THRESHOLD,
+  horizon: HORIZON,
 };
 
 /** Checks the options, and drops those that are undefined so that they hide no default. */
@@ -73,7 +77,13 @@ export function checkFitOptions(options: FitOptions): FitOptions & { model: Lear
       suggestion(String(model), Object.keys(LEARNERS)) || ` Choose from ${Object.keys(LEARNERS).join(', ')}.`;
     throw new ElrError('BAD_OPTION', `There is no model ${quote(model)}.${hint}`);
   }
-  checkOptions(options, { ...COMMON_RULES, ...LEARNERS[model].rules }, model);
+  const isCox = (model as string) === 'cox';
+  checkOptions(options, { ...COMMON_RULES, ...(!isCox && CENSORING_RULES), ...LEARNERS[model].rules }, model);
+  checkSurvivalOptions(options);
+  if (isCox && options.horizon === undefined) {
+    const needs = '"time", "event" and "horizon" (--time, --event, --horizon)';
+    throw new ElrError('BAD_OPTION', `cox fits censored follow-up, so it needs ${needs}.`);
+  }
   const classOption = (['positive', 'classWeights', 'threshold'] as const).find(
     (name) => options[name] !== undefined,
   );
@@ -83,29 +93,7 @@ export function checkFitOptions(options: FitOptions): FitOptions & { model: Lear
   return { ...Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)), model };
 }
 
-export const columnOf = (values: Float64Array, column: number, columns: number): Float64Array =>
-  new Float64Array(values.length / columns).map((_, row) => values[row * columns + column]);
-
-function tuningFigures({ outcome }: Dataset, { link, heldOut }: Trained): Summary['tuning'] {
-  if (!heldOut) return undefined;
-  const { rows, scores, folds } = heldOut;
-  const { targets, weights } = rows;
-  if (outcome.kind === 'regressor') {
-    const rmse = outcome.targets.map(
-      (_, k, { length }) =>
-        regressionMetrics(columnOf(targets, k, length), columnOf(scores, k, length), weights).rmse,
-    );
-    return { folds, rows: rows.count, rmse };
-  }
-  const { classes, positive } = outcome;
-  const probabilities = probabilitiesOf(link, positive, scores);
-  const { auc, logLoss } = classificationMetrics(targets, probabilities, {
-    classes: classes.length,
-    positive,
-    weights,
-  });
-  return { folds, rows: rows.count, auc, logLoss };
-}
+export { columnOf };
 
 export function checkTwoClasses(outcome: ClassOutcome, threshold?: ThresholdRule): void {
   if (threshold === undefined || outcome.classes.length === 2) return;
@@ -152,14 +140,39 @@ function countDeclared({ names, declared }: Table, inputs: readonly Input[]): Tr
   return inputs.map(({ name }) => counts.get(name));
 }
 
-/** Trains a model. With `task: 'regression'` it is a regressor, and otherwise a classifier. */
+async function fitTargets(
+  learner: Learner<LearnerOptions>,
+  dataset: TrainingData,
+  options: FitOptions,
+  run: Run,
+): Promise<Fitted> {
+  const { outcome } = dataset;
+  const { threshold = 0.5 } = options;
+  if (outcome.kind === 'classifier') checkTwoClasses(outcome, options.threshold);
+  const trained = await learner.fit(dataset, options, run);
+  const { link, heldOut } = trained;
+  return {
+    ...trained,
+    threshold:
+      outcome.kind === 'classifier' && heldOut ? thresholdFor(threshold, outcome, link, heldOut) : Number(threshold),
+    details: {
+      classRows: outcome.kind === 'classifier' ? dataset.classRows : undefined,
+      prevalence: prevalenceOf(dataset),
+      thresholdRule: typeof threshold === 'number' ? undefined : threshold,
+      ...trained.details,
+      tuning: tuningFigures(dataset, trained),
+    },
+  };
+}
+
+/** Trains a model: of survival with a `horizon`, a regressor with `task: 'regression'`, and otherwise a classifier. */
+export function fit(data: Data, options: FitOptions & { horizon: number | readonly number[] }): Promise<SurvivalModel>;
 export function fit(data: Data, options: FitOptions & { task: 'regression' }): Promise<Regressor>;
-export function fit(data: Data, options?: FitOptions & { task?: 'classification' }): Promise<Classifier>;
+export function fit(data: Data, options?: FitOptions & { task?: 'classification'; horizon?: undefined }): Promise<Classifier>;
 export function fit(data: Data, options?: FitOptions): Promise<Model>;
 export async function fit(data: Data, given: FitOptions = {}): Promise<Model> {
   const options = checkFitOptions(given);
-  const { threshold = 0.5 } = options;
-  return withRun(options, typeof threshold !== 'number', async (run, warnings) => {
+  return withRun(options, typeof (options.threshold ?? 0) !== 'number', async (run, warnings) => {
     const roles = assignRoles(await openData(data), options);
     const learner = LEARNERS[options.model];
     const onRows = (rows: number): Promise<void> => {
@@ -168,34 +181,11 @@ export async function fit(data: Data, given: FitOptions = {}): Promise<Model> {
     };
     const dataset = await surveyData(roles, options, { ...run, onRows });
     const { inputs, outcome, rows, leftOut } = dataset;
-    if (outcome.kind === 'classifier') checkTwoClasses(outcome, options.threshold);
-    const declaredLevels = countDeclared(roles.table, inputs);
-    const trained = await learner.fit({ ...dataset, declaredLevels }, options, run).catch(explainSingular);
-    const { link, heldOut, details, state, arrays } = trained;
-    const classRows = outcome.kind === 'classifier' ? dataset.classRows : undefined;
-    const meta: Meta = {
-      type: 'model',
-      learner: options.model,
-      inputs,
-      outcome,
-      link,
-      threshold:
-        outcome.kind === 'classifier' && heldOut
-          ? thresholdFor(threshold, outcome, link, heldOut)
-          : Number(threshold),
-      summary: {
-        rows,
-        leftOut,
-        classRows,
-        prevalence: prevalenceOf(dataset),
-        thresholdRule: typeof threshold === 'number' ? undefined : threshold,
-        seed: run.seed,
-        ...details,
-        tuning: tuningFigures(dataset, trained),
-        warnings,
-      },
-      state,
-    };
+    const training = { ...dataset, declaredLevels: countDeclared(roles.table, inputs) };
+    const fitting = (outcome.kind === 'survival' ? fitSurvival : fitTargets)(learner, training, options, run);
+    const { link, threshold = 0.5, details, state, arrays } = await fitting.catch(explainSingular);
+    const summary = { rows, leftOut, seed: run.seed, ...details, warnings };
+    const meta: Meta = { type: 'model', learner: options.model, inputs, outcome, link, threshold, summary, state };
     return load(writeContainer({ meta, arrays }));
   });
 }

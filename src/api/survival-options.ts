@@ -9,9 +9,9 @@ const MAX_HORIZONS = 50;
 export interface CensoringOptions {
   /** `'conditional'` lets the chance of being censored depend on the inputs. The default is `'marginal'`. */
   readonly censoring?: 'marginal' | 'conditional';
-  /** Standard inverse probability of censoring weights (the default), or the ELR paper's. */
+  /** Standard inverse probability of censoring weights (the default), or the ELR paper's, which understate risk. */
   readonly weighting?: 'ipcw' | 'paper';
-  /** The largest censoring weight. Larger ones are cut to it, with a warning. */
+  /** The largest censoring weight: 20 by default. Larger ones are cut to it, with a warning. */
   readonly truncate?: number;
 }
 

@@ -5,6 +5,7 @@ import type { Input } from '../data/schema.js';
 import type { Label } from '../data/values.js';
 import type { Warning } from '../errors.js';
 import type { Details } from '../learners/contract.js';
+import type { CoxDetails } from '../learners/cox.js';
 import type { MatrixLike } from '../linalg/matrix.js';
 import type { ThresholdRule } from '../metrics/threshold.js';
 
@@ -25,7 +26,7 @@ export interface HorizonSummary extends Partial<Details>, Pick<Summary, 'tuning'
 }
 
 /** How a model was trained. */
-export interface Summary extends Details {
+export interface Summary extends CoxDetails {
   /** Rows used, and those that were not. */
   readonly rows: number;
   readonly leftOut: Readonly<LeftOut>;

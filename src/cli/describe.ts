@@ -2,7 +2,7 @@
 import type { Model } from '../api/types.js';
 import type { Input } from '../data/schema.js';
 import { withLearnerDetails } from './learner-details.js';
-import { followUpLines, horizonLines } from './survival-text.js';
+import { followUpLines, horizonLines, withSurvivalDetails } from './survival-text.js';
 import { brief, columns, count, fixed } from './terminal.js';
 
 const LISTED = 6;
@@ -115,8 +115,6 @@ export function modelLines(model: Model): string[][] {
       holdsRows ? 'can be read out of this model: guard it as you do the data' : 'not stored in the model',
     ],
   ];
-  return withLearnerDetails(
-    model,
-    lines.filter((line) => Array.isArray(line)),
-  );
+  const present = lines.filter((line) => Array.isArray(line));
+  return model.kind === 'survival' ? withSurvivalDetails(model, present) : withLearnerDetails(model, present);
 }

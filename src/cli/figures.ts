@@ -9,9 +9,11 @@ const TITLES = {
   averagePrecision: 'Average precision',
   logLoss: 'Log loss',
   brier: 'Brier score',
+  nullBrier: 'Brier score of one risk for all',
   accuracy: 'Accuracy',
   majorityAccuracy: 'Accuracy of the commonest class',
   weightedAccuracy: 'Weighted accuracy',
+  nullWeightedAccuracy: 'Weighted accuracy of "no event"',
   kappa: 'Kappa',
   mcc: 'MCC',
   sensitivity: 'Sensitivity',
@@ -23,6 +25,8 @@ const TITLES = {
   r2: 'R²',
   calibrationSlope: 'Calibration slope',
   calibrationIntercept: 'Calibration intercept',
+  observedRisk: 'Observed risk',
+  meanRisk: 'Mean predicted risk',
   observedOverExpected: 'Observed / expected',
 } as const;
 

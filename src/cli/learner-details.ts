@@ -4,10 +4,10 @@ import type { Label } from '../data/values.js';
 import type { Coefficient, Distribution, NetworkNode } from '../learners/contract.js';
 import { brief, columns, count } from './terminal.js';
 
-const termName = (input: string, level?: Label): string =>
+export const termName = (input: string, level?: Label): string =>
   level === undefined ? input : `${input} = ${level}`;
 
-function figure(value?: number): string {
+export function figure(value?: number): string {
   if (value === undefined) return '';
   return value !== 0 && (Math.abs(value) < 1e-4 || Math.abs(value) >= 1e6)
     ? value.toExponential(3)
@@ -15,7 +15,7 @@ function figure(value?: number): string {
 }
 
 /** A table without the columns that are empty under their heading. */
-function table(rows: readonly string[][], numeric: boolean): string {
+export function table(rows: readonly string[][], numeric: boolean): string {
   const used = rows[0].map((_, j) => rows.some((row, i) => i > 0 && row[j]));
   return columns(
     rows.map((row) => row.filter((_, j) => used[j])),
@@ -92,7 +92,7 @@ const BLANKS: Readonly<Record<string, string>> = {
   part: 'shared among the rules',
 };
 
-const section = (heading: string, text: string): string[][] =>
+export const section = (heading: string, text: string): string[][] =>
   text.split('\n').map((line, i) => [i === 0 ? heading : '', line]);
 
 /** A model's headed `lines`, followed by its coefficients, distributions, network or rules. */

@@ -1,5 +1,8 @@
 // What a survival model adds to the lines of `train` and `inspect`.
-import type { HorizonSummary, SurvivalModel } from '../api/types.js';
+import { horizonClasses } from '../data/horizon-view.js';
+import type { HazardTerm } from '../learners/cox.js';
+import { figure, section, table, termName, withLearnerDetails } from './learner-details.js';
+import type { Classifier, HorizonSummary, SurvivalModel } from '../api/types.js';
 import { brief, columns, count, fixed } from './terminal.js';
 
 export function followUpLines({ time, event, positive, summary }: SurvivalModel): string[][] {
@@ -25,7 +28,29 @@ const FIGURES: Readonly<Record<string, (part: HorizonSummary) => string | undefi
 export function horizonLines({ summary: { byHorizon = [] } }: SurvivalModel): string[][] {
   const shown = Object.entries(FIGURES).filter(([, of]) => byHorizon.some((part) => of(part) !== undefined));
   const rows = byHorizon.map((part) => shown.map(([, of]) => of(part) ?? ''));
-  return columns([shown.map(([title]) => title), ...rows], true)
-    .split('\n')
-    .map((line, at) => [at === 0 ? 'Risk by' : '', line]);
+  return section('Risk by', columns([shown.map(([title]) => title), ...rows], true));
+}
+
+function hazardTable({ inputs }: SurvivalModel, terms: readonly HazardTerm[]): string {
+  const first = new Map(inputs.map((input) => [input.name, input.type === 'category' && input.levels[0]]));
+  const rows = terms.map(({ input, level, estimate, standardError, hazardRatio, interval, note }) => [
+    termName(input, level) + (level === undefined ? '' : ` (vs ${first.get(input)})`),
+    ...[estimate, standardError, hazardRatio].map(figure),
+    interval?.map(figure).join(' to ') ?? '',
+    note ?? '',
+  ]);
+  return table([['term', 'coefficient', 'std. error', 'hazard ratio', '95% interval', 'note'], ...rows], true);
+}
+
+/** A model's headed `lines`, followed by Cox's hazard ratios or by what a readable learner found at each horizon. */
+export function withSurvivalDetails(model: SurvivalModel, lines: readonly string[][]): string[][] {
+  const { hazardRatios, byHorizon = [] } = model.summary;
+  if (hazardRatios) return [...lines, ...section('Hazard ratios', hazardTable(model, hazardRatios))];
+  const { classes } = horizonClasses(model.event);
+  return byHorizon.reduce<string[][]>((before, part) => {
+    const summary = { ...model.summary, ...part };
+    const classifier = { ...model, kind: 'classifier', classes, positive: classes[1], summary };
+    const after = withLearnerDetails(classifier as unknown as Classifier, before);
+    return after.length > before.length ? after.toSpliced(before.length, 0, ['At horizon', String(part.horizon)]) : after;
+  }, [...lines]);
 }

@@ -1,0 +1,35 @@
+// The figures of risks at one horizon, under censoring.
+import { columnOf } from '../api/fit.js';
+import { prepareSurvival, type SurvivalFigures } from '../censoring/metrics.js';
+import type { SurvivalOutcome } from '../data/schema.js';
+import { sortIntoRuns } from '../metrics/follow-up.js';
+import type { Prepared } from '../metrics/weights.js';
+import type { Forecast, Truth } from './figures.js';
+
+export type HorizonFigures = SurvivalFigures;
+
+function prepare({ outcome, targets, weights }: Truth, risks: Float64Array, k: number, prevalence?: number) {
+  const [time, event] = [0, 1].map((column) => columnOf(targets, column, 2));
+  return prepareSurvival(time, event, risks, (outcome as SurvivalOutcome).horizons[k], { weights, prevalence });
+}
+
+const columnAt = ({ weights }: Truth, { values }: Forecast, k: number): Float64Array =>
+  columnOf(values, k, values.length / weights.length);
+
+/** The figures at horizon `k`. Censoring is estimated from the rows that are judged. */
+export const horizonFigures = (truth: Truth, forecast: Forecast, k: number): Prepared<HorizonFigures> =>
+  prepare(truth, columnAt(truth, forecast, k), k, forecast.prevalences?.[k]);
+
+/** Those that need only the order of the scores. */
+export function horizonRanking(
+  truth: Truth,
+  forecast: Forecast,
+  k: number,
+): Prepared<Pick<HorizonFigures, 'concordance' | 'unoConcordance' | 'auc'>> {
+  const { runOf, values } = sortIntoRuns(columnAt(truth, forecast, k));
+  const figures = prepare(truth, Float64Array.from(runOf, (run) => run / values.length), k);
+  return (multiplicity) => {
+    const { concordance, unoConcordance, auc } = figures(multiplicity);
+    return { concordance, unoConcordance, auc };
+  };
+}
