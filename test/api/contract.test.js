@@ -9,7 +9,8 @@ import { expectRejection, expectThrow } from '../support/refusal.js';
 const rows = patients(240).map((row, i) => (i % 17 === 3 ? { ...row, marker: null } : row));
 const fresh = patients(400, 2);
 
-describe.each(Object.keys(LEARNERS))('%s', (name) => {
+// Cox has no classes to learn. test/survival puts every learner through the same on follow-up.
+describe.each(Object.keys(LEARNERS).filter((name) => name !== 'cox'))('%s', (name) => {
   const { rules } = LEARNERS[name];
   /** Those of the options that this learner takes. */
   const accepted = (options) =>
