@@ -47,7 +47,9 @@ function show(name, results) {
   const cell = ({ concordance, brier, fit_seconds }) =>
     `${concordance.toFixed(4)} / ${brier.toFixed(4)} / ${fit_seconds.toFixed(2)}`;
   const lead = leadOf(results);
-  print(`| ${name} | ${cell(results.ours)} | ${cell(results.cox)} | ${lead < 0 ? '' : '+'}${lead.toFixed(4)} |`);
+  print(
+    `| ${name} | ${cell(results.ours)} | ${cell(results.cox)} | ${lead < 0 ? '' : '+'}${lead.toFixed(4)} |`,
+  );
 }
 
 const { survival } = JSON.parse(readFileSync(join(folder, 'reference/datasets.json'), 'utf8'));

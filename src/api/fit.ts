@@ -31,7 +31,12 @@ import { columnOf, tuningFigures } from './tuning-figures.js';
 import type { Classifier, Model, Regressor, SurvivalModel } from './types.js';
 
 /** The options of `fit`. Each learner refuses those that it does not use. */
-export interface FitOptions extends RoleOptions, DatasetOptions, CensoringOptions, RunOptions, LearnerOptions {
+export interface FitOptions
+  extends RoleOptions,
+    DatasetOptions,
+    CensoringOptions,
+    RunOptions,
+    LearnerOptions {
   /** The learner. The default is `'ls-elr'`. */
   readonly model?: LearnerName;
   /** For two classes, the probability from which a row is positive (0.5 by default), or a rule that chooses it. */
@@ -77,7 +82,7 @@ export function checkFitOptions(options: FitOptions): FitOptions & { model: Lear
       suggestion(String(model), Object.keys(LEARNERS)) || ` Choose from ${Object.keys(LEARNERS).join(', ')}.`;
     throw new ElrError('BAD_OPTION', `There is no model ${quote(model)}.${hint}`);
   }
-  const isCox = (model as string) === 'cox';
+  const isCox = model === 'cox';
   checkOptions(options, { ...COMMON_RULES, ...(!isCox && CENSORING_RULES), ...LEARNERS[model].rules }, model);
   checkSurvivalOptions(options);
   if (isCox && options.horizon === undefined) {
@@ -154,7 +159,9 @@ async function fitTargets(
   return {
     ...trained,
     threshold:
-      outcome.kind === 'classifier' && heldOut ? thresholdFor(threshold, outcome, link, heldOut) : Number(threshold),
+      outcome.kind === 'classifier' && heldOut
+        ? thresholdFor(threshold, outcome, link, heldOut)
+        : Number(threshold),
     details: {
       classRows: outcome.kind === 'classifier' ? dataset.classRows : undefined,
       prevalence: prevalenceOf(dataset),
@@ -166,9 +173,15 @@ async function fitTargets(
 }
 
 /** Trains a model: of survival with a `horizon`, a regressor with `task: 'regression'`, and otherwise a classifier. */
-export function fit(data: Data, options: FitOptions & { horizon: number | readonly number[] }): Promise<SurvivalModel>;
+export function fit(
+  data: Data,
+  options: FitOptions & { horizon: number | readonly number[] },
+): Promise<SurvivalModel>;
 export function fit(data: Data, options: FitOptions & { task: 'regression' }): Promise<Regressor>;
-export function fit(data: Data, options?: FitOptions & { task?: 'classification'; horizon?: undefined }): Promise<Classifier>;
+export function fit(
+  data: Data,
+  options?: FitOptions & { task?: 'classification'; horizon?: undefined },
+): Promise<Classifier>;
 export function fit(data: Data, options?: FitOptions): Promise<Model>;
 export async function fit(data: Data, given: FitOptions = {}): Promise<Model> {
   const options = checkFitOptions(given);
@@ -185,7 +198,16 @@ export async function fit(data: Data, given: FitOptions = {}): Promise<Model> {
     const fitting = (outcome.kind === 'survival' ? fitSurvival : fitTargets)(learner, training, options, run);
     const { link, threshold = 0.5, details, state, arrays } = await fitting.catch(explainSingular);
     const summary = { rows, leftOut, seed: run.seed, ...details, warnings };
-    const meta: Meta = { type: 'model', learner: options.model, inputs, outcome, link, threshold, summary, state };
+    const meta: Meta = {
+      type: 'model',
+      learner: options.model,
+      inputs,
+      outcome,
+      link,
+      threshold,
+      summary,
+      state,
+    };
     return load(writeContainer({ meta, arrays }));
   });
 }

@@ -2,14 +2,17 @@
 import { ElrError, quote } from '../errors.js';
 import { type BayesNetOptions, bayesNet } from '../learners/bayes-net/bayes-net.js';
 import type { Learner } from '../learners/contract.js';
+import { type CoxLearnerOptions, cox } from '../learners/cox.js';
 import { irlsElr } from '../learners/extreme/irls.js';
 import { elm, type LeastSquaresOptions, lsElr } from '../learners/extreme/least-squares.js';
+import { restoreNetwork } from '../learners/extreme/restore.js';
 import { withHeldOut } from '../learners/held-out.js';
 import { irlsKlr, type KernelOptions, lsKlr } from '../learners/kernel/klr.js';
 import { type LogisticOptions, logistic } from '../learners/logistic/logistic.js';
 import { mlp, type PerceptronOptions } from '../learners/mlp.js';
 import { type NaiveBayesOptions, naiveBayes } from '../learners/naive-bayes.js';
 import { type PartOptions, part } from '../learners/part/part.js';
+import { restoreSideBySide } from '../learners/side-by-side.js';
 import { loadModel, type SavedModel } from './model.js';
 import type { Model } from './types.js';
 
@@ -19,7 +22,8 @@ export type LearnerOptions = LeastSquaresOptions &
   NaiveBayesOptions &
   BayesNetOptions &
   PerceptronOptions &
-  PartOptions;
+  PartOptions &
+  CoxLearnerOptions;
 
 export const LEARNERS = {
   'ls-elr': lsElr,
@@ -32,6 +36,7 @@ export const LEARNERS = {
   'bayes-net': withHeldOut(bayesNet),
   mlp: withHeldOut(mlp),
   part: withHeldOut(part),
+  cox,
 } satisfies Record<string, Learner<LearnerOptions>>;
 
 export type LearnerName = keyof typeof LEARNERS;
@@ -39,7 +44,11 @@ export type LearnerName = keyof typeof LEARNERS;
 /** A model from `model.toBytes()`, or from the parsed JSON of one. */
 export function load(saved: SavedModel): Model {
   return loadModel(saved, (name) => {
-    if (Object.hasOwn(LEARNERS, name)) return LEARNERS[name as LearnerName].restore;
+    if (Object.hasOwn(LEARNERS, name)) {
+      const { restore } = LEARNERS[name as LearnerName];
+      // These two have an output for each horizon themselves.
+      return restore === restoreNetwork || restore === cox.restore ? restore : restoreSideBySide(restore);
+    }
     throw new ElrError(
       'UNSUPPORTED_MODEL',
       `This release has no learner ${quote(name)}. Update extreme-logistic.`,

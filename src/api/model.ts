@@ -168,10 +168,10 @@ function build(bytes: Uint8Array<ArrayBuffer>, restorer: (learner: string) => Re
     ...(outcome.kind === 'classifier' && classifierMethods(meta, outcome, rows)),
     ...(outcome.kind === 'survival' && riskMethods(meta.link, outcome, rows)),
     ...(outcome.kind === 'regressor' && {
-          targets: outcome.targets,
-          predict: (row: Row) => (outputs === 1 ? rows.one(row)[0] : [...rows.one(row)]),
-          predictBatch: (x: RowBatch) => rawScores(rows, outputs, x),
-        }),
+      targets: outcome.targets,
+      predict: (row: Row) => (outputs === 1 ? rows.one(row)[0] : [...rows.one(row)]),
+      predictBatch: (x: RowBatch) => rawScores(rows, outputs, x),
+    }),
     check(row: Row) {
       const values = new Float64Array(inputs.length);
       rows.read(row, values, 0);

@@ -59,7 +59,8 @@ export function riskMethods(link: Link, { time, event, labels, horizons }: Survi
         out = outputArray((total * width) / step, others);
         return (scores, first, count) => {
           applyRisks(link, scores, count, scores, 0);
-          for (let i = start, to = (first * width) / step; i < count * width; i += step) out[to++] = scores[i];
+          for (let i = start, to = (first * width) / step; i < count * width; i += step)
+            out[to++] = scores[i];
         };
       });
       return out;

@@ -33,11 +33,15 @@ export function checkSurvivalOptions(options: OutcomeOptions & RoleOptions): voi
   if (options.horizon === undefined) {
     const name = given(['time', 'event', ...Object.keys(CENSORING_RULES)]);
     const horizon = '"horizon" (--horizon): the time by which the risk is wanted';
-    if (name) throw new ElrError('BAD_OPTION', `${quote(name)} is for censored follow-up, which needs ${horizon}.`);
+    if (name)
+      throw new ElrError('BAD_OPTION', `${quote(name)} is for censored follow-up, which needs ${horizon}.`);
     return;
   }
   const name = given(['target', 'task', 'classWeights', 'threshold']);
   if (!name) return;
   const way = name === 'target' ? ' Name the columns with "time" and "event" (--time, --event).' : '';
-  throw new ElrError('BAD_OPTION', `With a "horizon" the result is a risk, so there is no ${quote(name)}.${way}`);
+  throw new ElrError(
+    'BAD_OPTION',
+    `With a "horizon" the result is a risk, so there is no ${quote(name)}.${way}`,
+  );
 }

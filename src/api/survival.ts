@@ -26,7 +26,11 @@ export interface Fitted extends Parts {
   readonly details: Omit<Summary, 'rows' | 'leftOut' | 'seed' | 'warnings'>;
 }
 
-function countAt({ time, event }: FollowUp, horizon: number, { labels, weights }: CensoringWeights): HorizonSummary {
+function countAt(
+  { time, event }: FollowUp,
+  horizon: number,
+  { labels, weights }: CensoringWeights,
+): HorizonSummary {
   const events = sum(labels);
   const censored = time.filter((at, row) => at < horizon && !event[row]).length;
   const prevalence = dot(labels, weights) / sum(weights);
@@ -36,12 +40,18 @@ function countAt({ time, event }: FollowUp, horizon: number, { labels, weights }
 function checkBothOccur({ horizon, events, survivors }: HorizonSummary): void {
   if (events > 0 && survivors > 0) return;
   const found = events > 0 ? 'No row is known to be free of the event at' : 'No row has its event by';
-  throw new ElrError('BAD_DATA', `${found} the horizon ${horizon}. Choose ${events > 0 ? 'an earlier' : 'a later'} one.`);
+  throw new ElrError(
+    'BAD_DATA',
+    `${found} the horizon ${horizon}. Choose ${events > 0 ? 'an earlier' : 'a later'} one.`,
+  );
 }
 
 async function fitByCox(data: Dataset, options: Options, run: Run): Promise<Fitted> {
   const followUp = data.followUp as FollowUp;
-  const weigh = prepareCensoring(followUp.time, followUp.event, { weights: followUp.weights, truncate: Infinity });
+  const weigh = prepareCensoring(followUp.time, followUp.event, {
+    weights: followUp.weights,
+    truncate: Infinity,
+  });
   const byHorizon = (data.outcome as SurvivalOutcome).horizons.map((at) => countAt(followUp, at, weigh(at)));
   const trained = await cox.fit(data, options, run);
   return { ...trained, details: { ...trained.details, byHorizon } };
@@ -53,7 +63,9 @@ function warnOnce(run: Run, several: boolean): (warning: Warning, horizon?: numb
   return (warning, horizon) => {
     if (said.has(warning.message)) return;
     said.add(warning.message);
-    run.warn(several && horizon ? { ...warning, message: `At horizon ${horizon}: ${warning.message}` } : warning);
+    run.warn(
+      several && horizon ? { ...warning, message: `At horizon ${horizon}: ${warning.message}` } : warning,
+    );
   };
 }
 
@@ -70,8 +82,15 @@ export async function fitSurvival(
   const warn = warnOnce(run, horizons.length > 1);
   // Clipped, since one wild reading would otherwise decide that row's weight.
   const x =
-    censoring === 'conditional' ? await termMatrix(data, learnCoding(data, true), 'Conditional censoring', run) : undefined;
-  const weigh = prepareCensoring(followUp.time, followUp.event, { x, method: weighting, weights: followUp.weights, truncate });
+    censoring === 'conditional'
+      ? await termMatrix(data, learnCoding(data, true), 'Conditional censoring', run)
+      : undefined;
+  const weigh = prepareCensoring(followUp.time, followUp.event, {
+    x,
+    method: weighting,
+    weights: followUp.weights,
+    truncate,
+  });
   const byHorizon = horizons.map((horizon): HorizonSummary => {
     const weighed = weigh(horizon);
     const counts = countAt(followUp, horizon, weighed);
@@ -88,7 +107,10 @@ export async function fitSurvival(
   for (const k of [...horizons.keys()].sort((a, b) => rarer(b) - rarer(a))) {
     const { labels, weights } = weigh(horizons[k]);
     const view = horizonView(data, event, labels, weights);
-    const trained = await learner.fit(view, withShared, { ...run, warn: (warning) => warn(warning, horizons[k]) });
+    const trained = await learner.fit(view, withShared, {
+      ...run,
+      warn: (warning) => warn(warning, horizons[k]),
+    });
     byHorizon[k] = { ...byHorizon[k], ...trained.details, tuning: tuningFigures(view, trained) };
     fits[k] = { ...trained, heldOut: undefined };
   }

@@ -30,4 +30,3 @@ export function tuningFigures({ outcome }: Dataset, { link, heldOut }: Trained):
   });
   return { folds, rows: rows.count, auc, logLoss };
 }
-

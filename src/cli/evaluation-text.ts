@@ -98,7 +98,10 @@ function subgroupTables(result: Evaluation): Rows[] {
   if (result.kind === 'survival') {
     const { byHorizon, subgroups } = result;
     return byHorizon.map(({ horizon }, k) =>
-      subgroupTable(`horizon ${horizon}, by subgroup`, subgroups.map((group) => ({ ...titled(group), ...group.byHorizon[k] }))),
+      subgroupTable(
+        `horizon ${horizon}, by subgroup`,
+        subgroups.map((group) => ({ ...titled(group), ...group.byHorizon[k] })),
+      ),
     );
   }
   if (result.kind !== 'regressor')
@@ -125,8 +128,14 @@ function heading(result: Evaluation, score?: string): string {
     left > 0 && `${count(left)} more have no target or weight 0`,
     leftOut.missingScore && `${count(leftOut.missingScore)} more have no score`,
   ];
-  const meaning = result.kind === 'regressor' ? '' : `; higher means ${result.kind === 'survival' ? 'an earlier event' : result.positive}`;
-  const readAs = result.kind === 'survival' ? { ...READ_AS, ranking: 'a ranking, so only concordance and AUC apply to it' } : READ_AS;
+  const meaning =
+    result.kind === 'regressor'
+      ? ''
+      : `; higher means ${result.kind === 'survival' ? 'an earlier event' : result.positive}`;
+  const readAs =
+    result.kind === 'survival'
+      ? { ...READ_AS, ranking: 'a ranking, so only concordance and AUC apply to it' }
+      : READ_AS;
   const drawn = bootstrap?.groups ? `${count(bootstrap.groups)} groups` : 'rows';
   const lines = [
     counts.filter(Boolean).join('; '),
@@ -139,7 +148,8 @@ function heading(result: Evaluation, score?: string): string {
 
 function mainTables(result: Evaluation, score?: string): Rows[] {
   if (result.kind === 'regressor') return targetTables(result, score);
-  if (result.kind === 'survival') return result.byHorizon.map((part) => figureTable(part, score, `horizon ${part.horizon}`));
+  if (result.kind === 'survival')
+    return result.byHorizon.map((part) => figureTable(part, score, `horizon ${part.horizon}`));
   return [figureTable(result, score), ...(result.kind === 'classifier' ? classTables(result) : [])];
 }
 

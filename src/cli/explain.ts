@@ -47,6 +47,7 @@ async function readRow(
 function explanationText(
   { output, units, baseline, prediction, exact, byInput }: Explanation,
   place: string,
+  survival: boolean,
 ): string {
   const odds = units === 'log-odds';
   const amount = odds ? fixed : brief;
@@ -62,7 +63,7 @@ function explanationText(
     ...(exact ? [] : [amount(standardError)]),
   ]);
   return [
-    `${odds ? `Log-odds of ${output}` : `Predicted ${output}`}, for ${place}`,
+    `${odds ? `Log-odds of ${survival ? 'the event by ' : ''}${output}` : `Predicted ${output}`}, for ${place}`,
     columns([
       ['Typical row', total(baseline)],
       ['This row', total(prediction)],
@@ -94,11 +95,14 @@ export function addExplain(program: Command): void {
     .optionsGroup('Permutation importance:')
     .option('--target <column>', 'the true labels (default: the column that the model was trained on)')
     .option('--weights <column>', 'row weights')
-    .option('--metric <name>', 'logLoss (default), auc, brier or accuracy; rmse, mae or r2')
+    .option('--metric <name>', 'logLoss (default), auc, brier or accuracy; rmse, mae or r2; concordance')
     .option('--repeats <n>', 'shuffles of each column (default: 5)', number)
     .optionsGroup("One row's contributions:")
     .option('--row <n>', 'which row; the first after the header is 1', number)
-    .option('--output <name>', 'the class or target to explain (default: the positive or predicted class)')
+    .option(
+      '--output <name>',
+      'the class, target or horizon to explain (default: the positive or predicted class)',
+    )
     .option('--orders <n>', 'random orders, where over 12 inputs are not typical (default: 100)', number)
     .addHelpText('after', EXAMPLES);
   withReadFlags(command).action(async (modelPath: string, path: string, all: Flags) => {
@@ -111,7 +115,7 @@ export function addExplain(program: Command): void {
       const { row, place } = await readRow(model, table, wanted);
       const result = explain(model, row, options);
       result.warnings.forEach(showWarning);
-      return showResult(result, json, () => explanationText(result, place));
+      return showResult(result, json, () => explanationText(result, place, model.kind === 'survival'));
     }
     const several = model.kind === 'regressor' && model.targets.length > 1;
     const result = await importance(model, table, {

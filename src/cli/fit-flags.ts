@@ -2,7 +2,7 @@
 import type { Command } from 'commander';
 import type { FitOptions } from '../api/fit.js';
 import { LEARNERS } from '../api/learners.js';
-import { list, number, numberOrWord, pairsOrWord } from './flags.js';
+import { list, number, numberOrWord, numbers, pairsOrWord } from './flags.js';
 import { showProgress, showWarning } from './terminal.js';
 
 const scale = (text: string): string | boolean => ({ robust: true, none: false })[text] ?? text;
@@ -21,6 +21,16 @@ export const withFitFlags = (command: Command): Command =>
     .option('--weights <column>', 'row weights')
     .option('--group <column>', "whose row it is; one patient's rows share a fold")
     .option('--case-sensitive', 'keep labels and levels apart that differ only in letter case')
+    .optionsGroup('Censored follow-up, in place of --target:')
+    .option('--time <column>', 'how long each row was followed')
+    .option(
+      '--event <column>',
+      'whether the event ended it: 0/1, false/true, or the label that --positive names',
+    )
+    .option('--horizon <times>', 'the time by which the risk is wanted; a list, for several', numbers)
+    .option('--censoring <kind>', 'marginal (default), or conditional on the inputs')
+    .option('--weighting <kind>', 'ipcw (default), or paper, which understates risk')
+    .option('--truncate <n>', 'the largest censoring weight (default: 20)', number)
     .optionsGroup('Model:')
     .option('--model <name>', `${Object.keys(LEARNERS).join(', ')} (default: ls-elr)`)
     .option('--task <task>', 'classification (default), or regression with --model elm')
@@ -35,7 +45,7 @@ export const withFitFlags = (command: Command): Command =>
     .option('--class-weights <weights>', 'balanced, or a list such as yes=3,no=1', pairsOrWord)
     .option('--threshold <rule>', `${THRESHOLD_HELP} (default: 0.5)`, pairsOrWord)
     .option('--scale <kind>', 'robust (default), standard or none', scale)
-    .option('--clip', 'for logistic, which by default does not: clip numbers')
+    .option('--clip', 'for logistic and cox, which by default do not: clip numbers')
     .option('--no-clip', 'do not clip numbers to their 0.1% and 99.9% quantiles')
     .option('--solver <name>', 'auto (default), primal, dual or eq14')
     .option('--preset <name>', '"paper": LS-ELR exactly as published')
@@ -54,6 +64,8 @@ export const withFitFlags = (command: Command): Command =>
     .option('--momentum <n>', 'for mlp (default: 0.2)', number)
     .option('--confidence <n>', 'for part: a smaller one prunes more (default: 0.25)', number)
     .option('--min-rows <n>', 'for part: fewest rows in two branches of a test (default: 2)', number)
+    .option('--ties <method>', 'for cox: efron (default) or breslow')
+    .option('--ridge <n>', 'for cox: a penalty on the standardised coefficients (default: 0)', number)
     .optionsGroup('Running:')
     .option('--seed <n>', 'decides the hidden layer and the folds (default: 1)', number)
     .option('--threads <n>', 'threads in all (default: as many cores as the work is worth)', number)

@@ -17,7 +17,10 @@ export function number(text: string): number {
   return value;
 }
 
-export const numbers = (text: string, earlier: number[] = []): number[] => [...earlier, ...list(text).map(number)];
+export const numbers = (text: string, earlier: number[] = []): number[] => [
+  ...earlier,
+  ...list(text).map(number),
+];
 
 /** A number if the text is one, and otherwise a word such as `auto`. */
 export const numberOrWord = (text: string): number | string =>

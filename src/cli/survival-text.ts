@@ -1,8 +1,9 @@
 // What a survival model adds to the lines of `train` and `inspect`.
+
+import type { Classifier, HorizonSummary, SurvivalModel } from '../api/types.js';
 import { horizonClasses } from '../data/horizon-view.js';
 import type { HazardTerm } from '../learners/cox.js';
 import { figure, section, table, termName, withLearnerDetails } from './learner-details.js';
-import type { Classifier, HorizonSummary, SurvivalModel } from '../api/types.js';
 import { brief, columns, count, fixed } from './terminal.js';
 
 export function followUpLines({ time, event, positive, summary }: SurvivalModel): string[][] {
@@ -39,7 +40,10 @@ function hazardTable({ inputs }: SurvivalModel, terms: readonly HazardTerm[]): s
     interval?.map(figure).join(' to ') ?? '',
     note ?? '',
   ]);
-  return table([['term', 'coefficient', 'std. error', 'hazard ratio', '95% interval', 'note'], ...rows], true);
+  return table(
+    [['term', 'coefficient', 'std. error', 'hazard ratio', '95% interval', 'note'], ...rows],
+    true,
+  );
 }
 
 /** A model's headed `lines`, followed by Cox's hazard ratios or by what a readable learner found at each horizon. */
@@ -47,10 +51,15 @@ export function withSurvivalDetails(model: SurvivalModel, lines: readonly string
   const { hazardRatios, byHorizon = [] } = model.summary;
   if (hazardRatios) return [...lines, ...section('Hazard ratios', hazardTable(model, hazardRatios))];
   const { classes } = horizonClasses(model.event);
-  return byHorizon.reduce<string[][]>((before, part) => {
-    const summary = { ...model.summary, ...part };
-    const classifier = { ...model, kind: 'classifier', classes, positive: classes[1], summary };
-    const after = withLearnerDetails(classifier as unknown as Classifier, before);
-    return after.length > before.length ? after.toSpliced(before.length, 0, ['At horizon', String(part.horizon)]) : after;
-  }, [...lines]);
+  return byHorizon.reduce<string[][]>(
+    (before, part) => {
+      const summary = { ...model.summary, ...part };
+      const classifier = { ...model, kind: 'classifier', classes, positive: classes[1], summary };
+      const after = withLearnerDetails(classifier as unknown as Classifier, before);
+      return after.length > before.length
+        ? after.toSpliced(before.length, 0, ['At horizon', String(part.horizon)])
+        : after;
+    },
+    [...lines],
+  );
 }

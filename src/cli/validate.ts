@@ -51,7 +51,12 @@ function validationText(result: Validation, { group, orderBy, stratify }: Flags)
     result.kind === 'classifier' && result.positive !== undefined && `positive class ${result.positive}`,
   ];
   const heading = `${facts.filter(Boolean).join(', ')}${left > 0 ? `; ${count(left)} more have no target or weight 0` : ''}`;
-  const parts = result.kind === 'survival' ? result.byHorizon.map((part) => ({ ...part, target: `horizon ${part.horizon}` })) : result.kind === 'classifier' ? [result] : result.byTarget;
+  const parts =
+    result.kind === 'survival'
+      ? result.byHorizon.map((part) => ({ ...part, target: `horizon ${part.horizon}` }))
+      : result.kind === 'classifier'
+        ? [result]
+        : result.byTarget;
   return [heading, ...parts.flatMap((part) => tables(part.target, part, repeats > 1))].join('\n\n');
 }
 
@@ -60,8 +65,10 @@ const csvLine = (cells: readonly Cell[]): string =>
 
 /** The names of the columns that say what happened, and of those that say what was predicted. */
 function columnNames(result: Validation): [targets: string[], results: string[]] {
-  if (result.kind === 'classifier') return [[result.target], ['label', ...result.classes.map((label) => `p_${label}`)]];
-  if (result.kind === 'survival') return [[result.time, result.event], riskNames(result.byHorizon.map(({ horizon }) => horizon))];
+  if (result.kind === 'classifier')
+    return [[result.target], ['label', ...result.classes.map((label) => `p_${label}`)]];
+  if (result.kind === 'survival')
+    return [[result.time, result.event], riskNames(result.byHorizon.map(({ horizon }) => horizon))];
   const targets = result.byTarget.map(({ target }) => target);
   return [targets, targets.map((target) => `predicted_${target}`)];
 }
@@ -72,7 +79,12 @@ async function* predictionLines(result: Validation, table: Table, keep: number[]
   const copied = [...new Set([...keep, ...targets.map((name) => findColumn(table, name, 'the target'))])];
   yield csvLine(['row', 'repeat', 'fold', ...copied.map((column) => table.names[column]), ...results]);
   for (const [repeat, predicted] of result.predictions.entries()) {
-    const values = 'values' in predicted ? predicted.values : 'risks' in predicted ? predicted.risks : predicted.probabilities;
+    const values =
+      'values' in predicted
+        ? predicted.values
+        : 'risks' in predicted
+          ? predicted.risks
+          : predicted.probabilities;
     const width = values.length / predicted.fold.length;
     let row = 0;
     for await (const batch of table.batches()) {

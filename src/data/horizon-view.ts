@@ -25,7 +25,10 @@ export function horizonView(
     classWeights[labels[row]] += weights[row];
   }
   const relabel = (block: Rows): Rows => {
-    const kept = pickFrom(block, [...block.targets.keys()].filter((at) => weights[block.targets[at]] > 0));
+    const kept = pickFrom(
+      block,
+      [...block.targets.keys()].filter((at) => weights[block.targets[at]] > 0),
+    );
     return {
       ...kept,
       targets: kept.targets.map((row) => labels[row]),

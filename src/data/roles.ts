@@ -37,12 +37,16 @@ export interface LeftOut {
 function targetNames({ table, targets }: Opened, { target, time, event }: RoleOptions): readonly string[] {
   const refuse = (text: string): ElrError => new ElrError('BAD_OPTION', text);
   if (time !== undefined || event !== undefined) {
-    if (targets) throw refuse('With { x, y } the time and the event are the two columns of y: leave out their options.');
-    if (target !== undefined) throw refuse('Give either "target" (--target) or "time" and "event" (--time, --event).');
-    if (time === undefined || event === undefined) throw refuse('"time" (--time) and "event" (--event) go together.');
+    if (targets)
+      throw refuse('With { x, y } the time and the event are the two columns of y: leave out their options.');
+    if (target !== undefined)
+      throw refuse('Give either "target" (--target) or "time" and "event" (--time, --event).');
+    if (time === undefined || event === undefined)
+      throw refuse('"time" (--time) and "event" (--event) go together.');
     return [time, event];
   }
-  if (targets && target !== undefined) throw refuse('With { x, y } the target is y: leave out the option "target".');
+  if (targets && target !== undefined)
+    throw refuse('With { x, y } the target is y: leave out the option "target".');
   const names = targets ?? [target ?? table.defaultTarget ?? []].flat();
   if (names.length === 0) throw refuse('Name the column to predict with "target" (--target).');
   return names;
@@ -51,7 +55,9 @@ function targetNames({ table, targets }: Opened, { target, time, event }: RoleOp
 export function assignRoles(opened: Opened, options: RoleOptions): Roles {
   let { table } = opened;
   const uses = options.time === undefined ? [] : ['the time', 'the event'];
-  const targets = targetNames(opened, options).map((name, k) => findColumn(table, name, uses[k] ?? 'the target'));
+  const targets = targetNames(opened, options).map((name, k) =>
+    findColumn(table, name, uses[k] ?? 'the target'),
+  );
   const [weights, group] = (['weights', 'group'] as const).map((role) => {
     const given = options[role];
     if (given === undefined) return undefined;

@@ -52,7 +52,10 @@ export async function termMatrix(data: Dataset, coding: Coding, user: string, ru
   if (cols === 0) throw new ElrError('BAD_DATA', `${user} needs an input that varies.`);
   if (cols > MAX_COLUMNS || rows * cols > MAX_VALUES) {
     const found = `The data has ${rows} rows of ${cols} columns, counting each category`;
-    throw new ElrError('LIMIT', `${user} holds at most ${MAX_COLUMNS} columns and ${MAX_VALUES} values. ${found}.`);
+    throw new ElrError(
+      'LIMIT',
+      `${user} holds at most ${MAX_COLUMNS} columns and ${MAX_VALUES} values. ${found}.`,
+    );
   }
   const encode = rowEncoder(inputs, coding);
   const x = zeros(rows, cols);
@@ -105,7 +108,9 @@ export const cox: Learner<CoxLearnerOptions> = {
     const coding = learnCoding(data, clip);
     const x = await termMatrix(data, coding, 'cox', run);
     const terms = listTerms(data.inputs).slice(1);
-    const names = terms.map(({ input, level }) => (level === undefined ? String(input) : `${input}=${level}`));
+    const names = terms.map(({ input, level }) =>
+      level === undefined ? String(input) : `${input}=${level}`,
+    );
     await run.report('training', 0, data.rows);
     const fitted = fitCox(x, time, event, { ties, ridge, weights, names });
     await run.report('training', data.rows, data.rows);
@@ -119,7 +124,9 @@ export const cox: Learner<CoxLearnerOptions> = {
       return Math.max(NO_HAZARD, Math.log(hazard) - dot(coefficients, baseline.means));
     });
     const hazardRatios = terms.map(({ input, level }, j): HazardTerm => {
-      const [estimate, standardError] = [coefficients[j], fitted.standardErrors[j]].map((value) => value * coding.gains[j + 1]);
+      const [estimate, standardError] = [coefficients[j], fitted.standardErrors[j]].map(
+        (value) => value * coding.gains[j + 1],
+      );
       const [low, hazardRatio, high] = [-Z_95, 0, Z_95].map((z) => Math.exp(estimate + z * standardError));
       const term = { input: String(input), level, estimate, note: fitted.notes[j] };
       if (term.note) return term;

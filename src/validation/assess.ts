@@ -26,7 +26,16 @@ export interface Resampling {
 type Numbers = Record<string, number>;
 
 /** Figures that are best at some middle value, or the same for every model, so that a difference says nothing. */
-const UNCOMPARED = ['calibrationSlope', 'calibrationIntercept', 'observedOverExpected', 'majorityAccuracy', 'nullBrier', 'nullWeightedAccuracy', 'observedRisk', 'meanRisk'];
+const UNCOMPARED = [
+  'calibrationSlope',
+  'calibrationIntercept',
+  'observedOverExpected',
+  'majorityAccuracy',
+  'nullBrier',
+  'nullWeightedAccuracy',
+  'observedRisk',
+  'meanRisk',
+];
 
 function withDifference(main: object, rival?: object): Numbers[] {
   const ours = scalarsOf(main) as Numbers;

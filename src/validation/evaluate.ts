@@ -1,7 +1,7 @@
-import { checkSurvivalOptions, HORIZON } from '../api/survival-options.js';
 import { ROLE_RULES } from '../api/fit.js';
 import { coreOf } from '../api/model.js';
 import { checkAbort, RUN_RULES } from '../api/run.js';
+import { checkSurvivalOptions, HORIZON } from '../api/survival-options.js';
 import type { Classifier, Model, Regressor, SurvivalModel } from '../api/types.js';
 import type { Data } from '../data/memory-table.js';
 import { outputCount } from '../data/schema.js';
@@ -135,7 +135,8 @@ async function judge(evidence: Evidence, kind?: ScoreKind, resampling?: Resampli
   if (outcome.kind === 'classifier') return { rows: units.rows, ...(await assessOutput(0)) };
   if (outcome.kind === 'survival') {
     const byHorizon: object[] = [];
-    for (const [k, horizon] of outcome.horizons.entries()) byHorizon.push({ horizon, ...(await assessOutput(k)) });
+    for (const [k, horizon] of outcome.horizons.entries())
+      byHorizon.push({ horizon, ...(await assessOutput(k)) });
     return { rows: units.rows, byHorizon };
   }
   const byTarget: object[] = [];
@@ -176,7 +177,11 @@ function warnIfReversed(
 ): void {
   if (!score || kind === 'prediction') return;
   const survival = truth.outcome.kind === 'survival';
-  const { auc } = (survival ? horizonRanking : kind === 'ranking' ? rankingFigures : classFigures)(truth, score, 0)();
+  const { auc } = (survival ? horizonRanking : kind === 'ranking' ? rankingFigures : classFigures)(
+    truth,
+    score,
+    0,
+  )();
   const message = `The score's AUC is ${auc.toFixed(2)}. A higher score is taken to mean ${survival ? 'an earlier event' : 'the positive class'}: is it the other way round?`;
   if (auc < 0.4) warn({ code: 'reversed-score', value: auc, message });
 }
@@ -192,7 +197,11 @@ export function evaluate(
   data: Data,
   options?: EvaluateOptions,
 ): Promise<RegressorEvaluation>;
-export function evaluate(model: SurvivalModel, data: Data, options?: EvaluateOptions): Promise<SurvivalEvaluation>;
+export function evaluate(
+  model: SurvivalModel,
+  data: Data,
+  options?: EvaluateOptions,
+): Promise<SurvivalEvaluation>;
 export function evaluate(
   model: Model,
   data: Data,

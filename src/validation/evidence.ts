@@ -64,7 +64,10 @@ function outcomeLearner(roles: Roles, options: OutcomeOptions) {
   return { readers: [NOTHING, read], finish: survey.finish };
 }
 
-function finalTargets({ followUp, recode }: ReturnType<OutcomeSurvey['finish']>, read: Float64Array): Float64Array {
+function finalTargets(
+  { followUp, recode }: ReturnType<OutcomeSurvey['finish']>,
+  read: Float64Array,
+): Float64Array {
   if (!followUp) return read.map(recode);
   return new Float64Array(2 * read.length).map((_, at) => followUp[at % 2 ? 'event' : 'time'][at >> 1]);
 }

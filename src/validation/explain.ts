@@ -69,7 +69,9 @@ function gameOf({ meta: { outcome, link }, scorer }: Core, k: number): Game {
     if (outcome.kind === 'survival') {
       // Sorted, as the risks are.
       const logits = scores.map((score, at) => logitOf(link[at % outputs], score));
-      return new Float64Array(rows).map((_, row) => logits.subarray(row * outputs, (row + 1) * outputs).sort()[k]);
+      return new Float64Array(rows).map(
+        (_, row) => logits.subarray(row * outputs, (row + 1) * outputs).sort()[k],
+      );
     }
     if (outputs === 1)
       return scores.map((score) => (k === outcome.positive ? 1 : -1) * logitOf(link[0], score));
@@ -110,7 +112,11 @@ export function explain(model: Model, row: Row, options: ExplainOptions = {}): E
     };
   });
   return {
-    output: ('classes' in outcome ? outcome.classes : 'targets' in outcome ? outcome.targets : outcome.horizons)[k],
+    output: ('classes' in outcome
+      ? outcome.classes
+      : 'targets' in outcome
+        ? outcome.targets
+        : outcome.horizons)[k],
     units: outcome.kind === 'regressor' ? 'target' : 'log-odds',
     baseline: game(reference, 1)[0],
     prediction: game(values, 1)[0],

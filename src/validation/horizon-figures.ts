@@ -10,7 +10,10 @@ export type HorizonFigures = SurvivalFigures;
 
 function prepare({ outcome, targets, weights }: Truth, risks: Float64Array, k: number, prevalence?: number) {
   const [time, event] = [0, 1].map((column) => columnOf(targets, column, 2));
-  return prepareSurvival(time, event, risks, (outcome as SurvivalOutcome).horizons[k], { weights, prevalence });
+  return prepareSurvival(time, event, risks, (outcome as SurvivalOutcome).horizons[k], {
+    weights,
+    prevalence,
+  });
 }
 
 const columnAt = ({ weights }: Truth, { values }: Forecast, k: number): Float64Array =>
@@ -27,7 +30,11 @@ export function horizonRanking(
   k: number,
 ): Prepared<Pick<HorizonFigures, 'concordance' | 'unoConcordance' | 'auc'>> {
   const { runOf, values } = sortIntoRuns(columnAt(truth, forecast, k));
-  const figures = prepare(truth, Float64Array.from(runOf, (run) => run / values.length), k);
+  const figures = prepare(
+    truth,
+    Float64Array.from(runOf, (run) => run / values.length),
+    k,
+  );
   return (multiplicity) => {
     const { concordance, unoConcordance, auc } = figures(multiplicity);
     return { concordance, unoConcordance, auc };

@@ -89,7 +89,9 @@ function measure(meta: Meta, { targets, weights }: Rows, scores: Float64Array, m
   }
   const truth = { outcome, targets, weights };
   if (outcome.kind === 'survival')
-    return meanAndSd(outcome.horizons.map((_, k) => horizonFigures(truth, forecast, k)()[metric as HorizonMetric])).mean;
+    return meanAndSd(
+      outcome.horizons.map((_, k) => horizonFigures(truth, forecast, k)()[metric as HorizonMetric]),
+    ).mean;
   return meanAndSd(outcome.targets.map((_, k) => targetFigures(truth, forecast, k)()[metric as TargetMetric]))
     .mean;
 }

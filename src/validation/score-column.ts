@@ -31,7 +31,10 @@ export function scoreKindOf(outcome: Outcome, scores: Float64Array, given?: Scor
   }
   if (outcome.kind === 'survival' && outcome.horizons.length > 1) {
     if (given !== 'probability') return 'ranking';
-    throw new ElrError('BAD_OPTION', `A score column holds the risk at one horizon, not ${outcome.horizons.length}.`);
+    throw new ElrError(
+      'BAD_OPTION',
+      `A score column holds the risk at one horizon, not ${outcome.horizons.length}.`,
+    );
   }
   if (outcome.kind === 'classifier' && outcome.classes.length > 2) {
     const found = `${quote(outcome.target)} has ${outcome.classes.length}`;

@@ -31,8 +31,11 @@ export async function rolesFor({ inputs, outcome }: Meta, data: Data, options: R
   );
   const trainedOn = outcomeColumns(outcome);
   const survival = outcome.kind === 'survival';
-  const wrong = (survival ? (['target'] as const) : (['time', 'event'] as const)).find((name) => options[name] !== undefined);
-  if (wrong) throw new ElrError('BAD_OPTION', `A ${outcome.kind} model takes no ${quote(wrong)} (--${wrong}).`);
+  const wrong = (survival ? (['target'] as const) : (['time', 'event'] as const)).find(
+    (name) => options[name] !== undefined,
+  );
+  if (wrong)
+    throw new ElrError('BAD_OPTION', `A ${outcome.kind} model takes no ${quote(wrong)} (--${wrong}).`);
   const { target = trainedOn, time = trainedOn[0], event = trainedOn[1] } = options;
   const named = survival ? { time, event } : { target };
   const roles = assignRoles(opened, opened.targets ? options : { ...options, ...named });

@@ -24,7 +24,8 @@ export function truthOf({ outcome, targets, weights, rows: all }: Cohort, rows: 
 
 function outcomeOptions(outcome: Outcome): FitOptions {
   if (outcome.kind === 'regressor') return { target: outcome.targets };
-  if (outcome.kind === 'survival') return { time: outcome.time, event: outcome.event, positive: outcome.labels?.[0] };
+  if (outcome.kind === 'survival')
+    return { time: outcome.time, event: outcome.event, positive: outcome.labels?.[0] };
   const { target, classes, positive } = outcome;
   return { target, positive: classes.length === 2 ? classes[positive] : undefined };
 }

@@ -19,20 +19,26 @@ function run(line) {
 beforeAll(() => writeFileSync(path('d.csv'), toCsv(rows)));
 
 test('train, predict and evaluate at several horizons', () => {
-  const trained = run(`train d.csv ${FOLLOW_UP} --horizon 6,12 --censoring conditional --hidden 20 --out m.elr`);
+  const trained = run(
+    `train d.csv ${FOLLOW_UP} --horizon 6,12 --censoring conditional --hidden 20 --out m.elr`,
+  );
   expect(trained).toMatch(/the event is died = dead\n.*conditional on the inputs\n.*effective rows/);
   const [header, ...lines] = run('predict m.elr d.csv --threads 2').trim().split('\n');
   expect(header).toBe('risk_6,risk_12');
   const risks = load(readFileSync(path('m.elr'))).riskBatch(rows);
   expect(lines.flatMap((line) => line.split(',').map(Number))).toEqual([...risks]);
-  expect(run('evaluate m.elr d.csv --bootstrap 20 --by stage')).toMatch(/horizon 12 *\nConcordance +0\.\d+ \(0.*horizon 6, by subgroup/s);
+  expect(run('evaluate m.elr d.csv --bootstrap 20 --by stage')).toMatch(
+    /horizon 12 *\nConcordance +0\.\d+ \(0.*horizon 6, by subgroup/s,
+  );
 });
 
 test('cox prints hazard ratios, and one horizon is a column called risk', () => {
   run(`train d.csv ${FOLLOW_UP} --horizon 12 --model cox --ties breslow --out c.elr`);
   expect(run('inspect c.elr')).toMatch(/hazard ratio.*stage = II \(vs I\)/s);
   run(`validate d.csv ${FOLLOW_UP} --horizon 12 --model cox --folds 2 --predictions p.csv`);
-  expect(readFileSync(path('p.csv'), 'utf8')).toMatch(/^row,repeat,fold,months,died,risk\n1,1,\d,[\d.]+,\w+,0\.\d+\n/);
+  expect(readFileSync(path('p.csv'), 'utf8')).toMatch(
+    /^row,repeat,fold,months,died,risk\n1,1,\d,[\d.]+,\w+,0\.\d+\n/,
+  );
 });
 
 test('a negative time is refused with its line', () => {

@@ -14,7 +14,11 @@ export function cohort(count, seed = 1, byAge = 0) {
   const random = createRandom(seed);
   const wait = (rate) => -Math.log(1 - random.uniform()) / rate;
   return range(count).map(() => {
-    const row = { age: 60 + 10 * random.normal(), marker: random.normal(), stage: ['I', 'II'][random.integer(2)] };
+    const row = {
+      age: 60 + 10 * random.normal(),
+      marker: random.normal(),
+      stage: ['I', 'II'][random.integer(2)],
+    };
     const [death, loss] = [wait(hazard(row)), wait(Math.exp((byAge * (row.age - 60)) / 10) / 25)];
     return { ...row, months: Math.min(death, loss), died: Number(death <= loss) };
   });

@@ -18,17 +18,31 @@ test("evaluate gives each horizon's figures, for all rows and by subgroup", asyn
   const expected = (some, horizon, k) => {
     const { prevalence } = model.summary.byHorizon[k];
     const risks = model.riskBatch(some, { horizon });
-    const { calibration, concordanceStandardError, ...figures } = survivalMetrics(...followUp(some), risks, horizon, { prevalence });
+    const { calibration, concordanceStandardError, ...figures } = survivalMetrics(
+      ...followUp(some),
+      risks,
+      horizon,
+      { prevalence },
+    );
     return { horizon, ...figures };
   };
   expect(kind).toBe('survival');
   expect(byHorizon).toMatchObject(model.horizons.map((horizon, k) => expected(fresh, horizon, k)));
-  expect(subgroups[1].byHorizon[1]).toMatchObject(expected(fresh.filter(({ stage }) => stage === 'II'), 24, 1));
+  expect(subgroups[1].byHorizon[1]).toMatchObject(
+    expected(
+      fresh.filter(({ stage }) => stage === 'II'),
+      24,
+      1,
+    ),
+  );
 });
 
 test("a Cox model's risks as the score give the paired difference, with an interval", async () => {
   const options = { ...COLUMNS, horizon: 12 };
-  const [ours, weak] = await Promise.all([fit(rows, QUICK), fit(rows, { ...options, model: 'cox', features: ['stage'] })]);
+  const [ours, weak] = await Promise.all([
+    fit(rows, QUICK),
+    fit(rows, { ...options, model: 'cox', features: ['stage'] }),
+  ]);
   const { byHorizon } = await evaluate(ours, fresh, { score: weak.riskBatch(fresh), bootstrap: 50 });
   const [{ concordance, intervals, score, difference }] = byHorizon;
   expect(score.brier).toBe((await evaluate(weak, fresh)).byHorizon[0].brier);
@@ -49,7 +63,14 @@ test('evaluate reads other columns on request, and refuses what does not apply',
   expect(await evaluate(model, renamed, { time: 't', event: 'e' })).toEqual(await evaluate(model, fresh));
   await expectRejection(evaluate(model, fresh, { target: 'died' }), 'BAD_OPTION', /no "target"/);
   await expectRejection(evaluate(model, fresh, { threshold: 0.2 }), 'BAD_OPTION', /two classes/);
-  await expectRejection(evaluate(model, fresh.filter((row) => row.months < 20)), 'BAD_DATA', /24 is beyond/);
+  await expectRejection(
+    evaluate(
+      model,
+      fresh.filter((row) => row.months < 20),
+    ),
+    'BAD_DATA',
+    /24 is beyond/,
+  );
 });
 
 test("a fold's risks come from a fit, weights and all, that never saw it", async () => {
@@ -58,7 +79,12 @@ test("a fold's risks come from a fit, weights and all, that never saw it", async
   const [{ fold, risks }] = predictions;
   const [train, held] = [false, true].map((side) => rows.filter((_, i) => (fold[i] === 2) === side));
   const alone = await fit(train, options);
-  expect(largestGap(risks.filter((_, at) => fold[at >> 1] === 2), alone.riskBatch(held))).toBeLessThan(1e-12);
+  expect(
+    largestGap(
+      risks.filter((_, at) => fold[at >> 1] === 2),
+      alone.riskBatch(held),
+    ),
+  ).toBeLessThan(1e-12);
   expect(byHorizon[1].byFold[1].brier).toBeCloseTo((await evaluate(alone, held)).byHorizon[1].brier, 12);
   const events = [1, 2, 3].map((at) => rows.filter((row, i) => row.died && fold[i] === at).length);
   expect(Math.max(...events) - Math.min(...events)).toBeLessThanOrEqual(1);
@@ -66,7 +92,13 @@ test("a fold's risks come from a fit, weights and all, that never saw it", async
 
 test('a fold with no comparable pairs has no concordance, and the run goes on', async () => {
   const few = rows.slice(0, 40).map((row, i) => ({ ...row, months: i + 1, died: Number(i < 3) }));
-  const { byHorizon } = await crossValidate(few, { ...COLUMNS, horizon: 10, model: 'cox', ridge: 1, folds: 5 });
+  const { byHorizon } = await crossValidate(few, {
+    ...COLUMNS,
+    horizon: 10,
+    model: 'cox',
+    ridge: 1,
+    folds: 5,
+  });
   const [{ byFold, mean }] = byHorizon;
   expect(byFold.filter(({ concordance }) => Number.isNaN(concordance))).toHaveLength(2);
   expect(mean.concordance).toBeGreaterThanOrEqual(0);
@@ -76,7 +108,10 @@ test('explain and importance work on risks, and recalibrate refuses', async () =
   for (const output of [6, undefined]) {
     const { prediction, baseline, byInput } = explain(model, fresh[0], { output });
     expect(sigmoid(prediction)).toBeCloseTo(model.risk(fresh[0], output ?? 24), 12);
-    expect(byInput.reduce((sum, { contribution }) => sum + contribution, baseline)).toBeCloseTo(prediction, 9);
+    expect(byInput.reduce((sum, { contribution }) => sum + contribution, baseline)).toBeCloseTo(
+      prediction,
+      9,
+    );
   }
   const { metric, byInput } = await importance(model, fresh, { repeats: 2 });
   expect([metric, byInput[0].name]).toEqual(['concordance', 'age']);

@@ -49,7 +49,7 @@ describe('Shapley values', () => {
 });
 
 describe('explain', () => {
-  test.each(Object.keys(LEARNERS))(
+  test.each(Object.keys(LEARNERS).filter((name) => name !== 'cox'))(
     "adds up from the typical row's log-odds to this one's, for %s",
     async (name) => {
       const hidden = LEARNERS[name].rules.hidden && 12;
