@@ -23,7 +23,7 @@ function roundRow(layer: Layer, x: usize, lane: usize): usize {
     store<i32>(to + at, 0);
     store<usize>(last, at);
     // Past an odd row's end this looks at a stranger, which at worst lists a step of zeros.
-    last += (<usize>((load<i64>(x + at) | load<i64>(x + at, 8)) !== 0)) << 2;
+    last += select<usize>(4, 0, (load<i64>(x + at) | load<i64>(x + at, 8)) !== 0);
   }
   let squares = f64x2.splat(0);
   for (let entry = first; entry < last; entry += 4) {
