@@ -1,6 +1,13 @@
 // A program's own data, seen as a table.
 import { ElrError, quote } from '../errors.js';
-import { type FlatMatrix, isList, type MatrixLike, rowLength, unwrapMatrix } from '../linalg/matrix.js';
+import {
+  allFinite,
+  type FlatMatrix,
+  isList,
+  type MatrixLike,
+  rowLength,
+  unwrapMatrix,
+} from '../linalg/matrix.js';
 import type { Batch, Cell, Table } from './table.js';
 import { dateText, isMissing, isPaddedCode, type Label, toNumber } from './values.js';
 
@@ -116,6 +123,10 @@ async function objectTable(open: () => Iterable<object> | AsyncIterable<object>)
   };
 }
 
+/** The first test is the quick one, but a missing value fails it too. */
+const hasInfinity = (values: Float64Array): boolean =>
+  !allFinite(values) && (values.includes(Infinity) || values.includes(-Infinity));
+
 function flatBatch(names: readonly string[], { data, cols }: FlatMatrix, first: number, rows: number): Batch {
   const place = (row: number): string => `row ${first + row}`;
   return {
@@ -125,7 +136,7 @@ function flatBatch(names: readonly string[], { data, cols }: FlatMatrix, first: 
       if (columns.length !== cols || columns.some((column, j) => column !== j)) return undefined;
       const part = data.subarray(first * cols, (first + rows) * cols);
       const values = part instanceof Float64Array ? part : new Float64Array(part);
-      return values.includes(Infinity) || values.includes(-Infinity) ? undefined : values;
+      return hasInfinity(values) ? undefined : values;
     },
     numbers(column, out, offset, stride) {
       let bad = -1;

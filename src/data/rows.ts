@@ -54,6 +54,8 @@ function scatterRows(from: Float64Array, to: Float64Array, slots: Float64Array, 
 
 /** A uniform sample of bounded size from rows that go by once (Vitter's algorithm R). Until it is full, it is all of them in order. */
 export class Reservoir {
+  /** The blocks as they came, until they outgrow the capacity: a small table never pays for the whole store. */
+  private readonly early: Rows[] = [];
   private store?: Rows;
   private seen = 0;
   private readonly capacity: number;
@@ -65,20 +67,21 @@ export class Reservoir {
   }
 
   offer(rows: Rows): void {
-    this.store ??= build(
-      this.capacity,
-      (name) => new Float64Array((this.capacity * rows[name].length) / rows.count),
-    );
-    const slots = new Float64Array(rows.count);
-    for (let row = 0; row < rows.count; row++)
-      slots[row] = ++this.seen <= this.capacity ? this.seen - 1 : this.draw(this.seen);
-    for (const name of FIELDS) scatterRows(rows[name], this.store[name], slots, this.capacity);
+    const { capacity, early } = this;
+    early.push(rows);
+    if (!this.store && early.reduce((sum, { count }) => sum + count, 0) <= capacity) return;
+    this.store ??= build(capacity, (name) => new Float64Array((capacity * rows[name].length) / rows.count));
+    for (const block of early.splice(0)) {
+      const slots = new Float64Array(block.count);
+      for (let row = 0; row < block.count; row++)
+        slots[row] = ++this.seen <= capacity ? this.seen - 1 : this.draw(this.seen);
+      for (const name of FIELDS) scatterRows(block[name], this.store[name], slots, capacity);
+    }
   }
 
+  /** A copy that the caller may change, or nothing if no row was offered. */
   take(): Rows | undefined {
-    const { store, capacity } = this;
-    const count = Math.min(this.seen, capacity);
-    return store && build(count, (name) => store[name].subarray(0, (store[name].length / capacity) * count));
+    return this.early.length > 0 ? joinRows(this.early) : this.store;
   }
 }
 
