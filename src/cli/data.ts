@@ -18,6 +18,12 @@ const CHUNK = 1 << 18;
 const alsoInput = (path: string): ElrError =>
   new ElrError('BAD_OPTION', `${path} is also an input; write the output somewhere else.`);
 
+/** A list in which `<0,1` is one item: cut at its comma, it would make every 1 missing. */
+const spellings = (text: string, earlier: string[] = []): string[] => [
+  ...earlier,
+  ...text.split(/([<>≤≥]=? ?\d+,\d+)/).flatMap((part, at) => (at % 2 ? part : list(part))),
+];
+
 export const withReadFlags = (command: Command): Command =>
   command
     .optionsGroup('Reading the data:')
@@ -25,7 +31,7 @@ export const withReadFlags = (command: Command): Command =>
     .option('--delimiter <char>', 'what separates the cells, or "tab"')
     .option('--decimal <mark>', 'the decimal mark: . or ,')
     .option('--header-line <n>', 'the line that holds the column names, or 0 for none', number)
-    .option('--missing <texts>', 'more spellings of a missing value', list)
+    .option('--missing <texts>', 'more spellings of a missing value', spellings)
     .option('--date-order <order>', 'dmy, mdy or ymd')
     .option('--sheet <name>', 'the worksheet of an xlsx file');
 

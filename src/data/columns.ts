@@ -33,8 +33,9 @@ export function readNumbers(
   stride = 1,
 ): void {
   const bad = batch.numbers(column, out, offset, stride);
-  if (bad >= 0)
-    throw new ElrError('BAD_VALUE', `${describeCell(batch, column, name, bad)}, not a finite number.`);
+  if (bad < 0) return;
+  const found = `${describeCell(batch, column, name, bad)}, not a finite number`;
+  throw new ElrError('BAD_VALUE', `${found}. Correct the cell, or read it as missing (--missing).`);
 }
 
 /** Refuses a column that varies too little or too much for doubles to scale it. */

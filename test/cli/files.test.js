@@ -71,6 +71,11 @@ test('inspect shows every column, and what would stop a fit', () => {
     expect(stdout).toMatch(line);
 });
 
+test('--missing takes a list, in which a detection limit may have a decimal comma', () => {
+  const { stdout } = run('inspect - --missing n.d.,<0,1,-9', 'a;b\n2,5;x\n1;x\n<0,1;y\nn.d.;y\n-9;y\n');
+  expect(stdout).toMatch(/a +number +3 +1 to 2\.5/);
+});
+
 describe.skipIf(process.platform === 'win32')('faults', () => {
   test.each([
     'elr predict model.elr - --out rows.csv < rows.csv',
@@ -105,6 +110,26 @@ describe.skipIf(process.platform === 'win32')('faults', () => {
       });
       expectUntouched();
     }
+  });
+
+  test('a worker that dies stops predict with an error, and the old output stays', () => {
+    const expectUntouched = folderWithOldOutput('worker');
+    writeFileSync(
+      at('dying.cjs'),
+      `const { prototype } = require('node:worker_threads').Worker;
+      const post = prototype.postMessage;
+      prototype.postMessage = function (message, ...rest) {
+        return message?.task ? this.terminate() : post.call(this, message, ...rest);
+      };`,
+    );
+    const result = shell(
+      'NODE_OPTIONS="-r ./dying.cjs" elr predict model.elr many.csv --threads 2 --out worker/out.csv',
+    );
+    expect(result).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/^error: A worker thread stopped/),
+    });
+    expectUntouched();
   });
 
   test.each(['SIGINT', 'SIGTERM'])(
