@@ -1,11 +1,14 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../engine/generated/version.js';
 import { ElrError } from '../errors.js';
+import { addCmlScores } from './cml-scores.js';
+import { addCompare } from './compare.js';
 import { addEvaluate } from './evaluate.js';
 import { addExplain } from './explain.js';
 import { addInspect } from './inspect.js';
 import { addPredict } from './predict.js';
 import { addRecalibrate } from './recalibrate.js';
+import { addStudy } from './study.js';
 import { clearProgress, printable } from './terminal.js';
 import { addTrain } from './train.js';
 import { addValidate } from './validate.js';
@@ -29,7 +32,18 @@ export async function main(argv: readonly string[]): Promise<number> {
       'after',
       '\nResults go to stdout, progress and warnings to stderr. DATA may be - for stdin.\nExit codes: 0 success, 1 bad data, 2 wrong call.',
     );
-  for (const add of [addTrain, addPredict, addEvaluate, addValidate, addRecalibrate, addExplain, addInspect])
+  for (const add of [
+    addTrain,
+    addPredict,
+    addEvaluate,
+    addValidate,
+    addCompare,
+    addRecalibrate,
+    addExplain,
+    addInspect,
+    addCmlScores,
+    addStudy,
+  ])
     add(program);
   try {
     await program.parseAsync(argv);

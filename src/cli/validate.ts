@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import type { FitOptions } from '../api/fit.js';
 import { findColumn } from '../data/columns.js';
-import { csvCell } from '../data/read/csv-cell.js';
-import type { Cell, Table } from '../data/table.js';
+import type { Table } from '../data/table.js';
 import { writeAtomically } from '../node/files.js';
 import { crossValidate, type Validation } from '../validation/cross-validate.js';
 import type { SplitOptions } from '../validation/splits.js';
 import { checkOutput, openDataArgument, withReadFlags } from './data.js';
+import { csvLine } from './document.js';
 import { type FigureName, type Figures, figureText, namesIn, showSteps, titleOf } from './figures.js';
 import { toFitOptions, withFitFlags } from './fit-flags.js';
 import { list, number } from './flags.js';
@@ -59,9 +59,6 @@ function validationText(result: Validation, { group, orderBy, stratify }: Flags)
         : result.byTarget;
   return [heading, ...parts.flatMap((part) => tables(part.target, part, repeats > 1))].join('\n\n');
 }
-
-const csvLine = (cells: readonly Cell[]): string =>
-  `${cells.map((cell) => (typeof cell === 'string' ? csvCell(cell) : Number.isNaN(cell) ? '' : (cell ?? ''))).join(',')}\n`;
 
 /** The names of the columns that say what happened, and of those that say what was predicted. */
 function columnNames(result: Validation): [targets: string[], results: string[]] {

@@ -44,7 +44,7 @@ export const rowsWhere = (rows: number, test: (row: number) => boolean): Int32Ar
   new Int32Array(rows).map((_, row) => row).filter(test);
 
 /** The rows of each group, or each row alone. */
-function unitsOf({ rows, groups }: Splittable): number[][] {
+export function unitsOf({ rows, groups }: Splittable): number[][] {
   const units: number[][] = [];
   for (let row = 0; row < rows; row++) {
     const unit = groups ? groups[row] : row;

@@ -1,0 +1,127 @@
+import { once } from 'node:events';
+import type { Command } from 'commander';
+import { rowsToPredict } from '../api/table-values.js';
+import { MEASUREMENT_NAMES, MEASUREMENTS, type Measurement } from '../clinical/cml/measurements.js';
+import {
+  checkPatients,
+  findSources,
+  type Layout,
+  missingColumns,
+  readPatients,
+  type Source,
+} from '../clinical/cml/patients.js';
+import { FORMULAS, SCORE_NAMES, type ScoreName, scoreOf } from '../clinical/cml/scores.js';
+import { findColumn } from '../data/columns.js';
+import type { Table } from '../data/table.js';
+import { ElrError, quote } from '../errors.js';
+import { writeAtomically } from '../node/files.js';
+import { checkOutput, openDataArgument, withReadFlags } from './data.js';
+import { csvLine } from './document.js';
+import { list } from './flags.js';
+import { showWarning } from './terminal.js';
+
+interface Flags extends Layout {
+  readonly scores?: string[];
+  readonly keep?: string[];
+  readonly out?: string;
+  readonly json?: boolean;
+}
+
+const units = (text: string, earlier: Layout['units'] = {}): Layout['units'] => ({
+  ...earlier,
+  ...Object.fromEntries(
+    list(text).map((pair) => [pair.split('=')[0].trim(), pair.split('=').slice(1).join('=').trim()]),
+  ),
+});
+
+export function withMeasurementFlags(command: Command, names: readonly Measurement[]): Command {
+  command.optionsGroup('Columns, where their headings do not say:');
+  for (const name of names) command.option(`--${name} <column>`, `in ${MEASUREMENTS[name].unit}`);
+  const others = names.flatMap((name) =>
+    Object.keys(MEASUREMENTS[name].units)
+      .slice(1)
+      .map((unit) => `${name}=${unit}`),
+  );
+  return command.option('--units <list>', `other units: ${others.join(', ')}`, units);
+}
+
+const needsOf = (scores: readonly ScoreName[]): Measurement[] =>
+  MEASUREMENT_NAMES.filter((name) =>
+    scores.some((score) => FORMULAS[score].needs.some((need) => need === name)),
+  );
+
+/** Those asked for, or else all that the table has the columns for. */
+function chooseScores(table: Table, flags: Flags): { scores: ScoreName[]; sources: Source[] } {
+  const asked = [
+    ...new Set(flags.scores?.map((name) => name.toLowerCase().replace(/^euro$/, 'hasford')) ?? SCORE_NAMES),
+  ] as ScoreName[];
+  const unknown = asked.find((name) => !SCORE_NAMES.includes(name));
+  if (unknown !== undefined || asked.length === 0)
+    throw new ElrError(
+      'BAD_OPTION',
+      `There is no score ${quote(unknown ?? '')}. Choose from ${SCORE_NAMES.join(', ')}.`,
+    );
+  const found = findSources(table, needsOf(asked), flags);
+  const absent = needsOf(asked).filter((name) => !found.some((source) => source.name === name));
+  const scores = asked.filter((score) => !needsOf([score]).some((name) => absent.includes(name)));
+  if (absent.length > 0) {
+    const error = missingColumns(table, absent);
+    if (flags.scores || scores.length === 0) throw error;
+    showWarning({
+      code: 'missing-column',
+      message: `Only ${scores.join(', ')} can be given. ${error.message}`,
+    });
+  }
+  return { scores, sources: found.filter(({ name }) => needsOf(scores).includes(name)) };
+}
+
+/** One line for each patient, in order. The whole file is checked before the first. */
+async function* scoreLines(table: Table, flags: Flags): AsyncGenerator<string> {
+  const { scores, sources } = chooseScores(table, flags);
+  const kept = flags.keep?.map((name) => findColumn(table, name, 'to keep')) ?? [...table.names.keys()];
+  const added = scores.flatMap((name) => [name, `${name}_group`]);
+  const names = [...kept.map((column) => table.names[column]), ...added];
+  const twice = kept.find((column) => added.includes(table.names[column]));
+  if (twice !== undefined)
+    throw new ElrError(
+      'BAD_OPTION',
+      `The output would have two columns ${quote(table.names[twice])}. Name those to copy with --keep.`,
+    );
+  (await checkPatients(table, sources)).forEach(showWarning);
+  if (!flags.json) yield csvLine(names);
+  for await (const batch of rowsToPredict(table)) {
+    const copied = kept.map((column) => batch.cells(column));
+    const lines = readPatients(table, sources, batch).map((patient, row) => {
+      const results = scores.map((name) => scoreOf(name, patient));
+      const cells = [
+        ...copied.map((column) => column[row]),
+        ...results.flatMap((result) => [result?.score ?? null, result?.group ?? null]),
+      ];
+      return flags.json
+        ? `${JSON.stringify(Object.fromEntries(names.map((name, j) => [name, cells[j]])))}\n`
+        : csvLine(cells);
+    });
+    yield lines.join('');
+  }
+}
+
+export function addCmlScores(program: Command): void {
+  const command = program
+    .command('cml-scores')
+    .description('the Sokal, Hasford, EUTOS and ELTS scores and risk groups of patients with CML, as CSV')
+    .argument('<data>', 'one row for each patient, measured at diagnosis')
+    .option('--scores <list>', `${SCORE_NAMES.join(', ')} (default: all that the columns allow)`, list)
+    .option('--keep <columns>', 'columns to copy to the output (default: all)', list)
+    .option('--out <file>', 'write to a file instead of stdout')
+    .option('--json', 'print one JSON object a line')
+    .addHelpText(
+      'after',
+      '\nA blank is never read as 0: the scores that need it stay blank.\n\nExample:\n  elr cml-scores clinic.csv --keep patient --units platelets=per-uL',
+    );
+  withReadFlags(withMeasurementFlags(command, MEASUREMENT_NAMES)).action(async (path: string, all: Flags) => {
+    if (all.out) checkOutput(all.out, [path]);
+    const output = scoreLines(...(await openDataArgument(path, all)));
+    if (all.out) return writeAtomically(all.out, output);
+    for await (const text of output) if (!process.stdout.write(text)) await once(process.stdout, 'drain');
+  });
+}

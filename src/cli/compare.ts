@@ -1,0 +1,89 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { type Comparison, compare } from '../validation/compare/compare.js';
+import type { CompareOptions, Contender } from '../validation/compare/options.js';
+import { contenders, loadLosses, showFits, withContestFlags } from './compare-flags.js';
+import {
+  comparisonBlocks,
+  comparisonRecords,
+  PAPER_CAVEAT,
+  paperBlocks,
+  splitText,
+} from './comparison-text.js';
+import { openDataArgument, withReadFlags } from './data.js';
+import { type Block, type FormatFlags, formatOf, showDocument, withFormatFlags } from './document.js';
+import { withFitFlags } from './fit-flags.js';
+import { number } from './flags.js';
+import { count, showWarning } from './terminal.js';
+
+interface Flags extends Omit<CompareOptions, 'test' | 'losses'>, FormatFlags {
+  readonly model?: Contender[];
+  readonly test?: string;
+  readonly losses?: string[];
+}
+
+/** 66%, 66 or 0.66. */
+function share(text: string): number {
+  const given = number(text.replace(/%$/, ''));
+  const value = given > 1 || text.endsWith('%') ? given / 100 : given;
+  if (value > 0 && value < 1) return value;
+  throw new InvalidArgumentError('It must be the share of the rows that trains, such as 66% or 0.66.');
+}
+
+function blocksOf(result: Comparison): Block[] {
+  const { target, rows, classes, positive, paper } = result;
+  const rates =
+    positive === undefined
+      ? `Rates are means over the ${classes.length} classes`
+      : `The positive class is ${positive}`;
+  return [
+    `Predicting ${target} from ${count(rows)} rows. ${splitText(result)}. ${rates}.`,
+    ...comparisonBlocks(result),
+    ...(paper ? [{ heading: "The CML paper's loss" }, ...paperBlocks(paper, classes), PAPER_CAVEAT] : []),
+  ];
+}
+
+export function addCompare(program: Command): void {
+  const command = program
+    .command('compare')
+    .description('fit several classifiers on identical splits, and find the one with the least loss')
+    .argument('<data>', 'the table');
+  withContestFlags(command, 'ls-elr,logistic,naive-bayes,bayes-net,mlp,part')
+    .option('--paper-loss', "add the CML paper's own loss and two-stage choice")
+    .option('--folds <n>', 'cross-validate, as by default, in this many folds (default: 10)', number)
+    .option('--holdout [share]', 'one split instead: the share of the rows that trains (default: 66%)', share)
+    .option('--test <file>', 'train on all of the data, and test on this file instead')
+    .option('--repeats <n>', 'times to split the rows afresh (default: 1)', number)
+    .option('--no-stratify', 'do not give each part its share of each class')
+    .option('--order-by <column>', 'a date or number: train on earlier rows and test on later ones')
+    .option('--weka', "use Weka's splits, row for row")
+    .addHelpText(
+      'after',
+      '\nAn option under "Model" goes to every learner that has it.\n\nExample:\n  elr compare patients.csv --target died --models logistic,part,ls-elr:hidden=200 --losses log,zero-one',
+    );
+  withReadFlags(withFitFlags(withFormatFlags(command)));
+  // Here --model is another spelling of --models, and there is one task.
+  for (const option of command.options) {
+    if (option.long === '--model') option.argParser(contenders);
+    if (option.long === '--model' || option.long === '--task') option.hideHelp();
+  }
+  command.action(async (path: string, all: Flags) => {
+    const format = formatOf(all);
+    if (path === '-' && all.test === '-') command.error('error: only one of the two tables can be stdin');
+    const losses = await loadLosses(all.losses);
+    const [table, { model, models, test, format: _, json: __, ...flags }] = await openDataArgument(path, all);
+    const result = await compare(table, {
+      ...flags,
+      models: (models || model) && [...(models ?? []), ...(model ?? [])],
+      losses,
+      test: test === undefined ? undefined : (await openDataArgument(test, all))[0],
+      // Commander sets a --no- flag's option to true when the flag is absent.
+      stratify: flags.stratify === false ? false : undefined,
+      onProgress: showFits,
+      onWarning: showWarning,
+    });
+    showDocument(format, result, {
+      blocks: () => blocksOf(result),
+      records: () => comparisonRecords(result, result.paper),
+    });
+  });
+}

@@ -1,0 +1,192 @@
+import type { LearnerName } from '../../api/learners.js';
+import { type Progress, withRun } from '../../api/run.js';
+import type { Data } from '../../data/memory-table.js';
+import type { LeftOut } from '../../data/roles.js';
+import { concatenate } from '../../data/rows.js';
+import type { ClassOutcome } from '../../data/schema.js';
+import type { Label } from '../../data/values.js';
+import { ElrError, type ErrorCode, quote, type Warning } from '../../errors.js';
+import { sum } from '../../linalg/matrix.js';
+import { type ClassificationMetrics, prepareClassification } from '../../metrics/classification.js';
+import { type PaperCandidate, type PaperChoice, paperChoice } from '../../metrics/paper-choice.js';
+import { weightedMean } from '../../metrics/weights.js';
+import { type Cohort, readCohort } from '../cohort.js';
+import { type Entry, type Round, runContest } from './contest.js';
+import { type CompareOptions, type Entrant, readSetup, type Setup } from './options.js';
+import { planTrials } from './trials.js';
+import { riskOf, type Verdict, verdictOf } from './verdict.js';
+
+interface Named {
+  readonly name: string;
+  readonly model: LearnerName;
+  /** Those that were its own. */
+  readonly options: Entrant['own'];
+}
+
+/** One learner's figures, of all its held-out predictions taken together. */
+export interface LearnerResult extends Named, Omit<ClassificationMetrics, 'weightedAccuracy'> {
+  /** The rows classified correctly, of `weight`. Both count a row by its weight, and once in each repeat. */
+  readonly correct: number;
+  /** The mean time of one fit. */
+  readonly seconds: number;
+  /** The empirical risk under each loss, by the loss's name. */
+  readonly risk: Readonly<Record<string, number>>;
+  /** The same in each of `splits`. */
+  readonly riskBySplit: Readonly<Record<string, readonly number[]>>;
+}
+
+/** What `compare` found. */
+export interface Comparison {
+  readonly target: string;
+  readonly classes: readonly Label[];
+  readonly positive: Label | undefined;
+  readonly rows: number;
+  readonly leftOut: LeftOut;
+  /** Each class's share of the weight of those rows. */
+  readonly shares: readonly number[];
+  readonly method: 'cross-validation' | 'holdout' | 'test';
+  readonly weka: boolean;
+  readonly folds: number;
+  readonly repeats: number;
+  readonly splits: readonly Readonly<Record<'repeat' | 'fold' | 'trainRows' | 'testRows', number>>[];
+  /** In the order given, without those that failed. */
+  readonly learners: readonly LearnerResult[];
+  readonly failed: readonly (Named & { readonly code: ErrorCode; readonly message: string })[];
+  /** The verdict under the first loss. */
+  readonly best: Verdict;
+  /** One for each loss. */
+  readonly verdicts: readonly Verdict[];
+  /** With `paperLoss`. */
+  readonly paper?: PaperChoice;
+  readonly warnings: readonly Warning[];
+}
+
+/** Outcomes are not predicted this well, on this many rows, unless the inputs give them away. */
+const DETERMINED = { kappa: 0.98, rows: 50 };
+
+const named = ({ name, options, own }: Entrant): Named => ({ name, model: options.model, options: own });
+
+function resultOf(
+  entry: Entry,
+  rounds: readonly Round[],
+  outcome: ClassOutcome,
+  { losses }: Setup,
+): LearnerResult {
+  const { entrant, answers } = entry;
+  const { weightedAccuracy: _, ...figures } = prepareClassification(
+    concatenate(rounds.map(({ targets }) => targets)),
+    concatenate(answers.map(({ probabilities }) => probabilities)),
+    {
+      classes: outcome.classes.length,
+      positive: outcome.positive,
+      weights: concatenate(rounds.map(({ weights }) => weights)),
+    },
+    new Int32Array(concatenate(answers.map(({ decisions }) => new Float64Array(decisions)))),
+  )();
+  const byLoss = <T>(of: (k: number) => T): Record<string, T> =>
+    Object.fromEntries(losses.map(({ name }, k) => [name, of(k)]));
+  return {
+    ...named(entrant),
+    correct: sum(figures.confusion.map((row, k) => row[k])),
+    seconds: sum(answers.map(({ seconds }) => seconds)) / answers.length,
+    ...figures,
+    risk: byLoss((k) => riskOf(rounds, entry, k)),
+    riskBySplit: byLoss((k) => rounds.map(({ weights }, at) => weightedMean(answers[at].losses[k], weights))),
+  };
+}
+
+function sharesOf({ targets, weights }: Cohort, { classes }: ClassOutcome): number[] {
+  const totals = classes.map(() => 0);
+  targets.forEach((label, row) => {
+    totals[label] += weights?.[row] ?? 1;
+  });
+  return totals.map((total) => total / sum(totals));
+}
+
+function checkTwoClasses({ classes, target }: ClassOutcome, { costs, entrants }: Setup): void {
+  const option = costs ? 'costs' : entrants.some(({ own }) => own.threshold !== undefined) && 'threshold';
+  if (option && classes.length !== 2)
+    throw new ElrError(
+      'BAD_OPTION',
+      `${quote(option)} needs two classes, but ${quote(target)} has ${classes.length}.`,
+    );
+}
+
+function determinedLabel(learners: readonly LearnerResult[], target: string): Warning | undefined {
+  const exact = learners.find(({ kappa, rows }) => kappa >= DETERMINED.kappa && rows >= DETERMINED.rows);
+  if (!exact) return undefined;
+  const message =
+    `${quote(target)} is almost determined by the inputs: ${quote(exact.name)} gets ${(100 * exact.accuracy).toFixed(1)}% right. ` +
+    'If it was computed from them, or an input gives it away, these figures say nothing about real outcomes.';
+  return { code: 'label-determined', column: target, message };
+}
+
+/** The paper's choice among the learners of some comparisons of the same rows. */
+export function paperChoiceOf(
+  comparisons: readonly Pick<Comparison, 'method' | 'learners' | 'shares'>[],
+): PaperChoice {
+  const candidates = comparisons.flatMap(({ method, learners }) =>
+    learners.map(
+      ({ name, confusion, weight }): PaperCandidate => ({
+        learner: name,
+        method,
+        correct: confusion.map((row, k) => row[k]),
+        rows: weight,
+      }),
+    ),
+  );
+  return paperChoice(
+    candidates,
+    comparisons[0].shares.map((share) => 100 * share),
+  );
+}
+
+/** Fits several classifiers on identical splits, and finds the one whose loss on held-out rows is least. */
+export async function compare(data: Data, given: CompareOptions = {}): Promise<Comparison> {
+  const setup = readSetup(given);
+  const { common, split, losses } = setup;
+  const onProgress = (progress: Progress): void => given.onProgress?.({ ...progress, fit: 0, fits: 0 });
+  return withRun({ ...common, onProgress }, false, async (run, warnings) => {
+    const cohort = await readCohort(data, { ...common, orderBy: split.orderBy }, run);
+    const outcome = cohort.outcome as ClassOutcome;
+    const { target, classes, positive } = outcome;
+    checkTwoClasses(outcome, setup);
+    const trials = await planTrials(cohort, setup, run);
+    const { rounds, entries } = await runContest(trials, setup, given, run, warnings);
+
+    const finished = entries.filter(({ failure }) => !failure);
+    const learners = finished.map((entry) => resultOf(entry, rounds, outcome, setup));
+    const verdicts = await Promise.all(losses.map(({ name }, k) => verdictOf(rounds, finished, name, k)));
+    const shares = sharesOf(cohort, outcome);
+    const method = setup.test ? 'test' : split.holdout ? 'holdout' : 'cross-validation';
+    const paper = setup.paperLoss ? paperChoiceOf([{ method, learners, shares }]) : undefined;
+    for (const warning of [determinedLabel(learners, target), ...(paper?.warnings ?? [])])
+      if (warning) run.warn(warning);
+    return {
+      target,
+      classes,
+      positive: classes.length === 2 ? classes[positive] : undefined,
+      rows: cohort.rows,
+      leftOut: cohort.leftOut,
+      shares,
+      method,
+      weka: setup.weka ?? false,
+      folds: trials.plan.folds,
+      repeats: trials.plan.repeats,
+      splits: rounds.map(({ repeat, fold, trainRows, targets }) => ({
+        repeat,
+        fold,
+        trainRows,
+        testRows: targets.length,
+      })),
+      learners,
+      failed: entries.flatMap(({ entrant, failure }) =>
+        failure ? { ...named(entrant), code: failure.code, message: failure.message } : [],
+      ),
+      best: verdicts[0],
+      verdicts,
+      ...(paper && { paper }),
+      warnings,
+    };
+  });
+}

@@ -1,0 +1,191 @@
+// The options of `compare`, all checked before any row is read.
+import { checkFitOptions, type FitOptions } from '../../api/fit.js';
+import { LEARNERS, type LearnerName, type LearnerOptions } from '../../api/learners.js';
+import type { Data } from '../../data/memory-table.js';
+import { ElrError, quote } from '../../errors.js';
+import type { Costs } from '../../metrics/row-losses.js';
+import { BOOLEAN, checkOptions, either, OBJECT, POSITIVE, rule, suggestion } from '../../options.js';
+import type { CrossValidateOptions } from '../cross-validate.js';
+import { checkSplitOptions, SPLIT_RULES, type SplitOptions } from '../splits.js';
+import { type Loss, type NamedLoss, readLosses } from './losses.js';
+
+/** Options of every learner that may still differ between them. The rest decide the rows and columns. */
+const OWN_OPTIONS = ['threshold', 'classWeights', 'seed', 'precision', 'threads'] as const;
+
+/** A learner with options of its own, and a name for the results. */
+export interface Contender extends LearnerOptions, Pick<FitOptions, (typeof OWN_OPTIONS)[number]> {
+  readonly model: LearnerName;
+  readonly name?: string;
+}
+
+/** The options of `compare`. A learner's option that is given here goes to every learner that has it. */
+export interface CompareOptions extends Omit<CrossValidateOptions, 'model' | 'task'> {
+  /** By default `ls-elr`, `logistic`, `naive-bayes`, `bayes-net`, `mlp` and `part`. */
+  readonly models?: readonly (LearnerName | Contender)[];
+  /** One split in place of folds: the share of the rows that trains. `true` is 0.66. */
+  readonly holdout?: boolean | number;
+  /** Rows to test on, in place of folds. All of the data then trains. */
+  readonly test?: Data;
+  /** Splits the rows exactly as Weka does and, as it does, gives an even chance to the first class. */
+  readonly weka?: boolean;
+  /** The first one decides. By default, all that are built in. */
+  readonly losses?: readonly Loss[];
+  /** For the loss `'cost'`. */
+  readonly costs?: Costs;
+  /** Adds the CML paper's own loss and two-stage choice. It never decides `best`. */
+  readonly paperLoss?: boolean;
+}
+
+export interface Entrant {
+  readonly name: string;
+  /** Those that are its own. */
+  readonly own: Omit<Contender, 'model' | 'name'>;
+  readonly options: FitOptions & { readonly model: LearnerName };
+}
+
+export interface Setup extends Pick<CompareOptions, 'test' | 'weka' | 'costs' | 'paperLoss'> {
+  /** The options that are no one learner's. */
+  readonly common: FitOptions;
+  readonly entrants: readonly Entrant[];
+  readonly losses: readonly NamedLoss[];
+  readonly split: SplitOptions & { readonly holdout?: number };
+}
+
+const DEFAULT_MODELS: LearnerName[] = ['ls-elr', 'logistic', 'naive-bayes', 'bayes-net', 'mlp', 'part'];
+const DEFAULT_HOLDOUT = 0.66;
+
+const SOME = rule('an array that is not empty', (value) => Array.isArray(value) && value.length > 0);
+const RULES = {
+  ...SPLIT_RULES,
+  models: SOME,
+  holdout: either(
+    BOOLEAN,
+    rule('the share that trains, between 0 and 1', (value) => POSITIVE.test(value) && Number(value) < 1),
+  ),
+  test: rule('data', (value) => value === Object(value)),
+  weka: BOOLEAN,
+  losses: SOME,
+  costs: rule('{ falsePositiveCost, falseNegativeCost }, both positive', (value) => {
+    const { falsePositiveCost, falseNegativeCost, ...others } = Object(value);
+    return [falsePositiveCost, falseNegativeCost].every(POSITIVE.test) && Object.keys(others).length === 0;
+  }),
+  paperLoss: BOOLEAN,
+};
+
+const EXCLUSIVE = {
+  test: ['holdout', 'folds', 'repeats', 'stratify', 'orderBy'],
+  holdout: ['folds'],
+  weka: ['group', 'stratify', 'orderBy'],
+} as const;
+
+function checkExclusive(options: CompareOptions): void {
+  for (const [name, others] of Object.entries(EXCLUSIVE)) {
+    const other = others.find((key) => (key === 'holdout' ? options[key] : options[key] !== undefined));
+    if (other && options[name as keyof CompareOptions])
+      throw new ElrError(
+        'BAD_OPTION',
+        `${quote(name)} (--${name}) fixes the splits, so it cannot go with ${quote(other)}.`,
+      );
+  }
+}
+
+const where = (options: object, keep: (name: string) => boolean): Record<string, unknown> =>
+  Object.fromEntries(Object.entries(options).filter(([name, value]) => value !== undefined && keep(name)));
+
+const takes = (model: string, option: string): boolean =>
+  Object.hasOwn(LEARNERS[model as LearnerName].rules, option);
+const isLearners = (option: string): boolean => Object.keys(LEARNERS).some((model) => takes(model, option));
+
+function readEntrant(given: LearnerName | Contender, common: FitOptions, shared: object): Entrant {
+  const contender: Contender = typeof given === 'string' ? { model: given } : given;
+  if (!OBJECT.test(contender) || contender.model === undefined)
+    throw new ElrError('BAD_OPTION', 'Each of "models" must be a learner\'s name or { model, …options }.');
+  const { model, name, ...rest } = contender;
+  if (name !== undefined && (typeof name !== 'string' || !name.trim()))
+    throw new ElrError('BAD_OPTION', `A learner's name must be text, not ${quote(name)}.`);
+  const own = where(rest, () => true);
+  checkFitOptions({ ...own, model });
+  const misplaced = Object.keys(own).find(
+    (key) => key === 'task' || !(takes(model, key) || OWN_OPTIONS.some((option) => option === key)),
+  );
+  if (misplaced)
+    throw new ElrError(
+      'BAD_OPTION',
+      `${quote(misplaced)} must be the same for all learners, so it cannot be one's own.`,
+    );
+  const settings = Object.entries(own).map(
+    ([key, value]) => ` ${key}=${typeof value === 'object' ? JSON.stringify(value) : value}`,
+  );
+  return {
+    name: name ?? model + settings.join(''),
+    own,
+    options: checkFitOptions({ ...common, ...where(shared, (key) => takes(model, key)), ...own, model }),
+  };
+}
+
+function readCommon(options: Record<string, unknown>): FitOptions {
+  if ('model' in options) throw new ElrError('BAD_OPTION', 'compare takes a list of learners, in "models".');
+  try {
+    return checkFitOptions(options);
+  } catch (cause) {
+    checkOptions(
+      where(options, (name) => suggestion(name, Object.keys(RULES)) !== ''),
+      RULES,
+      'compare',
+    );
+    throw new ElrError('BAD_OPTION', (cause as Error).message.replace(/^ls-elr/, 'compare'), { cause });
+  }
+}
+
+export function readSetup(given: CompareOptions): Setup {
+  if (!OBJECT.test(given)) checkOptions(given, {}, 'compare');
+  checkOptions(
+    where(given, (name) => Object.hasOwn(RULES, name)),
+    RULES,
+    'compare',
+  );
+  if (((given as FitOptions).task ?? 'classification') !== 'classification')
+    throw new ElrError(
+      'BAD_OPTION',
+      'compare is for classifiers. For a regression, use crossValidate (elr validate).',
+    );
+  checkExclusive(given);
+  checkSplitOptions(given);
+  const common = readCommon(where(given, (name) => !Object.hasOwn(RULES, name) && !isLearners(name)));
+  const shared = where(given, (name) => name !== 'task' && isLearners(name));
+
+  const {
+    models = DEFAULT_MODELS,
+    holdout,
+    folds,
+    repeats,
+    stratify,
+    orderBy,
+    test,
+    weka,
+    costs,
+    paperLoss,
+  } = given;
+  const entrants = Array.from(models, (model) => readEntrant(model, common, shared));
+  const unused = Object.keys(shared).find(
+    (key) => !entrants.some(({ options }) => takes(options.model, key)),
+  );
+  if (unused) throw new ElrError('BAD_OPTION', `None of these learners has the option ${quote(unused)}.`);
+  const twice = entrants.find(({ name }, at) => entrants.findIndex((other) => other.name === name) < at);
+  if (twice)
+    throw new ElrError(
+      'BAD_OPTION',
+      `Two learners are called ${quote(twice.name)}; give each its own "name".`,
+    );
+  const share = holdout === true ? DEFAULT_HOLDOUT : holdout || undefined;
+  return {
+    common,
+    entrants,
+    losses: readLosses(given.losses, costs),
+    split: { holdout: share, folds, repeats, stratify, orderBy },
+    test,
+    weka,
+    costs,
+    paperLoss,
+  };
+}

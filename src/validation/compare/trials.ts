@@ -1,0 +1,128 @@
+// The splits of a comparison, whichever way they are made, with their rows ready to fit and to score.
+
+import { tableValues } from '../../api/table-values.js';
+import { findColumn } from '../../data/columns.js';
+import { type Data, openData } from '../../data/memory-table.js';
+import { targetReader } from '../../data/outcome-survey.js';
+import { assignRoles, groupReader, type RoleOptions, usableBatches } from '../../data/roles.js';
+import { concatenate } from '../../data/rows.js';
+import type { ClassOutcome } from '../../data/schema.js';
+import { ElrError, quote } from '../../errors.js';
+import type { Run } from '../../learners/contract.js';
+import type { Cohort } from '../cohort.js';
+import { holdRows, type Part } from '../held-rows.js';
+import { holdoutPlan } from '../holdout.js';
+import { type Plan, planFolds, rowsWhere } from '../splits.js';
+import { wekaPlan } from '../weka-splits.js';
+import type { Setup } from './options.js';
+
+/** A larger table is read again for each fit. */
+const HELD_CELLS = 5e6;
+
+export interface Trials {
+  readonly plan: Plan;
+  /** The cohort that a split's `test` numbers. */
+  readonly tested: Cohort;
+  training(rows: Int32Array): Part;
+  testing(rows: Int32Array): Part;
+}
+
+/** The groups of a cohort's rows, as they are written. */
+async function groupNames({ table, positions }: Cohort, name: string): Promise<Set<string>> {
+  const column = findColumn(table, name, 'the group');
+  const parts: string[][] = [];
+  for await (const batch of table.batches()) parts.push(batch.cells(column).map(String));
+  const all = parts.flat();
+  return new Set(Array.from(positions, (position) => all[position]));
+}
+
+/** Separate rows, read by the training rows' classes and columns. Every cell is checked before any learner is fitted. */
+async function readTestRows(
+  training: Cohort,
+  data: Data,
+  { weights, group }: RoleOptions,
+  run: Run,
+): Promise<Cohort> {
+  const opened = await openData(data);
+  const target = opened.targets ? undefined : (training.outcome as ClassOutcome).target;
+  const roles = assignRoles(opened, { target, weights, group });
+  const learned = training.inputs.filter(({ missing }) => missing < training.rows);
+  const values = tableValues(learned, roles.table);
+  const readTargets = targetReader(roles, training.outcome);
+  const known = new Map<string, number>();
+  const readGroups = groupReader(roles, Infinity, known);
+  const leftOut = { missingTarget: 0, zeroWeight: 0 };
+  const parts: Float64Array[][] = [];
+  for await (const { batch, weights, positions } of usableBatches(roles, leftOut)) {
+    values.read(batch);
+    parts.push([
+      new Float64Array(positions),
+      readTargets(batch),
+      weights,
+      readGroups(batch) ?? new Float64Array(0),
+    ]);
+  }
+  if (parts.length === 0) throw new ElrError('BAD_DATA', 'No row has a target.');
+  const [positions, targets, rowWeights, groups] = parts[0].map((_, at) =>
+    concatenate(parts.map((part) => part[at])),
+  );
+  if (leftOut.missingTarget > 0) {
+    const message = `Test rows left out because they have no target: ${leftOut.missingTarget}.`;
+    run.warn({ code: 'missing-test-target', value: leftOut.missingTarget, message });
+  }
+  const both =
+    typeof group === 'string'
+      ? [...(await groupNames(training, group))].filter((name) => known.has(name))
+      : [];
+  if (both.length > 0) {
+    const message = `Groups in both the training and the test data, which flatters every learner: ${both.length}, such as ${quote(both[0])}.`;
+    run.warn({ code: 'shared-groups', value: both.length, message });
+  }
+  return {
+    ...training,
+    table: opened.table,
+    tableRows: targets.length + leftOut.missingTarget + leftOut.zeroWeight,
+    rows: targets.length,
+    leftOut,
+    positions,
+    targets,
+    weights: weights === undefined ? undefined : rowWeights,
+    groups: group === undefined ? undefined : groups,
+  };
+}
+
+async function partsOf(cohort: Cohort, reordered?: boolean): Promise<(rows: Int32Array) => Part> {
+  const small = cohort.tableRows * cohort.table.names.length <= HELD_CELLS;
+  return small || reordered ? holdRows(cohort) : (rows) => [cohort, rows];
+}
+
+async function separateTrials(cohort: Cohort, data: Data, roles: RoleOptions, run: Run): Promise<Trials> {
+  const array = (['weights', 'group'] as const).find((role) => typeof roles[role] === 'object');
+  if (array)
+    throw new ElrError(
+      'BAD_OPTION',
+      `With "test", ${quote(array)} must name a column that both tables have.`,
+    );
+  const tested = await readTestRows(cohort, data, roles, run).catch((cause) => {
+    throw cause instanceof ElrError
+      ? new ElrError(cause.code, `In the test data: ${cause.message}`, { cause })
+      : cause;
+  });
+  const [train, test] = [cohort, tested].map(({ rows }) => rowsWhere(rows, () => true));
+  const plan = { folds: 1, repeats: 1, splits: () => [{ repeat: 1, fold: 1, train, test }] };
+  return { plan, tested, training: await partsOf(cohort), testing: await partsOf(tested) };
+}
+
+export async function planTrials(
+  cohort: Cohort,
+  { common, split, test, weka }: Setup,
+  run: Run,
+): Promise<Trials> {
+  if (test) return separateTrials(cohort, test, common, run);
+  let plan: Plan;
+  if (weka) plan = wekaPlan(cohort, split, run.seed);
+  else if (split.holdout) plan = holdoutPlan(cohort, split.holdout, split, run.seed);
+  else plan = planFolds(cohort, split, run.seed, run.warn);
+  const parts = await partsOf(cohort, weka);
+  return { plan, tested: cohort, training: parts, testing: parts };
+}

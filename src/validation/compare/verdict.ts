@@ -1,0 +1,71 @@
+// Which learner has the least risk under a loss, and whether its lead is more than chance.
+import { concatenate } from '../../data/rows.js';
+import { sum } from '../../linalg/matrix.js';
+import { correctedTTest, mcnemarTest, pairedTTest, type Significance } from '../../metrics/significance.js';
+import { weightedMean } from '../../metrics/weights.js';
+import type { Entry, Round } from './contest.js';
+
+export const SIGNIFICANCE_LEVEL = 0.05;
+
+export interface Verdict {
+  readonly loss: string;
+  /** The learner with the least risk. Of equals, the first. */
+  readonly learner: string;
+  readonly risk: number;
+  /** Whether there are rivals, and its lead over every one has p < 0.05. */
+  readonly significant: boolean;
+  /** The other learners, from the least risk up. `difference` is a rival's risk minus the best. */
+  readonly rivals: readonly (Significance & { readonly learner: string; readonly difference: number })[];
+}
+
+/** The weighted mean of loss number `k` over all the tested rows. */
+export const riskOf = (rounds: readonly Round[], { answers }: Entry, k: number): number =>
+  weightedMean(
+    concatenate(answers.map(({ losses }) => losses[k])),
+    concatenate(rounds.map(({ weights }) => weights)),
+  );
+
+function testLead(
+  rounds: readonly Round[],
+  best: Entry,
+  rival: Entry,
+  k: number,
+  loss: string,
+): Promise<Significance> {
+  const gaps = rounds.map((_, at) =>
+    rival.answers[at].losses[k].map((value, row) => value - best.answers[at].losses[k][row]),
+  );
+  if (rounds.length > 1) {
+    const ratio = sum(gaps.map(({ length }) => length)) / sum(rounds.map(({ trainRows }) => trainRows));
+    return correctedTTest(
+      rounds.map(({ weights }, at) => weightedMean(gaps[at], weights)),
+      ratio,
+    );
+  }
+  const [{ weights, groups }] = rounds;
+  // McNemar's test counts mistakes, of rows that are independent and count alike.
+  if (loss !== 'zero-one' || groups || weights.some((weight) => weight !== weights[0]))
+    return pairedTTest(gaps[0], weights, groups);
+  return mcnemarTest(gaps[0].filter((gap) => gap < 0).length, gaps[0].filter((gap) => gap > 0).length);
+}
+
+/** `entries` are those that did not fail, and `k` is the loss's place among the losses. */
+export async function verdictOf(
+  rounds: readonly Round[],
+  entries: readonly Entry[],
+  loss: string,
+  k: number,
+): Promise<Verdict> {
+  const [best, ...others] = entries
+    .map((entry) => ({ entry, learner: entry.entrant.name, risk: riskOf(rounds, entry, k) }))
+    .sort((a, b) => a.risk - b.risk);
+  const rivals = await Promise.all(
+    others.map(async ({ entry, learner, risk }) => ({
+      learner,
+      difference: risk - best.risk,
+      ...(await testLead(rounds, best.entry, entry, k, loss)),
+    })),
+  );
+  const significant = rivals.length > 0 && rivals.every(({ p }) => p < SIGNIFICANCE_LEVEL);
+  return { loss, learner: best.learner, risk: best.risk, significant, rivals };
+}
