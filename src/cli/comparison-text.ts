@@ -30,7 +30,7 @@ export function splitText({ method, folds, repeats, splits, weka }: Comparison):
 
 function verdictText({ loss, learner, risk, significant, rivals }: Verdict): string {
   const level = rivals.filter(({ difference }) => difference === 0).map((rival) => rival.learner);
-  const start = `Least risk under ${loss} loss: ${[learner, ...level].join(' and ')}, ${fixed(risk)}.`;
+  const start = `Least risk under ${loss} loss: ${[learner, ...level].join(', ')} (${fixed(risk)}).`;
   if (rivals.length === 0) return start;
   if (level.length > 0) return `${start} They are level.`;
   if (significant)

@@ -100,7 +100,7 @@ export function addCmlStudy(study: Command): void {
       'after',
       '\nExamples:\n  elr study cml\n  elr study cml clinic.csv --target group --format markdown > study.md',
     );
-  withFormatFlags(withContestFlags(command, 'bayes-net,mlp,part,logistic,ls-elr'));
+  withFormatFlags(withContestFlags(command, 'bayes-net,mlp,part,logistic,ls-elr:hidden=100'));
   withReadFlags(withMeasurementFlags(command, ['basophils', 'spleen'])).action(
     async (path: string | undefined, flags: Flags) => {
       const format = formatOf(flags);

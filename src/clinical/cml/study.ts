@@ -42,7 +42,8 @@ export interface CmlStudy {
   readonly warnings: readonly Warning[];
 }
 
-const MODELS = ['bayes-net', 'mlp', 'part', 'logistic', 'ls-elr'] as const;
+/** Two inputs need few hidden units. */
+const MODELS = ['bayes-net', 'mlp', 'part', 'logistic', { model: 'ls-elr', hidden: 100 }] as const;
 const GROUPS = ['low', 'high'];
 /** A few labels may be slips of the pen, and the rest still a formula. */
 const FORMULA_AGREEMENT = 0.95;
