@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { toNumber } from '../data/values.js';
 import { type Comparison, compare } from '../validation/compare/compare.js';
-import type { CompareOptions, Contender } from '../validation/compare/options.js';
+import { type CompareOptions, type Contender, FOLLOW_UP } from '../validation/compare/options.js';
 import { contenders, loadLosses, showFits, withContestFlags } from './compare-flags.js';
 import {
   comparisonBlocks,
@@ -23,10 +24,12 @@ interface Flags extends Omit<CompareOptions, 'test' | 'losses'>, FormatFlags {
 
 /** 66%, 66 or 0.66. */
 function share(text: string): number {
-  const given = number(text.replace(/%$/, ''));
+  const given = toNumber(text.replace(/%$/, '')) ?? NaN;
   const value = given > 1 || text.endsWith('%') ? given / 100 : given;
   if (value > 0 && value < 1) return value;
-  throw new InvalidArgumentError('It must be the share of the rows that trains, such as 66% or 0.66.');
+  throw new InvalidArgumentError(
+    'It must be the share of the rows that trains, such as 66% or 0.66. Put the data before --holdout.',
+  );
 }
 
 function blocksOf(result: Comparison): Block[] {
@@ -64,7 +67,7 @@ export function addCompare(program: Command): void {
   // Here --model is another spelling of --models, and there is one task.
   for (const option of command.options) {
     if (option.long === '--model') option.argParser(contenders);
-    if (option.long === '--model' || option.long === '--task') option.hideHelp();
+    if (['model', 'task', ...FOLLOW_UP].includes(option.name())) option.hideHelp();
   }
   command.action(async (path: string, all: Flags) => {
     const format = formatOf(all);

@@ -19,7 +19,7 @@ beforeAll(() => {
   writeFileSync(path('d.csv'), toCsv(rows));
   writeFileSync(path('doubt.mjs'), 'export default ({ probability }) => 1 - probability;');
   const head = 'id,Age,Spleen (cm),Platelets,Blasts %,Eos,Baso';
-  writeFileSync(path('clinic.csv'), `${head}\n=1,50,6,400000,3,2,9\n007,35,0,300000,,1,1\n`);
+  writeFileSync(path('clinic.csv'), `${head}\n=1,50,6,400000,3%,2%,9%\n007,35,not palpable,300000,,1,1\n`);
 });
 
 test("elr compare gives the library's result, with each learner's options and a loss from a file", async () => {

@@ -1,5 +1,5 @@
 // A clinic's table of CML patients: which column is which measurement, and whether its unit is the right one.
-import { describeCell, findColumn, readNumbers } from '../../data/columns.js';
+import { describeCell, findColumn } from '../../data/columns.js';
 import type { Batch, Table } from '../../data/table.js';
 import { ElrError, quote, type Warning } from '../../errors.js';
 import {
@@ -113,15 +113,28 @@ export function missingColumns(table: Table, names: readonly Measurement[]): Elr
   );
 }
 
+/** A cell in the scores' unit, or NaN. `number` is the reader's, which takes 3% for 0.03. */
+function measured(name: Measurement, text: string, number: number, factor = 1): number {
+  if (name === 'spleen' && /^(not |im|non-?)palpable$/i.test(text)) return 0;
+  if (text.includes('%')) return PERCENTAGES.includes(name) ? tidy(100 * number) : NaN;
+  return tidy(number * factor);
+}
+
 /** A batch's patients, in the scores' units. A value that cannot be right is an error. */
 export function readPatients({ names }: Table, sources: readonly Source[], batch: Batch): Values[] {
   const blank = Object.fromEntries(MEASUREMENT_NAMES.map((name) => [name, NaN])) as Values;
   const patients = Array.from({ length: batch.rows }, () => ({ ...blank }));
   const numbers = new Float64Array(batch.rows);
   for (const { name, column, factor } of sources) {
-    readNumbers(batch, column, names[column], numbers);
+    batch.numbers(column, numbers, 0, 1);
+    const cells = batch.cells(column);
     patients.forEach((patient, row) => {
-      patient[name] = tidy(numbers[row] * (factor ?? 1));
+      if (cells[row] === null) return;
+      patient[name] = measured(name, String(cells[row]), numbers[row], factor);
+      if (Number.isNaN(patient[name])) {
+        const wanted = `not a number in ${MEASUREMENTS[name].unit}. Correct it, or read it as missing (--missing)`;
+        throw new ElrError('BAD_VALUE', `${describeCell(batch, column, names[column], row)}, ${wanted}.`);
+      }
       const fault = outOfRange(name, patient[name]);
       if (!fault) return;
       const way = `Correct it, or read it as missing (--missing)${factor ? '' : `, or ${unitsHint(name)}`}.`;

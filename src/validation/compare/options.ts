@@ -12,6 +12,18 @@ import { type Loss, type NamedLoss, readLosses } from './losses.js';
 /** Options of every learner that may still differ between them. The rest decide the rows and columns. */
 const OWN_OPTIONS = ['threshold', 'classWeights', 'seed', 'precision', 'threads'] as const;
 
+/** The options of `fit` that are for censored follow-up. */
+export const FOLLOW_UP = [
+  'time',
+  'event',
+  'horizon',
+  'censoring',
+  'weighting',
+  'truncate',
+  'ties',
+  'ridge',
+] as const;
+
 /** A learner with options of its own, and a name for the results. */
 export interface Contender extends LearnerOptions, Pick<FitOptions, (typeof OWN_OPTIONS)[number]> {
   readonly model: LearnerName;
@@ -19,7 +31,8 @@ export interface Contender extends LearnerOptions, Pick<FitOptions, (typeof OWN_
 }
 
 /** The options of `compare`. A learner's option that is given here goes to every learner that has it. */
-export interface CompareOptions extends Omit<CrossValidateOptions, 'model' | 'task'> {
+export interface CompareOptions
+  extends Omit<CrossValidateOptions, 'model' | 'task' | (typeof FOLLOW_UP)[number]> {
   /** By default `ls-elr`, `logistic`, `naive-bayes`, `bayes-net`, `mlp` and `part`. */
   readonly models?: readonly (LearnerName | Contender)[];
   /** One split in place of folds: the share of the rows that trains. `true` is 0.66. */
@@ -89,6 +102,15 @@ function checkExclusive(options: CompareOptions): void {
   }
 }
 
+function checkClassification(options: FitOptions): void {
+  const { task = 'classification', model } = options;
+  if (task === 'classification' && model !== 'cox' && FOLLOW_UP.every((name) => options[name] === undefined))
+    return;
+  const way =
+    'For a regression or censored follow-up, run crossValidate (elr validate) on each learner: one seed gives them the same folds.';
+  throw new ElrError('BAD_OPTION', `compare is for classifiers. ${way}`);
+}
+
 const where = (options: object, keep: (name: string) => boolean): Record<string, unknown> =>
   Object.fromEntries(Object.entries(options).filter(([name, value]) => value !== undefined && keep(name)));
 
@@ -104,6 +126,7 @@ function readEntrant(given: LearnerName | Contender, common: FitOptions, shared:
   if (name !== undefined && (typeof name !== 'string' || !name.trim()))
     throw new ElrError('BAD_OPTION', `A learner's name must be text, not ${quote(name)}.`);
   const own = where(rest, () => true);
+  checkClassification({ ...own, model });
   checkFitOptions({ ...own, model });
   const misplaced = Object.keys(own).find(
     (key) => key === 'task' || !(takes(model, key) || OWN_OPTIONS.some((option) => option === key)),
@@ -144,11 +167,7 @@ export function readSetup(given: CompareOptions): Setup {
     RULES,
     'compare',
   );
-  if (((given as FitOptions).task ?? 'classification') !== 'classification')
-    throw new ElrError(
-      'BAD_OPTION',
-      'compare is for classifiers. For a regression, use crossValidate (elr validate).',
-    );
+  checkClassification(given as FitOptions);
   checkExclusive(given);
   checkSplitOptions(given);
   const common = readCommon(where(given, (name) => !Object.hasOwn(RULES, name) && !isLearners(name)));
