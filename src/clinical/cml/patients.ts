@@ -1,6 +1,7 @@
 // A clinic's table of CML patients: which column is which measurement, and whether its unit is the right one.
 import { describeCell, findColumn } from '../../data/columns.js';
 import type { Batch, Table } from '../../data/table.js';
+import { toNumber } from '../../data/values.js';
 import { ElrError, quote, type Warning } from '../../errors.js';
 import {
   checkTotal,
@@ -116,8 +117,11 @@ export function missingColumns(table: Table, names: readonly Measurement[]): Elr
 /** A cell in the scores' unit, or NaN. `number` is the reader's, which takes 3% for 0.03. */
 function measured(name: Measurement, text: string, number: number, factor = 1): number {
   if (name === 'spleen' && /^(not |im|non-?)palpable$/i.test(text)) return 0;
-  if (text.includes('%')) return PERCENTAGES.includes(name) ? tidy(100 * number) : NaN;
-  return tidy(number * factor);
+  const signed = text.includes('%');
+  if (!PERCENTAGES.includes(name)) return signed ? NaN : tidy(number * factor);
+  // The reader refuses a column in which only some cells have the sign. Here both kinds have a meaning.
+  if (Number.isNaN(number)) return tidy((toNumber(text.replace(/%$/, '')) ?? NaN) * (signed ? 1 : factor));
+  return tidy(number * (signed ? 100 : factor));
 }
 
 /** A batch's patients, in the scores' units. A value that cannot be right is an error. */
