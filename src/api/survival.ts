@@ -57,15 +57,15 @@ async function fitByCox(data: Dataset, options: Options, run: Run): Promise<Fitt
   return { ...trained, details: { ...trained.details, byHorizon } };
 }
 
-/** Passes on each warning once. One that not every horizon need have says where it arose. */
+/** Passes on each warning once. One that is about a horizon's own fit says which. */
 function warnOnce(run: Run, several: boolean): (warning: Warning, horizon?: number) => void {
   const said = new Set<string>();
   return (warning, horizon) => {
-    if (said.has(warning.message)) return;
-    said.add(warning.message);
-    run.warn(
-      several && horizon ? { ...warning, message: `At horizon ${horizon}: ${warning.message}` } : warning,
-    );
+    const general = warning.code === 'repeated-rows';
+    const message = `${several && horizon && !general ? `At horizon ${horizon}: ` : ''}${warning.message}`;
+    const key = general ? warning.code : message;
+    if (!said.has(key)) run.warn({ ...warning, message });
+    said.add(key);
   };
 }
 

@@ -34,15 +34,19 @@ export interface LeftOut {
   zeroWeight: number;
 }
 
-function targetNames({ table, targets }: Opened, { target, time, event }: RoleOptions): readonly string[] {
+function targetNames(
+  { table, targets }: Opened,
+  options: RoleOptions & { horizon?: unknown },
+): readonly string[] {
+  const { target, time, event, horizon } = options;
   const refuse = (text: string): ElrError => new ElrError('BAD_OPTION', text);
-  if (time !== undefined || event !== undefined) {
+  if (time !== undefined || event !== undefined || (horizon !== undefined && !targets)) {
     if (targets)
       throw refuse('With { x, y } the time and the event are the two columns of y: leave out their options.');
     if (target !== undefined)
       throw refuse('Give either "target" (--target) or "time" and "event" (--time, --event).');
     if (time === undefined || event === undefined)
-      throw refuse('"time" (--time) and "event" (--event) go together.');
+      throw refuse('Censored follow-up needs both "time" (--time) and "event" (--event).');
     return [time, event];
   }
   if (targets && target !== undefined)

@@ -52,7 +52,8 @@ describe.each(Object.keys(LEARNERS))('%s', (name) => {
 });
 
 describe('censoring', () => {
-  test.each([300, 21_000])('a fit on %i rows is the classifier with the standard weights', async (count) => {
+  // The larger table does not fit in the sample, so it is streamed.
+  test.each([300, 28_000])('a fit on %i rows is the classifier with the standard weights', async (count) => {
     const some = cohort(count).map((row, i) => ({ ...row, w: i % 4 }));
     const { labels, weights, effectiveSampleSize } = censoringWeights(
       column(some, 'months'),
@@ -73,12 +74,6 @@ describe('censoring', () => {
       ),
     ).toBeLessThan(1e-6);
     expect(model.summary.byHorizon[0].effectiveSampleSize).toBeCloseTo(effectiveSampleSize, 6);
-  });
-
-  test('rows past the sample keep their own follow-up', async () => {
-    const many = cohort(24_000, 4);
-    const model = await fit(many, LOGISTIC);
-    expect(mean(model.riskBatch(many))).toBeCloseTo(mean(many.map((row) => trueRisk(row, 12))), 1.7);
   });
 
   test('where it depends on age, only conditional weights recover the true mean risk', async () => {
@@ -224,7 +219,8 @@ describe('reading follow-up', () => {
 
   test.each([
     [{ horizon: undefined }, /needs "horizon"/],
-    [{ event: undefined }, /go together/],
+    [{ event: undefined }, /needs both/],
+    [{ time: undefined, event: undefined }, /needs both/],
     [{ event: 'months' }, /named twice/],
     [{ horizon: [12, 0] }, /horizon must be/],
     [{ target: 'died' }, /no "target"/],
