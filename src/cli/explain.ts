@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { tableValues } from '../api/table-values.js';
+import { rowsToPredict, tableValues } from '../api/table-values.js';
 import type { Model } from '../api/types.js';
 import { findColumn, selectRows } from '../data/columns.js';
 import type { Cell, Table } from '../data/table.js';
@@ -30,7 +30,7 @@ async function readRow(
     throw new ElrError('BAD_OPTION', `--row must be a whole number from 1, not ${wanted}.`);
   const reader = tableValues(inputs, table);
   let seen = 0;
-  for await (const batch of table.batches()) {
+  for await (const batch of rowsToPredict(table)) {
     if (seen + batch.rows >= wanted) {
       const one = selectRows(batch, [wanted - 1 - seen]);
       const values = reader.read(one);

@@ -5,7 +5,7 @@ import { coreOf, decide, type Meta } from '../api/model.js';
 import { parallelScorer } from '../api/parallel.js';
 import { risksOf } from '../api/risk.js';
 import { THREADS } from '../api/run.js';
-import { tableValues } from '../api/table-values.js';
+import { rowsToPredict, tableValues } from '../api/table-values.js';
 import type { Model } from '../api/types.js';
 import { findColumn } from '../data/columns.js';
 import { csvCell } from '../data/read/csv-cell.js';
@@ -94,7 +94,7 @@ async function* predictions(
   // The header waits for the first rows, so that a file which fails at once prints nothing.
   let header = json ? '' : csvLines(names.map((name) => [name]));
   async function* pieces() {
-    for await (const batch of table.batches()) {
+    for await (const batch of rowsToPredict(table)) {
       yield {
         values: values.read(batch),
         rows: batch.rows,

@@ -87,13 +87,17 @@ function classFactors(
   return factors;
 }
 
+const namedCategorical = ({ table }: Roles, { categorical }: DatasetOptions): Set<number> =>
+  new Set(categorical?.map((name) => findColumn(table, name, 'categorical')));
+
 /** One try at the first pass. If a column proves late to be text, it is added to `texts` and nothing is returned. */
 async function scan(roles: Roles, options: DatasetOptions, texts: Set<number>, observer: Observer) {
   const { names, declared } = roles.table;
   const caseSensitive = options.caseSensitive ?? false;
   const columns = inputColumns(roles, options);
+  const named = namedCategorical(roles, options);
   const surveys = columns.map(
-    (j) => new ColumnSurvey(j, names[j], texts.has(j), caseSensitive, declared?.[j]),
+    (j) => new ColumnSurvey(j, names[j], texts.has(j), caseSensitive, declared?.[j], { named: named.has(j) }),
   );
   const outcomeSurvey = surveyOutcome(roles, options);
   const reservoir = new Reservoir(sampleCapacity(surveys.length), createRandom(observer.seed).integer);
@@ -140,7 +144,7 @@ export async function surveyData(
   options: DatasetOptions,
   observer: Observer,
 ): Promise<Dataset> {
-  const texts = new Set(options.categorical?.map((name) => findColumn(roles.table, name, 'categorical')));
+  const texts = namedCategorical(roles, options);
   let scanned = await scan(roles, options, texts, observer);
   while (!scanned) scanned = await scan(roles, options, texts, observer);
   const { surveys, sample: raw, rows, leftOut, toRows } = scanned;
@@ -157,7 +161,8 @@ export async function surveyData(
   }
 
   for (const { survey, at } of kept) survey.recodeColumn(raw.values, at, surveys.length);
-  const isKept = surveys.map((survey) => kept.some((column) => column.survey === survey));
+  const isKept = surveys.map(() => false);
+  for (const { at } of kept) isKept[at] = true;
   const values =
     kept.length < surveys.length ? raw.values.filter((_, at) => isKept[at % surveys.length]) : raw.values;
   const factors = classFactors(facts, options.classWeights);

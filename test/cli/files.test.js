@@ -49,6 +49,11 @@ test('predict writes no formula, in a cell or a name, and __proto__ is only a co
   expect(Object.entries(JSON.parse(json.stdout))[0]).toEqual(['__proto__', 61]);
 });
 
+test('predict gives a row of empty cells its line', () => {
+  const { stdout } = run('predict model.elr - --keep =note', '__proto__,=note\n60,a\n,\n70,b\n');
+  expect(stdout.split('\n').map((line) => line.split(',')[0])).toEqual(["'=note", 'a', '', 'b', '']);
+});
+
 test('inspect shows every column, and what would stop a fit', () => {
   const table = range(20).map((i) => ({
     id: `P${i}`,

@@ -73,6 +73,16 @@ describe('kinds of column', () => {
     expect((await understand(cells, { categorical: ['cell'] })).levels).toHaveLength(101);
   });
 
+  test('nor does a late text pass unnoticed in a sorted column whose first rows are all 0', async () => {
+    const start = [...cycle([0], 3000), 'n.d.'];
+    expect((await understand([...start, 1])).warnings).toEqual(['numbers-as-categories']);
+    await expectRejection(
+      understand([...start, ...cycle([0], 2000), ...range(200)]),
+      'BAD_VALUE',
+      'row 3000 is "n.d."',
+    );
+  });
+
   test('one padded number makes a category of many numbers, but not silently', async () => {
     expect((await understand([...cycle(range(20)), '07'])).warnings).toEqual(['numbers-as-categories']);
   });
