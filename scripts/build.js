@@ -57,8 +57,9 @@ embed('version', 'version', manifest.version);
 
 rmSync('dist', { recursive: true, force: true });
 const entries = Object.values(manifest.exports).flatMap((entry) => entry.default ?? []);
-await build({
+const { outputFiles } = await build({
   ...common,
+  write: false,
   entryPoints: [...entries, manifest.bin.elr].map((file) => file.replace(/^.*dist\/(.*)\.js$/, 'src/$1.ts')),
   format: 'esm',
   platform: 'neutral',
@@ -68,6 +69,12 @@ await build({
   chunkNames: 'chunks/[name]-[hash]',
   outdir: 'dist',
 });
+for (const { path, text } of outputFiles) {
+  mkdirSync(dirname(path), { recursive: true });
+  // No chunk has side effects, and bundlers warn of imports that are there only for those.
+  const code = text.replace(/^import "\.[^"]*";\n/gm, '');
+  writeFileSync(path, code, { mode: code.startsWith('#!') ? 0o755 : 0o644 });
+}
 
 const typescript = dirname(createRequire(import.meta.url).resolve('typescript/package.json'));
 execFileSync(process.execPath, [join(typescript, 'bin/tsc'), '--noCheck'], { stdio: 'inherit' });

@@ -1,8 +1,8 @@
 // Newton's method on the partial likelihood, and the columns that it cannot estimate.
+
 import { type Matrix, zeros } from '../engine/dense.js';
 import { ElrError } from '../errors.js';
-import { findCollinear } from '../learners/logistic/diagnose.js';
-import { solveWith, submatrix, tryFactor } from '../learners/logistic/steps.js';
+import { findCollinear, solveWith, submatrix, tryFactor } from '../linalg/definite.js';
 import { dot, sum } from '../linalg/matrix.js';
 import type { CoxDesign } from './cox-design.js';
 import { type CoxPoint, coxGradient, coxInformation, coxPoint, scoresOf } from './cox-likelihood.js';

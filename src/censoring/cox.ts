@@ -4,11 +4,11 @@ import { ElrError, quote, type Warning } from '../errors.js';
 import { type MatrixLike, toMatrix, toVector } from '../linalg/matrix.js';
 import { readWeights } from '../metrics/check.js';
 import { checkHorizon, type Events, longestFollowUp, readFollowUp } from '../metrics/follow-up.js';
+import { criticalValue, LEVEL } from '../metrics/level.js';
 import { checkOptions, either, LIST, NAMES, oneOf, POSITIVE } from '../options.js';
 import { coxDesign } from './cox-design.js';
 import { type CoxSolution, solveCox } from './cox-solve.js';
 import { countUpTo } from './curves.js';
-import { criticalValue, LEVEL } from './level.js';
 
 /** Options of `cox`. */
 export interface CoxOptions {

@@ -1,8 +1,8 @@
 // The Kaplan-Meier and Nelson-Aalen estimators.
 import { checkOption, type Domain, readWeights } from '../metrics/check.js';
 import { type Events, type FollowUp, readFollowUp } from '../metrics/follow-up.js';
+import { criticalValue, LEVEL } from '../metrics/level.js';
 import { checkOptions, LIST } from '../options.js';
-import { criticalValue, LEVEL } from './level.js';
 
 /** Options of `kaplanMeier` and `nelsonAalen`. */
 export interface CurveOptions {

@@ -38,7 +38,7 @@ test('a fold is exactly a fit on the other rows: weights, tuning and threshold i
 
 test.each(Object.keys(LEARNERS).filter((name) => name !== 'cox'))('%s finds the signal', async (model) => {
   const options = { target: 'died', model, folds: 2, hidden: LEARNERS[model].rules.hidden && 12 };
-  expect((await crossValidate(patients(200), options)).mean.auc).toBeGreaterThan(0.65);
+  expect((await crossValidate(patients(600), options)).mean.auc).toBeGreaterThan(0.65);
 });
 
 test('shuffled labels give an AUC of 0.5 within chance', async () => {

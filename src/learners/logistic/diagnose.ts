@@ -1,13 +1,12 @@
 // Terms that cannot be estimated: constant, collinear, or separating the classes.
+
 import type { Matrix } from '../../engine/dense.js';
 import { quote } from '../../errors.js';
+import { REDUNDANT } from '../../linalg/definite.js';
 import type { Run } from '../contract.js';
 import type { Likelihood } from './likelihood.js';
-import { submatrix, tryFactor } from './steps.js';
 import type { Term } from './terms.js';
 
-/** A column is redundant if the earlier ones leave less than this share of its sum of squares. */
-const REDUNDANT = 1e-10;
 const NAMED = 5;
 
 function listed(names: readonly string[]): string {
@@ -25,45 +24,6 @@ export function variancesOf({ data, rows }: Matrix): Float64Array {
     const variance = square - (data[j] / data[0]) ** 2;
     return variance > REDUNDANT * square ? variance : 0;
   });
-}
-
-/** Of the `candidates`, those that earlier ones determine, each with the ones that do. */
-export function findCollinear(gram: Matrix, candidates: readonly number[]): Map<number, number[]> {
-  const found = new Map<number, number[]>();
-  const own = (j: number): number => gram.data[j * (gram.rows + 1)];
-  const whole = tryFactor(submatrix(gram, candidates));
-  if (whole && candidates.every((j, at) => whole.data[at * (whole.rows + 1)] ** 2 > REDUNDANT * own(j)))
-    return found;
-
-  // Cholesky again, a row at a time, passing over each column whose pivot vanishes.
-  const kept: number[] = [];
-  const factor: Float64Array[] = [];
-  for (const j of candidates) {
-    const row = new Float64Array(kept.length + 1);
-    let pivot = own(j);
-    factor.forEach((above, i) => {
-      let value = gram.data[j * gram.rows + kept[i]];
-      for (let k = 0; k < i; k++) value -= row[k] * above[k];
-      row[i] = value / above[i];
-      pivot -= row[i] ** 2;
-    });
-    if (pivot > REDUNDANT * own(j)) {
-      row[kept.length] = Math.sqrt(pivot);
-      factor.push(row);
-      kept.push(j);
-      continue;
-    }
-    // Back-substitution turns the row into the column's regression on those kept.
-    for (let i = kept.length - 1; i >= 0; i--) {
-      row[i] /= factor[i][i];
-      for (let k = 0; k < i; k++) row[k] -= row[i] * factor[i][k];
-    }
-    found.set(
-      j,
-      kept.filter((other, i) => other > 0 && row[i] ** 2 * own(other) > 1e-8 * own(j)),
-    );
-  }
-  return found;
 }
 
 export function warnOfCollinear(found: Map<number, number[]>, terms: readonly Term[], run: Run): void {

@@ -1,8 +1,10 @@
 // Logistic regression by maximum likelihood, plain or penalised. More than two classes make one multinomial model.
+
 import { MAX_COLUMNS, type ScalingOptions } from '../../data/scaling.js';
 import { type ClassOutcome, outputCount } from '../../data/schema.js';
 import type { Matrix } from '../../engine/dense.js';
 import { ElrError } from '../../errors.js';
+import { findCollinear, submatrix } from '../../linalg/definite.js';
 import { sum } from '../../linalg/matrix.js';
 import { BOOLEAN, oneOf } from '../../options.js';
 import type { Coefficient, Learner, Run, Trained, TrainingData } from '../contract.js';
@@ -10,10 +12,9 @@ import { dealFolds } from '../held-out.js';
 import { plainLink } from '../link.js';
 import { foldByFold, TUNING_RULES, type TuningOptions, tune } from '../tuning/tune.js';
 import { listCoefficients, standardErrors } from './coefficients.js';
-import { findCollinear, findSeparating, variancesOf, warnOfCollinear, warnOfSeparation } from './diagnose.js';
+import { findSeparating, variancesOf, warnOfCollinear, warnOfSeparation } from './diagnose.js';
 import { createLikelihood, isHessianDear } from './likelihood.js';
 import { solveNewton } from './newton.js';
-import { submatrix } from './steps.js';
 import { learnCoding, listTerms, restoreLogistic, rowEncoder } from './terms.js';
 
 export interface LogisticOptions extends ScalingOptions, Pick<TuningOptions, 'gamma'> {

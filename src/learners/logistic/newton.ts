@@ -1,8 +1,10 @@
 // Newton's method with a line search, proximal under an L1 penalty.
+
 import type { Matrix } from '../../engine/dense.js';
+import { dampedFactor, solveWith, submatrix } from '../../linalg/definite.js';
 import { dot } from '../../linalg/matrix.js';
 import type { Evaluation, Likelihood } from './likelihood.js';
-import { dampedFactor, lassoStep, solveWith, submatrix } from './steps.js';
+import { lassoStep } from './steps.js';
 
 const MAX_ITERATIONS = 200;
 /** The Newton decrement, over the mean weight, at which every coefficient is within 1e-8 standard errors. */

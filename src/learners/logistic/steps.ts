@@ -1,63 +1,12 @@
 // The step that minimises a quadratic model of the loss, with or without an L1 penalty.
-import { choleskyFactor, type Matrix, zeros } from '../../engine/dense.js';
-import { ElrError } from '../../errors.js';
+
+import type { Matrix } from '../../engine/dense.js';
+import { dampedFactor, solveWith, submatrix } from '../../linalg/definite.js';
 
 const MAX_ROUNDS = 50;
 const SWEEPS = 20;
 /** A coefficient leaves 0 only if its pull passes the penalty by this share, which is more than rounding. */
 const MARGIN = 1e-10;
-
-/** The rows and columns at `indices`, with `diagonal` added. */
-export function submatrix(
-  { data, cols }: Matrix,
-  indices: readonly number[],
-  diagonal?: Float64Array,
-): Matrix {
-  const size = indices.length;
-  const result = zeros(size, size);
-  for (let i = 0; i < size; i++) {
-    for (let j = 0, from = indices[i] * cols; j < size; j++)
-      result.data[i * size + j] = data[from + indices[j]];
-    result.data[i * (size + 1)] += diagonal?.[indices[i]] ?? 0;
-  }
-  return result;
-}
-
-/** The Cholesky factor, or nothing if the matrix is singular within rounding. */
-export function tryFactor(matrix: Matrix): Matrix | undefined {
-  try {
-    return choleskyFactor(matrix);
-  } catch (error) {
-    if (error instanceof ElrError && error.code === 'SINGULAR') return undefined;
-    throw error;
-  }
-}
-
-/** Factorises a Hessian, raising its diagonal in place as far as that takes: separation flattens some directions. */
-export function dampedFactor(hessian: Matrix): Matrix {
-  const { data, rows } = hessian;
-  for (let damping = 1e-13; damping < 1; damping *= 10) {
-    const factor = tryFactor(hessian);
-    if (factor) return factor;
-    for (let at = 0; at < data.length; at += rows + 1) data[at] += damping * data[at] || Number.EPSILON;
-  }
-  return choleskyFactor(hessian);
-}
-
-/** Solves L·Lᵀx = b. For one vector that takes less than copying the factor to the kernels would. */
-export function solveWith({ data, rows }: Matrix, b: Float64Array): Float64Array {
-  const x = b.slice();
-  for (let i = 0; i < rows; i++) {
-    let value = x[i];
-    for (let k = 0; k < i; k++) value -= data[i * rows + k] * x[k];
-    x[i] = value / data[i * (rows + 1)];
-  }
-  for (let i = rows - 1; i >= 0; i--) {
-    x[i] /= data[i * (rows + 1)];
-    for (let k = 0, value = x[i]; k < i; k++) x[k] -= data[i * rows + k] * value;
-  }
-  return x;
-}
 
 /**
  * The step d that minimises g·d + dᵀHd/2 + Σ lasso·|θ + d|. Coordinate descent finds which coefficients are not 0.
