@@ -1,15 +1,15 @@
 export { type FitOptions, fit } from './api/fit.js';
 export { load } from './api/learners.js';
 export { openTable, type ReadRowsOptions, readRows } from './api/open-table.js';
-export { type ClassifierPool, createPool, type RegressorPool } from './api/pool.js';
+export { type ClassifierPool, createPool, type RegressorPool, type SurvivalPool } from './api/pool.js';
 export type { Progress } from './api/run.js';
-export type { Classifier, Model, Regressor, Summary } from './api/types.js';
+export type { Classifier, Model, Regressor, Summary, SurvivalModel } from './api/types.js';
 export type { Data } from './data/memory-table.js';
 export type { ReadOptions } from './data/read/source.js';
 export type { Input } from './data/schema.js';
 export type { Label } from './data/values.js';
 export { ElrError, type ErrorCode, type Warning } from './errors.js';
-export { type Comparison, compare } from './validation/compare/compare.js';
+export { type Comparison, compare, type SurvivalComparison } from './validation/compare/compare.js';
 export type { Loss } from './validation/compare/losses.js';
 export type { CompareOptions } from './validation/compare/options.js';
 export { type CrossValidateOptions, crossValidate, type Validation } from './validation/cross-validate.js';

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { toNumber } from '../data/values.js';
 import { type Comparison, compare } from '../validation/compare/compare.js';
-import { type CompareOptions, type Contender, FOLLOW_UP } from '../validation/compare/options.js';
+import type { CompareOptions, Contender } from '../validation/compare/options.js';
 import { contenders, loadLosses, showFits, withContestFlags } from './compare-flags.js';
 import {
   comparisonBlocks,
@@ -14,6 +14,7 @@ import { openDataArgument, withReadFlags } from './data.js';
 import { type Block, type FormatFlags, formatOf, showDocument, withFormatFlags } from './document.js';
 import { withFitFlags } from './fit-flags.js';
 import { number } from './flags.js';
+import { survivalBlocks, survivalRecords } from './survival-comparison-text.js';
 import { count, showWarning } from './terminal.js';
 
 interface Flags extends Omit<CompareOptions, 'test' | 'losses'>, FormatFlags {
@@ -48,9 +49,12 @@ function blocksOf(result: Comparison): Block[] {
 export function addCompare(program: Command): void {
   const command = program
     .command('compare')
-    .description('fit several classifiers on identical splits, and find the one with the least loss')
+    .description('fit several learners on identical splits, and find the one with the least loss')
     .argument('<data>', 'the table');
-  withContestFlags(command, 'ls-elr,logistic,naive-bayes,bayes-net,mlp,part')
+  withContestFlags(
+    command,
+    'ls-elr,logistic,naive-bayes,bayes-net,mlp,part; with --horizon, ls-elr,logistic,cox',
+  )
     .option('--paper-loss', "add the CML paper's own loss and two-stage choice")
     .option('--folds <n>', 'cross-validate, as by default, in this many folds (default: 10)', number)
     .option('--holdout [share]', 'one split instead: the share of the rows that trains (default: 66%)', share)
@@ -58,6 +62,11 @@ export function addCompare(program: Command): void {
     .option('--repeats <n>', 'times to split the rows afresh (default: 1)', number)
     .option('--no-stratify', 'do not give each part its share of each class')
     .option('--order-by <column>', 'a date or number: train on earlier rows and test on later ones')
+    .option(
+      '--bootstrap <n>',
+      'with --horizon: resamples for the intervals, or 0 for none (default: 200)',
+      (text) => number(text) || false,
+    )
     .option('--weka', "use Weka's splits, row for row")
     .addHelpText(
       'after',
@@ -67,7 +76,7 @@ export function addCompare(program: Command): void {
   // Here --model is another spelling of --models, and there is one task.
   for (const option of command.options) {
     if (option.long === '--model') option.argParser(contenders);
-    if (['model', 'task', ...FOLLOW_UP].includes(option.name())) option.hideHelp();
+    if (['model', 'task'].includes(option.name())) option.hideHelp();
   }
   command.action(async (path: string, all: Flags) => {
     const format = formatOf(all);
@@ -85,8 +94,9 @@ export function addCompare(program: Command): void {
       onWarning: showWarning,
     });
     showDocument(format, result, {
-      blocks: () => blocksOf(result),
-      records: () => comparisonRecords(result, result.paper),
+      blocks: () => (result.kind === 'survival' ? survivalBlocks(result) : blocksOf(result)),
+      records: () =>
+        result.kind === 'survival' ? survivalRecords(result) : comparisonRecords(result, result.paper),
     });
   });
 }

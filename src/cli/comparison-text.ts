@@ -2,7 +2,7 @@
 import type { Cell } from '../data/table.js';
 import type { Label } from '../data/values.js';
 import type { PaperChoice } from '../metrics/paper-choice.js';
-import type { Comparison } from '../validation/compare/compare.js';
+import type { Comparison, SurvivalComparison } from '../validation/compare/compare.js';
 import { SIGNIFICANCE_LEVEL, type Verdict } from '../validation/compare/verdict.js';
 import type { Block } from './document.js';
 import { count, fixed } from './terminal.js';
@@ -18,7 +18,7 @@ export const percent = (share: number): string =>
   Number.isFinite(share) ? `${(100 * share).toFixed(2)}%` : 'n/a';
 const pText = (p: number): string => (p < 0.0001 ? '<0.0001' : fixed(p));
 
-export function splitText({ method, folds, repeats, splits, weka }: Comparison): string {
+export function splitText({ method, folds, repeats, splits, weka }: Comparison | SurvivalComparison): string {
   const sizes = `${count(splits[0].trainRows)} rows train and ${count(splits[0].testRows)} test`;
   const how = {
     'cross-validation': `${folds}-fold cross-validation`,
@@ -39,7 +39,8 @@ function verdictText({ loss, learner, risk, significant, rivals }: Verdict): str
   return `${start} Its lead over ${close.join(', ')} may be chance.`;
 }
 
-export function comparisonBlocks({ learners, failed, verdicts, best }: Comparison): Block[] {
+export function comparisonBlocks(result: Comparison): Block[] {
+  const { learners, failed } = result;
   const figures = [
     ['learner', 'correct', 'accuracy', 'seconds', 'kappa', 'sensitivity', 'specificity', 'AUC'],
     ...learners.map(({ name, correct, weight, accuracy, seconds, kappa, sensitivity, specificity, auc }) => [
@@ -51,6 +52,10 @@ export function comparisonBlocks({ learners, failed, verdicts, best }: Compariso
     ]),
     ...failed.map(({ name }) => [name, 'failed', ...Array<string>(6).fill('')]),
   ];
+  return [{ table: figures }, ...verdictBlocks(result)];
+}
+
+export function verdictBlocks({ learners, verdicts, best }: Comparison | SurvivalComparison): Block[] {
   const risks = [
     ['empirical risk', ...verdicts.map(({ loss }) => loss)],
     ...learners.map(({ name, risk }) => [
@@ -70,7 +75,6 @@ export function comparisonBlocks({ learners, failed, verdicts, best }: Compariso
   const largestP = verdicts.map(({ rivals }) => pText(Math.max(...rivals.map(({ p }) => p))));
   const contested = best.rivals.length > 0;
   return [
-    { table: figures },
     { table: contested ? [...risks, ["p of the least's (*) lead", ...largestP]] : risks },
     verdictText(best),
     ...(contested ? [{ table: leads }] : []),

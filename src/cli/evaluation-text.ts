@@ -14,7 +14,7 @@ const READ_AS = {
   prediction: 'predictions of the target',
 };
 
-function cell(figures: Estimated | undefined, name: FigureName): string {
+export function cell(figures: Estimated | undefined, name: FigureName): string {
   if (figures?.[name] === undefined) return '';
   const interval = figures.intervals?.[name];
   const [value, ...ends] = [figures[name], ...(interval ?? [])].map((number) => figureText(name, number));

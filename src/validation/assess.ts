@@ -1,11 +1,12 @@
 // One set of rows, judged: the figures of a model, of a score column beside it, their differences and intervals.
 import { bootstrapSteps, type Interval } from '../metrics/bootstrap.js';
 import type { Prepared } from '../metrics/weights.js';
+import { BOOLEAN, either, wholeNumber } from '../options.js';
 import { type Scalars, scalarsOf } from './figures.js';
 
 /** Figures, and with `bootstrap` a percentile interval for each one that is a single number. */
 export type Estimated<Figures> = Figures & {
-  readonly intervals?: { readonly [K in keyof Scalars<Figures>]: Interval };
+  readonly intervals?: { readonly [K in keyof Scalars<Required<Figures>>]: Interval };
 };
 
 export type Assessed<Figures> = Estimated<Figures> & {
@@ -22,6 +23,11 @@ export interface Resampling {
   /** Called after each resample. */
   step(rows: number): Promise<void>;
 }
+
+/** What the option `bootstrap` takes, and how many resamples that asks for. */
+export const RESAMPLES = either(BOOLEAN, wholeNumber(20, 100_000));
+export const resampleCount = (bootstrap: boolean | number): number =>
+  bootstrap === true ? 1000 : Number(bootstrap);
 
 type Numbers = Record<string, number>;
 

@@ -21,9 +21,8 @@ import {
   oneOf,
   type Rule,
   rule,
-  wholeNumber,
 } from '../options.js';
-import { type Assessed, assess, type Resampling } from './assess.js';
+import { type Assessed, assess, RESAMPLES, type Resampling, resampleCount } from './assess.js';
 import { type AllEvidence, type Evidence, type EvidenceOptions, narrow, readEvidence } from './evidence.js';
 import {
   type ClassFigures,
@@ -84,7 +83,6 @@ export type RankingEvaluation = Whole<'ranking', Assessed<RankingMetrics>> & Cla
 /** What `evaluate` found; `kind` tells which. */
 export type Evaluation = ClassifierEvaluation | RegressorEvaluation | SurvivalEvaluation | RankingEvaluation;
 
-const DEFAULT_RESAMPLES = 1000;
 /** With fewer groups or rows to draw from, percentile intervals are clearly too narrow. */
 const FEW_UNITS = 20;
 
@@ -96,7 +94,7 @@ const RULES = {
   seed: RUN_RULES.seed,
   signal: RUN_RULES.signal,
   onProgress: RUN_RULES.onProgress,
-  bootstrap: either(BOOLEAN, wholeNumber(20, 100_000)),
+  bootstrap: RESAMPLES,
   level: numberIn(LEVEL),
   by: either(NAME, NAMES),
   caseSensitive: BOOLEAN,
@@ -155,7 +153,7 @@ function planResampling(
     seed = 1,
   } = options;
   if (!bootstrap) return {};
-  const resamples = bootstrap === true ? DEFAULT_RESAMPLES : bootstrap;
+  const resamples = resampleCount(bootstrap);
   const { outcome, weights } = whole.truth;
   const groups = whole.groups && new Set(whole.groups).size;
   if ((groups ?? weights.length) < FEW_UNITS) {

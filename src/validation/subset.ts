@@ -22,7 +22,8 @@ export function truthOf({ outcome, targets, weights, rows: all }: Cohort, rows: 
   };
 }
 
-function outcomeOptions(outcome: Outcome): FitOptions {
+/** The options of `fit` that name an outcome's columns and its positive label. */
+export function outcomeOptions(outcome: Outcome): FitOptions {
   if (outcome.kind === 'regressor') return { target: outcome.targets };
   if (outcome.kind === 'survival')
     return { time: outcome.time, event: outcome.event, positive: outcome.labels?.[0] };

@@ -41,6 +41,23 @@ test('cox prints hazard ratios, and one horizon is a column called risk', () => 
   );
 });
 
+test('compare prints the difference from Cox, as a table or as CSV', () => {
+  const line = `compare d.csv ${FOLLOW_UP} --horizon 6,12 --models logistic,cox --folds 2 --bootstrap 20`;
+  expect(run(line)).toMatch(/horizon 12 .*logistic minus Cox +-?0\.\d+ \(.*Least risk under brier/s);
+  const records = run(`${line} --format csv`)
+    .trim()
+    .split('\n')
+    .map((text) => text.split(','));
+  expect(records.map((cells) => cells.slice(1, 3).join())).toEqual([
+    'model,horizon',
+    'logistic,6',
+    'logistic,12',
+    'cox,6',
+    'cox,12',
+  ]);
+  expect(new Set(records.map(({ length }) => length)).size).toBe(1);
+});
+
 test('a negative time is refused with its line', () => {
   writeFileSync(path('bad.csv'), toCsv(rows.with(3, { ...rows[3], months: -2 })));
   const { status, stderr } = call(`train bad.csv ${FOLLOW_UP} --horizon 12 --out x.elr`);

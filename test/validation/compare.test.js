@@ -189,8 +189,7 @@ describe('compare', () => {
     [{ losses: ['cost'] }, /needs "costs"/],
     [{ losses: ['hing'] }, /Did you mean "hinge"/],
     [{ task: 'regression' }, /for classifiers/],
-    [{ target: undefined, time: 'a', event: 'died', horizon: 1 }, /for classifiers/],
-    [{ models: ['cox'] }, /for classifiers/],
+    [{ models: ['cox'] }, /cox fits censored follow-up/],
   ])('refuses %j', (options, message) =>
     expectRejection(compare(rows, { ...OPTIONS, ...options }), 'BAD_OPTION', message),
   );

@@ -134,7 +134,7 @@ export async function studyCml(clinic: Table | undefined, options: StudyOptions)
   // Two whole numbers repeat by chance, and a formula separates the classes: neither is news.
   const expected = ['repeated-rows', ...(isFormula ? ['label-determined', 'separation'] : [])];
   const { table } = await openData(rows);
-  const run = (split: CompareOptions): Promise<Comparison> =>
+  const run = (split: Omit<CompareOptions, 'horizon'>): Promise<Comparison> =>
     compare(
       { ...table, declared: ['number', 'number', GROUPS] },
       {

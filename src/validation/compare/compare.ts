@@ -3,7 +3,7 @@ import { type Progress, withRun } from '../../api/run.js';
 import type { Data } from '../../data/memory-table.js';
 import type { LeftOut } from '../../data/roles.js';
 import { concatenate } from '../../data/rows.js';
-import type { ClassOutcome } from '../../data/schema.js';
+import type { ClassOutcome, SurvivalOutcome } from '../../data/schema.js';
 import type { Label } from '../../data/values.js';
 import { ElrError, type ErrorCode, quote, type Warning } from '../../errors.js';
 import { sum } from '../../linalg/matrix.js';
@@ -13,6 +13,7 @@ import { weightedMean } from '../../metrics/weights.js';
 import { type Cohort, readCohort } from '../cohort.js';
 import { type Entry, type Round, runContest } from './contest.js';
 import { type CompareOptions, type Entrant, readSetup, type Setup } from './options.js';
+import { type HorizonResult, horizonResults, LEVEL, withCensoredLosses } from './survival.js';
 import { planTrials } from './trials.js';
 import { riskOf, type Verdict, verdictOf } from './verdict.js';
 
@@ -23,10 +24,7 @@ interface Named {
   readonly options: Entrant['own'];
 }
 
-/** One learner's figures, of all its held-out predictions taken together. */
-export interface LearnerResult extends Named, Omit<ClassificationMetrics, 'weightedAccuracy'> {
-  /** The rows classified correctly, of `weight`. Both count a row by its weight, and once in each repeat. */
-  readonly correct: number;
+interface Contested extends Named {
   /** The mean time of one fit. */
   readonly seconds: number;
   /** The empirical risk under each loss, by the loss's name. */
@@ -35,8 +33,26 @@ export interface LearnerResult extends Named, Omit<ClassificationMetrics, 'weigh
   readonly riskBySplit: Readonly<Record<string, readonly number[]>>;
 }
 
-/** What `compare` found. */
+/** One learner's figures, of all its held-out predictions taken together. */
+export interface LearnerResult extends Contested, Omit<ClassificationMetrics, 'weightedAccuracy'> {
+  /** The rows classified correctly, of `weight`. Both count a row by its weight, and once in each repeat. */
+  readonly correct: number;
+}
+
+/** What `compare` found of censored follow-up. */
+export interface SurvivalComparison
+  extends Omit<Comparison, 'kind' | 'target' | 'classes' | 'positive' | 'shares' | 'paper' | 'learners'> {
+  readonly kind: 'survival';
+  readonly time: string;
+  readonly event: string;
+  readonly horizons: readonly number[];
+  readonly bootstrap?: { readonly resamples: number; readonly level: number };
+  readonly learners: readonly (Contested & { readonly byHorizon: readonly HorizonResult[] })[];
+}
+
+/** What `compare` found of classes. */
 export interface Comparison {
+  readonly kind: 'classifier';
   readonly target: string;
   readonly classes: readonly Label[];
   readonly positive: Label | undefined;
@@ -66,13 +82,25 @@ const DETERMINED = { kappa: 0.98, rows: 50 };
 
 const named = ({ name, options, own }: Entrant): Named => ({ name, model: options.model, options: own });
 
+function contested(entry: Entry, rounds: readonly Round[], { losses }: Setup): Contested {
+  const { entrant, answers } = entry;
+  const byLoss = <T>(of: (k: number) => T): Record<string, T> =>
+    Object.fromEntries(losses.map(({ name }, k) => [name, of(k)]));
+  return {
+    ...named(entrant),
+    seconds: sum(answers.map(({ seconds }) => seconds)) / answers.length,
+    risk: byLoss((k) => riskOf(rounds, entry, k)),
+    riskBySplit: byLoss((k) => rounds.map(({ weights }, at) => weightedMean(answers[at].losses[k], weights))),
+  };
+}
+
 function resultOf(
   entry: Entry,
   rounds: readonly Round[],
   outcome: ClassOutcome,
-  { losses }: Setup,
+  setup: Setup,
 ): LearnerResult {
-  const { entrant, answers } = entry;
+  const { answers } = entry;
   const { weightedAccuracy: _, ...figures } = prepareClassification(
     concatenate(rounds.map(({ targets }) => targets)),
     concatenate(answers.map(({ probabilities }) => probabilities)),
@@ -83,15 +111,10 @@ function resultOf(
     },
     new Int32Array(concatenate(answers.map(({ decisions }) => new Float64Array(decisions)))),
   )();
-  const byLoss = <T>(of: (k: number) => T): Record<string, T> =>
-    Object.fromEntries(losses.map(({ name }, k) => [name, of(k)]));
   return {
-    ...named(entrant),
+    ...contested(entry, rounds, setup),
     correct: sum(figures.confusion.map((row, k) => row[k])),
-    seconds: sum(answers.map(({ seconds }) => seconds)) / answers.length,
     ...figures,
-    risk: byLoss((k) => riskOf(rounds, entry, k)),
-    riskBySplit: byLoss((k) => rounds.map(({ weights }, at) => weightedMean(answers[at].losses[k], weights))),
   };
 }
 
@@ -141,52 +164,84 @@ export function paperChoiceOf(
   );
 }
 
-/** Fits several classifiers on identical splits, and finds the one whose loss on held-out rows is least. */
-export async function compare(data: Data, given: CompareOptions = {}): Promise<Comparison> {
+/** Fits several learners on identical splits, and finds the one whose loss on held-out rows is least. */
+export function compare(
+  data: Data,
+  options: CompareOptions & { horizon: number | readonly number[] },
+): Promise<SurvivalComparison>;
+export function compare(data: Data, options?: CompareOptions & { horizon?: undefined }): Promise<Comparison>;
+export function compare(data: Data, options?: CompareOptions): Promise<Comparison | SurvivalComparison>;
+export async function compare(
+  data: Data,
+  given: CompareOptions = {},
+): Promise<Comparison | SurvivalComparison> {
   const setup = readSetup(given);
-  const { common, split, losses } = setup;
+  const { common, split, losses, resamples } = setup;
   const onProgress = (progress: Progress): void => given.onProgress?.({ ...progress, fit: 0, fits: 0 });
   return withRun({ ...common, onProgress }, false, async (run, warnings) => {
     const cohort = await readCohort(data, { ...common, orderBy: split.orderBy }, run);
-    const outcome = cohort.outcome as ClassOutcome;
-    const { target, classes, positive } = outcome;
-    checkTwoClasses(outcome, setup);
+    const outcome = cohort.outcome as ClassOutcome | SurvivalOutcome;
+    if (outcome.kind === 'classifier') checkTwoClasses(outcome, setup);
     const trials = await planTrials(cohort, setup, run);
     const { rounds, entries } = await runContest(trials, setup, given, run, warnings);
 
-    const finished = entries.filter(({ failure }) => !failure);
-    const learners = finished.map((entry) => resultOf(entry, rounds, outcome, setup));
+    let finished = entries.filter(({ failure }) => !failure);
+    if (outcome.kind === 'survival') finished = withCensoredLosses(finished, rounds, trials.tested, setup);
     const verdicts = await Promise.all(losses.map(({ name }, k) => verdictOf(rounds, finished, name, k)));
-    const shares = sharesOf(cohort, outcome);
-    const method = setup.test ? 'test' : split.holdout ? 'holdout' : 'cross-validation';
-    const paper = setup.paperLoss ? paperChoiceOf([{ method, learners, shares }]) : undefined;
-    for (const warning of [determinedLabel(learners, target), ...(paper?.warnings ?? [])])
-      if (warning) run.warn(warning);
-    return {
-      target,
-      classes,
-      positive: classes.length === 2 ? classes[positive] : undefined,
+    const method: Comparison['method'] = setup.test ? 'test' : split.holdout ? 'holdout' : 'cross-validation';
+    const facts = {
       rows: cohort.rows,
       leftOut: cohort.leftOut,
-      shares,
       method,
       weka: setup.weka ?? false,
       folds: trials.plan.folds,
       repeats: trials.plan.repeats,
-      splits: rounds.map(({ repeat, fold, trainRows, targets }) => ({
+      splits: rounds.map(({ repeat, fold, trainRows, rows }) => ({
         repeat,
         fold,
         trainRows,
-        testRows: targets.length,
+        testRows: rows.length,
       })),
-      learners,
       failed: entries.flatMap(({ entrant, failure }) =>
         failure ? { ...named(entrant), code: failure.code, message: failure.message } : [],
       ),
       best: verdicts[0],
       verdicts,
-      ...(paper && { paper }),
       warnings,
+    };
+    if (outcome.kind === 'survival') {
+      const { kind, time, event, horizons } = outcome;
+      const results = await horizonResults(finished, rounds, trials.tested, setup, run);
+      const learners = finished.map((entry, at) => ({
+        ...contested(entry, rounds, setup),
+        byHorizon: results[at],
+      }));
+      return {
+        kind,
+        time,
+        event,
+        horizons,
+        ...(resamples > 0 && { bootstrap: { resamples, level: LEVEL } }),
+        learners,
+        ...facts,
+      };
+    }
+
+    const { kind, target, classes, positive } = outcome;
+    const learners = finished.map((entry) => resultOf(entry, rounds, outcome, setup));
+    const shares = sharesOf(cohort, outcome);
+    const paper = setup.paperLoss ? paperChoiceOf([{ method, learners, shares }]) : undefined;
+    for (const warning of [determinedLabel(learners, target), ...(paper?.warnings ?? [])])
+      if (warning) run.warn(warning);
+    return {
+      kind,
+      target,
+      classes,
+      positive: classes.length === 2 ? classes[positive] : undefined,
+      shares,
+      learners,
+      ...facts,
+      ...(paper && { paper }),
     };
   });
 }

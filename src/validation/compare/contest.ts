@@ -1,5 +1,4 @@
 // Every learner fitted and scored on every split. One that fails drops out, and the others go on.
-import type { ClassOutcome } from '../../data/schema.js';
 import { ElrError, quote, type Warning } from '../../errors.js';
 import type { Run } from '../../learners/contract.js';
 import { pickRows } from '../../linalg/matrix.js';
@@ -11,6 +10,8 @@ import type { Trials } from './trials.js';
 /** A split's tested rows. */
 export interface Round extends Pick<Split, 'repeat' | 'fold'> {
   readonly trainRows: number;
+  /** Their numbers in the tested cohort. */
+  readonly rows: Int32Array;
   readonly targets: Float64Array;
   readonly weights: Float64Array;
   readonly groups?: Float64Array;
@@ -19,9 +20,11 @@ export interface Round extends Pick<Split, 'repeat' | 'fold'> {
 /** What one learner said of a round's rows. */
 export interface Answer {
   readonly seconds: number;
+  /** Rows × classes, or for survival rows × horizons. */
   readonly probabilities: Float64Array;
+  readonly prevalences?: readonly number[];
   readonly decisions: Int32Array;
-  /** For each loss, that of each row. */
+  /** For each loss, that of each row. Survival's are added once every round is over. */
   readonly losses: readonly Float64Array[];
 }
 
@@ -67,8 +70,8 @@ export async function runContest(
   warnings: readonly Warning[],
 ): Promise<{ rounds: Round[]; entries: Entry[] }> {
   const { plan, tested } = trials;
-  const outcome = tested.outcome as ClassOutcome;
-  const classes = outcome.classes.length;
+  const { outcome } = tested;
+  const classes = outcome.kind === 'classifier' ? outcome.classes.length : 0;
   const warn = warner(run, warnings);
   const rounds: Round[] = [];
   const entries = entrants.map((entrant): Entry => ({ entrant, answers: [] }));
@@ -84,15 +87,15 @@ export async function runContest(
       onProgress: (progress) => onProgress?.({ ...progress, fit, fits }),
     });
     const seconds = (performance.now() - started) / 1000;
-    const { values, decisions = new Int32Array() } = await predictSubset(
-      model,
-      ...trials.testing(test),
-      onWarning,
-    );
+    const {
+      values,
+      prevalences,
+      decisions = new Int32Array(),
+    } = await predictSubset(model, ...trials.testing(test), onWarning);
     if (weka && classes === 2 && options.threshold === undefined)
       for (let row = 0; row < test.length; row++)
         if (values[2 * row] === values[2 * row + 1]) decisions[row] = 0;
-    return { seconds, probabilities: values, decisions };
+    return { seconds, probabilities: values, prevalences, decisions };
   }
 
   for (const split of plan.splits()) {
@@ -114,11 +117,15 @@ export async function runContest(
         },
       );
       if (!said) continue;
+      if (outcome.kind !== 'classifier') {
+        entry.answers.push({ ...said, losses: [] });
+        continue;
+      }
       const decided = { ...said, classes, positive: outcome.positive, actual: new Int32Array(targets) };
       entry.answers.push({ ...said, losses: losses.map((loss) => loss.of(decided, outcome, positions)) });
     }
     const groups = tested.groups && pickRows(tested.groups, 1, test);
-    rounds.push({ repeat, fold, trainRows: train.length, targets, weights, groups });
+    rounds.push({ repeat, fold, trainRows: train.length, rows: test, targets, weights, groups });
   }
   return { rounds, entries };
 }

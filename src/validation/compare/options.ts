@@ -1,10 +1,12 @@
 // The options of `compare`, all checked before any row is read.
 import { checkFitOptions, type FitOptions } from '../../api/fit.js';
 import { LEARNERS, type LearnerName, type LearnerOptions } from '../../api/learners.js';
+import { CENSORING_RULES, type CensoringOptions } from '../../api/survival-options.js';
 import type { Data } from '../../data/memory-table.js';
 import { ElrError, quote } from '../../errors.js';
 import type { Costs } from '../../metrics/row-losses.js';
 import { BOOLEAN, checkOptions, either, OBJECT, POSITIVE, rule, suggestion } from '../../options.js';
+import { RESAMPLES, resampleCount } from '../assess.js';
 import type { CrossValidateOptions } from '../cross-validate.js';
 import { checkSplitOptions, SPLIT_RULES, type SplitOptions } from '../splits.js';
 import { type Loss, type NamedLoss, readLosses } from './losses.js';
@@ -12,28 +14,18 @@ import { type Loss, type NamedLoss, readLosses } from './losses.js';
 /** Options of every learner that may still differ between them. The rest decide the rows and columns. */
 const OWN_OPTIONS = ['threshold', 'classWeights', 'seed', 'precision', 'threads'] as const;
 
-/** The options of `fit` that are for censored follow-up. */
-export const FOLLOW_UP = [
-  'time',
-  'event',
-  'horizon',
-  'censoring',
-  'weighting',
-  'truncate',
-  'ties',
-  'ridge',
-] as const;
-
 /** A learner with options of its own, and a name for the results. */
-export interface Contender extends LearnerOptions, Pick<FitOptions, (typeof OWN_OPTIONS)[number]> {
+export interface Contender
+  extends LearnerOptions,
+    CensoringOptions,
+    Pick<FitOptions, (typeof OWN_OPTIONS)[number]> {
   readonly model: LearnerName;
   readonly name?: string;
 }
 
 /** The options of `compare`. A learner's option that is given here goes to every learner that has it. */
-export interface CompareOptions
-  extends Omit<CrossValidateOptions, 'model' | 'task' | (typeof FOLLOW_UP)[number]> {
-  /** By default `ls-elr`, `logistic`, `naive-bayes`, `bayes-net`, `mlp` and `part`. */
+export interface CompareOptions extends Omit<CrossValidateOptions, 'model' | 'task'> {
+  /** By default `ls-elr`, `logistic`, `naive-bayes`, `bayes-net`, `mlp` and `part`; with a `horizon`, the first two and `cox`. */
   readonly models?: readonly (LearnerName | Contender)[];
   /** One split in place of folds: the share of the rows that trains. `true` is 0.66. */
   readonly holdout?: boolean | number;
@@ -47,6 +39,8 @@ export interface CompareOptions
   readonly costs?: Costs;
   /** Adds the CML paper's own loss and two-stage choice. It never decides `best`. */
   readonly paperLoss?: boolean;
+  /** With a `horizon`: resamples for the figures' intervals. The default is 200, and `true` is 1,000. */
+  readonly bootstrap?: boolean | number;
 }
 
 export interface Entrant {
@@ -59,12 +53,17 @@ export interface Entrant {
 export interface Setup extends Pick<CompareOptions, 'test' | 'weka' | 'costs' | 'paperLoss'> {
   /** The options that are no one learner's. */
   readonly common: FitOptions;
+  /** 0 for no intervals. */
+  readonly resamples: number;
   readonly entrants: readonly Entrant[];
   readonly losses: readonly NamedLoss[];
   readonly split: SplitOptions & { readonly holdout?: number };
 }
 
 const DEFAULT_MODELS: LearnerName[] = ['ls-elr', 'logistic', 'naive-bayes', 'bayes-net', 'mlp', 'part'];
+const SURVIVAL_MODELS: LearnerName[] = ['ls-elr', 'logistic', 'cox'];
+const SURVIVAL_LOSSES: Loss[] = ['brier', 'log'];
+const DEFAULT_RESAMPLES = 200;
 const DEFAULT_HOLDOUT = 0.66;
 
 const SOME = rule('an array that is not empty', (value) => Array.isArray(value) && value.length > 0);
@@ -83,6 +82,7 @@ const RULES = {
     return [falsePositiveCost, falseNegativeCost].every(POSITIVE.test) && Object.keys(others).length === 0;
   }),
   paperLoss: BOOLEAN,
+  bootstrap: RESAMPLES,
 };
 
 const EXCLUSIVE = {
@@ -102,20 +102,30 @@ function checkExclusive(options: CompareOptions): void {
   }
 }
 
-function checkClassification(options: FitOptions): void {
-  const { task = 'classification', model } = options;
-  if (task === 'classification' && model !== 'cox' && FOLLOW_UP.every((name) => options[name] === undefined))
+/** Refuses a regression, and the options that are only for classes or only for follow-up. */
+function checkTask(options: CompareOptions & Pick<FitOptions, 'task'>): void {
+  const refuse = (text: string): ElrError => new ElrError('BAD_OPTION', text);
+  if ((options.task ?? 'classification') !== 'classification')
+    throw refuse(
+      'compare is for classifiers and censored follow-up. For a regression, use crossValidate (elr validate).',
+    );
+  if (options.horizon === undefined) {
+    if (options.bootstrap !== undefined)
+      throw refuse('"bootstrap" is for censored follow-up, which needs a "horizon".');
     return;
-  const way =
-    'For a regression or censored follow-up, run crossValidate (elr validate) on each learner: one seed gives them the same folds.';
-  throw new ElrError('BAD_OPTION', `compare is for classifiers. ${way}`);
+  }
+  const other = (['weka', 'costs', 'paperLoss'] as const).find((name) => options[name]);
+  if (other) throw refuse(`${quote(other)} is for classifiers, so it cannot go with a "horizon".`);
+  if (options.losses?.some((loss) => !SURVIVAL_LOSSES.includes(loss)))
+    throw refuse('With a "horizon" the losses are "brier" and "log".');
 }
 
 const where = (options: object, keep: (name: string) => boolean): Record<string, unknown> =>
   Object.fromEntries(Object.entries(options).filter(([name, value]) => value !== undefined && keep(name)));
 
 const takes = (model: string, option: string): boolean =>
-  Object.hasOwn(LEARNERS[model as LearnerName].rules, option);
+  Object.hasOwn(LEARNERS[model as LearnerName].rules, option) ||
+  (model !== 'cox' && Object.hasOwn(CENSORING_RULES, option));
 const isLearners = (option: string): boolean => Object.keys(LEARNERS).some((model) => takes(model, option));
 
 function readEntrant(given: LearnerName | Contender, common: FitOptions, shared: object): Entrant {
@@ -126,8 +136,7 @@ function readEntrant(given: LearnerName | Contender, common: FitOptions, shared:
   if (name !== undefined && (typeof name !== 'string' || !name.trim()))
     throw new ElrError('BAD_OPTION', `A learner's name must be text, not ${quote(name)}.`);
   const own = where(rest, () => true);
-  checkClassification({ ...own, model });
-  checkFitOptions({ ...own, model });
+  checkFitOptions({ horizon: common.horizon, ...own, model });
   const misplaced = Object.keys(own).find(
     (key) => key === 'task' || !(takes(model, key) || OWN_OPTIONS.some((option) => option === key)),
   );
@@ -167,14 +176,15 @@ export function readSetup(given: CompareOptions): Setup {
     RULES,
     'compare',
   );
-  checkClassification(given as FitOptions);
+  checkTask(given);
+  const survival = given.horizon !== undefined;
   checkExclusive(given);
   checkSplitOptions(given);
   const common = readCommon(where(given, (name) => !Object.hasOwn(RULES, name) && !isLearners(name)));
   const shared = where(given, (name) => name !== 'task' && isLearners(name));
 
   const {
-    models = DEFAULT_MODELS,
+    models = survival ? SURVIVAL_MODELS : DEFAULT_MODELS,
     holdout,
     folds,
     repeats,
@@ -200,7 +210,8 @@ export function readSetup(given: CompareOptions): Setup {
   return {
     common,
     entrants,
-    losses: readLosses(given.losses, costs),
+    resamples: resampleCount(given.bootstrap ?? DEFAULT_RESAMPLES),
+    losses: readLosses(given.losses ?? (survival ? SURVIVAL_LOSSES : undefined), costs),
     split: { holdout: share, folds, repeats, stratify, orderBy },
     test,
     weka,

@@ -1,18 +1,20 @@
 // The splits of a comparison, whichever way they are made, with their rows ready to fit and to score.
 
+import { columnOf } from '../../api/fit.js';
 import { tableValues } from '../../api/table-values.js';
 import { findColumn } from '../../data/columns.js';
+import { checkHorizons } from '../../data/follow-up.js';
 import { type Data, openData } from '../../data/memory-table.js';
 import { targetReader } from '../../data/outcome-survey.js';
 import { assignRoles, groupReader, type RoleOptions, usableBatches } from '../../data/roles.js';
 import { concatenate } from '../../data/rows.js';
-import type { ClassOutcome } from '../../data/schema.js';
 import { ElrError, quote } from '../../errors.js';
 import type { Run } from '../../learners/contract.js';
 import type { Cohort } from '../cohort.js';
 import { holdRows, type Part } from '../held-rows.js';
 import { holdoutPlan } from '../holdout.js';
 import { type Plan, planFolds, rowsWhere } from '../splits.js';
+import { outcomeOptions } from '../subset.js';
 import { wekaPlan } from '../weka-splits.js';
 import type { Setup } from './options.js';
 
@@ -44,8 +46,10 @@ async function readTestRows(
   run: Run,
 ): Promise<Cohort> {
   const opened = await openData(data);
-  const target = opened.targets ? undefined : (training.outcome as ClassOutcome).target;
-  const roles = assignRoles(opened, { target, weights, group });
+  const { outcome } = training;
+  const roles = assignRoles(opened, { ...(!opened.targets && outcomeOptions(outcome)), weights, group });
+  if (outcome.kind === 'survival' && roles.targets.length !== 2)
+    throw new ElrError('BAD_DATA', 'y needs two columns: the time and the event.');
   const learned = training.inputs.filter(({ missing }) => missing < training.rows);
   const values = tableValues(learned, roles.table);
   const readTargets = targetReader(roles, training.outcome);
@@ -66,6 +70,7 @@ async function readTestRows(
   const [positions, targets, rowWeights, groups] = parts[0].map((_, at) =>
     concatenate(parts.map((part) => part[at])),
   );
+  if (outcome.kind === 'survival') checkHorizons(outcome.horizons, columnOf(targets, 0, 2));
   if (leftOut.missingTarget > 0) {
     const message = `Test rows left out because they have no target: ${leftOut.missingTarget}.`;
     run.warn({ code: 'missing-test-target', value: leftOut.missingTarget, message });
@@ -81,8 +86,8 @@ async function readTestRows(
   return {
     ...training,
     table: opened.table,
-    tableRows: targets.length + leftOut.missingTarget + leftOut.zeroWeight,
-    rows: targets.length,
+    tableRows: positions.length + leftOut.missingTarget + leftOut.zeroWeight,
+    rows: positions.length,
     leftOut,
     positions,
     targets,
@@ -121,8 +126,11 @@ export async function planTrials(
   if (test) return separateTrials(cohort, test, common, run);
   let plan: Plan;
   if (weka) plan = wekaPlan(cohort, split, run.seed);
-  else if (split.holdout) plan = holdoutPlan(cohort, split.holdout, split, run.seed);
-  else plan = planFolds(cohort, split, run.seed, run.warn);
+  else if (split.holdout) {
+    // Follow-up is stratified by whether it ended with the event.
+    const targets = cohort.outcome.kind === 'survival' ? columnOf(cohort.targets, 1, 2) : cohort.targets;
+    plan = holdoutPlan({ ...cohort, targets }, split.holdout, split, run.seed);
+  } else plan = planFolds(cohort, split, run.seed, run.warn);
   const parts = await partsOf(cohort, weka);
   return { plan, tested: cohort, training: parts, testing: parts };
 }

@@ -1,0 +1,62 @@
+import { expect, test } from 'vitest';
+import { compare, crossValidate, evaluate, fit } from '../../src/index.ts';
+import { expectRejection } from '../support/refusal.js';
+import { COLUMNS, cohort } from './support.js';
+
+const rows = cohort(300);
+const OPTIONS = { ...COLUMNS, horizon: [6, 12], models: ['logistic', 'cox'], bootstrap: false };
+
+test("the figures are crossValidate's, and the difference from Cox is paired", async () => {
+  const models = ['cox', { model: 'logistic', censoring: 'conditional', name: 'weighted' }];
+  const { learners, bootstrap } = await compare(rows, { ...OPTIONS, models, folds: 3, bootstrap: 40 });
+  const alone = await crossValidate(rows, {
+    ...COLUMNS,
+    horizon: [6, 12],
+    model: 'logistic',
+    censoring: 'conditional',
+    folds: 3,
+  });
+  const [cox, ours] = learners.map(({ byHorizon }) => byHorizon[1]);
+  expect(bootstrap).toEqual({ resamples: 40, level: 0.95 });
+  expect(ours).toMatchObject({ horizon: 12, ...alone.byHorizon[1].mean });
+  expect(cox.difference).toBeUndefined();
+  expect(ours.difference.brier).toBe(ours.brier - cox.brier);
+  const width = ({ intervals: { concordance } }) => concordance[1] - concordance[0];
+  expect(width(ours.difference)).toBeGreaterThan(0);
+  expect(width(ours.difference)).toBeLessThan(width(ours) / 2);
+});
+
+test("on test rows, the Brier loss is evaluate's, averaged over the horizons", async () => {
+  const [train, held] = [rows, cohort(200, 2)].map((some) =>
+    some.map((row, i) => ({ ...row, w: 1 + (i % 3) })),
+  );
+  const { learners, splits } = await compare(train, { ...OPTIONS, weights: 'w', test: held });
+  const model = await fit(train, { ...COLUMNS, horizon: [6, 12], model: 'cox', weights: 'w' });
+  const [early, late] = (await evaluate(model, held, { weights: 'w' })).byHorizon;
+  expect(splits).toMatchObject([{ trainRows: 300, testRows: 200 }]);
+  expect(learners[1].risk.brier).toBeCloseTo((early.brier + late.brier) / 2, 10);
+});
+
+test('by default ls-elr meets logistic and cox, and finds a curve that they cannot', async () => {
+  const result = await compare(cohort(1500), {
+    ...COLUMNS,
+    horizon: 12,
+    hidden: 40,
+    holdout: true,
+    bootstrap: 50,
+  });
+  expect(result.learners.map(({ name }) => name)).toEqual(['ls-elr', 'logistic', 'cox']);
+  expect(result.splits).toMatchObject([{ trainRows: 990, testRows: 510 }]);
+  expect(result.best).toMatchObject({ loss: 'brier', learner: 'ls-elr' });
+  expect(result.learners[0].byHorizon[0].difference.intervals.concordance[0]).toBeGreaterThan(0);
+});
+
+test.each([
+  [{ weka: true }, /"weka" is for classifiers/],
+  [{ losses: ['zero-one'] }, /"brier" and "log"/],
+  [{ models: ['cox'], censoring: 'conditional' }, /None of these learners/],
+  [{ models: [{ model: 'cox', horizon: 3 }] }, /same for all learners/],
+  [{ time: undefined, event: undefined, horizon: undefined, target: 'died' }, /"bootstrap" is for censored/],
+])('%o is refused', (options, message) =>
+  expectRejection(compare(rows, { ...OPTIONS, ...options }), 'BAD_OPTION', message),
+);
