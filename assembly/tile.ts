@@ -46,7 +46,7 @@ function tile<T>(
   let c6 = c0;
   let c7 = c0;
   const end = a + steps * 32;
-  // Two steps a turn. The test between them also stops V8 from loading the second's operands early and spilling.
+  // Four steps a turn. The tests between them also stop V8 from loading later operands early and spilling.
   do {
     let upper = v128.load_splat<T>(a);
     let lower = v128.load_splat<T>(a, sizeof<T>());
@@ -80,8 +80,42 @@ function tile<T>(
     c3 = multiplyAdd<T>(c3, upper, v);
     c7 = multiplyAdd<T>(c7, lower, v);
     a += 32;
-    left += 64;
-    right += 64;
+    if (a === end) break;
+
+    upper = v128.load_splat<T>(a);
+    lower = v128.load_splat<T>(a, sizeof<T>());
+    v = v128.load(left, 64);
+    c0 = multiplyAdd<T>(c0, upper, v);
+    c4 = multiplyAdd<T>(c4, lower, v);
+    v = v128.load(left, 80);
+    c1 = multiplyAdd<T>(c1, upper, v);
+    c5 = multiplyAdd<T>(c5, lower, v);
+    v = v128.load(right, 64);
+    c2 = multiplyAdd<T>(c2, upper, v);
+    c6 = multiplyAdd<T>(c6, lower, v);
+    v = v128.load(right, 80);
+    c3 = multiplyAdd<T>(c3, upper, v);
+    c7 = multiplyAdd<T>(c7, lower, v);
+    a += 32;
+    if (a === end) break;
+
+    upper = v128.load_splat<T>(a);
+    lower = v128.load_splat<T>(a, sizeof<T>());
+    v = v128.load(left, 96);
+    c0 = multiplyAdd<T>(c0, upper, v);
+    c4 = multiplyAdd<T>(c4, lower, v);
+    v = v128.load(left, 112);
+    c1 = multiplyAdd<T>(c1, upper, v);
+    c5 = multiplyAdd<T>(c5, lower, v);
+    v = v128.load(right, 96);
+    c2 = multiplyAdd<T>(c2, upper, v);
+    c6 = multiplyAdd<T>(c6, lower, v);
+    v = v128.load(right, 112);
+    c3 = multiplyAdd<T>(c3, upper, v);
+    c7 = multiplyAdd<T>(c7, lower, v);
+    a += 32;
+    left += 128;
+    right += 128;
   } while (a < end);
   const scale = f64x2.splat(factor);
   inline.always(flush<T>(c, c0, c1, c2, c3, scale));

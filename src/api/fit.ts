@@ -131,7 +131,8 @@ function prevalenceOf({ outcome, classWeights }: Dataset): number | undefined {
 
 function explainSingular(cause: unknown): never {
   if (!(cause instanceof ElrError && cause.code === 'SINGULAR')) throw cause;
-  const likely = 'Most likely "gamma" (--gamma) is extreme, or a few rows hold nearly all the weight.';
+  const likely =
+    'Most likely "gamma" (--gamma) is extreme, unscaled inputs are huge, or a few rows hold nearly all the weight.';
   throw new ElrError('SINGULAR', `The model's equations cannot be solved. ${likely} ${cause.message}`, {
     cause,
   });

@@ -1,7 +1,7 @@
 import { createRowReader, type Row } from '../data/row-reader.js';
 import { outputCount } from '../data/schema.js';
 import { coreCount } from '../engine/host.js';
-import type { Warning } from '../errors.js';
+import { ElrError, type Warning } from '../errors.js';
 import { applyLink } from '../learners/link.js';
 import { unwrapMatrix } from '../linalg/matrix.js';
 import { checkOptions, FUNCTION } from '../options.js';
@@ -71,6 +71,9 @@ export function createPool(model: Model, options: PoolOptions = {}): Pool {
   const read = createRowReader(inputs);
 
   async function* pieces(batches: Batches): AsyncGenerator<BatchPiece> {
+    if (!(Symbol.iterator in Object(batches) || Symbol.asyncIterator in Object(batches))) {
+      throw new ElrError('BAD_DATA', 'A stream must be an iterable of batches.');
+    }
     for await (const batch of batches) {
       const given = unwrapMatrix(batch, 'The batch');
       const total = 'cols' in given ? given.rows : given.length;

@@ -58,14 +58,24 @@ function resultColumns({ outcome, link, threshold }: Meta, scores: Float64Array,
   ];
 }
 
+/** A column's cells as CSV. Numbers go through JSON, which is twice as fast as converting each: V8 caches those. */
+function csvTexts(column: ArrayLike<Cell>): string[] {
+  if (column instanceof Float64Array) return JSON.stringify(Array.from(column)).slice(1, -1).split(',');
+  const known = new Map<Cell, string>();
+  return Array.from(column, (cell) => {
+    const text = known.get(cell) ?? (typeof cell === 'string' ? csvCell(cell) : String(cell ?? ''));
+    known.set(cell, text);
+    return text;
+  });
+}
+
 function csvLines(columns: Columns): string {
+  const [first, ...rest] = columns.map(csvTexts);
   let text = '';
   for (let row = 0; row < columns[0].length; row++) {
-    for (let j = 0; j < columns.length; j++) {
-      const cell = columns[j][row];
-      text +=
-        (typeof cell === 'string' ? csvCell(cell) : (cell ?? '')) + (j + 1 < columns.length ? ',' : '\n');
-    }
+    text += first[row];
+    for (let j = 0; j < rest.length; j++) text += `,${rest[j][row]}`;
+    text += '\n';
   }
   return text;
 }

@@ -1,4 +1,5 @@
 // Cox regression as a learner. Alone among them it reads follow-up itself, so it needs no censoring weights.
+
 import { cox as fitCox } from '../censoring/cox.js';
 import { countUpTo } from '../censoring/curves.js';
 import type { Dataset } from '../data/dataset.js';
@@ -9,6 +10,7 @@ import type { Label } from '../data/values.js';
 import { type Matrix, zeros } from '../engine/dense.js';
 import { ElrError } from '../errors.js';
 import { dot } from '../linalg/matrix.js';
+import { Z_95 } from '../metrics/level.js';
 import { BOOLEAN, either, oneOf, POSITIVE } from '../options.js';
 import { checkSaved, type Details, type Learner, type Restore, type Run } from './contract.js';
 import { plainLink } from './link.js';
@@ -43,7 +45,6 @@ export interface CoxDetails extends Details {
 const MAX_VALUES = 100_000_000;
 /** Stands for the logarithm of a hazard of 0. */
 const NO_HAZARD = -1e300;
-const Z_95 = 1.959963984540054;
 
 /** Every row's terms, without the intercept. `user` names who needs them. */
 export async function termMatrix(data: Dataset, coding: Coding, user: string, run: Run): Promise<Matrix> {
@@ -120,8 +121,8 @@ export const cox: Learner<CoxLearnerOptions> = {
 
     const { coefficients, baseline, converged, iterations, logLikelihood } = fitted;
     const logHazards = Float64Array.from(horizons, (horizon) => {
-      const hazard = baseline.cumulativeHazard[countUpTo(baseline.time, horizon) - 1] ?? 0;
-      return Math.max(NO_HAZARD, Math.log(hazard) - dot(coefficients, baseline.means));
+      const logHazard = baseline.logCumulativeHazard[countUpTo(baseline.time, horizon) - 1] ?? -Infinity;
+      return Math.max(NO_HAZARD, logHazard - dot(coefficients, baseline.means));
     });
     const hazardRatios = terms.map(({ input, level }, j): HazardTerm => {
       const [estimate, standardError] = [coefficients[j], fitted.standardErrors[j]].map(

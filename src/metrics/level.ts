@@ -6,6 +6,9 @@ export const LEVEL = rule(
   (level) => typeof level === 'number' && level > 0 && level <= 0.999999,
 );
 
+/** `criticalValue(0.95)`. */
+export const Z_95 = 1.959963984540054;
+
 /** The z for which a standard normal lies within ±z with probability `level`. */
 export function criticalValue(level = 0.95): number {
   // Newton's method from the left on a concave function, with Φ(z) − ½ = φ(z)·(z + z³/3 + z⁵/15 + …).

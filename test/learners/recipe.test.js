@@ -13,7 +13,7 @@ import { specify } from '../../src/learners/extreme/specify.js';
 import { classTargets } from '../../src/learners/extreme/targets.js';
 import { dealtBlocks } from '../../src/learners/tuning/folds.js';
 import { symmetricEigen } from '../../src/linalg/statistics.js';
-import { matmul, solve } from '../../src/linalg.js';
+import { gram, matmul, solve } from '../../src/linalg.js';
 import { auc, calibrationMetrics } from '../../src/metrics.js';
 
 const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
@@ -141,4 +141,56 @@ test('counting repeated rows changes no bit of the sums', async () => {
   for await (const [rows] of countRepeats(dealtBlocks(data, 3, 1)))
     expect(rows.count).toBeLessThanOrEqual(3 * 2 * 9 * 3 * 2 * 3);
   expect(await sums(countRepeats(dealtBlocks(data, 3, 1)))).toEqual(await sums(dealtBlocks(data, 3, 1)));
+});
+
+test('with fewer rows than columns, the saved directions do not stay in the span of the rows', async () => {
+  const data = simulate(20, 60, ([a]) => 3 * a, 13);
+  const { weights, axes } = readContainer((await fit(data, { hidden: 400, gamma: 10 })).toBytes()).arrays;
+  expect(axes.length).toBe(0);
+  const gaussians = { data: weights.slice(200 * 60), rows: 200, cols: 60 };
+  const { values } = symmetricEigen(gram(gaussians), 1e-12);
+  expect(Math.min(...values) / Math.max(...values)).toBeGreaterThan(1e-3);
+});
+
+describe('regression', () => {
+  const options = { model: 'elm', task: 'regression', hidden: 100 };
+  const { x } = simulate(1200, 8, () => 0, 14);
+
+  test("a target's fit does not depend on another's units", async () => {
+    const run = (unit) =>
+      fit({ x, y: x.map(([a, b]) => [Math.sin(3 * a), unit * Math.sin(3 * b)]) }, options);
+    const [even, uneven] = [await run(1), await run(2 ** 20)];
+    expect(uneven.summary.tuning.rmse[0]).toBeCloseTo(even.summary.tuning.rmse[0], 6);
+  });
+
+  test('a line far from 0 is followed to the end of a skewed input', async () => {
+    const rows = x.map(([a, b]) => [Math.exp(a), b]);
+    const y = rows.map(([a, b]) => 1e5 + 3 * a + b);
+    const model = await fit({ x: rows, y }, { ...options, scale: false });
+    expect(Math.max(...model.predictBatch(rows).map((value, i) => Math.abs(value - y[i])))).toBeLessThan(0.2);
+  });
+});
+
+test('forty classes are calibrated', async () => {
+  const random = createRandom(15);
+  const make = (rows) => {
+    const y = Array.from({ length: rows }, (_, i) => i % 40);
+    return { y, x: y.map((k) => [(k % 8) + 0.3 * random.normal(), (k >> 3) + 0.3 * random.normal()]) };
+  };
+  const model = await fit(make(2000), { hidden: 150, layer: 'sigmoid', gamma: 1e4 });
+  const { x, y } = make(2000);
+  const p = model.probabilitiesBatch(x);
+  const confidence = mean(y.map((_, i) => Math.max(...p.subarray(40 * i, 40 * i + 40))));
+  expect(
+    Math.abs(confidence - mean(model.predictBatch(x).map((label, i) => +(label === y[i])))),
+  ).toBeLessThan(0.05);
+});
+
+test('a model that cannot be calibrated, or learned nothing, says so', async () => {
+  const codes = async (data, options) =>
+    (await fit(data, { hidden: 20, ...options })).summary.warnings.map(({ code }) => code);
+  expect(await codes({ x: [[1], [2], [3], [4.5]], y: [0, 1, 1, 0] })).toContain('uncalibrated');
+  const { x } = simulate(200, 2, () => 0, 16);
+  const y = x.map(([a]) => +(a > 0));
+  expect(await codes({ x, y }, { group: y.map((label, i) => (label ? -1 : i % 20)) })).toContain('no-signal');
 });

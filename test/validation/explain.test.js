@@ -57,8 +57,15 @@ describe('explain', () => {
       const row = { a: 1, b: null, noise: -0.5, site: 'south' };
       const result = explain(own, row);
       const typical = own.inputs.map((input) => input.fill ?? input.commonest);
-      expect(result.baseline).toBeCloseTo(logit(own.probabilities(typical)[1]), 8);
-      expect(total(result)).toBeCloseTo(logit(own.probabilities(row)[1]), 8);
+      for (const [logOdds, at] of [
+        [result.baseline, typical],
+        [total(result), row],
+      ]) {
+        const p = own.probabilities(at)[1];
+        // A rule can be so sure that its probability has no digits left to take a logit from.
+        if (p > 1 - 1e-6) expect(1 / (1 + Math.exp(-logOdds))).toBeCloseTo(p, 12);
+        else expect(logOdds).toBeCloseTo(logit(p), 8);
+      }
       expect(total(result)).toBeCloseTo(result.prediction, 12);
       expect(Object.fromEntries(result.byInput.map(({ name, value }) => [name, value]))).toEqual(row);
       expect(result.warnings.map(({ code }) => code)).toEqual(['missing', 'unseen-level']);

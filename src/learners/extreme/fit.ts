@@ -31,6 +31,8 @@ export interface Form extends Tunable {
 export interface Solver {
   /** What turns a raw score into a logit where there is no calibration. */
   readonly rawSlope: number;
+  /** Whether it solves by rows when they are fewer than the units. */
+  readonly hasDual?: boolean;
   prepare(spec: Spec, folds: number): Promise<Form>;
 }
 
@@ -42,7 +44,8 @@ export async function fitNetwork(
 ): Promise<Trained> {
   const { shared } = options;
   const hidden = shared?.units ?? options.hidden ?? DEFAULT_HIDDEN;
-  const widths = hidden !== 'auto' ? [hidden] : data.rows <= FEW_ROWS ? WIDTHS.slice(-1) : WIDTHS;
+  const widths =
+    hidden !== 'auto' ? [hidden] : solver.hasDual && data.rows <= FEW_ROWS ? WIDTHS.slice(-1) : WIDTHS;
   const folds = planFolds(data, options, { ...run, wantsHeldOut: run.wantsHeldOut || widths.length > 1 });
   // Workers boot while the layer is drawn. Their work is the Gram matrix, and about four solves a fold.
   if (data.rows >= widths[0]) run.crew((data.rows + (folds - 1) * widths[0]) * widths[0] ** 2);

@@ -31,6 +31,9 @@ const PAPER: LeastSquaresOptions = {
   calibration: 'none',
 };
 
+/** A number follows its inputs into their tails, where a probability levels off. */
+const REGRESSION: LeastSquaresOptions = { clip: false };
+
 interface Method {
   /** Classes are regressed on ± this, with a ridge of `ridgeFactor`/γ. */
   readonly targetSize: number;
@@ -44,10 +47,15 @@ async function fitMethod(
   given: LeastSquaresOptions,
   run: Run,
 ): Promise<Trained> {
-  const options = given.preset ? { ...PAPER, ...given } : given;
+  const options = {
+    ...(given.preset && PAPER),
+    ...(data.outcome.kind === 'regressor' && REGRESSION),
+    ...given,
+  };
   const { outcome, rows } = data;
+  const { solver = 'auto' } = options;
   const inMemory = rows === data.sample.count && rows <= MAX_HIDDEN;
-  if (options.solver === 'dual' && !inMemory) {
+  if (solver === 'dual' && !inMemory) {
     throw new ElrError(
       'LIMIT',
       `The dual solver takes at most ${Math.min(MAX_HIDDEN, data.sample.count)} rows, and the data has ${rows}.`,
@@ -56,16 +64,20 @@ async function fitMethod(
   const targets =
     outcome.kind === 'classifier'
       ? classTargets(outcome, method.targetSize)
-      : numberTargets(data, options.scale !== false);
+      : numberTargets(data, options.scale !== false || (options.layer ?? 'mixed') === 'mixed');
   async function prepare(spec: Spec, folds: number): Promise<Form> {
-    const { solver = 'auto' } = options;
     const problem = { ...method, data, spec, targets, folds };
     const dual = solver === 'dual' || (solver === 'auto' && inMemory && rows < spec.layer.biases.length);
     return dual ? dualForm(problem, run) : primalForm(problem, solver === 'eq14', run);
   }
   // Scores of ±2 are logits for two classes; with more, each class's own score makes half of a difference.
   const rawSlope = (outputCount(outcome) === 1 ? 2 : 1) / method.targetSize;
-  return fitNetwork({ rawSlope, prepare }, data, options, run);
+  return fitNetwork(
+    { rawSlope, hasDual: solver === 'auto' || solver === 'dual', prepare },
+    data,
+    options,
+    run,
+  );
 }
 
 export const lsElr: Learner<LeastSquaresOptions> = {

@@ -5,6 +5,7 @@ import { type ClassOutcome, outputCount } from '../../data/schema.js';
 import { type Matrix, zeros } from '../../engine/dense.js';
 import { FAST_SCALE } from '../../engine/panel.js';
 import { sum } from '../../linalg/matrix.js';
+import { columnVariances } from '../../linalg/statistics.js';
 
 /** The first extra column is the bias, always this. Like the features, extras stay within ±½. */
 export const BIAS = 0.5;
@@ -83,4 +84,15 @@ export function targetMatrix(targets: Targets, rows: Rows): Matrix {
   for (let at = 0; at < matrix.data.length; at++)
     matrix.data[at] = targets.value(rows, Math.floor(at / outputs), at % outputs);
   return matrix;
+}
+
+/** The same targets, centred, each divided by its spread in `rows`: their errors can then be added. */
+export function standardised(targets: Targets, rows: Rows): Targets {
+  const gains = columnVariances(targetMatrix(targets, rows)).map((variance) => 1 / Math.sqrt(variance || 1));
+  return {
+    ...targets,
+    mixes: targets.mixes.map((mix, k) => mix.map((factor) => factor * gains[k])),
+    offsets: targets.offsets.map(() => 0),
+    value: (all, row, k) => targets.value(all, row, k) * gains[k],
+  };
 }

@@ -1,12 +1,13 @@
 // From the fitted θ to the table that users read, in the inputs' own units.
+
 import type { Label } from '../../data/values.js';
 import { choleskySubstitute, zeros } from '../../engine/dense.js';
+import { Z_95 } from '../../metrics/level.js';
 import type { Coefficient } from '../contract.js';
 import type { Solution } from './newton.js';
 import type { Coding, Term } from './terms.js';
 
 /** The normal distribution's 97.5% point. */
-const Z_95 = 1.959963984540054;
 
 /** The standard error of each entry of θ once it is in raw units. Entries that are not free get 0. */
 export function standardErrors(

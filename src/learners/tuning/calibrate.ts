@@ -13,6 +13,9 @@ import type { Curve, Link } from '../link.js';
 const SLOPE_RIDGE = 1;
 const SHARED_SLOPE_RIDGE = 1e7;
 
+/** Past this many classes, the Hessian leaves out their effects on each other: more steps, but far cheaper ones. */
+const COUPLED_CLASSES = 12;
+
 export type Labelled = Pick<Rows, 'count' | 'targets' | 'weights'>;
 
 interface Problem {
@@ -37,6 +40,7 @@ function assess(
   const gradient = new Float64Array(size);
   const hessian = zeros(size, size);
   const shares = new Float64Array(outputs);
+  const coupled = outputs <= COUPLED_CLASSES;
   let loss = 0;
   for (let row = 0, at = 0; row < rows; row++, at += size) {
     const weight = weights[row];
@@ -60,7 +64,7 @@ function assess(
       for (let t = 0; t < terms; t++, i++) {
         const term = weight * design[at + i];
         gradient[i] += term * (shares[k] - wanted[row * outputs + k]);
-        for (let l = 0, j = 0; l <= k; l++) {
+        for (let l = coupled ? 0 : k, j = l * terms; l <= k; l++) {
           const curvature = term * shares[k] * ((l === k ? 1 : 0) - shares[l]);
           for (let u = 0; u < terms; u++, j++) hessian.data[i * size + j] += curvature * design[at + j];
         }

@@ -25,6 +25,9 @@ const [LOWEST, START, HIGHEST] = [-2, 1, 4];
 /** The search looks at three folds, or at more until they hold this many rows of the rarest class. */
 const SEARCH_ROWS = 500;
 
+/** On fewer rows, chance patterns would be calibrated into certainty. */
+const CALIBRATION_ROWS = 12;
+
 export interface Setting {
   readonly gamma: number;
   /** Which of the learner's alternative models. */
@@ -55,7 +58,9 @@ export interface Tuned {
 }
 
 function warnOfUnevenWeights({ weights, count }: Rows, run: Run): void {
-  const effective = sum(weights) ** 2 / dot(weights, weights);
+  const total = sum(weights);
+  const shares = weights.map((weight) => weight / total);
+  const effective = 1 / dot(shares, shares);
   if (effective >= Math.min(20, count / 20)) return;
   const message = `The weights are so uneven that the rows count as about ${Math.round(effective)}, too few to tune on.`;
   run.warn({ code: 'uneven-weights', value: effective, message });
@@ -110,6 +115,15 @@ async function walk(start: number, lossAt: (exponent: number) => Promise<number>
   await lossAt(best + (known(best + 1) < known(best - 1) ? 0.5 : -0.5));
 }
 
+function tooFewToCalibrate({ outcome, rows }: Dataset, run: Run): boolean {
+  if (outcome.kind !== 'classifier' || rows >= CALIBRATION_ROWS) return false;
+  run.warn({
+    code: 'uncalibrated',
+    message: `${rows} rows are too few to calibrate on, so the probabilities are raw.`,
+  });
+  return true;
+}
+
 /** `rawSlope` turns a raw score into a logit where there is no calibration. */
 export async function tune(
   tunable: Tunable,
@@ -144,7 +158,7 @@ export async function tune(
   );
   const meanWeight = sum(data.classWeights) / data.rows;
   const start = tunable.start ? Math.round(2 * Math.log10(tunable.start * meanWeight)) / 2 : START;
-  const link = options.calibration === 'none' ? raw : undefined;
+  const link = options.calibration === 'none' || tooFewToCalibrate(data, run) ? raw : undefined;
   const trials: { setting: Setting; scores: Float64Array[]; loss: number }[] = [];
   const pause = (): Promise<void> => run.report('tuning', trials.length);
 
@@ -169,9 +183,17 @@ export async function tune(
     .filter((trial) => trial.setting.variant === setting.variant)
     .map(({ setting: { gamma }, loss }) => ({ gamma, loss }))
     .sort((a, b) => a.gamma - b.gamma);
+  const judged = judge(scores, rows, outcome, link);
+  if (judged.link.length > 0 && judged.link.every(([, , below, above]) => below === 0 && above === 0)) {
+    const cause = 'The inputs may hold no signal, or a class may lie in too few rows or groups to be tested.';
+    run.warn({
+      code: 'no-signal',
+      message: `Out-of-fold scores were no better than chance, so every row gets the same probabilities. ${cause}`,
+    });
+  }
   return {
     setting,
-    ...judge(scores, rows, outcome, link),
+    ...judged,
     details: { gamma: setting.gamma, gammaPath: fixed ? undefined : gammaPath },
     heldOut: { rows, scores, folds: tunable.rows.length },
   };

@@ -12,6 +12,8 @@ export type Metric = Pick<Layer, 'diagonal' | 'axes'>;
 export const FALLOFF = [0.2, 4];
 /** Rows that give the centres their mean and covariance. */
 const CENTRE_ROWS = 1000;
+/** A covariance from fewer rows for each column is not used: it spans little more than those rows, and so gives them away. */
+const ROWS_PER_COLUMN = 3;
 /** Whitening goes this share of the way, stops short of variances below the floor, and is skipped past a size. */
 const WHITENING = { share: 0.75, floor: 0.01, rows: 4000, columns: 250 };
 
@@ -26,7 +28,7 @@ export const NO_WHITENING: Whitening = { columns: [], axes: new Float64Array(0) 
 /** Partly decorrelates the given columns and keeps their total variance, so that what they share does not drown what sets them apart. */
 export function whiten(all: Matrix, columns: readonly number[]): Whitening {
   const size = columns.length;
-  if (size < 2 || size > WHITENING.columns) return NO_WHITENING;
+  if (size < 2 || size > WHITENING.columns || all.rows < ROWS_PER_COLUMN * size) return NO_WHITENING;
   const x = zeros(Math.min(all.rows, WHITENING.rows), size);
   for (let i = 0; i < x.rows; i++)
     for (let j = 0; j < size; j++) x.data[i * size + j] = all.data[i * all.cols + columns[j]];
@@ -62,18 +64,37 @@ export function pulled({ diagonal, axes }: Metric, x: Matrix): Float64Array {
   return result;
 }
 
+/** Points around 0 with the covariance of the centred rows, or only their variances if the rows are few. */
+function drawDeviations({ variances, random }: Ground, centred: Matrix, count: number): Matrix {
+  const { rows, cols } = centred;
+  if (rows < ROWS_PER_COLUMN * cols) {
+    const data = new Float64Array(count * cols).map(
+      (_, at) => Math.sqrt(variances[at % cols]) * random.normal(),
+    );
+    return { data, rows: count, cols };
+  }
+  const signs = zeros(count, rows);
+  const size = 1 / Math.sqrt(rows);
+  for (let at = 0, bits = 0; at < signs.data.length; at++, bits >>>= 1) {
+    if (at % 32 === 0) bits = random.integer(2 ** 32);
+    signs.data[at] = ((bits & 1) * 2 - 1) * size;
+  }
+  return multiply(signs, centred);
+}
+
 /**
  * Gaussians in the metric that whitens and then weighs each input by its `relevance`. A centre is the mean plus
  * all the rows' deviations with random signs: centres have the rows' mean and covariance, and tell no more of them.
  */
 export function drawGaussians(
-  { x, random }: Ground,
+  ground: Ground,
   count: number,
   whitening: Whitening,
   relevance: Float64Array,
 ): Omit<Layer, 'linearGains'> {
+  const { x, random } = ground;
   const { cols } = x;
-  const { means, centred } = centreColumns(leadingRows(x, CENTRE_ROWS));
+  const { means, centred } = centreColumns(leadingRows(x, Math.max(CENTRE_ROWS, ROWS_PER_COLUMN * cols)));
   const whitened = new Set(whitening.columns);
   const unscaled = {
     diagonal: relevance.map((weight, k) => (whitened.has(k) ? 0 : weight)),
@@ -85,13 +106,7 @@ export function drawGaussians(
   const diagonal = unscaled.diagonal.map((value) => Math.fround(value / variance));
   const axes = unscaled.axes.map((value) => Math.fround(value / Math.sqrt(variance)));
 
-  const signs = zeros(count, centred.rows);
-  const size = 1 / Math.sqrt(centred.rows);
-  for (let at = 0, bits = 0; at < signs.data.length; at++, bits >>>= 1) {
-    if (at % 32 === 0) bits = random.integer(2 ** 32);
-    signs.data[at] = ((bits & 1) * 2 - 1) * size;
-  }
-  const centres = multiply(signs, centred);
+  const centres = drawDeviations(ground, centred, count);
   for (let at = 0; at < centres.data.length; at++) centres.data[at] += means[at % cols];
 
   // −f·|x − c|² = 2f·Qc·x − f·c·Qc − f·|x|²

@@ -13,7 +13,7 @@ import type { Run } from '../../contract.js';
 import { accumulateRows, type Sums } from '../accumulate.js';
 import { solveRidge } from '../solve.js';
 import { designMatrix, narrow, type Spec } from '../spec.js';
-import { classTargets, numberTargets, type Targets, targetMatrix } from '../targets.js';
+import { classTargets, numberTargets, standardised, type Targets, targetMatrix } from '../targets.js';
 import { surveyGround } from './ground.js';
 import { drawMixed, type Focus, noFocus, type Site } from './mixed.js';
 import { refocus } from './refocus.js';
@@ -81,11 +81,7 @@ function bestTrial(
     const errors = judges.weights.map((weight, row) => {
       let squares = 0;
       for (let k = 0; k < outputs; k++) {
-        squares +=
-          (scores.data[row * scores.cols + r * outputs + k] -
-            targets.offsets[k] -
-            wanted[row * outputs + k]) **
-          2;
+        squares += (scores.data[row * scores.cols + r * outputs + k] - wanted[row * outputs + k]) ** 2;
       }
       return weight * squares;
     });
@@ -113,7 +109,9 @@ export async function runPilot(data: Dataset, whole: Site, run: Run): Promise<Gu
     ground: surveyGround(encodeRows(whole.encoding, rows.values, rows.count), whole.ground.random),
   };
   const targets =
-    data.outcome.kind === 'classifier' ? classTargets(data.outcome, 1) : numberTargets(data, true);
+    data.outcome.kind === 'classifier'
+      ? classTargets(data.outcome, 1)
+      : standardised(numberTargets(data, true), rows);
   const meanWeight = sum(rows.weights) / rows.count;
   let baseline: Trial | undefined;
   let least = Infinity;

@@ -77,7 +77,7 @@ function bestCandidates({ weights, biases }: Sigmoids, { spec, readout, rows, ta
   const products = new Float64Array(outputs * (biases.length + 1));
   const residuals = (into: Float64Array, at: number, row: number): void => {
     for (let k = 0, i = row * outputs; k < outputs; k++, i++)
-      into[at + k] = rows.weights[row] * (wanted[i] + targets.offsets[k] - scores[i]);
+      into[at + k] = rows.weights[row] * (wanted[i] - scores[i]);
   };
   const none = { coefficients: new Float64Array(0), intercepts: new Float64Array(outputs) };
   createGradient(pool, outputs)(none, x.data, residuals, products);
