@@ -2,12 +2,20 @@
 //
 // The sums are the lower triangle in bands of 16 rows: the rows of band i hold 16(i + 1) values each.
 import { clamp, held, multiplyAdd, ROUND_F32 } from './simd';
+import { multiplyPairs, PAIR_BYTES, prepareOperands } from './strassen';
 import { tileExact, tileFast } from './tile';
 
 /** Steps in a full panel: 512 rows of 12 bits fill an i32 sum, and three strips stay in the first cache. */
 export const PANEL_STEPS: usize = 256;
 /** One cache line more than the steps need, so that strips do not compete for the same cache sets. */
 export const STRIP_BYTES: usize = PANEL_STEPS * 32 + 64;
+/** In a shallower panel, Strassen's additions cost more than his product saves. */
+const STRASSEN_STEPS: usize = 64;
+
+/** A panel's strips, and for a fast one the scratch after them. */
+export function panelBytes(bands: usize, fast: bool): usize {
+  return fast ? bands * 2 * STRIP_BYTES + (bands / 2) * PAIR_BYTES : bands * 4 * STRIP_BYTES;
+}
 
 /** Scales two f32 rows and rounds them into one step of a panel. A scale of 0 blanks its row. */
 export function packFast(phi: usize, stride: usize, bands: i32, even: f32, odd: f32, step: usize): void {
@@ -34,12 +42,13 @@ export function packExact(phi: usize, bands: i32, scale: f64, step: usize): void
   }
 }
 
-function gram<T>(panel: usize, steps: usize, bands: usize, sums: usize, factor: f64): void {
+/** Of the first `pairs` pairs of bands, only the blocks on the diagonal are summed. */
+function gram<T>(panel: usize, steps: usize, bands: usize, pairs: usize, sums: usize, factor: f64): void {
   const columns: usize = 32 / sizeof<T>();
   for (let i: usize = 0; i < bands * 16; i += columns) {
     const a = panel + (i / columns) * STRIP_BYTES;
     const stride = ((i >> 4) + 1) * 128;
-    for (let j: usize = 0; j <= i; j += columns * 2) {
+    for (let j: usize = i < pairs * 32 ? i & ~31 : 0; j <= i; j += columns * 2) {
       const left = panel + (j / columns) * STRIP_BYTES;
       for (let row: usize = 0; row < columns; row += 2) {
         const c = sums + row * stride + j * 8;
@@ -53,9 +62,32 @@ function gram<T>(panel: usize, steps: usize, bands: usize, sums: usize, factor: 
 
 /** Adds `factor` times a 12-bit panel's Gram matrix to the sums. */
 export function gramFast(panel: usize, steps: usize, bands: usize, sums: usize, factor: f64): void {
-  gram<i32>(panel, steps, bands, sums, factor);
+  const pairs: usize = steps < STRASSEN_STEPS ? 0 : bands / 2;
+  gram<i32>(panel, steps, bands, pairs, sums, factor);
+  const operands = panel + bands * 2 * STRIP_BYTES;
+  const half = (steps + 1) / 2;
+  for (let i: usize = 0; i < pairs; i++) {
+    const strips = panel + i * 4 * STRIP_BYTES;
+    // An odd depth is made even with a step of zeros.
+    for (let strip: usize = 0; strip < 4 * (steps & 1); strip++)
+      memory.fill(strips + strip * STRIP_BYTES + steps * 32, 0, 32);
+    prepareOperands(strips, STRIP_BYTES, half, operands + i * PAIR_BYTES);
+    const stride = (i * 2 + 1) * 128;
+    const upper = sums + i * stride * 16;
+    for (let j: usize = 0; j < i; j++) {
+      multiplyPairs(
+        operands + i * PAIR_BYTES,
+        operands + j * PAIR_BYTES,
+        half,
+        upper + j * 256,
+        upper + stride * 16 + j * 256,
+        stride,
+        factor,
+      );
+    }
+  }
 }
 
 export function gramExact(panel: usize, steps: usize, bands: usize, sums: usize, factor: f64): void {
-  gram<f64>(panel, steps, bands, sums, factor);
+  gram<f64>(panel, steps, bands, 0, sums, factor);
 }

@@ -1,6 +1,6 @@
 // Inputs times hidden weights. Integer sums are exact, so both routes give the same bits.
 import { Layer } from './layer';
-import { multiplyAdd } from './simd';
+import { multiplyAdd, storeFour } from './simd';
 
 /** Projects the four rows in `layer.rounded`, in tiles of 2 rows × 16 units. */
 export function projectFour(layer: Layer): void {
@@ -44,13 +44,6 @@ export function projectFour(layer: Layer): void {
     storeFour(to, c0, c1, c2, c3);
     storeFour(to + stride, c4, c5, c6, c7);
   }
-}
-
-function storeFour(to: usize, v0: v128, v1: v128, v2: v128, v3: v128): void {
-  v128.store(to, v0);
-  v128.store(to, v1, 16);
-  v128.store(to, v2, 32);
-  v128.store(to, v3, 48);
 }
 
 /** Projects one row, whose steps lie `stride` bytes apart, a strip at a time. It skips zeros. */

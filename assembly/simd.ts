@@ -33,3 +33,10 @@ export function held<T>(value: T): v128 {
   store<T>(HOLDER, value);
   return v128.load_splat<T>(HOLDER);
 }
+
+export function storeFour(to: usize, v0: v128, v1: v128, v2: v128, v3: v128): void {
+  v128.store(to, v0);
+  v128.store(to, v1, 16);
+  v128.store(to, v2, 32);
+  v128.store(to, v3, 48);
+}

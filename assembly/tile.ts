@@ -3,13 +3,13 @@
 // Operands are packed in strips of 32 bytes a step: 8 columns by a pair of 16-bit rows, or 4 columns by one
 // f64 row. A tile is 2 broadcasts from one strip × 4 vectors from two. More sums than these eight spill registers
 // in V8, and 4 broadcasts × 2 vectors is a sixth slower, since a broadcast takes an arithmetic pipe.
-import { multiplyAdd } from './simd';
+import { multiplyAdd, storeFour } from './simd';
 
 function addTo(c: usize, v: v128, factor: v128): void {
   v128.store(c, multiplyAdd<f64>(v128.load(c), v, factor));
 }
 
-function addIntegers(c: usize, v: v128, factor: v128): void {
+export function addIntegers(c: usize, v: v128, factor: v128): void {
   addTo(c, f64x2.convert_low_i32x4_s(v), factor);
   addTo(c + 16, f64x2.convert_low_i32x4_s(v128.shuffle<i64>(v, v, 1, 1)), factor);
 }
@@ -28,6 +28,7 @@ function flush<T>(c: usize, v0: v128, v1: v128, v2: v128, v3: v128, factor: v128
   }
 }
 
+/** With a `stride` of 0 the sums are stored as they are, one row after the other. */
 function tile<T>(
   a: usize,
   left: usize,
@@ -117,12 +118,17 @@ function tile<T>(
     left += 128;
     right += 128;
   } while (a < end);
+  if (stride === 0) {
+    storeFour(c, c0, c1, c2, c3);
+    storeFour(c + 64, c4, c5, c6, c7);
+    return;
+  }
   const scale = f64x2.splat(factor);
   inline.always(flush<T>(c, c0, c1, c2, c3, scale));
   inline.always(flush<T>(c + stride, c4, c5, c6, c7, scale));
 }
 
-// Both are exported from the binary, which keeps them out of line: V8 optimises a function only between
+// These are exported from the binary, which keeps them out of line: V8 optimises a function only between
 // calls, so a tile inlined into a long loop would run unoptimised to the loop's end.
 
 /** Adds factor · aᵀ[left right] to a 2 × 16 block of f64, whose rows lie `stride` bytes apart. `steps` is at least 1. */
@@ -138,7 +144,12 @@ export function tileFast(
   inline.always(tile<i32>(a, left, right, steps, c, stride, factor));
 }
 
-/** The same for f64 strips and a 2 × 8 block. */
+/** Writes aᵀ[left right] as 2 × 16 i32. */
+export function tileWhole(a: usize, left: usize, right: usize, steps: usize, c: usize): void {
+  inline.always(tile<i32>(a, left, right, steps, c, 0, 0));
+}
+
+/** As `tileFast`, for f64 strips and a 2 × 8 block. */
 export function tileExact(
   a: usize,
   left: usize,

@@ -10,7 +10,8 @@ import * as training from './training.js';
 export const CASES = {
   'fit-numpy': plainFit.besideNumpy,
   'fit-wasm': plainFit.besideWasm,
-  'fit-javascript': plainFit.besideJavaScript,
+  'fit-ml-matrix': plainFit.besideMlMatrix,
+  'fit-blocked': plainFit.besideBlocked,
   'fit-threads': training.twoThreads,
   'fit-default': training.defaultFit,
   'fit-svm': training.besideSvm,

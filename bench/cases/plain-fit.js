@@ -37,17 +37,19 @@ export async function besideWasm({ quick, fitRows }) {
   };
 }
 
-export async function besideJavaScript({ quick }) {
-  const job = { ...referenceJob(quick), rows: quick ? 2000 : 8000 };
-  const { ours, peer } = await plainFitContest(job);
-  const work = `${WORK}, ${count(job.rows)} rows`;
-  return {
-    size: jobSize(job),
-    rounds: 3,
-    contestants: [ours, peer('ml-matrix'), peer('blocked JavaScript')],
-    rows: [
-      { work, peers: ['ml-matrix'], must: 60 },
-      { work, peers: ['blocked JavaScript'], must: 15 },
-    ],
+/** Plain JavaScript takes the better part of a minute, so it gets two rounds, and ml-matrix fewer rows. */
+const besideJavaScript =
+  (name, rows, must) =>
+  async ({ quick }) => {
+    const job = { ...referenceJob(quick), rows: quick ? 2000 : rows };
+    const { ours, peer } = await plainFitContest(job);
+    return {
+      size: jobSize(job),
+      rounds: 2,
+      contestants: [ours, peer(name)],
+      rows: [{ work: `${WORK}, ${count(job.rows)} rows`, peers: [name], must }],
+    };
   };
-}
+
+export const besideMlMatrix = besideJavaScript('ml-matrix', 40_000, 60);
+export const besideBlocked = besideJavaScript('blocked JavaScript', referenceJob(false).rows, 15);

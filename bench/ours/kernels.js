@@ -37,7 +37,7 @@ function preparePanel({ kernels, allocate }, { data, rows, cols }, fast) {
   const stride = bands * BAND * phi.BYTES_PER_ELEMENT;
   const steps = fast ? rows / 2 : rows;
   if (steps !== kernels.PANEL_STEPS.value) throw new Error('The case does not fill one panel.');
-  const panel = allocate(Uint8Array, 4 * bands * kernels.STRIP_BYTES.value).byteOffset;
+  const panel = allocate(Uint8Array, kernels.panelBytes(bands, fast)).byteOffset;
   function pack() {
     for (let step = 0; step < steps; step++) {
       if (fast) kernels.packFast(phi.byteOffset + 2 * step * stride, stride, bands, 1, 1, panel + step * 32);

@@ -20,8 +20,8 @@ export interface ScoreKernels {
 
 export interface TrainKernels extends ScoreKernels {
   readonly PANEL_STEPS: Constant;
-  readonly STRIP_BYTES: Constant;
   readonly PRODUCT_SCRATCH: Constant;
+  panelBytes(bands: number, fast: boolean): number;
   packFast(phi: number, stride: number, bands: number, even: number, odd: number, step: number): void;
   packExact(phi: number, bands: number, scale: number, step: number): void;
   readonly gramFast: Gram;

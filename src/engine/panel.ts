@@ -29,7 +29,7 @@ export class Panel {
     this.fast = fast;
     this.bands = Math.ceil(columns / 16);
     this.depth = arena.kernels.PANEL_STEPS.value;
-    this.at = arena.allocate(this.bands * (fast ? 2 : 4) * arena.kernels.STRIP_BYTES.value);
+    this.at = arena.allocate(arena.kernels.panelBytes(this.bands, fast));
   }
 
   /** Sends the rows that follow to `triangle`, each counted `factor` times. */

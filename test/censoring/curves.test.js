@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { criticalValue } from '../../src/censoring/level.ts';
+import { criticalValue } from '../../src/metrics/level.ts';
 import { kaplanMeier, nelsonAalen } from '../../src/survival.ts';
 import { expectThrow } from '../support/refusal.js';
 import { expectNear, repeated, small } from './support.js';

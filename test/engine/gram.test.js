@@ -16,8 +16,8 @@ function summed(counts, fast) {
   const arena = createTrainArena();
   const panel = new Panel(arena, cols, fast);
   const [stride, size, unit] = fast
-    ? [Math.ceil(cols / 8) * 32, 4, FAST_SCALE]
-    : [Math.ceil(cols / 8) * 64, 8, 1];
+    ? [Math.ceil(cols / 16) * 64, 4, FAST_SCALE]
+    : [Math.ceil(cols / 16) * 128, 8, 1];
   const phi = arena.allocate((counts.length + 1) * stride);
   const triangle = arena.allocate(triangleLength(cols) * 8);
   for (const [i, row] of counts.entries())
@@ -47,6 +47,24 @@ describe.each([
 
   test('around a full panel of rows', () => {
     for (const rows of [255, 256, 257, 510, 511, 512, 513, 514, 1023, 1024, 1025]) check(rows, 9);
+  });
+
+  test("around the pairs of bands and the depths that Strassen's scheme takes", () => {
+    for (const cols of [48, 49, 64, 65, 81, 130])
+      for (const rows of [126, 127, 128, 130, 510, 642]) check(rows, cols);
+  });
+
+  test('when the products of its sums and differences wrap around', () => {
+    const signs = [
+      () => 1,
+      (i) => (i < 256 ? 1 : -1),
+      (i, j) => ((i < 256) ^ (j % 32 < 16) ? 1 : -1),
+      () => random.integer(2) * 2 - 1,
+    ];
+    for (const sign of signs) {
+      const counts = range(512).map((i) => range(96).map((j) => 2047 * sign(i, j)));
+      expect(largestGap(summed(counts, fast), lower(weightedGram(counts)))).toBe(0);
+    }
   });
 
   test('when every value is the largest, so that a panel just fits an i32', () => {

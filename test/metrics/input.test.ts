@@ -3,7 +3,7 @@ import { bootstrap } from '../../src/metrics/bootstrap.js';
 import * as metrics from '../../src/metrics.js';
 import { refusal } from './support.js';
 
-const { classificationMetrics, ...positional } = metrics;
+const { classificationMetrics, paperChoice: _takesCounts, ...positional } = metrics;
 const functions: Record<string, (y: number[], p: number[], weights?: number[]) => unknown> = {
   ...positional,
   classificationMetrics: (y, p, weights) => classificationMetrics(y, p, { weights }),
