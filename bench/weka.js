@@ -17,13 +17,14 @@ import { makeFolds } from './weka/folds.js';
 const JAR = process.env.WEKA_JAR ?? '/usr/share/java/weka.jar';
 const INSTALL = 'apt-get install weka default-jdk-headless (or set WEKA_JAR to the jar of Weka 3.6)';
 const SHARED_SETS = ['iris', 'labor', 'vote', 'diabetes', 'ionosphere', 'credit-g', 'segment-challenge'];
+const LARGE_SETS = ['dna', 'spam'];
 
-/** `must` is how many times as fast ours has to be. Weka's perceptron takes seconds, so it gets one fold. */
+/** `must` is how many times as fast ours has to be. Weka's perceptron takes seconds, so it gets one fold and no large set. */
 const LEARNERS = [
   { model: 'logistic', peer: 'functions.Logistic', must: 1, folds: 5 },
   { model: 'bayes-net', peer: 'bayes.BayesNet', must: 1, folds: 5 },
   { model: 'part', peer: 'rules.PART', must: 1, folds: 5 },
-  { model: 'mlp', peer: 'functions.MultilayerPerceptron', must: 5, folds: 1, warmOn: 1 },
+  { model: 'mlp', peer: 'functions.MultilayerPerceptron', must: 5, folds: 1, warmOn: 1, without: LARGE_SETS },
 ];
 /** Seconds that each side spends on a file to warm up, and on a fold. */
 const [WARM, TURN] = [0.3, 0.04];
@@ -33,7 +34,8 @@ const ACCURACY_SLACK = 0.05;
 function dataFiles() {
   const shared = process.env.ELR_SHARED;
   const files = shared ? SHARED_SETS.map((name) => [name, join(shared, 'data', `${name}.arff`)]) : [];
-  return [...files, ['wdbc', inBench('../examples/wdbc.csv')]];
+  const large = shared ? LARGE_SETS.map((name) => [name, join(shared, 'data', `${name}.csv`)]) : [];
+  return [...files, ['wdbc', inBench('../examples/wdbc.csv')], ...large];
 }
 
 async function startWeka(folder) {
@@ -97,9 +99,10 @@ async function race(learners, folder) {
     const sides = [timeOurs, weka.time];
     const rows = [];
     for (const learner of learners) {
-      for (const { folds } of sets.slice(0, learner.warmOn))
+      for (const { folds } of sets.filter(({ name }) => !LARGE_SETS.includes(name)).slice(0, learner.warmOn))
         for (const time of sides) await time(learner, folds[0], WARM);
-      for (const set of sets) rows.push(await contest(learner, set, sides));
+      for (const set of sets.filter(({ name }) => !learner.without?.includes(name)))
+        rows.push(await contest(learner, set, sides));
     }
     return { weka: weka.version, node: process.versions.node, rows };
   } finally {
