@@ -3,7 +3,7 @@
 // Two neighbouring bands, cut at half depth, make four quarters: a and b are the first band's early and late
 // steps, c and d the second's. Their sums and differences take 13 bits. A product of those may wrap around an i32,
 // but the four results fit one, so they are exact.
-import { addIntegers, tileWhole } from './tile';
+import { tileWhole } from './tile';
 
 /** Half of a panel's strip, and a cache line so that strips do not compete for the same cache sets. */
 const HALF_STRIP: usize = 128 * 32 + 64;
@@ -43,19 +43,8 @@ export function prepareOperands(strips: usize, stride: usize, half: usize, out: 
   }
 }
 
-/**
- * Adds `factor` times the product of two pairs' operands to a 32 × 32 block of f64. Its first 16 rows start at
- * `upper` and lie `stride` bytes apart; the others start at `lower`, and are one band longer.
- */
-export function multiplyPairs(
-  rows: usize,
-  columns: usize,
-  half: usize,
-  upper: usize,
-  lower: usize,
-  stride: usize,
-  factor: f64,
-): void {
+/** Writes the product of two pairs' operands as a 32 × 32 block of i32, whose rows lie `stride` bytes apart. */
+export function multiplyPairs(rows: usize, columns: usize, half: usize, out: usize, stride: usize): void {
   for (let m: usize = 0; m < 7; m++) {
     const a = rows + <usize>load<u8>(FACTORS + 2 * m) * OPERAND_BYTES;
     const b = columns + <usize>load<u8>(FACTORS + 2 * m, 1) * OPERAND_BYTES;
@@ -69,7 +58,6 @@ export function multiplyPairs(
       );
     }
   }
-  const scale = f64x2.splat(factor);
   for (let at: usize = 0; at < PRODUCT_BYTES; at += 16) {
     const from = PRODUCTS + at;
     const m1 = v128.load(from);
@@ -79,11 +67,11 @@ export function multiplyPairs(
     const m5 = v128.load(from, PRODUCT_BYTES * 4);
     const m6 = v128.load(from, PRODUCT_BYTES * 5);
     const m7 = v128.load(from, PRODUCT_BYTES * 6);
-    const above = upper + (at >> 6) * stride + (at & 63) * 2;
-    const below = lower + (at >> 6) * (stride + 128) + (at & 63) * 2;
-    inline.always(addIntegers(above, i32x4.add(i32x4.add(m1, m4), i32x4.sub(m7, m5)), scale));
-    inline.always(addIntegers(above + 128, i32x4.add(m3, m5), scale));
-    inline.always(addIntegers(below, i32x4.add(m2, m4), scale));
-    inline.always(addIntegers(below + 128, i32x4.add(i32x4.sub(m1, m2), i32x4.add(m3, m6)), scale));
+    const above = out + (at >> 6) * stride + (at & 63);
+    const below = above + stride * 16;
+    v128.store(above, i32x4.add(i32x4.add(m1, m4), i32x4.sub(m7, m5)));
+    v128.store(above, i32x4.add(m3, m5), 64);
+    v128.store(below, i32x4.add(m2, m4));
+    v128.store(below, i32x4.add(i32x4.sub(m1, m2), i32x4.add(m3, m6)), 64);
   }
 }
