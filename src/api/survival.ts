@@ -4,7 +4,7 @@ import type { Dataset } from '../data/dataset.js';
 import type { FollowUp } from '../data/follow-up.js';
 import { horizonView } from '../data/horizon-view.js';
 import type { SurvivalOutcome } from '../data/schema.js';
-import { ElrError, type Warning } from '../errors.js';
+import { ElrError, quote, type Warning } from '../errors.js';
 import type { Learner, Parts, Run, Trained } from '../learners/contract.js';
 import { cox, termMatrix } from '../learners/cox.js';
 import { restoreNetwork } from '../learners/extreme/restore.js';
@@ -46,6 +46,16 @@ function checkBothOccur({ horizon, events, survivors }: HorizonSummary): void {
   );
 }
 
+/** Some files leave the event blank for those who are alive. Leaving them out would make every patient die. */
+function refuseBlankAsCensored({ followUp, leftOut, outcome }: Dataset): void {
+  if (leftOut.missingTarget === 0 || followUp?.event.includes(0)) return;
+  const found = `Every row of ${quote((outcome as SurvivalOutcome).event)} is the event, but for ${leftOut.missingTarget} with a blank event or time`;
+  throw new ElrError(
+    'BAD_DATA',
+    `${found}. If a blank means censored, fill it in; if not, remove those rows.`,
+  );
+}
+
 async function fitByCox(data: Dataset, options: Options, run: Run): Promise<Fitted> {
   const followUp = data.followUp as FollowUp;
   const weigh = prepareCensoring(followUp.time, followUp.event, {
@@ -53,6 +63,9 @@ async function fitByCox(data: Dataset, options: Options, run: Run): Promise<Fitt
     truncate: Infinity,
   });
   const byHorizon = (data.outcome as SurvivalOutcome).horizons.map((at) => countAt(followUp, at, weigh(at)));
+  // Cox needs no known survivors, but with no event before any horizon it would give everyone a risk of 0.
+  const last = byHorizon[byHorizon.length - 1];
+  if (last.events === 0) checkBothOccur(last);
   const trained = await cox.fit(data, options, run);
   return { ...trained, details: { ...trained.details, byHorizon } };
 }
@@ -75,6 +88,7 @@ export async function fitSurvival(
   options: Options,
   run: Run,
 ): Promise<Fitted> {
+  refuseBlankAsCensored(data);
   if (learner === cox) return fitByCox(data, options, run);
   const { censoring = 'marginal', weighting = 'ipcw', truncate } = options;
   const followUp = data.followUp as FollowUp;

@@ -17,10 +17,15 @@ export function number(text: string): number {
   return value;
 }
 
-export const numbers = (text: string, earlier: number[] = []): number[] => [
-  ...earlier,
-  ...list(text).map(number),
-];
+/** A list of numbers. `1,095` could be one number or two, so it is refused. */
+export function numbers(text: string, earlier: number[] = []): number[] {
+  if (/(^|,)\s*\d,\d{3}(\D|$)|\d,0\d/.test(text)) {
+    throw new InvalidArgumentError(
+      'Write numbers without thousands separators; for a list, put a space after the comma.',
+    );
+  }
+  return [...earlier, ...list(text).map(number)];
+}
 
 /** A number if the text is one, and otherwise a word such as `auto`. */
 export const numberOrWord = (text: string): number | string =>

@@ -67,3 +67,14 @@ test('elr study cml says that its patients are simulated, and that their label i
   expect(stderr).toContain('The label is a formula of the inputs');
   expect(readFileSync(path('cohort.csv'), 'utf8')).toMatch(/\nsimulated-1640,\d+,\d+,(low|high)\n$/);
 });
+
+test.each([
+  ['basophils,splenomegaly', ['2,0', '3,1', '1,1', '5,0', '2,1'], 'eutos', 'is 0 or 1 in every row'],
+  ['age,spleen,blasts,PLT (10^4/uL)', ['50,6,3,40'], 'elts', 'By its heading, "PLT (10^4/uL)"'],
+])('elr cml-scores does not take %s for the units of the scores', (header, lines, score, words) => {
+  writeFileSync(path('units.csv'), [header, ...lines].join('\n'));
+  expect(call(`cml-scores units.csv --scores ${score}`)).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining(words),
+  });
+});

@@ -63,3 +63,10 @@ test('a negative time is refused with its line', () => {
   const { status, stderr } = call(`train bad.csv ${FOLLOW_UP} --horizon 12 --out x.elr`);
   expect([status, stderr]).toEqual([1, expect.stringMatching(/"months" on line 5 of bad.csv.*negative/)]);
 });
+
+test('a horizon with a thousands separator is not taken for two', () => {
+  expect(call(`train d.csv ${FOLLOW_UP} --horizon 1,095 --out m.elr`)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('thousands separators'),
+  });
+});

@@ -60,3 +60,27 @@ test.each([
 ])('%o is refused', (options, message) =>
   expectRejection(compare(rows, { ...OPTIONS, ...options }), 'BAD_OPTION', message),
 );
+
+test("split by time, the loss uses the tested rows' own censoring, and they must reach the horizon", async () => {
+  const entered = cohort(600, 3).map((row, i) => {
+    const left = 60 - i / 10;
+    return { ...row, entry: i, months: Math.min(row.months, left), died: row.months <= left ? row.died : 0 };
+  });
+  const options = { ...OPTIONS, horizon: 12, orderBy: 'entry' };
+  const [logistic] = (await compare(entered, { ...options, holdout: true })).learners;
+  expect(logistic.risk.brier).toBeCloseTo(logistic.byHorizon[0].brier, 10);
+  await expect(compare(entered, { ...options, holdout: 0.9 })).rejects.toThrow(
+    'no tested row is followed up to the horizon 12',
+  );
+});
+
+test('it says when splits end before the horizon, and that it judges marginally', async () => {
+  const horizon = rows.map(({ months }) => months).sort((a, b) => b - a)[3];
+  const models = ['cox', { model: 'cox', ties: 'breslow', name: 'breslow' }];
+  const codes = async (options) =>
+    (await compare(rows, { ...OPTIONS, ...options })).warnings.map(({ code }) => code);
+  expect(await codes({ horizon, models })).toContain('short-splits');
+  expect(
+    await codes({ folds: 2, models: ['cox', { model: 'logistic', censoring: 'conditional' }] }),
+  ).toContain('marginal-judging');
+});

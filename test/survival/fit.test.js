@@ -243,3 +243,21 @@ describe('reading follow-up', () => {
     expectThrow(() => two.riskBatch(fresh, 6), 'BAD_OPTION', /\{ horizon: 6 \}/);
   });
 });
+
+test('an event column that is blank for the living, and a horizon before any event, are refused by cox too', async () => {
+  const options = { ...COLUMNS, model: 'cox', horizon: 12 };
+  const blanks = rows.map((row) => ({ ...row, died: row.died ? 'dead' : null }));
+  await expect(fit(blanks, { ...options, positive: 'dead' })).rejects.toThrow(
+    'If a blank means censored, fill it in',
+  );
+  await expect(fit(rows, { ...options, horizon: 1e-9 })).rejects.toThrow(
+    'No row has its event by the horizon',
+  );
+});
+
+test('cox keeps the risk of early deaths when an input orders the deaths perfectly', async () => {
+  const ordered = Array.from({ length: 300 }, (_, t) => ({ months: t, died: 1, x: -t }));
+  const model = await fit(ordered, { ...COLUMNS, model: 'cox', horizon: 20 });
+  expect(model.risk(ordered[2])).toBeGreaterThan(0.99);
+  expect(model.risk(ordered[200])).toBeLessThan(0.01);
+});

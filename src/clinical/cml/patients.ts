@@ -32,7 +32,7 @@ const ABSOLUTE = / (abs|absolute|10 9|10e9|1e9|109|[uµμ]?l|mm3) |#/;
 const HEADINGS: Readonly<Record<Measurement, readonly [own: RegExp, other?: RegExp]>> = {
   age: [/ age /, / (months?|days?|weeks?) /],
   spleen: [/ (spleen|spleensize|splenomegaly) /, / (mm|inch|inches|ultrasound|length) /],
-  platelets: [/ (platelets?|plts?|thrombocytes?) /, / lakhs? /],
+  platelets: [/ (platelets?|plts?|thrombocytes?) /, / (lakhs?|x?10 ?e?[45]) |万/],
   blasts: [/ (myelo)?blasts? /, new RegExp(`${ABSOLUTE.source}| (marrow|bm) `)],
   eosinophils: [/ (eosinophils?|eos) /, ABSOLUTE],
   basophils: [/ (basophils?|basos?) /, ABSOLUTE],
@@ -154,7 +154,7 @@ export function readPatients({ names }: Table, sources: readonly Source[], batch
 
 /** Reads every row, so that nothing is scored from a file with a fault. Gives one warning for each kind of doubt. */
 export async function checkPatients(table: Table, sources: readonly Source[]): Promise<Warning[]> {
-  const seen = sources.map(() => ({ present: 0, aboveZero: 0, least: Infinity, most: 0 }));
+  const seen = sources.map(() => ({ present: 0, aboveZero: 0, ones: 0, least: Infinity, most: 0 }));
   const doubts = new Map<string, { warning: Warning; rows: number; place: string }>();
   let rows = 0;
   for await (const batch of table.batches()) {
@@ -168,6 +168,7 @@ export async function checkPatients(table: Table, sources: readonly Source[]): P
           return;
         }
         tally.present++;
+        tally.ones += +(value === 1);
         tally.aboveZero += +(value > 0);
         [tally.least, tally.most] = [Math.min(tally.least, value), Math.max(tally.most, value)];
       });
@@ -186,13 +187,18 @@ export async function checkPatients(table: Table, sources: readonly Source[]): P
     message: `On ${place}${rows > 1 ? ` and ${rows - 1} more` : ''}: ${warning.message}`,
   }));
   sources.forEach(({ name, column, factor }, at) => {
-    const { present, aboveZero, least, most } = seen[at];
+    const { present, aboveZero, ones, least, most } = seen[at];
     const heading = quote(table.names[column]);
     if (factor !== undefined) return;
     if (PERCENTAGES.includes(name) && aboveZero >= TELLING.fractions && most < 1)
       throw new ElrError(
         'BAD_DATA',
         `${heading} is below 1 in every row, like fractions, but the scores need percent: ${unitsHint(name)}.`,
+      );
+    if (name === 'spleen' && present >= TELLING.fractions && most === 1 && ones === aboveZero)
+      throw new ElrError(
+        'BAD_DATA',
+        `${heading} is 0 or 1 in every row, like no and yes, but the scores need cm. If it is in cm, ${unitsHint(name)}.`,
       );
     if (name === 'spleen' && present >= TELLING.spleens && least >= SHORTEST_SPLEEN) {
       const message = `${heading} is at least ${least} in every row, like a length on ultrasound. The scores need cm below the costal margin.`;

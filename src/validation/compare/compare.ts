@@ -186,7 +186,8 @@ export async function compare(
     const { rounds, entries } = await runContest(trials, setup, given, run, warnings);
 
     let finished = entries.filter(({ failure }) => !failure);
-    if (outcome.kind === 'survival') finished = withCensoredLosses(finished, rounds, trials.tested, setup);
+    if (outcome.kind === 'survival')
+      finished = withCensoredLosses(finished, rounds, trials.tested, setup, split.orderBy !== undefined, run);
     const verdicts = await Promise.all(losses.map(({ name }, k) => verdictOf(rounds, finished, name, k)));
     const method: Comparison['method'] = setup.test ? 'test' : split.holdout ? 'holdout' : 'cross-validation';
     const facts = {

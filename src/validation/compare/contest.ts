@@ -50,7 +50,8 @@ function warner(
   run: Run,
   earlier: readonly Warning[],
 ): (learner: string, place: string, warning: Warning) => void {
-  const keyOf = ({ code, column }: Warning, learner = ''): string => JSON.stringify([code, column, learner]);
+  const keyOf = ({ code, column }: Warning, learner = ''): string =>
+    JSON.stringify([code, code === 'separation' || column, learner]);
   const told = new Set(earlier.map((warning) => keyOf(warning)));
   return (learner, place, warning) => {
     const general = OF_THE_DATA.includes(warning.code);
@@ -108,7 +109,10 @@ export async function runContest(
     for (const [at, entry] of entries.entries()) {
       if (entry.failure) continue;
       const said = await predict(entry.entrant, split, place, rounds.length * entrants.length + at + 1).catch(
-        (cause) => {
+        (thrown) => {
+          // A RangeError is an array too large to allocate.
+          const cause =
+            thrown instanceof RangeError ? new ElrError('ENGINE', thrown.message, { cause: thrown }) : thrown;
           if (!(cause instanceof ElrError) || cause.code === 'ABORTED') throw cause;
           const message = `${quote(entry.entrant.name)} failed${place && ` in ${place}`}: ${cause.message}`;
           entry.failure = new ElrError(cause.code, message, { cause });

@@ -2,6 +2,7 @@
 import { columnOf } from '../../api/fit.js';
 import { prepareCensoring } from '../../censoring/weights.js';
 import type { SurvivalOutcome } from '../../data/schema.js';
+import { ElrError } from '../../errors.js';
 import type { Run } from '../../learners/contract.js';
 import { pickRows, sum } from '../../linalg/matrix.js';
 import { ROW_LOSSES } from '../../metrics/row-losses.js';
@@ -19,31 +20,75 @@ export const LEVEL = 0.95;
 /** Means over the splits. `difference` is from the first `cox` among the learners, if there is one. */
 export type HorizonResult = Omit<Assessed<HorizonFigures>, 'score'> & { readonly horizon: number };
 
+/** For each horizon, the labels of a round's rows and their censoring weights, without the rows' own weights. */
+type Known = { readonly labels: Int32Array; readonly weights: Float64Array }[];
+
+function knownAt(
+  horizons: readonly number[],
+  { targets, weights }: Pick<Cohort, 'targets' | 'weights'>,
+): Known {
+  const [time, event] = [0, 1].map((column) => columnOf(targets, column, 2));
+  return horizons.map(prepareCensoring(time, event, { weights, truncate: Infinity })).map((known) => ({
+    labels: new Int32Array(known.labels),
+    weights: known.weights.map((weight, row) => weight / (weights?.[row] ?? 1)),
+  }));
+}
+
+/**
+ * Random splits share one estimate of censoring, from all the rows. Splits by time do not: later rows have been
+ * followed for less long, so each split has its own, and must reach the horizons.
+ */
+function knownByRound(rounds: readonly Round[], tested: Cohort, ordered: boolean, run: Run): Known[] {
+  const { horizons } = tested.outcome as SurvivalOutcome;
+  const last = horizons[horizons.length - 1];
+  const short = rounds.filter(({ targets }) => columnOf(targets, 0, 2).every((time) => time < last)).length;
+  const found = `In ${short} of ${rounds.length} splits, no tested row is followed up to the horizon ${last}`;
+  if (short > 0 && ordered)
+    throw new ElrError('BAD_DATA', `${found}. Choose an earlier horizon, or a holdout that starts earlier.`);
+  if (short > 0)
+    run.warn({
+      code: 'short-splits',
+      message: `${found}. The figures for that horizon are means over the others.`,
+    });
+  if (ordered) return rounds.map((round) => knownAt(horizons, round));
+  const all = knownAt(horizons, tested);
+  return rounds.map(({ rows }) =>
+    all.map(({ labels, weights }) => ({
+      labels: rows.map((row) => labels[row]),
+      weights: pickRows(weights, 1, rows),
+    })),
+  );
+}
+
 /** The entries with each row's losses, weighted for censoring and averaged over the horizons. */
 export function withCensoredLosses(
   entries: readonly Entry[],
   rounds: readonly Round[],
-  { outcome, targets, weights }: Cohort,
+  tested: Cohort,
   { losses }: Setup,
+  ordered: boolean,
+  run: Run,
 ): Entry[] {
-  const { horizons } = outcome as SurvivalOutcome;
-  const [time, event] = [0, 1].map((column) => columnOf(targets, column, 2));
-  const known = horizons.map(prepareCensoring(time, event, { weights, truncate: Infinity }));
-  function lossesOf(name: string, { rows }: Round, risks: Float64Array): Float64Array {
-    const total = new Float64Array(rows.length);
-    known.forEach(({ labels, weights: weighed }, k) => {
+  const { horizons } = tested.outcome as SurvivalOutcome;
+  if (entries.some(({ entrant }) => entrant.options.censoring === 'conditional')) {
+    const message =
+      'The figures weigh censoring marginally. If it depends on the inputs, they favour models that assume it does not.';
+    run.warn({ code: 'marginal-judging', message });
+  }
+  const byRound = knownByRound(rounds, tested, ordered, run);
+  function lossesOf(name: string, known: Known, risks: Float64Array): Float64Array {
+    const total = new Float64Array(known[0].labels.length);
+    known.forEach(({ labels, weights }, k) => {
       const risk = columnOf(risks, k, horizons.length);
-      const probabilities = new Float64Array(2 * rows.length).map((_, at) =>
+      const probabilities = new Float64Array(2 * total.length).map((_, at) =>
         at % 2 ? risk[at >> 1] : 1 - risk[at >> 1],
       );
       const own = ROW_LOSSES[name as 'brier' | 'log']({
         classes: 2,
-        actual: rows.map((row) => labels[row]),
+        actual: labels,
         probabilities,
       });
-      // The row's own weight is applied with the others' when the losses are averaged.
-      for (const [at, row] of rows.entries())
-        total[at] += (own[at] * weighed[row]) / (weights?.[row] ?? 1) / horizons.length;
+      for (let row = 0; row < total.length; row++) total[row] += (own[row] * weights[row]) / horizons.length;
     });
     return total;
   }
@@ -51,7 +96,7 @@ export function withCensoredLosses(
     ...entry,
     answers: entry.answers.map((answer, at) => ({
       ...answer,
-      losses: losses.map(({ name }) => lossesOf(name, rounds[at], answer.probabilities)),
+      losses: losses.map(({ name }) => lossesOf(name, byRound[at], answer.probabilities)),
     })),
   }));
 }
