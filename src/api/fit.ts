@@ -6,6 +6,7 @@ import type { Table } from '../data/table.js';
 import { ElrError, quote } from '../errors.js';
 import type { HeldOut, Learner, Run, TrainingData } from '../learners/contract.js';
 import { type Link, probabilitiesOf } from '../learners/link.js';
+import { columnOf } from '../linalg/matrix.js';
 import { checkThresholdRule, chooseThreshold, type ThresholdRule } from '../metrics/threshold.js';
 import {
   BOOLEAN,
@@ -27,7 +28,7 @@ import type { Meta } from './model.js';
 import { RUN_RULES, type RunOptions, withRun } from './run.js';
 import { type Fitted, fitSurvival } from './survival.js';
 import { CENSORING_RULES, type CensoringOptions, checkSurvivalOptions, HORIZON } from './survival-options.js';
-import { columnOf, tuningFigures } from './tuning-figures.js';
+import { tuningFigures } from './tuning-figures.js';
 import type { Classifier, Model, Regressor, SurvivalModel } from './types.js';
 
 /** The options of `fit`. Each learner refuses those that it does not use. */
@@ -97,8 +98,6 @@ export function checkFitOptions(options: FitOptions): FitOptions & { model: Lear
   }
   return { ...Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)), model };
 }
-
-export { columnOf };
 
 export function checkTwoClasses(outcome: ClassOutcome, threshold?: ThresholdRule): void {
   if (threshold === undefined || outcome.classes.length === 2) return;

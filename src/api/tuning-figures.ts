@@ -1,14 +1,13 @@
 // What a fit's own out-of-fold scores say of it.
+
 import type { Dataset } from '../data/dataset.js';
 import type { ClassOutcome } from '../data/schema.js';
 import type { Trained } from '../learners/contract.js';
 import { probabilitiesOf } from '../learners/link.js';
+import { columnOf } from '../linalg/matrix.js';
 import { classificationMetrics } from '../metrics/classification.js';
 import { regressionMetrics } from '../metrics/regression.js';
 import type { Summary } from './types.js';
-
-export const columnOf = (values: Float64Array, column: number, columns: number): Float64Array =>
-  new Float64Array(values.length / columns).map((_, row) => values[row * columns + column]);
 
 export function tuningFigures({ outcome }: Dataset, { link, heldOut }: Trained): Summary['tuning'] {
   if (!heldOut) return undefined;

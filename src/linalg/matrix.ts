@@ -116,3 +116,10 @@ export function evenlySpaced(count: number, most: number): Int32Array {
   for (let i = 0; i < indices.length; i++) indices[i] = Math.floor((i * count) / indices.length);
   return indices;
 }
+
+/** One column of a row-major matrix. */
+export function columnOf(values: Float64Array, column: number, columns: number): Float64Array {
+  const result = new Float64Array(values.length / columns);
+  for (let row = 0; row < result.length; row++) result[row] = values[row * columns + column];
+  return result;
+}

@@ -1,3 +1,5 @@
+import { sum } from '../linalg/matrix.js';
+
 /** Summed row weights, as `[actual][predicted]`. */
 export type Confusion = number[][];
 
@@ -24,8 +26,6 @@ export interface Agreement {
   /** Matthews' correlation coefficient. */
   readonly mcc: number;
 }
-
-const sum = (values: readonly number[]): number => values.reduce((a, b) => a + b, 0);
 
 /** Adds up the weight of each pair of actual and predicted class. */
 export function tabulate(

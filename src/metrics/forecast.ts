@@ -1,4 +1,5 @@
 import { ElrError } from '../errors.js';
+import { columnOf as matrixColumn } from '../linalg/matrix.js';
 import { lengthOf, PROBABILITY, readClasses, readValues } from './check.js';
 
 /** The least probability that enters a logarithm. */
@@ -60,8 +61,6 @@ function withComplement(single: Float64Array, positive: number): Float64Array {
 }
 
 /** Every row's probability of class `k`. */
-export function columnOf({ classes, actual, probabilities }: Forecast, k: number): Float64Array {
-  const column = new Float64Array(actual.length);
-  for (let i = 0; i < column.length; i++) column[i] = probabilities[i * classes + k];
-  return column;
+export function columnOf({ classes, probabilities }: Forecast, k: number): Float64Array {
+  return matrixColumn(probabilities, k, classes);
 }

@@ -1,5 +1,5 @@
 // All that `evaluate` reads from a table, in one pass.
-import { columnOf } from '../api/fit.js';
+
 import type { Core } from '../api/model.js';
 import { checkHorizons } from '../data/follow-up.js';
 import { type Data, openData } from '../data/memory-table.js';
@@ -7,7 +7,7 @@ import { type OutcomeOptions, type OutcomeSurvey, surveyOutcome } from '../data/
 import { assignRoles, groupReader, type LeftOut, type RoleOptions, type Roles } from '../data/roles.js';
 import type { Outcome } from '../data/schema.js';
 import { ElrError, quote, type Warning } from '../errors.js';
-import { pickRows } from '../linalg/matrix.js';
+import { columnOf, pickRows } from '../linalg/matrix.js';
 import { columnFor } from './cohort.js';
 import type { Forecast, Truth } from './figures.js';
 import type { PaceOptions } from './pace.js';

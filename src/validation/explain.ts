@@ -1,4 +1,3 @@
-import { columnOf } from '../api/fit.js';
 import { type Core, coreOf } from '../api/model.js';
 import { horizonIndex } from '../api/risk.js';
 import type { Model } from '../api/types.js';
@@ -8,7 +7,7 @@ import { outputCount, UNSEEN } from '../data/schema.js';
 import type { Label } from '../data/values.js';
 import { ElrError, quote, type Warning } from '../errors.js';
 import { logitOf } from '../learners/link.js';
-import { isList } from '../linalg/matrix.js';
+import { columnOf, isList } from '../linalg/matrix.js';
 import { checkOptions, LABEL, SEED, wholeNumber } from '../options.js';
 import { type Game, shapley } from './shapley.js';
 

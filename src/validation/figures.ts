@@ -1,6 +1,7 @@
 // Every figure that is reported of some predictions, prepared once so that resamples and subgroups are cheap.
-import { columnOf } from '../api/fit.js';
+
 import { type ClassOutcome, type Outcome, outputCount } from '../data/schema.js';
+import { columnOf } from '../linalg/matrix.js';
 import { prepareCalibration } from '../metrics/calibration.js';
 import { type ClassificationMetrics, prepareClassification } from '../metrics/classification.js';
 import { prepareLine, prepareRegression, type RegressionMetrics } from '../metrics/regression.js';

@@ -1,7 +1,8 @@
 // The figures of risks at one horizon, under censoring.
-import { columnOf } from '../api/fit.js';
+
 import { prepareSurvival, type SurvivalFigures } from '../censoring/metrics.js';
 import type { SurvivalOutcome } from '../data/schema.js';
+import { columnOf } from '../linalg/matrix.js';
 import { sortIntoRuns } from '../metrics/follow-up.js';
 import type { Prepared } from '../metrics/weights.js';
 import type { Forecast, Truth } from './figures.js';

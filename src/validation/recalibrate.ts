@@ -1,5 +1,5 @@
 import { readContainer, writeContainer } from '../api/container.js';
-import { checkTwoClasses, columnOf, THRESHOLD } from '../api/fit.js';
+import { checkTwoClasses, THRESHOLD } from '../api/fit.js';
 import { load } from '../api/learners.js';
 import { coreOf, type Meta } from '../api/model.js';
 import type { Classifier, Model, Summary } from '../api/types.js';
@@ -8,6 +8,7 @@ import type { ClassOutcome } from '../data/schema.js';
 import { ElrError, quote, type Warning } from '../errors.js';
 import { type Link, probabilitiesOf } from '../learners/link.js';
 import { fitLink } from '../learners/tuning/calibrate.js';
+import { columnOf } from '../linalg/matrix.js';
 import { classificationMetrics } from '../metrics/classification.js';
 import { chooseThreshold, type ThresholdRule } from '../metrics/threshold.js';
 import { weightedMean } from '../metrics/weights.js';

@@ -1,4 +1,5 @@
 // The Hessian that steers IRLS-ELR: a Gram matrix with each row weighted by its curvature p(1 − p).
+
 import type { Dataset } from '../../data/dataset.js';
 import type { Rows } from '../../data/rows.js';
 import { outputCount } from '../../data/schema.js';
@@ -8,8 +9,8 @@ import type { Readout } from '../../engine/network.js';
 import { triangleRow } from '../../engine/panel.js';
 import { scoreMatrix } from '../../engine/whole.js';
 import { sum } from '../../linalg/matrix.js';
+import { softmax } from '../softmax.js';
 import { accumulate } from './accumulate.js';
-import { softmax } from './likelihood-job.js';
 import type { Dealt } from './panels.js';
 import { designMatrix, type Spec } from './spec.js';
 import { BIAS, BIAS_ALONE } from './targets.js';

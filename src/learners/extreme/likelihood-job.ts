@@ -1,7 +1,9 @@
 // The log loss and its gradient for several models at once, which share the cost of the features.
+
 import type { Job } from '../../engine/crew.js';
 import { createGradient } from '../../engine/gradient.js';
 import { type FeatureSpec, featureCount, type Readout } from '../../engine/network.js';
+import { softmax } from '../softmax.js';
 
 export interface LikelihoodSetup {
   readonly spec: FeatureSpec;
@@ -17,20 +19,6 @@ export interface LikelihoodBlock {
   readonly labels: Float64Array;
   readonly weights: Float64Array;
   readonly folds: Uint8Array;
-}
-
-/** Replaces `outputs` scores with their probabilities, and returns the logarithm of the softmax's divisor. */
-export function softmax(scores: Float64Array, at: number, outputs: number): number {
-  // With one output, the other class has a score of 0.
-  let largest = outputs === 1 ? 0 : -Infinity;
-  for (let k = 0; k < outputs; k++) largest = Math.max(largest, scores[at + k]);
-  let total = outputs === 1 ? Math.exp(-largest) : 0;
-  for (let k = 0; k < outputs; k++) {
-    scores[at + k] = Math.exp(scores[at + k] - largest);
-    total += scores[at + k];
-  }
-  for (let k = 0; k < outputs; k++) scores[at + k] /= total;
-  return largest + Math.log(total);
 }
 
 /** A readout moves the models. A block gives the gradient in coefficients and intercepts, and last the loss. */

@@ -3,11 +3,13 @@
 // Two classes get Platt's method with a second slope, which changes midway between the classes' mean scores:
 // one slope alone overstates both ends when events are rare. More classes get a softmax with a slope and a
 // level for each. Slopes are shrunk towards their mean, and none may be negative.
+
 import type { Rows } from '../../data/rows.js';
 import type { ClassOutcome } from '../../data/schema.js';
 import { choleskyFactor, choleskySubstitute, zeros } from '../../engine/dense.js';
 import { dot, sum } from '../../linalg/matrix.js';
 import type { Curve, Link } from '../link.js';
+import { softmax } from '../softmax.js';
 
 /** Ridges on the slopes' differences, in units of one row's loss: the usual one, and one that makes them equal. */
 const SLOPE_RIDGE = 1;
@@ -44,23 +46,14 @@ function assess(
   let loss = 0;
   for (let row = 0, at = 0; row < rows; row++, at += size) {
     const weight = weights[row];
-    // With one output, the other class has a logit of 0.
-    let largest = outputs === 1 ? 0 : -Infinity;
     for (let k = 0, i = 0; k < outputs; k++) {
       let logit = 0;
       for (let t = 0; t < terms; t++, i++) logit += theta[i] * design[at + i];
       shares[k] = logit;
-      largest = Math.max(largest, logit);
       loss -= weight * wanted[row * outputs + k] * logit;
     }
-    let total = outputs === 1 ? Math.exp(-largest) : 0;
-    for (let k = 0; k < outputs; k++) {
-      shares[k] = Math.exp(shares[k] - largest);
-      total += shares[k];
-    }
-    loss += weight * (largest + Math.log(total));
+    loss += weight * softmax(shares, 0, outputs);
     for (let k = 0, i = 0; k < outputs; k++) {
-      shares[k] /= total;
       for (let t = 0; t < terms; t++, i++) {
         const term = weight * design[at + i];
         gradient[i] += term * (shares[k] - wanted[row * outputs + k]);

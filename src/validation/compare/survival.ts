@@ -1,10 +1,10 @@
 // A comparison on censored follow-up: each learner's figures at each horizon, and their differences from Cox's.
-import { columnOf } from '../../api/fit.js';
+
 import { prepareCensoring } from '../../censoring/weights.js';
 import type { SurvivalOutcome } from '../../data/schema.js';
 import { ElrError } from '../../errors.js';
 import type { Run } from '../../learners/contract.js';
-import { pickRows, sum } from '../../linalg/matrix.js';
+import { columnOf, pickRows, sum } from '../../linalg/matrix.js';
 import { ROW_LOSSES } from '../../metrics/row-losses.js';
 import type { Prepared } from '../../metrics/weights.js';
 import { type Assessed, assess } from '../assess.js';

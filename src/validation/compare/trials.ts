@@ -1,6 +1,5 @@
 // The splits of a comparison, whichever way they are made, with their rows ready to fit and to score.
 
-import { columnOf } from '../../api/fit.js';
 import { tableValues } from '../../api/table-values.js';
 import { findColumn } from '../../data/columns.js';
 import { checkHorizons } from '../../data/follow-up.js';
@@ -10,6 +9,7 @@ import { assignRoles, groupReader, type RoleOptions, usableBatches } from '../..
 import { concatenate } from '../../data/rows.js';
 import { ElrError, quote } from '../../errors.js';
 import type { Run } from '../../learners/contract.js';
+import { columnOf } from '../../linalg/matrix.js';
 import type { Cohort } from '../cohort.js';
 import { holdRows, type Part } from '../held-rows.js';
 import { holdoutPlan } from '../holdout.js';
