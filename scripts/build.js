@@ -5,6 +5,7 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { embedPages } from './pages.js';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -54,6 +55,7 @@ const worker = await build({
 });
 embed('worker', 'workerSource', worker.outputFiles[0].text);
 embed('version', 'version', manifest.version);
+await embedPages(common);
 
 rmSync('dist', { recursive: true, force: true });
 const entries = Object.values(manifest.exports).flatMap((entry) => entry.default ?? []);

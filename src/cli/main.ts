@@ -1,14 +1,13 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../engine/generated/version.js';
 import { ElrError } from '../errors.js';
-import { addCmlScores } from './cml-scores.js';
+import { addClinical } from './clinical.js';
 import { addCompare } from './compare.js';
 import { addEvaluate } from './evaluate.js';
 import { addExplain } from './explain.js';
 import { addInspect } from './inspect.js';
 import { addPredict } from './predict.js';
 import { addRecalibrate } from './recalibrate.js';
-import { addStudy } from './study.js';
 import { clearProgress, printable } from './terminal.js';
 import { addTrain } from './train.js';
 import { addValidate } from './validate.js';
@@ -41,8 +40,7 @@ export async function main(argv: readonly string[]): Promise<number> {
     addRecalibrate,
     addExplain,
     addInspect,
-    addCmlScores,
-    addStudy,
+    addClinical,
   ])
     add(program);
   try {

@@ -1,8 +1,10 @@
 import type { Command } from 'commander';
+import { addCmlScores } from './cml-scores.js';
 import { addCmlStudy } from './study-cml.js';
 
-/** Each study is a command of its own under `elr study`, with its own flags. */
-export function addStudy(program: Command): void {
+/** The commands that know about a disease. Each study is a command of its own under `elr study`. */
+export function addClinical(program: Command): void {
+  addCmlScores(program);
   const study = program
     .command('study')
     .description("run a paper's whole study, on your file or on simulated patients");
