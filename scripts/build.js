@@ -35,23 +35,20 @@ for (const name of ['score', 'train']) {
   embed(name, `${name}Binary`, readFileSync(`build/${name}.wasm`, 'base64'));
 }
 
+/** A plugin that bundles `contents` in place of each file whose path matches. */
+const replacing = (filter, contents) => ({
+  name: 'replacing',
+  setup: (bundler) => bundler.onLoad({ filter }, () => ({ contents })),
+});
+
 // A worker starts no workers, so its own bundle gets an empty source.
-const noWorker = {
-  name: 'no-worker',
-  setup(bundler) {
-    bundler.onResolve({ filter: /generated\/worker\.js$/ }, () => ({ path: 'worker', namespace: 'empty' }));
-    bundler.onLoad({ filter: /./, namespace: 'empty' }, () => ({
-      contents: 'export const workerSource = ""',
-    }));
-  },
-};
+embed('worker', 'workerSource', '');
 const worker = await build({
   ...common,
   entryPoints: ['src/worker.ts'],
   format: 'iife',
   minify: true,
   write: false,
-  plugins: [noWorker],
 });
 embed('worker', 'workerSource', worker.outputFiles[0].text);
 embed('version', 'version', manifest.version);
@@ -77,6 +74,27 @@ for (const { path, text } of outputFiles) {
   const code = text.replace(/^import "\.[^"]*";\n/gm, '');
   writeFileSync(path, code, { mode: code.startsWith('#!') ? 0o755 : 0o644 });
 }
+
+// The whole command as one file, for machines that have Node and no node_modules. It leaves out the pages' scripts.
+const notice = 'This page needs the full extreme-logistic package. Write it again with `npx elr`.';
+await build({
+  ...common,
+  stdin: {
+    contents:
+      "import { main } from './cli/main.js'; main(process.argv).then((code) => { process.exitCode = code; });",
+    resolveDir: 'src',
+  },
+  platform: 'node',
+  format: 'cjs',
+  minify: true,
+  outfile: 'dist/spark/elr.cjs',
+  plugins: [
+    replacing(
+      /report[\\/]generated[\\/]/,
+      `export const script = ${JSON.stringify(`document.body.textContent = ${JSON.stringify(notice)};`)};`,
+    ),
+  ],
+});
 
 const typescript = dirname(createRequire(import.meta.url).resolve('typescript/package.json'));
 execFileSync(process.execPath, [join(typescript, 'bin/tsc'), '--noCheck'], { stdio: 'inherit' });
