@@ -1,15 +1,22 @@
-// Compiles the kernels, embeds them and the worker as strings, then bundles each entry with its declarations.
-import { execFileSync } from 'node:child_process';
+// Compiles the kernels, embeds them, the worker and the pages as strings, then writes each form of the package.
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { writeBundles } from './bundles.js';
+import { writeDeclarations } from './declarations.js';
+import { noteBundled, writeNotices } from './notices.js';
 import { embedPages } from './pages.js';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
-const common = { bundle: true, target: 'es2022', logLevel: 'warning' };
+const common = {
+  absWorkingDir: process.cwd(),
+  bundle: true,
+  target: 'es2022',
+  logLevel: 'warning',
+  plugins: [noteBundled],
+};
 
 function embed(name, constant, text) {
   mkdirSync('src/engine/generated', { recursive: true });
@@ -35,12 +42,6 @@ for (const name of ['score', 'train']) {
   embed(name, `${name}Binary`, readFileSync(`build/${name}.wasm`, 'base64'));
 }
 
-/** A plugin that bundles `contents` in place of each file whose path matches. */
-const replacing = (filter, contents) => ({
-  name: 'replacing',
-  setup: (bundler) => bundler.onLoad({ filter }, () => ({ contents })),
-});
-
 // A worker starts no workers, so its own bundle gets an empty source.
 embed('worker', 'workerSource', '');
 const worker = await build({
@@ -55,46 +56,12 @@ embed('version', 'version', manifest.version);
 await embedPages(common);
 
 rmSync('dist', { recursive: true, force: true });
-const entries = Object.values(manifest.exports).flatMap((entry) => entry.default ?? []);
-const { outputFiles } = await build({
-  ...common,
-  write: false,
-  entryPoints: [...entries, manifest.bin.elr].map((file) => file.replace(/^.*dist\/(.*)\.js$/, 'src/$1.ts')),
-  format: 'esm',
-  platform: 'neutral',
-  packages: 'external',
-  external: ['node:*'],
-  splitting: true,
-  chunkNames: 'chunks/[name]-[hash]',
-  outdir: 'dist',
-});
-for (const { path, text } of outputFiles) {
-  mkdirSync(dirname(path), { recursive: true });
-  // No chunk has side effects, and bundlers warn of imports that are there only for those.
-  const code = text.replace(/^import "\.[^"]*";\n/gm, '');
-  writeFileSync(path, code, { mode: code.startsWith('#!') ? 0o755 : 0o644 });
-}
-
-// The whole command as one file, for machines that have Node and no node_modules. It leaves out the pages' scripts.
-const notice = 'This page needs the full extreme-logistic package. Write it again with `npx elr`.';
-await build({
-  ...common,
-  stdin: {
-    contents:
-      "import { main } from './cli/main.js'; main(process.argv).then((code) => { process.exitCode = code; });",
-    resolveDir: 'src',
-  },
-  platform: 'node',
-  format: 'cjs',
-  minify: true,
-  outfile: 'dist/spark/elr.cjs',
-  plugins: [
-    replacing(
-      /report[\\/]generated[\\/]/,
-      `export const script = ${JSON.stringify(`document.body.textContent = ${JSON.stringify(notice)};`)};`,
-    ),
-  ],
-});
-
-const typescript = dirname(createRequire(import.meta.url).resolve('typescript/package.json'));
-execFileSync(process.execPath, [join(typescript, 'bin/tsc'), '--noCheck'], { stdio: 'inherit' });
+/** Each entry has a file of its name in src. */
+const entries = Object.entries(manifest.exports)
+  .filter(([, forms]) => forms.default)
+  .map(([path, forms]) => ({ name: path.slice(2) || 'index', forms }));
+await Promise.all([
+  writeBundles(common, entries, Object.keys(manifest.dependencies)),
+  writeDeclarations(entries.map(({ name }) => name)),
+]);
+writeNotices('dist/THIRD-PARTY-NOTICES.txt');

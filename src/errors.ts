@@ -25,14 +25,23 @@ export type ErrorCode =
   /** The caller's `signal` fired. */
   | 'ABORTED';
 
+const BRAND = Symbol.for('extreme-logistic.error');
+
 /** The one error class that this package throws. */
 export class ElrError extends Error {
+  /** A program may hold several copies of this class: from `import`, from `require` and from a script tag. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    // biome-ignore lint/complexity/noThisInStatic: a user's subclass keeps the usual meaning
+    return this === ElrError ? BRAND in Object(value) : super[Symbol.hasInstance](value);
+  }
+
   override readonly name = 'ElrError';
   readonly code: ErrorCode;
 
   constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
     super(message, options);
     this.code = code;
+    Object.defineProperty(this, BRAND, {});
   }
 }
 

@@ -1,10 +1,9 @@
 import { instantiateSync } from '@assemblyscript/loader';
 import { ElrError } from '../errors.js';
-import { fromBase64 } from './base64.js';
+import { type Binary, compile } from './binary.js';
 import type { ScoreKernels } from './kernels.js';
 
 const PAGE_BYTES = 65536;
-const compiled = new Map<string, WebAssembly.Module>();
 
 export const roundUp = (value: number, step: number): number => Math.ceil(value / step) * step;
 
@@ -20,10 +19,9 @@ export class Arena<Kernels extends ScoreKernels = ScoreKernels> {
   private readonly memory: WebAssembly.Memory;
   private readonly base: number;
 
-  constructor(binary: string) {
+  constructor(binary: Binary) {
     try {
-      const module = compiled.get(binary) ?? new WebAssembly.Module(fromBase64(binary));
-      compiled.set(binary, module);
+      const module = compile(binary);
       this.memory = new WebAssembly.Memory({ initial: 1 });
       // The raw exports: the loader's wrappers would allocate on every call.
       this.kernels = instantiateSync(module, { env: { memory: this.memory } }).instance.exports as never;

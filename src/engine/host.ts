@@ -67,6 +67,7 @@ export function parentPort(): Port {
 export function pause(): Promise<void> {
   return new Promise((resolve) => {
     if (typeof setImmediate === 'function') setImmediate(resolve);
+    else if (typeof MessageChannel !== 'function') setTimeout(resolve);
     else {
       const { port1, port2 } = new MessageChannel();
       port1.onmessage = () => {
