@@ -1,4 +1,4 @@
-// The file container; docs/model-file.md has the layout. Reading it executes nothing.
+// The file container; docs/file-formats.md has the layout. Reading it executes nothing.
 import { ElrError } from '../errors.js';
 
 const MAGIC = '\x89ELR\r\n\x1a\n';
@@ -58,36 +58,36 @@ export const isContainer = (start: Uint8Array): boolean =>
 
 const refuse = (text: string): ElrError => new ElrError('BAD_MODEL', text);
 
-/** `bytes` must start at the beginning of its buffer. */
-export function readContainer(bytes: Uint8Array): Container {
+/** `bytes` must start at the beginning of its buffer. `kind` is what the file is expected to be, for messages. */
+export function readContainer(bytes: Uint8Array, kind = 'model'): Container {
   const start = String.fromCharCode(...bytes.subarray(0, 64));
-  if (!start) throw refuse('The model file is empty.');
+  if (!start) throw refuse(`The ${kind} file is empty.`);
   if (!MAGIC.startsWith(start.slice(0, MAGIC.length))) {
     const page = /^(\xef\xbb\xbf)?\s*</.test(start);
     throw refuse(
       page
-        ? 'This is a web page, not a model: check the address it came from.'
-        : 'This is not an extreme-logistic model file.',
+        ? `This is a web page, not a ${kind} file: check the address it came from.`
+        : `This is not an extreme-logistic ${kind} file.`,
     );
   }
   if (bytes.length < PREFIX_BYTES)
-    throw refuse(`The model file is truncated: it has only ${bytes.length} bytes.`);
+    throw refuse(`The ${kind} file is truncated: it has only ${bytes.length} bytes.`);
   const [version, expected, length, headerLength] = new Uint32Array(bytes.buffer, MAGIC.length, 4);
   if (version > FORMAT_VERSION) {
-    const found = `The model file has format version ${version}, and this release reads up to ${FORMAT_VERSION}`;
+    const found = `The ${kind} file has format version ${version}, and this release reads up to ${FORMAT_VERSION}`;
     throw new ElrError('UNSUPPORTED_MODEL', `${found}. Update extreme-logistic.`);
   }
   if (bytes.length < length)
-    throw refuse(`The model file is truncated: it has ${bytes.length} of ${length} bytes.`);
+    throw refuse(`The ${kind} file is truncated: it has ${bytes.length} of ${length} bytes.`);
   if (version < 1 || checksum(bytes) !== expected)
-    throw refuse('The model file is corrupt: its checksum does not match.');
+    throw refuse(`The ${kind} file is corrupt: its checksum does not match.`);
 
   let at = PREFIX_BYTES + headerLength;
   const { meta, sections } = JSON.parse(new TextDecoder().decode(bytes.subarray(PREFIX_BYTES, at)));
   const entries = (sections as Section[]).map(([name, size, count]) => {
     const end = at + size * count;
     if (!(end >= at && end <= length))
-      throw refuse('The model file is corrupt: a section runs past its end.');
+      throw refuse(`The ${kind} file is corrupt: a section runs past its end.`);
     const { buffer } = bytes.slice(at, end);
     at = end;
     return [name, size === 4 ? new Float64Array(new Float32Array(buffer)) : new Float64Array(buffer)];

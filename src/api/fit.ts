@@ -1,13 +1,11 @@
-import { type Dataset, type DatasetOptions, surveyData } from '../data/dataset.js';
+import { type DatasetOptions, surveyData } from '../data/dataset.js';
 import { type Data, openData } from '../data/memory-table.js';
 import { assignRoles, type RoleOptions } from '../data/roles.js';
 import type { ClassOutcome, Input } from '../data/schema.js';
 import type { Table } from '../data/table.js';
 import { ElrError, quote } from '../errors.js';
-import type { HeldOut, Learner, Run, TrainingData } from '../learners/contract.js';
-import { type Link, probabilitiesOf } from '../learners/link.js';
-import { columnOf } from '../linalg/matrix.js';
-import { checkThresholdRule, chooseThreshold, type ThresholdRule } from '../metrics/threshold.js';
+import type { Learner, Run, TrainingData } from '../learners/contract.js';
+import { checkThresholdRule, type ThresholdRule } from '../metrics/threshold.js';
 import {
   BOOLEAN,
   checkOptions,
@@ -19,16 +17,15 @@ import {
   OBJECT,
   oneOf,
   POSITIVE,
+  type Rule,
   rule,
   suggestion,
 } from '../options.js';
-import { writeContainer } from './container.js';
-import { LEARNERS, type LearnerName, type LearnerOptions, load } from './learners.js';
-import type { Meta } from './model.js';
+import { describeFit, type Fitted, toModel } from './fitted.js';
+import { LEARNERS, type LearnerName, type LearnerOptions } from './learners.js';
 import { RUN_RULES, type RunOptions, withRun } from './run.js';
-import { type Fitted, fitSurvival } from './survival.js';
+import { fitSurvival } from './survival.js';
 import { CENSORING_RULES, type CensoringOptions, checkSurvivalOptions, HORIZON } from './survival-options.js';
-import { tuningFigures } from './tuning-figures.js';
 import type { Classifier, Model, Regressor, SurvivalModel } from './types.js';
 
 /** The options of `fit`. Each learner refuses those that it does not use. */
@@ -76,7 +73,10 @@ const COMMON_RULES = {
 };
 
 /** Checks the options, and drops those that are undefined so that they hide no default. */
-export function checkFitOptions(options: FitOptions): FitOptions & { model: LearnerName } {
+export function checkFitOptions(
+  options: FitOptions,
+  more?: Record<string, Rule>,
+): FitOptions & { model: LearnerName } {
   const model = options?.model ?? 'ls-elr';
   if (!Object.hasOwn(LEARNERS, model)) {
     const hint =
@@ -84,7 +84,11 @@ export function checkFitOptions(options: FitOptions): FitOptions & { model: Lear
     throw new ElrError('BAD_OPTION', `There is no model ${quote(model)}.${hint}`);
   }
   const isCox = model === 'cox';
-  checkOptions(options, { ...COMMON_RULES, ...(!isCox && CENSORING_RULES), ...LEARNERS[model].rules }, model);
+  checkOptions(
+    options,
+    { ...COMMON_RULES, ...(!isCox && CENSORING_RULES), ...LEARNERS[model].rules, ...more },
+    model,
+  );
   checkSurvivalOptions(options);
   if (isCox && options.horizon === undefined) {
     const needs = '"time", "event" and "horizon" (--time, --event, --horizon)';
@@ -107,36 +111,6 @@ export function checkTwoClasses(outcome: ClassOutcome, threshold?: ThresholdRule
   );
 }
 
-/** Applies a threshold's rule to scores that the model did not learn from. */
-export function thresholdFor(
-  rule: ThresholdRule,
-  { positive }: ClassOutcome,
-  link: Link,
-  { rows, scores }: Omit<HeldOut, 'folds'>,
-): number {
-  const actual = rows.targets.map((label) => (label === positive ? 1 : 0));
-  return chooseThreshold(
-    rule,
-    actual,
-    columnOf(probabilitiesOf(link, positive, scores), positive, 2),
-    rows.weights,
-  );
-}
-
-function prevalenceOf({ outcome, classWeights }: Dataset): number | undefined {
-  if (outcome.kind !== 'classifier' || classWeights.length > 2) return undefined;
-  return classWeights[outcome.positive] / (classWeights[0] + classWeights[1]);
-}
-
-function explainSingular(cause: unknown): never {
-  if (!(cause instanceof ElrError && cause.code === 'SINGULAR')) throw cause;
-  const likely =
-    'Most likely "gamma" (--gamma) is extreme, unscaled inputs are huge, or a few rows hold nearly all the weight.';
-  throw new ElrError('SINGULAR', `The model's equations cannot be solved. ${likely} ${cause.message}`, {
-    cause,
-  });
-}
-
 function countDeclared({ names, declared }: Table, inputs: readonly Input[]): TrainingData['declaredLevels'] {
   if (!declared) return undefined;
   const counts = new Map(
@@ -151,25 +125,8 @@ async function fitTargets(
   options: FitOptions,
   run: Run,
 ): Promise<Fitted> {
-  const { outcome } = dataset;
-  const { threshold = 0.5 } = options;
-  if (outcome.kind === 'classifier') checkTwoClasses(outcome, options.threshold);
-  const trained = await learner.fit(dataset, options, run);
-  const { link, heldOut } = trained;
-  return {
-    ...trained,
-    threshold:
-      outcome.kind === 'classifier' && heldOut
-        ? thresholdFor(threshold, outcome, link, heldOut)
-        : Number(threshold),
-    details: {
-      classRows: outcome.kind === 'classifier' ? dataset.classRows : undefined,
-      prevalence: prevalenceOf(dataset),
-      thresholdRule: typeof threshold === 'number' ? undefined : threshold,
-      ...trained.details,
-      tuning: tuningFigures(dataset, trained),
-    },
-  };
+  if (dataset.outcome.kind === 'classifier') checkTwoClasses(dataset.outcome, options.threshold);
+  return describeFit(dataset, await learner.fit(dataset, options, run), options.threshold);
 }
 
 /** Trains a model: of survival with a `horizon`, a regressor with `task: 'regression'`, and otherwise a classifier. */
@@ -193,21 +150,8 @@ export async function fit(data: Data, given: FitOptions = {}): Promise<Model> {
       return run.report('reading', rows);
     };
     const dataset = await surveyData(roles, options, { ...run, onRows });
-    const { inputs, outcome, rows, leftOut } = dataset;
-    const training = { ...dataset, declaredLevels: countDeclared(roles.table, inputs) };
-    const fitting = (outcome.kind === 'survival' ? fitSurvival : fitTargets)(learner, training, options, run);
-    const { link, threshold = 0.5, details, state, arrays } = await fitting.catch(explainSingular);
-    const summary = { rows, leftOut, seed: run.seed, ...details, warnings };
-    const meta: Meta = {
-      type: 'model',
-      learner: options.model,
-      inputs,
-      outcome,
-      link,
-      threshold,
-      summary,
-      state,
-    };
-    return load(writeContainer({ meta, arrays }));
+    const training = { ...dataset, declaredLevels: countDeclared(roles.table, dataset.inputs) };
+    const fitting = dataset.outcome.kind === 'survival' ? fitSurvival : fitTargets;
+    return toModel(options.model, dataset, fitting(learner, training, options, run), run.seed, warnings);
   });
 }

@@ -44,7 +44,7 @@ export function coreOf(model: Model): Core {
   throw new ElrError('BAD_OPTION', 'The model must come from fit or load.');
 }
 
-function freeze<T>(value: T): T {
+export function freeze<T>(value: T): T {
   if (typeof value === 'object' && value !== null) Object.values(Object.freeze(value)).forEach(freeze);
   return value;
 }
@@ -153,6 +153,8 @@ function build(bytes: Uint8Array<ArrayBuffer>, restorer: (learner: string) => Re
   const container = readContainer(bytes);
   const meta = freeze(container.meta as Meta);
   const { learner, inputs, outcome, summary, state } = meta;
+  if (['spec', 'sums'].includes(meta.type))
+    throw new ElrError('BAD_MODEL', `This is a ${meta.type} file. A model comes from solving sums.`);
   // First, since a newer learner's header may be one that this release does not know.
   const restore = restorer(learner);
   checkSaved(isSound(meta) && !Object.values(container.arrays).some((values) => values.includes(NaN)));
@@ -185,7 +187,7 @@ function build(bytes: Uint8Array<ArrayBuffer>, restorer: (learner: string) => Re
 }
 
 /** A private copy of a saved model's bytes. */
-function bytesOf(saved: unknown): Uint8Array<ArrayBuffer> {
+export function bytesOf(saved: unknown): Uint8Array<ArrayBuffer> {
   if (ArrayBuffer.isView(saved))
     return new Uint8Array(new Uint8Array(saved.buffer, saved.byteOffset, saved.byteLength));
   if ('byteLength' in Object(saved)) return bytesOf(new Uint8Array(saved as ArrayBuffer));

@@ -32,14 +32,17 @@ export interface RunOptions {
 
 export const THREADS = wholeNumber(1, 256);
 
-export const RUN_RULES = {
-  seed: SEED,
+/** How work is run, where the result is decided elsewhere. */
+export type WorkOptions = Omit<RunOptions, 'seed' | 'precision'>;
+
+export const WORK_RULES = {
   threads: THREADS,
-  precision: PRECISION,
   signal: rule('an AbortSignal', (value) => typeof Object(value).aborted === 'boolean'),
   onProgress: FUNCTION,
   onWarning: FUNCTION,
 };
+
+export const RUN_RULES = { ...WORK_RULES, seed: SEED, precision: PRECISION };
 
 /** Multiplications that repay the start of one more thread. */
 const WORK_PER_THREAD = 5e9;
@@ -63,7 +66,7 @@ export function checkAbort(signal?: AbortSignal): void {
 export async function withRun<T>(
   options: RunOptions,
   wantsHeldOut: boolean,
-  work: (run: Run, warnings: readonly Warning[]) => Promise<T>,
+  work: (run: Run, warnings: Warning[]) => Promise<T>,
 ): Promise<T> {
   const warnings: Warning[] = [];
   let crew: Crew | undefined;

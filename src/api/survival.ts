@@ -1,30 +1,24 @@
 // A fit to censored follow-up. Each horizon becomes two classes with censoring weights, which any learner can fit.
 import { type CensoringWeights, prepareCensoring } from '../censoring/weights.js';
-import type { Dataset } from '../data/dataset.js';
+import type { Dataset, Totals } from '../data/dataset.js';
 import type { FollowUp } from '../data/follow-up.js';
 import { horizonView } from '../data/horizon-view.js';
 import type { SurvivalOutcome } from '../data/schema.js';
 import { ElrError, quote, type Warning } from '../errors.js';
-import type { Learner, Parts, Run, Trained } from '../learners/contract.js';
+import type { Learner, Run, Trained } from '../learners/contract.js';
 import { cox, termMatrix } from '../learners/cox.js';
 import { restoreNetwork } from '../learners/extreme/restore.js';
 import { joinNetworks, SharedLayer } from '../learners/extreme/shared-layer.js';
-import type { Link } from '../learners/link.js';
 import { learnCoding } from '../learners/logistic/terms.js';
 import { joinSideBySide } from '../learners/side-by-side.js';
 import { dot, sum } from '../linalg/matrix.js';
+import type { Fitted } from './fitted.js';
 import type { LearnerOptions } from './learners.js';
 import type { CensoringOptions } from './survival-options.js';
 import { tuningFigures } from './tuning-figures.js';
-import type { HorizonSummary, Summary } from './types.js';
+import type { HorizonSummary } from './types.js';
 
 type Options = LearnerOptions & CensoringOptions;
-
-export interface Fitted extends Parts {
-  readonly link: Link;
-  readonly threshold?: number;
-  readonly details: Omit<Summary, 'rows' | 'leftOut' | 'seed' | 'warnings'>;
-}
 
 function countAt(
   { time, event }: FollowUp,
@@ -37,7 +31,7 @@ function countAt(
   return { horizon, events, survivors: time.length - events - censored, censored, prevalence };
 }
 
-function checkBothOccur({ horizon, events, survivors }: HorizonSummary): void {
+export function checkBothOccur({ horizon, events, survivors }: HorizonSummary): void {
   if (events > 0 && survivors > 0) return;
   const found = events > 0 ? 'No row is known to be free of the event at' : 'No row has its event by';
   throw new ElrError(
@@ -57,6 +51,7 @@ function refuseBlankAsCensored({ followUp, leftOut, outcome }: Dataset): void {
 }
 
 async function fitByCox(data: Dataset, options: Options, run: Run): Promise<Fitted> {
+  refuseBlankAsCensored(data);
   const followUp = data.followUp as FollowUp;
   const weigh = prepareCensoring(followUp.time, followUp.event, {
     weights: followUp.weights,
@@ -71,7 +66,7 @@ async function fitByCox(data: Dataset, options: Options, run: Run): Promise<Fitt
 }
 
 /** Passes on each warning once. One that is about a horizon's own fit says which. */
-function warnOnce(run: Run, several: boolean): (warning: Warning, horizon?: number) => void {
+export function warnOnce(run: Run, several: boolean): (warning: Warning, horizon?: number) => void {
   const said = new Set<string>();
   return (warning, horizon) => {
     const general = warning.code === 'repeated-rows';
@@ -82,18 +77,19 @@ function warnOnce(run: Run, several: boolean): (warning: Warning, horizon?: numb
   };
 }
 
-export async function fitSurvival(
-  learner: Learner<LearnerOptions>,
-  data: Dataset,
-  options: Options,
-  run: Run,
-): Promise<Fitted> {
+/** Follow-up as two weighted classes at each horizon. */
+export interface Horizons {
+  readonly counts: readonly HorizonSummary[];
+  /** The first draws the hidden layer for all, so it is the horizon whose rarer class has the most rows. */
+  readonly order: readonly number[];
+  view(k: number): Dataset;
+}
+
+export async function weighHorizons(data: Dataset, options: CensoringOptions, run: Run): Promise<Horizons> {
   refuseBlankAsCensored(data);
-  if (learner === cox) return fitByCox(data, options, run);
-  const { censoring = 'marginal', weighting = 'ipcw', truncate } = options;
+  const { censoring, weighting, truncate } = options;
   const followUp = data.followUp as FollowUp;
   const { event, horizons } = data.outcome as SurvivalOutcome;
-  const warn = warnOnce(run, horizons.length > 1);
   // Clipped, since one wild reading would otherwise decide that row's weight.
   const x =
     censoring === 'conditional'
@@ -105,38 +101,69 @@ export async function fitSurvival(
     weights: followUp.weights,
     truncate,
   });
-  const byHorizon = horizons.map((horizon): HorizonSummary => {
+  const counts = horizons.map((horizon): HorizonSummary => {
     const weighed = weigh(horizon);
-    const counts = countAt(followUp, horizon, weighed);
-    checkBothOccur(counts);
-    for (const warning of weighed.warnings) warn(warning);
-    return { ...counts, effectiveSampleSize: weighed.effectiveSampleSize };
+    const found = countAt(followUp, horizon, weighed);
+    checkBothOccur(found);
+    for (const warning of weighed.warnings) run.warn(warning);
+    return { ...found, effectiveSampleSize: weighed.effectiveSampleSize };
   });
+  const rarer = (k: number): number => Math.min(counts[k].events, counts[k].survivors);
+  return {
+    counts,
+    order: [...horizons.keys()].sort((a, b) => rarer(b) - rarer(a)),
+    view(k) {
+      const { labels, weights } = weigh(horizons[k]);
+      return horizonView(data, event, labels, weights);
+    },
+  };
+}
 
-  // The first fit draws the hidden layer for all, so it is the one whose rarer class has the most rows.
-  const rarer = (k: number): number => Math.min(byHorizon[k].events, byHorizon[k].survivors);
-  const shared = learner.restore === restoreNetwork ? new SharedLayer() : undefined;
-  const withShared = { ...options, shared };
-  const fits: Trained[] = [];
-  for (const k of [...horizons.keys()].sort((a, b) => rarer(b) - rarer(a))) {
-    const { labels, weights } = weigh(horizons[k]);
-    const view = horizonView(data, event, labels, weights);
-    const trained = await learner.fit(view, withShared, {
-      ...run,
-      warn: (warning) => warn(warning, horizons[k]),
-    });
-    byHorizon[k] = { ...byHorizon[k], ...trained.details, tuning: tuningFigures(view, trained) };
-    fits[k] = { ...trained, heldOut: undefined };
-  }
+/** One horizon's fit, as much of it as the model keeps. */
+export const describeHorizon = (view: Totals, trained: Trained): Fitted => ({
+  state: trained.state,
+  arrays: trained.arrays,
+  link: trained.link,
+  details: { ...trained.details, tuning: tuningFigures(view, trained) },
+});
+
+/** `shared` says that the fits are networks on one hidden layer. */
+export function joinHorizons(
+  fits: readonly Fitted[],
+  counts: readonly HorizonSummary[],
+  shared: boolean,
+  { censoring = 'marginal', weighting = 'ipcw' }: CensoringOptions = {},
+): Fitted {
   return {
     ...(shared ? joinNetworks : joinSideBySide)(fits),
     link: fits.map(({ link }) => link[0]),
     details: {
       holdsRows: fits.some(({ details }) => details.holdsRows),
-      hidden: shared && Math.max(...fits.map(({ details }) => details.hidden ?? 0)),
+      hidden: shared ? Math.max(...fits.map(({ details }) => details.hidden ?? 0)) : undefined,
       censoring,
       weighting,
-      byHorizon,
+      byHorizon: counts.map((part, k) => ({ ...part, ...fits[k].details })),
     },
   };
+}
+
+export async function fitSurvival(
+  learner: Learner<LearnerOptions>,
+  data: Dataset,
+  options: Options,
+  run: Run,
+): Promise<Fitted> {
+  if (learner === cox) return fitByCox(data, options, run);
+  const { horizons } = data.outcome as SurvivalOutcome;
+  const warn = warnOnce(run, horizons.length > 1);
+  const { counts, order, view } = await weighHorizons(data, options, { ...run, warn });
+  const shared = learner.restore === restoreNetwork ? new SharedLayer() : undefined;
+  const withShared = { ...options, shared };
+  const fits: Fitted[] = [];
+  for (const k of order) {
+    const classes = view(k);
+    const own: Run = { ...run, warn: (warning) => warn(warning, horizons[k]) };
+    fits[k] = describeHorizon(classes, await learner.fit(classes, withShared, own));
+  }
+  return joinHorizons(fits, counts, shared !== undefined, options);
 }

@@ -1,6 +1,6 @@
 // What a fit's own out-of-fold scores say of it.
 
-import type { Dataset } from '../data/dataset.js';
+import type { Totals } from '../data/dataset.js';
 import type { ClassOutcome } from '../data/schema.js';
 import type { Trained } from '../learners/contract.js';
 import { probabilitiesOf } from '../learners/link.js';
@@ -9,7 +9,7 @@ import { classificationMetrics } from '../metrics/classification.js';
 import { regressionMetrics } from '../metrics/regression.js';
 import type { Summary } from './types.js';
 
-export function tuningFigures({ outcome }: Dataset, { link, heldOut }: Trained): Summary['tuning'] {
+export function tuningFigures({ outcome }: Totals, { link, heldOut }: Trained): Summary['tuning'] {
   if (!heldOut) return undefined;
   const { rows, scores, folds } = heldOut;
   const { targets, weights } = rows;

@@ -40,6 +40,8 @@ export interface CensoringWeights {
   readonly warnings: readonly Warning[];
 }
 
+export const DEFAULT_TRUNCATE = 20;
+
 const RULES = {
   x: rule('a matrix', (x) => typeof x === 'object' && x !== null),
   method: oneOf('ipcw', 'paper'),
@@ -103,7 +105,7 @@ export function prepareCensoring(
   options: CensoringOptions = {},
 ): (horizon: number) => CensoringWeights {
   checkOptions(options, RULES, 'censoringWeights');
-  const { method = 'ipcw', truncate = 20 } = options;
+  const { method = 'ipcw', truncate = DEFAULT_TRUNCATE } = options;
   const followUp = readFollowUp(time, event);
   const given = readWeights(options.weights, followUp.rows);
   const x = options.x && toMatrix(options.x, 'x');

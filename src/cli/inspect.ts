@@ -1,12 +1,15 @@
 import type { Command } from 'commander';
 import { isContainer } from '../api/container.js';
+import { load } from '../api/learners.js';
+import { isStep, partsOf } from '../api/sums/files.js';
 import { type ColumnDescription, describeTable } from '../data/describe.js';
 import type { ByteSource } from '../data/read/index.js';
 import { DAY_MS, isoDate } from '../data/values.js';
-import { loadSource } from '../node/files.js';
+import { readSaved } from '../node/files.js';
 import { openDataArgument, replayable, withReadFlags } from './data.js';
 import { inputTable, modelFacts, modelLines } from './describe.js';
 import { list } from './flags.js';
+import { stepFacts, stepLines } from './sums-text.js';
 import { brief, columns, count, showResult, showWarning } from './terminal.js';
 
 interface Flags {
@@ -53,15 +56,22 @@ function tableText(rows: number, described: readonly ColumnDescription[]): strin
 export function addInspect(program: Command): void {
   const command = program
     .command('inspect')
-    .description('describe a saved model, or show how each column of a table is understood')
-    .argument('<file>', 'a model or a table')
+    .description('describe a saved model, spec or sums, or show how each column of a table is understood')
+    .argument('<file>', 'a model, a spec, sums or a table')
     .option('--categorical <columns>', 'columns whose numbers are codes', list)
     .option('--case-sensitive', 'keep levels apart that differ only in letter case')
     .option('--json', 'print the result as JSON');
   withReadFlags(command).action(async (argument: string, all: Flags) => {
     const file = await replayable(argument);
     if (await isModelFile(file)) {
-      const model = await loadSource(file);
+      const saved = await readSaved(file, (bytes) => (isStep(bytes) ? partsOf(bytes) : load(bytes)));
+      if ('plan' in saved)
+        return showResult(
+          stepFacts(saved),
+          all.json,
+          () => `${columns(stepLines(saved))}\n\n${inputTable(stepFacts(saved).inputs)}`,
+        );
+      const model = saved;
       const warnings = model.summary.warnings.map(({ message }) => ['Warning', message]);
       return showResult(
         modelFacts(model),

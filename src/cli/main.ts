@@ -8,6 +8,7 @@ import { addExplain } from './explain.js';
 import { addInspect } from './inspect.js';
 import { addPredict } from './predict.js';
 import { addRecalibrate } from './recalibrate.js';
+import { addSumsCommands } from './sums.js';
 import { clearProgress, printable } from './terminal.js';
 import { addTrain } from './train.js';
 import { addValidate } from './validate.js';
@@ -40,6 +41,7 @@ export async function main(argv: readonly string[]): Promise<number> {
     addRecalibrate,
     addExplain,
     addInspect,
+    addSumsCommands,
     addClinical,
   ])
     add(program);

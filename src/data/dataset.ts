@@ -12,7 +12,14 @@ import {
   targetReader,
 } from './outcome-survey.js';
 import { createRandom } from './random.js';
-import { groupReader, type LeftOut, type Roles, type UsableBatch, usableBatches } from './roles.js';
+import {
+  groupReader,
+  type LeftOut,
+  leftOutWarnings,
+  type Roles,
+  type UsableBatch,
+  usableBatches,
+} from './roles.js';
 import { Reservoir, type Rows } from './rows.js';
 import type { Input } from './schema.js';
 
@@ -38,16 +45,23 @@ export interface DatasetOptions extends OutcomeOptions {
 
 export interface Observer {
   readonly seed: number;
+  /** Makes each group's number a hash of its name, and so the same in any other table. */
+  readonly hashGroups?: boolean;
   warn(warning: Warning): void;
   /** Called after each batch with the rows so far. */
   onRows(rows: number): Promise<void>;
 }
+
+/** What tuning needs to know of the rows that a model is fitted to. */
+export type Totals = Pick<Dataset, 'outcome' | 'rows' | 'classRows' | 'classWeights'>;
 
 export interface Dataset extends OutcomeFacts {
   readonly inputs: readonly Input[];
   readonly facts: readonly ColumnFacts[];
   readonly rows: number;
   readonly leftOut: LeftOut;
+  /** What `classWeights` multiplied each class's weights by. */
+  readonly classFactors: readonly number[];
   /** How many groups there are, up to a large bound; undefined if rows are not grouped. */
   readonly groups?: number;
   /** A seeded, uniform sample. If it has all the rows, they are in order. */
@@ -103,7 +117,7 @@ async function scan(roles: Roles, options: DatasetOptions, texts: Set<number>, o
   const reservoir = new Reservoir(sampleCapacity(surveys.length), createRandom(observer.seed).integer);
   const leftOut = { missingTarget: 0, zeroWeight: 0 };
   const groups = new Map<string, number>();
-  const readGroups = groupReader(roles, NUMBERED_GROUPS, groups);
+  const readGroups = groupReader(roles, observer.hashGroups ? 0 : NUMBERED_GROUPS, groups);
   const toRows = (
     { batch, weights, positions }: UsableBatch,
     values: Float64Array,
@@ -155,10 +169,7 @@ export async function surveyData(
     return found ? { ...found, survey, at } : [];
   });
   if (kept.length === 0) throw new ElrError('BAD_DATA', 'No input column is left to learn from.');
-  if (leftOut.missingTarget > 0) {
-    const message = `Rows left out because they have no target: ${leftOut.missingTarget}.`;
-    observer.warn({ code: 'missing-target', value: leftOut.missingTarget, message });
-  }
+  for (const warning of leftOutWarnings(leftOut)) observer.warn(warning);
 
   for (const { survey, at } of kept) survey.recodeColumn(raw.values, at, surveys.length);
   const isKept = surveys.map(() => false);
@@ -185,6 +196,7 @@ export async function surveyData(
     facts: kept.map((column) => column.facts),
     rows,
     leftOut,
+    classFactors: factors,
     groups: roles.group === undefined ? undefined : scanned.groups.size,
     sample,
     async *blocks() {

@@ -1,5 +1,5 @@
 // Which column does what, and which rows can be used.
-import { ElrError, quote } from '../errors.js';
+import { ElrError, quote, type Warning } from '../errors.js';
 import { describeCell, findColumn, readNumbers, selectRows } from './columns.js';
 import { type Opened, withColumn } from './memory-table.js';
 import { hashText } from './random.js';
@@ -32,6 +32,11 @@ export interface Roles {
 export interface LeftOut {
   missingTarget: number;
   zeroWeight: number;
+}
+
+export function leftOutWarnings({ missingTarget: value }: LeftOut): Warning[] {
+  const message = `Rows left out because they have no target: ${value}.`;
+  return value > 0 ? [{ code: 'missing-target', value, message }] : [];
 }
 
 function targetNames(

@@ -33,6 +33,11 @@ export interface ScalingOptions {
   readonly clip?: boolean;
 }
 
+export interface EncodingOptions extends ScalingOptions {
+  /** Rows that the survey never saw will be summed too, so every column gets bounds that its features fit within. */
+  readonly openEnded?: boolean;
+}
+
 export const SCALING_RULES = { scale: oneOf(true, false, 'standard'), clip: BOOLEAN };
 
 /** How one column is to be encoded. */
@@ -113,6 +118,13 @@ function planNumber(
     : { ...plan, bounds, squash, spread };
 }
 
+/** A column with no bounds gets them one width of its range beyond each end. */
+function withHeadroom(plan: Plan): Plan {
+  const [low, high] = plan.range;
+  const range = [2 * low - high, 2 * high - low] as const;
+  return { ...plan, range, bounds: plan.bounds ?? range };
+}
+
 function skew(values: Float64Array): number {
   const mean = sum(values) / values.length;
   let [second, third] = [0, 0];
@@ -144,7 +156,7 @@ function moments(raw: Float64Array, { data, cols }: Matrix): [number, number][] 
  * With `scale: false` the columns are still brought to a common size, which 16-bit arithmetic needs; whoever
  * makes the hidden layer undoes that with `affineParts`. Without `flagBlanks`, numbers map to columns one to one.
  */
-export function learnEncoding(data: Dataset, options: ScalingOptions, flagBlanks: boolean): Encoding {
+export function learnEncoding(data: Dataset, options: EncodingOptions, flagBlanks: boolean): Encoding {
   const { inputs, facts, sample, rows } = data;
   const often = Math.max(FLAG_ROWS, FLAG_SHARE * rows);
   const flagged = [...inputs.keys()].filter(
@@ -158,10 +170,11 @@ export function learnEncoding(data: Dataset, options: ScalingOptions, flagBlanks
       `${found}; the limit is ${MAX_COLUMNS}. Leave some out with "ignore" (--ignore).`,
     );
   }
+  const room = options.openEnded ? withHeadroom : (plan: Plan): Plan => plan;
   const plans = inputs.flatMap((input, j) =>
     input.type === 'category'
       ? facts[j].shares.slice(-designWidth(input)).map(indicator)
-      : planNumber(input, facts[j].twoValued, facts[j].values, options),
+      : room(planNumber(input, facts[j].twoValued, facts[j].values, options)),
   );
   plans.push(...flagged.map(() => indicator(0)));
 

@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { isContainer } from '../api/container.js';
 import { load } from '../api/learners.js';
 import { coreOf } from '../api/model.js';
+import type { Spec, Sums } from '../api/sums/types.js';
 import type { Model } from '../api/types.js';
 import { type ByteSource, openTable, type ReadOptions } from '../data/read/index.js';
 import { READ_RULES } from '../data/read/rules.js';
@@ -23,8 +24,8 @@ const REASONS: Record<string, string> = {
   EFBIG: 'the file is larger than the system allows',
 };
 
-/** Three times the largest model that can be fitted. */
-const MAX_MODEL_BYTES = 500_000_000;
+/** More than any model or sums can take. */
+const MAX_SAVED_BYTES = 2e9;
 
 function toPath(file: string | URL): string {
   if (typeof file === 'string') return file;
@@ -55,46 +56,68 @@ export async function openFile(file: string | URL, options: ReadOptions = {}): P
 
 type Parts = Iterable<Uint8Array | string> | AsyncIterable<Uint8Array | string>;
 
-/** `mode` is that of the file being replaced, so that a private file stays private. */
-async function replace(path: string, parts: Parts, mode?: number): Promise<void> {
+/** A file that is written but has not yet taken the place of the old one. */
+interface Staged {
+  commit(): Promise<void>;
+  discard(): Promise<void>;
+}
+
+/** A link is followed, and a pipe or device is written to directly: renaming would destroy them. */
+async function stage(given: string, parts: Parts): Promise<Staged> {
+  const existing = await stat(given).catch(() => undefined);
+  if (existing && !existing.isFile())
+    return { commit: () => writeFile(given, parts), discard: async () => {} };
+  const path = existing ? await realpath(given) : given;
   const temporary = `${path}.${randomUUID().slice(0, 8)}.tmp`;
   const release = removeIfStopped(temporary);
+  const discard = (): Promise<void> => rm(temporary, { force: true }).finally(release);
   try {
-    const file = await open(temporary, 'wx', mode);
+    // A private file stays private.
+    const file = await open(temporary, 'wx', existing && existing.mode & 0o777);
     try {
       for await (const part of parts) await file.writeFile(part);
       await file.sync();
     } finally {
       await file.close();
     }
-    await rename(temporary, path);
   } catch (error) {
-    await rm(temporary, { force: true });
+    await discard();
     throw error;
+  }
+  return { commit: () => rename(temporary, path), discard };
+}
+
+/** Writes beside each file, and renames them in order once all are whole. So a failure leaves the old ones. */
+export async function writeTogether(
+  files: readonly (readonly [path: string, parts: Parts])[],
+): Promise<void> {
+  const staged: Staged[] = [];
+  const failing =
+    (path: string) =>
+    (cause: unknown): never => {
+      throw ioError('write', path, cause);
+    };
+  try {
+    for (const [path, parts] of files) staged.push(await stage(path, parts).catch(failing(path)));
+    for (const [at, { commit }] of staged.entries()) await commit().catch(failing(files[at][0]));
   } finally {
-    release();
+    for (const { discard } of staged) await discard();
   }
 }
 
-/**
- * Writes beside the file and then renames, so the file is always either the old one or the whole new one.
- * A link is followed, and a pipe or device is written to directly: renaming would destroy them.
- */
-export async function writeAtomically(path: string, parts: Parts): Promise<void> {
-  try {
-    const existing = await stat(path).catch(() => undefined);
-    if (!existing) await replace(path, parts);
-    else if (existing.isFile()) await replace(await realpath(path), parts, existing.mode & 0o777);
-    else await writeFile(path, parts);
-  } catch (cause) {
-    throw ioError('write', path, cause);
-  }
-}
+export const writeAtomically = (path: string, parts: Parts): Promise<void> => writeTogether([[path, parts]]);
 
 /** Saves a model. An existing file is replaced only once the new one is whole. */
 export async function saveModel(model: Model, file: string | URL): Promise<void> {
   coreOf(model);
   await writeAtomically(toPath(file), [model.toBytes()]);
+}
+
+/** Saves a spec or sums, as `saveModel` does a model. What takes them also takes the file's bytes. */
+export async function saveSums(sums: Spec | Sums, file: string | URL): Promise<void> {
+  if (!['spec', 'sums'].includes(sums?.kind))
+    throw new ElrError('BAD_OPTION', 'saveSums takes what specify, accumulate or merge returns.');
+  await writeAtomically(toPath(file), [sums.toBytes()]);
 }
 
 /** Loads a model file. */
@@ -103,31 +126,33 @@ export async function loadModel(file: string | URL): Promise<Model> {
   return loadSource({ name: path, open: () => readBytes(path) });
 }
 
-/** A model file's bytes. Of any other file, which may be huge, only enough for `load` to say what it is. */
-async function modelBytes(source: ByteSource): Promise<Uint8Array> {
+/** A saved file's bytes. Of any other file, which may be huge, only enough to say what it is. */
+async function savedBytes(source: ByteSource): Promise<Uint8Array> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of source.open()) {
     chunks.push(chunk);
     size += chunk.length;
     if (size >= 64 && !isContainer(Buffer.concat(chunks, 64))) break;
-    if (size > MAX_MODEL_BYTES)
+    if (size > MAX_SAVED_BYTES)
       throw new ElrError(
         'LIMIT',
-        `${source.name} is larger than ${MAX_MODEL_BYTES / 1e6} MB, the limit for a model.`,
+        `${source.name} is larger than ${MAX_SAVED_BYTES / 1e6} MB, the limit for a model or sums.`,
       );
   }
   return Buffer.concat(chunks);
 }
 
-export async function loadSource(source: ByteSource): Promise<Model> {
-  const { name } = source;
-  const bytes = await modelBytes(source);
+/** Reads a model, spec or sums file with `read`, and puts the file's name in any refusal. */
+export async function readSaved<T>(source: ByteSource, read: (bytes: Uint8Array) => T): Promise<T> {
+  const bytes = await savedBytes(source);
   try {
-    return load(bytes);
+    return read(bytes);
   } catch (error) {
     throw error instanceof ElrError
-      ? new ElrError(error.code, `${name}: ${error.message}`, { cause: error })
+      ? new ElrError(error.code, `${source.name}: ${error.message}`, { cause: error })
       : error;
   }
 }
+
+export const loadSource = (source: ByteSource): Promise<Model> => readSaved(source, load);

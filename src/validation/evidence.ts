@@ -1,5 +1,6 @@
 // All that `evaluate` reads from a table, in one pass.
 
+import { rolesFor } from '../api/known-roles.js';
 import type { Core } from '../api/model.js';
 import { checkHorizons } from '../data/follow-up.js';
 import { type Data, openData } from '../data/memory-table.js';
@@ -12,7 +13,7 @@ import { columnFor } from './cohort.js';
 import type { Forecast, Truth } from './figures.js';
 import type { PaceOptions } from './pace.js';
 import { type ScoreKind, scoreKindOf, scoreReader, scoreValues } from './score-column.js';
-import { type BatchReader, forecastOf, modelReaders, readLabelled, rolesFor } from './scored.js';
+import { type BatchReader, forecastOf, modelReaders, readLabelled } from './scored.js';
 import { rowsWhere } from './splits.js';
 import { type Subgroup, subgroupReader } from './subgroups.js';
 

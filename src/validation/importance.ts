@@ -1,3 +1,4 @@
+import { rolesFor } from '../api/known-roles.js';
 import { coreOf, type Meta } from '../api/model.js';
 import { checkAbort, RUN_RULES } from '../api/run.js';
 import { tableValues } from '../api/table-values.js';
@@ -15,7 +16,7 @@ import { checkOptions, oneOf, wholeNumber } from '../options.js';
 import { meanAndSd, targetFigures } from './figures.js';
 import { horizonFigures } from './horizon-figures.js';
 import { type PaceOptions, pacer } from './pace.js';
-import { forecastOf, LABEL_RULES, type LabelOptions, noRows, rolesFor } from './scored.js';
+import { forecastOf, LABEL_RULES, type LabelOptions, noRows } from './scored.js';
 
 const CLASS_METRICS = ['logLoss', 'auc', 'brier', 'accuracy'] as const;
 const TARGET_METRICS = ['rmse', 'mae', 'r2'] as const;

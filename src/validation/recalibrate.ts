@@ -1,19 +1,24 @@
 import { readContainer, writeContainer } from '../api/container.js';
 import { checkTwoClasses, THRESHOLD } from '../api/fit.js';
+import { rolesFor } from '../api/known-roles.js';
 import { load } from '../api/learners.js';
 import { coreOf, type Meta } from '../api/model.js';
-import type { Classifier, Model, Summary } from '../api/types.js';
+import type { Model, Regressor, Summary } from '../api/types.js';
+import { prepareCensoring } from '../censoring/weights.js';
+import { checkHorizons } from '../data/follow-up.js';
+import { horizonClasses } from '../data/horizon-view.js';
 import type { Data } from '../data/memory-table.js';
-import type { ClassOutcome } from '../data/schema.js';
+import { leftOutWarnings } from '../data/roles.js';
+import type { ClassOutcome, SurvivalOutcome } from '../data/schema.js';
 import { ElrError, quote, type Warning } from '../errors.js';
 import { type Link, probabilitiesOf } from '../learners/link.js';
 import { fitLink } from '../learners/tuning/calibrate.js';
-import { columnOf } from '../linalg/matrix.js';
+import { columnOf, pickRows } from '../linalg/matrix.js';
 import { classificationMetrics } from '../metrics/classification.js';
 import { chooseThreshold, type ThresholdRule } from '../metrics/threshold.js';
 import { weightedMean } from '../metrics/weights.js';
 import { checkOptions, FUNCTION } from '../options.js';
-import { LABEL_RULES, type LabelOptions, modelReaders, readLabelled, rolesFor } from './scored.js';
+import { LABEL_RULES, type LabelOptions, modelReaders, readLabelled } from './scored.js';
 
 /** The options of `recalibrate`. */
 export interface RecalibrateOptions extends LabelOptions {
@@ -24,8 +29,8 @@ export interface RecalibrateOptions extends LabelOptions {
 
 /** With fewer rows of a class, its share is uncertain by more than a third either way. */
 const FEW_ROWS = 30;
-/** Warnings of an earlier recalibration, which a new one makes untrue. */
-const OWN_WARNINGS = ['few-to-recalibrate', 'flat-calibration', 'stale-threshold'];
+/** Warnings that a recalibration makes untrue. */
+const OUTDATED = ['uncalibrated', 'few-to-recalibrate', 'flat-calibration', 'stale-threshold'];
 
 interface Sample {
   readonly scores: Float64Array;
@@ -68,51 +73,107 @@ function decisionPoint(meta: Meta, link: Link, { scores, targets, weights }: Sam
   return { threshold, prevalence: weightedMean(events, weights), warnings };
 }
 
-/** A new model with the same scores, whose probabilities are fitted to these rows, such as a new site's. */
-export async function recalibrate(
-  model: Model,
-  data: Data,
-  options: RecalibrateOptions = {},
-): Promise<Classifier> {
-  checkOptions(options, { ...LABEL_RULES, threshold: THRESHOLD, onWarning: FUNCTION }, 'recalibrate');
-  const core = coreOf(model);
-  const { meta } = core;
-  const { outcome } = meta;
-  if (outcome.kind !== 'classifier')
-    throw new ElrError(
-      'BAD_OPTION',
-      `Only a classifier can be recalibrated, and this model is a ${outcome.kind === 'survival' ? 'survival model. Train it again on the new rows' : outcome.kind}.`,
-    );
-  checkTwoClasses(outcome, options.threshold);
-  const roles = await rolesFor(meta, data, options);
-  const source = modelReaders(core, roles);
-  const { columns, weights, leftOut } = await readLabelled(roles, source.readers);
-  const sample = { scores: columns[0], targets: columns[1], weights, count: weights.length };
+/** What a recalibration changes. */
+interface Renewal {
+  readonly link: Link;
+  readonly threshold?: number;
+  readonly summary: Partial<Summary>;
+  readonly warnings: readonly Warning[];
+}
 
+function renewClasses(meta: Meta, outcome: ClassOutcome, sample: Sample, rule?: ThresholdRule): Renewal {
   const warnings = checkClassRows(outcome, sample);
-  const link = fitLink(sample.scores, sample, outcome);
+  const link = fitLink(sample.scores, { ...sample, count: sample.weights.length }, outcome);
   if (link.every(([, , below, above]) => below === 0 && above === 0)) {
     const message =
       "The model's scores do not rise with the outcome in these rows, so every row now gets the same probability.";
     warnings.push({ code: 'flat-calibration', message });
   }
-  const old = meta.summary;
-  const thresholdRule = options.threshold ?? old.thresholdRule;
+  const thresholdRule = rule ?? meta.summary.thresholdRule;
   const decision =
     outcome.classes.length === 2 ? decisionPoint(meta, link, sample, thresholdRule) : undefined;
-  warnings.push(...(decision?.warnings ?? []));
+  return {
+    link,
+    threshold: decision?.threshold,
+    summary: { prevalence: decision?.prevalence, thresholdRule },
+    warnings: [...warnings, ...(decision?.warnings ?? [])],
+  };
+}
 
-  const message = `Rows left out because they have no target: ${leftOut.missingTarget}.`;
-  const unlabelled =
-    leftOut.missingTarget > 0 ? [{ code: 'missing-target', value: leftOut.missingTarget, message }] : [];
-  for (const warning of [...unlabelled, ...source.warnings(), ...warnings]) options.onWarning?.(warning);
+/** Each horizon is two classes, under the censoring weights of the new rows. */
+function renewHorizons(
+  meta: Meta,
+  { event, horizons }: SurvivalOutcome,
+  { scores, targets, weights }: Sample,
+): Renewal {
+  const [times, events] = [0, 1].map((k) => columnOf(targets, k, 2));
+  checkHorizons(horizons, times);
+  const weigh = prepareCensoring(times, events, { weights });
+  const parts = horizons.map((horizon, k) => {
+    const weighed = weigh(horizon);
+    const known = [...weights.keys()].filter((row) => weighed.weights[row] > 0);
+    const sample = {
+      scores: pickRows(columnOf(scores, k, horizons.length), 1, known),
+      targets: Float64Array.from(known, (row) => weighed.labels[row]),
+      weights: pickRows(weighed.weights, 1, known),
+    };
+    const classes = { ...horizonClasses(event), classes: [`no event by ${horizon}`, `event by ${horizon}`] };
+    const renewal = renewClasses(meta, classes, sample);
+    return { ...renewal, warnings: [...weighed.warnings, ...renewal.warnings] };
+  });
+  const byHorizon = meta.summary.byHorizon?.map((part, k) => ({
+    ...part,
+    prevalence: Number(parts[k].summary.prevalence),
+  }));
+  return {
+    link: parts.flatMap(({ link }) => link),
+    summary: { byHorizon },
+    warnings: parts.flatMap(({ warnings }) => warnings),
+  };
+}
+
+/** A new model with the same scores, whose probabilities or risks are fitted to these rows, such as a new site's. */
+export async function recalibrate<Kind extends Model>(
+  model: Kind,
+  data: Data,
+  options: RecalibrateOptions = {},
+): Promise<Exclude<Kind, Regressor>> {
+  checkOptions(options, { ...LABEL_RULES, threshold: THRESHOLD, onWarning: FUNCTION }, 'recalibrate');
+  const core = coreOf(model);
+  const { meta } = core;
+  const { outcome, summary: old } = meta;
+  if (outcome.kind === 'regressor')
+    throw new ElrError(
+      'BAD_OPTION',
+      'A regressor has no probabilities to recalibrate. Train it again on the new rows.',
+    );
+  if (outcome.kind === 'classifier') checkTwoClasses(outcome, options.threshold);
+  else if (options.threshold !== undefined)
+    throw new ElrError('BAD_OPTION', 'A survival model takes no "threshold".');
+  const roles = await rolesFor(meta, data, options);
+  const source = modelReaders(core, roles);
+  const { columns, weights, leftOut } = await readLabelled(roles, source.readers);
+  const sample = { scores: columns[0], targets: columns[1], weights };
+  const {
+    link,
+    threshold = meta.threshold,
+    warnings,
+    ...renewal
+  } = outcome.kind === 'classifier'
+    ? renewClasses(meta, outcome, sample, options.threshold)
+    : renewHorizons(meta, outcome, sample);
+
+  for (const warning of [...leftOutWarnings(leftOut), ...source.warnings(), ...warnings])
+    options.onWarning?.(warning);
   const summary: Summary = {
     ...old,
-    recalibratedRows: sample.count,
-    prevalence: decision?.prevalence,
-    thresholdRule,
-    warnings: [...old.warnings.filter(({ code }) => !OWN_WARNINGS.includes(code)), ...warnings],
+    recalibratedRows: weights.length,
+    ...renewal.summary,
+    warnings: [...old.warnings.filter(({ code }) => !OUTDATED.includes(code)), ...warnings],
   };
-  const renewed: Meta = { ...meta, link, threshold: decision?.threshold ?? meta.threshold, summary };
-  return load(writeContainer({ meta: renewed, arrays: readContainer(model.toBytes()).arrays })) as Classifier;
+  const { arrays } = readContainer(model.toBytes());
+  return load(writeContainer({ meta: { ...meta, link, threshold, summary }, arrays })) as Exclude<
+    Kind,
+    Regressor
+  >;
 }

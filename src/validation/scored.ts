@@ -4,13 +4,12 @@ import type { Core, Meta } from '../api/model.js';
 import { risksOf } from '../api/risk.js';
 import { checkAbort } from '../api/run.js';
 import { tableValues } from '../api/table-values.js';
-import { type Data, openData } from '../data/memory-table.js';
 import { targetReader } from '../data/outcome-survey.js';
-import { assignRoles, type LeftOut, type RoleOptions, type Roles, usableBatches } from '../data/roles.js';
+import { type LeftOut, type RoleOptions, type Roles, usableBatches } from '../data/roles.js';
 import { concatenate } from '../data/rows.js';
-import { outcomeColumns, outputCount } from '../data/schema.js';
+import { outputCount } from '../data/schema.js';
 import type { Batch } from '../data/table.js';
-import { ElrError, quote, type Warning } from '../errors.js';
+import { ElrError, type Warning } from '../errors.js';
 import { probabilitiesOf } from '../learners/link.js';
 import { sum } from '../linalg/matrix.js';
 import type { Forecast } from './figures.js';
@@ -23,26 +22,6 @@ export { LABEL_RULES };
 
 /** Reads some numbers for each row of a batch. */
 export type BatchReader = (batch: Batch) => Float64Array;
-
-export async function rolesFor({ inputs, outcome }: Meta, data: Data, options: RoleOptions): Promise<Roles> {
-  const opened = await openData(
-    data,
-    inputs.map(({ name }) => name),
-  );
-  const trainedOn = outcomeColumns(outcome);
-  const survival = outcome.kind === 'survival';
-  const wrong = (survival ? (['target'] as const) : (['time', 'event'] as const)).find(
-    (name) => options[name] !== undefined,
-  );
-  if (wrong)
-    throw new ElrError('BAD_OPTION', `A ${outcome.kind} model takes no ${quote(wrong)} (--${wrong}).`);
-  const { target = trainedOn, time = trainedOn[0], event = trainedOn[1] } = options;
-  const named = survival ? { time, event } : { target };
-  const roles = assignRoles(opened, opened.targets ? options : { ...options, ...named });
-  if (roles.targets.length === trainedOn.length) return roles;
-  const counts = `The model has ${trainedOn.length} (${trainedOn.map(quote).join(', ')}), the data ${roles.targets.length}`;
-  throw new ElrError('BAD_OPTION', `The number of targets differs. ${counts}.`);
-}
 
 /** One pass over the usable rows. `columns` has all that each reader gave. */
 export async function readLabelled(

@@ -3,7 +3,7 @@ import { survivalMetrics } from '../../src/censoring/metrics.ts';
 import { crossValidate, evaluate, explain, fit, importance, recalibrate } from '../../src/index.ts';
 import { largestGap, sigmoid } from '../support/plain.js';
 import { expectRejection } from '../support/refusal.js';
-import { COLUMNS, cohort, QUICK } from './support.js';
+import { COLUMNS, cohort, mean, QUICK, trueRisk } from './support.js';
 
 const rows = cohort(400);
 const fresh = cohort(300, 2);
@@ -104,7 +104,7 @@ test('a fold with no comparable pairs has no concordance, and the run goes on', 
   expect(mean.concordance).toBeGreaterThanOrEqual(0);
 });
 
-test('explain and importance work on risks, and recalibrate refuses', async () => {
+test('explain and importance work on risks', async () => {
   for (const output of [6, undefined]) {
     const { prediction, baseline, byInput } = explain(model, fresh[0], { output });
     expect(sigmoid(prediction)).toBeCloseTo(model.risk(fresh[0], output ?? 24), 12);
@@ -115,5 +115,19 @@ test('explain and importance work on risks, and recalibrate refuses', async () =
   }
   const { metric, byInput } = await importance(model, fresh, { repeats: 2 });
   expect([metric, byInput[0].name]).toEqual(['concordance', 'age']);
-  await expectRejection(recalibrate(model, fresh), 'BAD_OPTION', /survival model/);
+});
+
+test('recalibrating on a site whose patients live twice as long gives its true mean risks', async () => {
+  const site = cohort(4000, 9);
+  const local = await recalibrate(
+    model,
+    site.map((row) => ({ ...row, months: 2 * row.months })),
+  );
+  for (const horizon of model.horizons) {
+    const truth = mean(site.map((row) => trueRisk(row, horizon / 2)));
+    const gap = (used) => Math.abs(mean(site.map((row) => used.risk(row, horizon))) - truth);
+    expect(gap(model)).toBeGreaterThan(0.08);
+    expect(gap(local)).toBeLessThan(0.02);
+  }
+  await expectRejection(recalibrate(model, site, { threshold: 0.3 }), 'BAD_OPTION', /no "threshold"/);
 });

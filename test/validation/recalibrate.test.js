@@ -64,5 +64,5 @@ test('few events and useless scores warn; one class and a regressor are refused'
     ),
   ).rejects.toThrow('class "yes"');
   const regressor = await fit(patients(50), { ...QUICK, target: 'a', model: 'elm', task: 'regression' });
-  await expect(recalibrate(regressor, site)).rejects.toThrow('Only a classifier');
+  await expect(recalibrate(regressor, site)).rejects.toThrow('A regressor has no probabilities');
 });

@@ -2,7 +2,7 @@
 import type { Rows } from '../../data/rows.js';
 import type { Crew } from '../../engine/crew.js';
 import { type GramBlock, gramJob } from '../../engine/gram-job.js';
-import { featureCount } from '../../engine/network.js';
+import { featureCount, type Precision } from '../../engine/network.js';
 import { BLOCK_ROWS, FAST_SCALE, triangleLength } from '../../engine/panel.js';
 import { sum } from '../../linalg/matrix.js';
 import { type Dealt, PanelSorter } from './panels.js';
@@ -46,13 +46,19 @@ async function* panels({ encoding, precision }: Spec, extras: Extras, pass: Pass
   }
 }
 
-function add(triangles: readonly (Float64Array | undefined)[], length: number): Float64Array {
+export function addTriangles(triangles: readonly (Float64Array | undefined)[], length: number): Float64Array {
   const present = triangles.filter((triangle) => triangle !== undefined);
   if (present.length === 1) return present[0];
   const total = present.pop()?.slice() ?? new Float64Array(length);
   for (const triangle of present) for (let at = 0; at < length; at++) total[at] += triangle[at];
   return total;
 }
+
+export const sumsOf = (folds: readonly Float64Array[], precision: Precision): Sums => ({
+  total: addTriangles(folds, folds[0].length),
+  folds,
+  unit: precision === 'fast' ? FAST_SCALE ** 2 : 1,
+});
 
 export async function accumulate(spec: Spec, extras: Extras, pass: Pass, crew: Crew): Promise<Sums> {
   const { layer, precision } = spec;
@@ -61,8 +67,8 @@ export async function accumulate(spec: Spec, extras: Extras, pass: Pass, crew: C
   for await (const _ of team.map(panels(spec, extras, pass), precision === 'f64'));
   const length = triangleLength(featureCount(layer) + extras.columns);
   const folds: Float64Array[] = [];
-  for (let fold = 0; fold < pass.folds; fold++) folds.push(add(await team.all(fold), length));
-  return { total: add(folds, length), folds, unit: precision === 'fast' ? FAST_SCALE ** 2 : 1 };
+  for (let fold = 0; fold < pass.folds; fold++) folds.push(addTriangles(await team.all(fold), length));
+  return sumsOf(folds, precision);
 }
 
 /** The sums of rows that are at hand, as one fold. */

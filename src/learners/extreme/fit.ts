@@ -13,9 +13,8 @@ import {
 import { saveNetwork } from './save.js';
 import type { SharedLayer } from './shared-layer.js';
 import { narrow, type Spec } from './spec.js';
-import { type LayerOptions, specify } from './specify.js';
+import { DEFAULT_HIDDEN, type LayerOptions, specify } from './specify.js';
 
-const DEFAULT_HIDDEN = 1000;
 const WIDTHS = [DEFAULT_HIDDEN, 2000, 4000];
 /** With this few rows the dual system is small whatever the width, so the widest costs little more. */
 const FEW_ROWS = 1500;

@@ -1,6 +1,6 @@
 // LS-ELR and ELM: specify, accumulate, solve.
 import type { Dataset } from '../../data/dataset.js';
-import { outputCount } from '../../data/schema.js';
+import { type Outcome, outputCount } from '../../data/schema.js';
 import { ElrError } from '../../errors.js';
 import { oneOf } from '../../options.js';
 import type { Learner, Run, Trained } from '../contract.js';
@@ -11,7 +11,7 @@ import { primalForm } from './primal.js';
 import { restoreNetwork } from './restore.js';
 import type { Spec } from './spec.js';
 import { LAYER_RULES, type LayerOptions, MAX_HIDDEN } from './specify.js';
-import { classTargets, numberTargets } from './targets.js';
+import { classTargets, numberTargets, targetMeans } from './targets.js';
 
 export interface LeastSquaresOptions extends LayerOptions, TuningOptions {
   /**
@@ -41,17 +41,32 @@ interface Method {
   readonly freeBias: boolean;
 }
 
+export const METHODS = {
+  'ls-elr': { targetSize: 2, ridgeFactor: 4, freeBias: true },
+  elm: { targetSize: 1, ridgeFactor: 1, freeBias: false },
+} satisfies Record<string, Method>;
+
+export const withPresets = <Given extends LeastSquaresOptions>(given: Given, outcome: Outcome): Given => ({
+  ...(given.preset && PAPER),
+  ...(outcome.kind === 'regressor' && REGRESSION),
+  ...given,
+});
+
+/** What is taken off each target of a regression: its mean, unless the user asks for Eq 15 to the letter. */
+export const targetOffsets = (data: Dataset, { scale, layer = 'mixed' }: LayerOptions): number[] =>
+  scale !== false || layer === 'mixed' ? targetMeans(data) : data.targetRanges.map(() => 0);
+
+/** Scores of ±2 are logits for two classes; with more, each class's own score makes half of a difference. */
+export const rawSlopeOf = ({ targetSize }: Method, outcome: Outcome): number =>
+  (outputCount(outcome) === 1 ? 2 : 1) / targetSize;
+
 async function fitMethod(
   method: Method,
   data: Dataset,
   given: LeastSquaresOptions,
   run: Run,
 ): Promise<Trained> {
-  const options = {
-    ...(given.preset && PAPER),
-    ...(data.outcome.kind === 'regressor' && REGRESSION),
-    ...given,
-  };
+  const options = withPresets(given, data.outcome);
   const { outcome, rows } = data;
   const { solver = 'auto' } = options;
   const inMemory = rows === data.sample.count && rows <= MAX_HIDDEN;
@@ -64,16 +79,14 @@ async function fitMethod(
   const targets =
     outcome.kind === 'classifier'
       ? classTargets(outcome, method.targetSize)
-      : numberTargets(data, options.scale !== false || (options.layer ?? 'mixed') === 'mixed');
+      : numberTargets(data.targetRanges, targetOffsets(data, options));
   async function prepare(spec: Spec, folds: number): Promise<Form> {
     const problem = { ...method, data, spec, targets, folds };
     const dual = solver === 'dual' || (solver === 'auto' && inMemory && rows < spec.layer.biases.length);
     return dual ? dualForm(problem, run) : primalForm(problem, solver === 'eq14', run);
   }
-  // Scores of ±2 are logits for two classes; with more, each class's own score makes half of a difference.
-  const rawSlope = (outputCount(outcome) === 1 ? 2 : 1) / method.targetSize;
   return fitNetwork(
-    { rawSlope, hasDual: solver === 'auto' || solver === 'dual', prepare },
+    { rawSlope: rawSlopeOf(method, outcome), hasDual: solver === 'auto' || solver === 'dual', prepare },
     data,
     options,
     run,
@@ -87,8 +100,7 @@ export const lsElr: Learner<LeastSquaresOptions> = {
     solver: oneOf('auto', 'primal', 'dual', 'eq14'),
     preset: oneOf('paper'),
   },
-  fit: (data, options, run) =>
-    fitMethod({ targetSize: 2, ridgeFactor: 4, freeBias: true }, data, options, run),
+  fit: (data, options, run) => fitMethod(METHODS['ls-elr'], data, options, run),
   restore: restoreNetwork,
 };
 
@@ -99,7 +111,6 @@ export const elm: Learner<LeastSquaresOptions> = {
     solver: oneOf('auto', 'primal', 'dual'),
     task: oneOf('classification', 'regression'),
   },
-  fit: (data, options, run) =>
-    fitMethod({ targetSize: 1, ridgeFactor: 1, freeBias: false }, data, options, run),
+  fit: (data, options, run) => fitMethod(METHODS.elm, data, options, run),
   restore: restoreNetwork,
 };

@@ -1,13 +1,16 @@
 // Least squares by features: one pass for the sums, then a system of one equation a feature.
 import type { Dataset } from '../../data/dataset.js';
+import type { Rows } from '../../data/rows.js';
 import type { Team } from '../../engine/crew.js';
 import { sum } from '../../linalg/matrix.js';
 import type { Run } from '../contract.js';
 import { dealtBlocks, FoldSample } from '../tuning/folds.js';
-import { accumulate } from './accumulate.js';
+import type { Setting } from '../tuning/tune.js';
+import { accumulate, type Sums } from './accumulate.js';
 import { countRepeats, hasRepeats } from './distinct.js';
 import type { Form } from './fit.js';
 import { type FoldSetup, type FoldTask, foldJob, solveSystem } from './fold-job.js';
+import { type System, squaredError } from './solve.js';
 import { designMatrix, forEngine, narrow, type Spec } from './spec.js';
 import type { Targets } from './targets.js';
 
@@ -21,11 +24,8 @@ export interface Problem {
   readonly folds: number;
 }
 
-export async function primalForm(
-  { data, spec, targets, ridgeFactor, freeBias, folds }: Problem,
-  eq14: boolean,
-  run: Run,
-): Promise<Form> {
+export async function primalForm(problem: Problem, eq14: boolean, run: Run): Promise<Form> {
+  const { data, spec, targets, folds } = problem;
   const sample = folds > 1 ? new FoldSample(data, folds, run.seed) : undefined;
   const blocks = dealtBlocks(data, folds, run.seed, sample);
   const pass = {
@@ -34,15 +34,29 @@ export async function primalForm(
     totalWeight: sum(data.classWeights),
     onRows: (rows: number) => run.report('training', rows, data.rows),
   };
-  const crew = run.crew(0);
-  const { folds: foldSums, ...sums } = await accumulate(spec, targets, pass, crew);
-  const rows = sample?.take() ?? [];
+  const sums = await accumulate(spec, targets, pass, run.crew(0));
+  return formOfSums(problem, sums, sample?.take() ?? [], eq14, run);
+}
+
+/** `rows` has some of each fold's rows, to be scored by the models that leave that fold out. */
+export function formOfSums(
+  { spec, targets, ridgeFactor, freeBias }: Omit<Problem, 'data' | 'folds'>,
+  { folds: foldSums, ...sums }: Sums,
+  rows: readonly Rows[],
+  eq14: boolean,
+  run: Run,
+): Form & { foldError(setting: Setting, fold: number): number } {
   const setup: FoldSetup = {
     layer: spec.layer,
     sums,
     targets: { mixes: targets.mixes, offsets: targets.offsets },
     method: eq14 ? 'eq14' : freeBias ? 'free-bias' : 'no-bias',
   };
+  const systemOf = ({ gamma, variant }: Setting): System & FoldSetup => ({
+    ...setup,
+    variant: spec.variants[variant],
+    ridge: ridgeFactor / gamma,
+  });
   let team: Team<FoldTask, Float64Array> | undefined;
   return {
     variants: spec.variants.length,
@@ -60,16 +74,17 @@ export async function primalForm(
       }));
       // The inputs alone are solved faster than their sums are sent.
       if (variant > 0) return tasks.map(foldJob.start(setup));
-      team ??= await crew.start(foldJob, setup);
+      team ??= await run.crew(0).start(foldJob, setup);
       const scores: Float64Array[] = [];
       for await (const result of team.map(paced(tasks, pause), true)) scores.push(result);
       return scores;
     },
-    async finish({ gamma, variant }) {
-      const readout = solveSystem(
-        { ...setup, variant: spec.variants[variant], ridge: ridgeFactor / gamma },
-        run.warn,
-      );
+    foldError(setting, fold) {
+      const system = { ...systemOf(setting), without: foldSums[fold] };
+      return squaredError(system, solveSystem(system), foldSums[fold]);
+    },
+    async finish(setting) {
+      const readout = solveSystem(systemOf(setting), run.warn);
       return { readout, details: { solver: eq14 ? 'eq14' : 'primal' } };
     },
   };

@@ -35,18 +35,20 @@ export function throughDesign(design: Design, scorer: Scorer): Scorer {
   };
 }
 
+export const fitsDesign = (scaling: Scaling, layer: Layer, { columns }: Design): boolean =>
+  scaling.length === columns * SCALING_FIELDS &&
+  layer.diagonal.length === columns &&
+  layer.weights.length === layer.biases.length * columns &&
+  layer.falloffs.length <= layer.biases.length &&
+  layer.axes.length % columns === 0 &&
+  [0, columns].includes(layer.linearGains.length);
+
 export const restoreNetwork: Restore = ({ state, arrays }, inputs, outcome) => {
   const { flagged, precision } = state as NetworkState;
   const network = arrays as unknown as NetworkArrays;
   const design = createDesign(inputs, flagged);
-  const { columns } = design;
   checkSaved(
-    network.scaling.length === columns * SCALING_FIELDS &&
-      network.diagonal.length === columns &&
-      network.weights.length === network.biases.length * columns &&
-      network.falloffs.length <= network.biases.length &&
-      network.axes.length % columns === 0 &&
-      [0, columns].includes(network.linearGains.length) &&
+    fitsDesign(network.scaling, network, design) &&
       network.intercepts.length === outputCount(outcome) &&
       network.coefficients.length === network.intercepts.length * featureCount(network),
   );

@@ -13,12 +13,14 @@ const PROBE_ROWS = 128;
 /** Half of the promised mean difference from f64, in probability or as a share of a target's range. */
 const TOLERANCE = 5e-4;
 
+type Probes = Pick<Dataset, 'sample' | 'targetRanges'>;
+
 /** Large output weights magnify the 16-bit projection's rounding. Such a model scores in f64. */
 function scoringPrecision(
   spec: Spec,
   readout: Readout,
   link: Link,
-  { sample, targetRanges }: Dataset,
+  { sample, targetRanges }: Probes,
 ): Precision {
   if (spec.precision === 'f64') return 'f64';
   const x = designMatrix(spec, pickFrom(sample, evenlySpaced(sample.count, PROBE_ROWS)));
@@ -34,7 +36,7 @@ function scoringPrecision(
 }
 
 export function saveNetwork(
-  data: Dataset,
+  data: Probes,
   spec: Spec,
   tuned: Tuned,
   readout: Readout,

@@ -5,6 +5,7 @@
 import { type Matrix, solveDefinite, zeros } from '../../engine/dense.js';
 import { featureCount, type Layer, type Readout } from '../../engine/network.js';
 import { triangleRow } from '../../engine/panel.js';
+import { dot } from '../../linalg/matrix.js';
 import type { Sums } from './accumulate.js';
 import type { Variant } from './spec.js';
 import { BIAS, type Targets } from './targets.js';
@@ -93,4 +94,30 @@ export function solveRidge(system: System, freeBias: boolean): Readout {
     for (let j = 0; j < rows; j++) data[j * cols + k] -= multiplier * data[(j + 1) * cols - 1];
   }
   return toReadout(system, solution);
+}
+
+/** Σ weight·(target − score)² over the rows behind `triangle`, for each output and added up. No row is needed. */
+export function squaredError(
+  system: System,
+  { coefficients, intercepts }: Readout,
+  triangle: Float64Array,
+): number {
+  const { variant, targets, sums } = system;
+  const features = coefficients.length / intercepts.length;
+  let error = 0;
+  targets.mixes.forEach((mix, k) => {
+    // A row's error is its features and extra columns times these.
+    const factors = new Float64Array(features + mix.length);
+    factors.set(coefficients.subarray(k * features, (k + 1) * features));
+    factors.set(
+      mix.map((factor) => -factor),
+      features,
+    );
+    factors[features] += (intercepts[k] - targets.offsets[k]) / BIAS;
+    factors.forEach((factor, i) => {
+      const from = triangleRow(variant.first + i) + variant.first;
+      error += factor * (2 * dot(triangle.subarray(from, from + i), factors) + factor * triangle[from + i]);
+    });
+  });
+  return error / sums.unit;
 }

@@ -12,7 +12,7 @@ export interface Variant {
 }
 
 export interface Spec extends FeatureSpec {
-  readonly encoding: Encoding;
+  readonly encoding: Pick<Encoding, 'design' | 'flagged'>;
   /** The first has all the features. */
   readonly variants: readonly Variant[];
 }

@@ -3,6 +3,7 @@ import type { Dataset } from '../../data/dataset.js';
 import { createRandom, permutation } from '../../data/random.js';
 import {
   affineParts,
+  type EncodingOptions,
   encodeRows,
   inRawUnits,
   learnEncoding,
@@ -22,6 +23,7 @@ import { runPilot } from './layer/pilot.js';
 import { denseSigmoids, uniformSigmoids } from './layer/sigmoids.js';
 import { createSpec, type Spec } from './spec.js';
 
+export const DEFAULT_HIDDEN = 1000;
 export const MAX_HIDDEN = 5000;
 /** Rows that units are placed among. */
 const GROUND_ROWS = 4000;
@@ -67,7 +69,11 @@ function shortened(spec: Spec): Spec {
   return spec;
 }
 
-export async function specify(data: Dataset, options: LayerOptions, run: Run): Promise<Specifier> {
+export async function specify(
+  data: Dataset,
+  options: LayerOptions & EncodingOptions,
+  run: Run,
+): Promise<Specifier> {
   const { layer: kind = 'mixed', hidden } = options;
   const encoding = learnEncoding(data, options, typeof kind === 'string');
   // The mixed layer sets its own scales, so it never works in the inputs' raw units.

@@ -50,15 +50,17 @@ export function classTargets(outcome: ClassOutcome, size: number): Targets {
   };
 }
 
-/** Numbers, less their mean if `centred`. Each takes two columns, its 12 bits and what they leave, so it keeps 24. */
-export function numberTargets({ targetRanges, sample }: Dataset, centred: boolean): Targets {
-  const outputs = targetRanges.length;
-  const middles = targetRanges.map(([low, high]) => (low + high) / 2);
-  const spans = targetRanges.map(([low, high]) => high - low || 1);
-  const mean = (k: number): number =>
-    sum(sample.weights.map((weight, row) => weight * sample.targets[row * outputs + k])) /
-    sum(sample.weights);
-  const offsets = targetRanges.map((_, k) => (centred ? mean(k) : 0));
+export const targetMeans = ({ targetRanges, sample: { weights, targets } }: Dataset): number[] =>
+  targetRanges.map(
+    (_, k, { length }) =>
+      sum(weights.map((weight, row) => weight * targets[row * length + k])) / sum(weights),
+  );
+
+/** Numbers, less their offsets. Each takes two columns, its 12 bits and what they leave, so it keeps 24. */
+export function numberTargets(ranges: Dataset['targetRanges'], offsets: readonly number[]): Targets {
+  const outputs = ranges.length;
+  const middles = ranges.map(([low, high]) => (low + high) / 2);
+  const spans = ranges.map(([low, high]) => high - low || 1);
   return {
     columns: 1 + 2 * outputs,
     mixes: offsets.map((offset, k) => [

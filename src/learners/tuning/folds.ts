@@ -1,5 +1,5 @@
 // Dealing training rows to folds as they go by, and keeping some to tune and calibrate on.
-import { type Dataset, sampleCapacity } from '../../data/dataset.js';
+import { type Dataset, sampleCapacity, type Totals } from '../../data/dataset.js';
 import { mix } from '../../data/random.js';
 import { joinRows, pickFrom, type Rows } from '../../data/rows.js';
 import { ElrError, quote } from '../../errors.js';
@@ -36,7 +36,7 @@ export function foldCount({ outcome, classRows, groups = Infinity }: Dataset, ru
   return folds;
 }
 
-const classOf = (data: Dataset, rows: Rows, row: number): number =>
+export const classOf = (data: Pick<Totals, 'outcome'>, rows: Rows, row: number): number =>
   data.outcome.kind === 'classifier' ? rows.targets[row] : 0;
 
 /**
@@ -61,7 +61,7 @@ export const rowsIn = (folds: Uint8Array, test: (fold: number) => boolean): numb
   [...folds.keys()].filter((row) => test(folds[row]));
 
 /** Scales the weights of some of the data's rows so that, over all the parts, each class has its weight in the data. */
-export function reweigh(parts: readonly Rows[], data: Dataset): Rows[] {
+export function reweigh(parts: readonly Rows[], data: Totals): Rows[] {
   const held = data.classWeights.map(() => 0);
   for (const rows of parts)
     for (let row = 0; row < rows.count; row++) held[classOf(data, rows, row)] += rows.weights[row];

@@ -1,5 +1,5 @@
 // Chooses γ by cross-validation and calibrates on the out-of-fold scores.
-import type { Dataset } from '../../data/dataset.js';
+import type { Dataset, Totals } from '../../data/dataset.js';
 import { concatenate, joinRows, pickFrom, type Rows } from '../../data/rows.js';
 import { type Outcome, outputCount } from '../../data/schema.js';
 import { dot, pickRows, sum } from '../../linalg/matrix.js';
@@ -10,6 +10,9 @@ import { type Link, plainLink, probabilitiesOf } from '../link.js';
 import { fitLink, type Labelled } from './calibrate.js';
 import { foldCount, reweigh } from './folds.js';
 import { warnOfRepeats } from './repeats.js';
+import { type Setting, search } from './search.js';
+
+export type { Setting };
 
 export interface TuningOptions {
   /** The papers' γ: larger follows the data more closely. By default it is chosen by 10-fold cross-validation. */
@@ -20,19 +23,11 @@ export interface TuningOptions {
 
 export const TUNING_RULES = { gamma: either(oneOf('auto'), POSITIVE), calibration: oneOf('auto', 'none') };
 
-/** The search runs over these powers of ten, divided by the mean weight. */
-const [LOWEST, START, HIGHEST] = [-2, 1, 4];
 /** The search looks at three folds, or at more until they hold this many rows of the rarest class. */
 const SEARCH_ROWS = 500;
 
 /** On fewer rows, chance patterns would be calibrated into certainty. */
 const CALIBRATION_ROWS = 12;
-
-export interface Setting {
-  readonly gamma: number;
-  /** Which of the learner's alternative models. */
-  readonly variant: number;
-}
 
 export interface Tunable {
   readonly variants: number;
@@ -100,22 +95,7 @@ export function judge(
   return { link, loss: logLoss(rows.targets, probabilitiesOf(link, outcome.positive, scores), rows.weights) };
 }
 
-/** Walks by decades while the loss falls, then tries the half decade towards the better neighbour. */
-async function walk(start: number, lossAt: (exponent: number) => Promise<number>): Promise<void> {
-  const losses = new Map([[start, await lossAt(start)]]);
-  const known = (exponent: number): number => losses.get(exponent) ?? Infinity;
-  let best = start;
-  for (const step of [-1, 1]) {
-    for (let next = best + step; next >= LOWEST && next <= HIGHEST && !losses.has(next); next += step) {
-      losses.set(next, await lossAt(next));
-      if (!(known(next) < known(best))) break;
-      best = next;
-    }
-  }
-  await lossAt(best + (known(best + 1) < known(best - 1) ? 0.5 : -0.5));
-}
-
-function tooFewToCalibrate({ outcome, rows }: Dataset, run: Run): boolean {
+function tooFewToCalibrate({ outcome, rows }: Totals, run: Run): boolean {
   if (outcome.kind !== 'classifier' || rows >= CALIBRATION_ROWS) return false;
   run.warn({
     code: 'uncalibrated',
@@ -127,7 +107,7 @@ function tooFewToCalibrate({ outcome, rows }: Dataset, run: Run): boolean {
 /** `rawSlope` turns a raw score into a logit where there is no calibration. */
 export async function tune(
   tunable: Tunable,
-  data: Dataset,
+  data: Totals,
   options: TuningOptions,
   rawSlope: number,
   run: Run,
@@ -156,33 +136,19 @@ export async function tune(
     0,
     Math.max(3, Math.ceil(((tunable.searchRows ?? SEARCH_ROWS) / rarest) * folds.length)),
   );
-  const meanWeight = sum(data.classWeights) / data.rows;
-  const start = tunable.start ? Math.round(2 * Math.log10(tunable.start * meanWeight)) / 2 : START;
   const link = options.calibration === 'none' || tooFewToCalibrate(data, run) ? raw : undefined;
-  const trials: { setting: Setting; scores: Float64Array[]; loss: number }[] = [];
-  const pause = (): Promise<void> => run.report('tuning', trials.length);
+  let tried = 0;
+  const pause = (): Promise<void> => run.report('tuning', tried);
+  const { best, gammaPath } = await search(tunable, data, fixed, async (setting) => {
+    const scores = await tunable.heldOut(setting, searched, pause);
+    tried++;
+    return { scores, loss: judge(...judges(scores, tunable.lent), outcome, link).loss };
+  });
 
-  // A fixed γ means the model as given, so no variant competes with it.
-  for (let variant = 0; variant < (fixed ? 1 : tunable.variants); variant++) {
-    const lossAt = async (exponent: number): Promise<number> => {
-      const gamma = fixed ?? Number((10 ** exponent / meanWeight).toPrecision(3));
-      const setting = { gamma, variant };
-      const scores = await tunable.heldOut(setting, searched, pause);
-      const { loss } = judge(...judges(scores, tunable.lent), outcome, link);
-      trials.push({ setting, scores, loss });
-      return loss;
-    };
-    await (fixed ? lossAt(0) : walk(start, lossAt));
-  }
-
-  const { setting, scores: first } = trials.reduce((best, trial) => (trial.loss < best.loss ? trial : best));
+  const { setting, scores: first } = best;
   const rest = folds.slice(searched.length);
   const all = [...first, ...(rest.length > 0 ? await tunable.heldOut(setting, rest, pause) : [])];
   const [scores, rows] = judges(all, setting.variant === 0 ? tunable.lent : undefined);
-  const gammaPath = trials
-    .filter((trial) => trial.setting.variant === setting.variant)
-    .map(({ setting: { gamma }, loss }) => ({ gamma, loss }))
-    .sort((a, b) => a.gamma - b.gamma);
   const judged = judge(scores, rows, outcome, link);
   if (judged.link.length > 0 && judged.link.every(([, , below, above]) => below === 0 && above === 0)) {
     const cause = 'The inputs may hold no signal, or a class may lie in too few rows or groups to be tested.';
@@ -194,7 +160,7 @@ export async function tune(
   return {
     setting,
     ...judged,
-    details: { gamma: setting.gamma, gammaPath: fixed ? undefined : gammaPath },
+    details: { gamma: setting.gamma, gammaPath },
     heldOut: { rows, scores, folds: tunable.rows.length },
   };
 }

@@ -13,7 +13,14 @@ import type { Run } from '../../contract.js';
 import { accumulateRows, type Sums } from '../accumulate.js';
 import { solveRidge } from '../solve.js';
 import { designMatrix, narrow, type Spec } from '../spec.js';
-import { classTargets, numberTargets, standardised, type Targets, targetMatrix } from '../targets.js';
+import {
+  classTargets,
+  numberTargets,
+  standardised,
+  type Targets,
+  targetMatrix,
+  targetMeans,
+} from '../targets.js';
 import { surveyGround } from './ground.js';
 import { drawMixed, type Focus, noFocus, type Site } from './mixed.js';
 import { refocus } from './refocus.js';
@@ -31,13 +38,16 @@ export interface Guidance {
   readonly lent?: ReadonlySet<number>;
 }
 
+/** The order in which groups are lent: those that were all rank below those that were not. */
+export const lendingRank = (seed: number, group: number): number => mix(seed, group);
+
 /** Two parts of the sample that share no group. */
 function split({ sample, outcome }: Dataset, seed: number): [Rows, Rows] | undefined {
   const { count, groups } = sample;
   const size = Math.min(count >> 1, PART_ROWS.most);
   // Sorting by a hash of the group shuffles the rows and keeps each group together.
   const order = Array.from(
-    groups.map((group, row) => mix(seed, group) * count + row).sort(),
+    groups.map((group, row) => lendingRank(seed, group) * count + row).sort(),
     (key) => key % count,
   );
   let end = size;
@@ -111,7 +121,7 @@ export async function runPilot(data: Dataset, whole: Site, run: Run): Promise<Gu
   const targets =
     data.outcome.kind === 'classifier'
       ? classTargets(data.outcome, 1)
-      : standardised(numberTargets(data, true), rows);
+      : standardised(numberTargets(data.targetRanges, targetMeans(data)), rows);
   const meanWeight = sum(rows.weights) / rows.count;
   let baseline: Trial | undefined;
   let least = Infinity;

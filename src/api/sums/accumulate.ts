@@ -1,0 +1,133 @@
+// The second step: a table's rows as sums.
+import type { Data } from '../../data/memory-table.js';
+import { ElrError } from '../../errors.js';
+import type { Run } from '../../learners/contract.js';
+import { accumulate as sumPanels } from '../../learners/extreme/accumulate.js';
+import { countRepeats } from '../../learners/extreme/distinct.js';
+import type { Dealt } from '../../learners/extreme/panels.js';
+import { classOf } from '../../learners/tuning/folds.js';
+import { checkOptions, rule } from '../../options.js';
+import { ROLE_RULES } from '../fit.js';
+import { WORK_RULES, type WorkOptions, withRun } from '../run.js';
+import { isSums, partsOf, toSums } from './files.js';
+import { addSums } from './merge.js';
+import { type Setup, setupOf } from './plan.js';
+import { foldsOf, NO_ROWS, RankedSample } from './ranks.js';
+import { inSteps, openShard, problemRows, type ShardOptions, type ShardPass, weightStep } from './shard.js';
+import { SHARD_RULES } from './specify.js';
+import type { Plan, Problem, Saved, Spec, Sums, SumsParts } from './types.js';
+
+/** The options of `accumulate`. `weights` and `id` default to the columns that earlier rows had. */
+export interface AccumulateOptions extends ShardOptions, WorkOptions {
+  /** `false` keeps rows out of these sums, whatever the spec says. */
+  readonly keepRows?: boolean;
+}
+
+const RULES = {
+  ...WORK_RULES,
+  ...SHARD_RULES,
+  weights: ROLE_RULES.weights,
+  shard: rule('a name', (value) => typeof value === 'string' && value.length > 0),
+};
+
+/** Bands of weights must not depend on the shard, so they are set as if for this many rows. */
+const NOMINAL_ROWS = 2 ** 20;
+/** Medicare's least cell size. */
+const LEAST_FOLD = 11;
+
+/** Counts one problem's rows as they go by, and keeps its sample. */
+export function tally(plan: Plan, setup: Setup, pass: ShardPass, k: number, keepRows: boolean) {
+  const [classRows, classWeights, foldRows] = [setup.classes, setup.classes, plan.folds].map((length) =>
+    new Array<number>(length).fill(0),
+  );
+  const sample = keepRows ? new RankedSample(plan, setup.classes) : undefined;
+  const step = weightStep(plan);
+  async function* blocks(): AsyncGenerator<Dealt> {
+    for await (const block of pass.blocks()) {
+      const rows = problemRows(plan, block, k);
+      const folds = foldsOf(rows, plan);
+      folds.forEach((fold, row) => {
+        const label = classOf(setup, rows, row);
+        foldRows[fold]++;
+        classRows[label]++;
+        classWeights[label] += inSteps(rows.weights[row], step);
+      });
+      sample?.offer(rows);
+      if (rows.count > 0) yield [rows, folds];
+    }
+  }
+  return {
+    blocks: blocks(),
+    finish: () => ({ classRows, classWeights, foldRows, sample: sample?.take() ?? NO_ROWS }),
+  };
+}
+
+/** Sums that are meant to be shared must not be of so few rows that they amount to the rows. */
+function checkAnonymous({ problems }: SumsParts, features: number, run: Run): void {
+  const fewest = Math.min(...problems.flatMap(({ foldRows }) => foldRows.filter((rows) => rows > 0)));
+  const found = `A fold of these sums has only ${fewest} row${fewest > 1 ? 's' : ''}`;
+  if (fewest < LEAST_FOLD)
+    throw new ElrError(
+      'BAD_DATA',
+      `${found}, which its sums would give away. Sums without rows need ${LEAST_FOLD} in each fold.`,
+    );
+  const message = `${found} for ${features} features, so whoever knows a patient's values can test whether that patient is in them. Use more rows, or a spec with fewer hidden units.`;
+  if (fewest <= features) run.warn({ code: 'revealing-sums', value: fewest, message });
+}
+
+/** Sums a table's rows under a spec. Given sums in place of a spec, it returns them with these rows added. */
+export async function accumulate(
+  from: Saved<Spec | Sums>,
+  data: Data,
+  options: AccumulateOptions = {},
+): Promise<Sums> {
+  checkOptions(options, RULES, 'accumulate');
+  const parts = partsOf(from);
+  const { plan, arrays } = parts;
+  const before = isSums(parts) ? parts : undefined;
+  const holdsRows = (before?.holdsRows ?? plan.keepRows) && options.keepRows !== false;
+  if (options.keepRows && !holdsRows)
+    throw new ElrError(
+      'BAD_OPTION',
+      `keepRows cannot be true: the ${before ? 'sums were' : 'spec was'} made to keep no rows.`,
+    );
+  const setup = setupOf(parts);
+  const { spec, targets } = setup;
+  return withRun(options, false, async (run) => {
+    const startPass = await openShard(plan, data, options, before);
+    const passes = Array.from({ length: setup.problems }, startPass);
+    const problems: Problem[] = [];
+    for (const [k, pass] of passes.entries()) {
+      const { blocks, finish } = tally(plan, setup, pass, k, holdsRows);
+      const source = {
+        blocks: plan.repeats ? countRepeats(blocks) : blocks,
+        folds: plan.folds,
+        totalWeight: plan.meanWeight * NOMINAL_ROWS,
+        onRows: (rows: number) => run.report('training', rows),
+      };
+      const { folds } = await sumPanels(spec, targets, source, run.crew((NOMINAL_ROWS * setup.length) / 8));
+      problems.push({ ...finish(), triangles: folds });
+    }
+    const [pass] = passes;
+    const { rows, weight, leftOut, id } = pass;
+    pass.warnings().forEach(run.warn);
+    if (rows === 0)
+      run.warn({ code: 'no-rows', message: 'The data has no row that can be used, so it adds nothing.' });
+    const shards = rows > 0 ? [pass.shard] : [];
+    const own: SumsParts = {
+      plan,
+      arrays,
+      shards,
+      id,
+      holdsRows,
+      rows,
+      weight,
+      leftOut,
+      inputs: pass.inputs(holdsRows),
+      problems,
+    };
+    const sums = before ? addSums(before, own, run.warn, ['the sums', 'the new rows']) : own;
+    if (!holdsRows) checkAnonymous(sums, spec.variants[0].penalties.length, run);
+    return toSums(sums);
+  });
+}

@@ -1,0 +1,114 @@
+// Sums add. Everything here gives the same bits in any order.
+import type { Input } from '../../data/schema.js';
+import { ElrError, quote, type Warning } from '../../errors.js';
+import { addTriangles } from '../../learners/extreme/accumulate.js';
+import { checkOptions, FUNCTION } from '../../options.js';
+import { sumsPartsOf, toSums } from './files.js';
+import { NO_ROWS, RankedSample } from './ranks.js';
+import type { Problem, Saved, Sums, SumsParts } from './types.js';
+
+type Warn = (warning: Warning) => void;
+/** What messages call the two sides. */
+type Names = readonly [string, string];
+
+const plus = (a: readonly number[], b: readonly number[]): number[] => a.map((value, k) => value + b[k]);
+
+function checkAddable(a: SumsParts, b: SumsParts, [first, second]: Names): void {
+  if (a.plan.fingerprint !== b.plan.fingerprint) {
+    const found = `${a.plan.fingerprint} for ${first}, and ${b.plan.fingerprint} for ${second}`;
+    throw new ElrError(
+      'BAD_DATA',
+      `The specs differ (${found}). Accumulate every shard with the same spec file.`,
+    );
+  }
+  const digests = new Set(a.shards.map(({ digest }) => digest));
+  const twice = b.shards.find(({ digest }) => digests.has(digest));
+  if (!twice) return;
+  const shard = `The same shard (${twice.name === undefined ? '' : `${quote(twice.name)}, `}${twice.rows} rows)`;
+  const way = b.id
+    ? ''
+    : ' If they are different patients, give the rows an "id" (--id) or each shard a name (--shard).';
+  throw new ElrError(
+    'BAD_DATA',
+    `${shard} is in ${first} and again in ${second}, and would count twice.${way}`,
+  );
+}
+
+function doubts(a: SumsParts, b: SumsParts, [first, second]: Names): Warning[] {
+  if (a.rows === 0 || b.rows === 0) return [];
+  const found: Warning[] = [];
+  if (Boolean(a.id) !== Boolean(b.id)) {
+    const message = `Only ${a.id ? first : second} had ids, so one patient's rows may lie in different folds.`;
+    found.push({ code: 'mixed-ids', message });
+  }
+  if (a.holdsRows !== b.holdsRows) {
+    const message = `No rows were kept for ${a.holdsRows ? second : first}, so the result keeps none, and cannot calibrate.`;
+    found.push({ code: 'rows-dropped', message });
+  }
+  const ranks = new Set(a.id && b.id ? a.problems[0].sample.groups : []);
+  const shared = b.problems[0].sample.groups.filter((rank) => ranks.has(rank)).length;
+  const message = `At least ${shared} rows of ${second} are in ${first} too, with the same id and values. They now count twice.`;
+  return shared > 0 ? [...found, { code: 'overlapping-shards', value: shared, message }] : found;
+}
+
+function addInput(a: Input, b: Input): Input {
+  const missing = a.missing + b.missing;
+  if (a.type !== 'number' || b.type !== 'number') return { ...a, missing };
+  return { ...a, missing, range: [Math.min(a.range[0], b.range[0]), Math.max(a.range[1], b.range[1])] };
+}
+
+export function addSums(a: SumsParts, b: SumsParts, warn: Warn, names: Names): SumsParts {
+  checkAddable(a, b, names);
+  doubts(a, b, names).forEach(warn);
+  const { plan, arrays } = a;
+  const holdsRows = a.holdsRows && b.holdsRows;
+  const addProblem = (one: Problem, k: number): Problem => {
+    const other = b.problems[k];
+    const sample = new RankedSample(plan, one.classRows.length);
+    for (const { sample: rows } of [one, other]) sample.offer(holdsRows ? rows : NO_ROWS);
+    return {
+      classRows: plus(one.classRows, other.classRows),
+      classWeights: plus(one.classWeights, other.classWeights),
+      foldRows: plus(one.foldRows, other.foldRows),
+      triangles: one.triangles.map((triangle, fold) =>
+        addTriangles([triangle, other.triangles[fold]], triangle.length),
+      ),
+      sample: sample.take(),
+    };
+  };
+  const inputs = a.inputs.map((input, j) => addInput(input, b.inputs[j]));
+  return {
+    plan,
+    arrays,
+    shards: [...a.shards, ...b.shards].sort((one, other) => (one.digest < other.digest ? -1 : 1)),
+    id: a.id ?? b.id,
+    holdsRows,
+    rows: a.rows + b.rows,
+    weight: a.weight + b.weight,
+    leftOut: {
+      missingTarget: a.leftOut.missingTarget + b.leftOut.missingTarget,
+      zeroWeight: a.leftOut.zeroWeight + b.leftOut.zeroWeight,
+    },
+    // A least or greatest value is some patient's.
+    inputs: holdsRows ? inputs : plan.inputs.map((input, j) => ({ ...input, missing: inputs[j].missing })),
+    problems: a.problems.map(addProblem),
+  };
+}
+
+/** Adds sums that share a spec. It refuses a shard that it is given twice. */
+export function merge(all: Iterable<Saved<Sums>>, options: { readonly onWarning?: Warn } = {}): Sums {
+  checkOptions(options, { onWarning: FUNCTION }, 'merge');
+  const refusal = new ElrError('BAD_OPTION', 'merge takes an array of sums, with at least one in it.');
+  if (!(Symbol.iterator in Object(all)) || ArrayBuffer.isView(all)) throw refusal;
+  let total: SumsParts | undefined;
+  let index = 0;
+  for (const saved of all) {
+    const parts = sumsPartsOf(saved);
+    total = total
+      ? addSums(total, parts, options.onWarning ?? (() => {}), ['the earlier sums', `sums ${index}`])
+      : parts;
+    index++;
+  }
+  if (!total) throw refusal;
+  return toSums(total);
+}

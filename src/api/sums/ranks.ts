@@ -1,0 +1,69 @@
+// Each row has a rank, made of hashes. It names the row's fold, and the rows of least rank are the sample to
+// calibrate on: whatever the shards and the order of merging, they are the same rows.
+import { mix } from '../../data/random.js';
+import { hashRow, joinRows, pickFrom, type Rows, wordsOf } from '../../data/rows.js';
+import { lendingRank } from '../../learners/extreme/layer/pilot.js';
+import type { Digest } from './digest.js';
+import type { Plan } from './types.js';
+
+/** Lent rows get a level past all others, so that none is ever kept. */
+const LEVELS = 2 ** 48;
+
+/** The fold follows from `key` alone, which stands for the row's id or position. `content` breaks up one id's rows. */
+export function rankOf({ seed, folds }: Plan, key: number, content: Digest, lent = -1): number {
+  const level = mix(mix(seed, key), content.low) * 2 ** 16 + (mix(key, content.high) >>> 16);
+  return (level + (lendingRank(seed, key) <= lent ? LEVELS : 0)) * folds + (mix(key, ~seed) % folds);
+}
+
+export const foldsOf = ({ groups }: Rows, { folds }: Plan): Uint8Array =>
+  Uint8Array.from(groups, (rank) => rank % folds);
+
+const EMPTY = new Float64Array(0);
+export const NO_ROWS: Rows = { count: 0, values: EMPTY, targets: EMPTY, weights: EMPTY, groups: EMPTY };
+
+/** Keeps the rows of least rank in each class, so that a rare class keeps all of its own. */
+export class RankedSample {
+  private parts: Rows[] = [];
+  private held = 0;
+  /** For each class, the rank above which no row can be kept any more. */
+  private readonly bars: number[];
+
+  constructor(
+    private readonly plan: Plan,
+    classes: number,
+  ) {
+    this.bars = new Array(classes).fill(LEVELS * plan.folds - 1);
+  }
+
+  private classOf({ targets }: Rows, row: number): number {
+    return this.bars.length > 1 ? targets[row] : 0;
+  }
+
+  offer(rows: Rows): void {
+    const chosen = [...rows.groups.keys()].filter(
+      (row) => rows.groups[row] <= this.bars[this.classOf(rows, row)],
+    );
+    if (chosen.length === 0) return;
+    this.parts.push(pickFrom(rows, chosen));
+    this.held += chosen.length;
+    if (this.held > 2 * this.plan.quota * this.bars.length) this.take();
+  }
+
+  /** The sample so far, in order of rank. */
+  take(): Rows {
+    const all = joinRows(this.parts);
+    const words = wordsOf(all.values);
+    const tieBreak = (row: number): number => hashRow(words, row, this.plan.inputs.length);
+    const counts = this.bars.map(() => 0);
+    const kept = [...all.groups.keys()]
+      .sort((a, b) => all.groups[a] - all.groups[b] || tieBreak(a) - tieBreak(b))
+      .filter((row) => {
+        const label = this.classOf(all, row);
+        if (++counts[label] === this.plan.quota) this.bars[label] = all.groups[row];
+        return counts[label] <= this.plan.quota;
+      });
+    this.parts = [pickFrom(all, kept)];
+    this.held = kept.length;
+    return this.parts[0];
+  }
+}

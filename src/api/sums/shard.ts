@@ -1,0 +1,195 @@
+// Reading one table under a spec: its rows as ranked numbers, and what they add up to besides their sums.
+import { atHorizon } from '../../censoring/marginal.js';
+import { describeCell } from '../../data/columns.js';
+import type { Data } from '../../data/memory-table.js';
+import { targetReader } from '../../data/outcome-survey.js';
+import { hashText, mix } from '../../data/random.js';
+import {
+  groupReader,
+  leftOutWarnings,
+  type RoleOptions,
+  type Roles,
+  usableBatches,
+} from '../../data/roles.js';
+import { type Rows, wordsOf } from '../../data/rows.js';
+import type { Input } from '../../data/schema.js';
+import type { Batch } from '../../data/table.js';
+import { ElrError, quote, type Warning } from '../../errors.js';
+import { rolesFor } from '../known-roles.js';
+import { type TableValues, tableValues } from '../table-values.js';
+import { Digest } from './digest.js';
+import { rankOf } from './ranks.js';
+import type { Plan, Shard, SumsParts } from './types.js';
+
+export interface ShardOptions extends Pick<RoleOptions, 'weights'> {
+  /** A column, or an array, that names each row or its patient. Without one, positions deal the rows to folds. */
+  readonly id?: RoleOptions['group'];
+  /** A name for these rows. It tells apart shards that would otherwise look the same. */
+  readonly shard?: string;
+}
+
+/** Without ids, fewer rows than this could equal an earlier shard by chance. */
+const TELLING_ROWS = 100;
+
+function rolesOptions({ columns }: Plan, { weights, id }: ShardOptions, before?: SumsParts): RoleOptions {
+  const pick = <Given>(name: string, given: Given, saved?: string | true): Given | string => {
+    if (given !== undefined || saved !== true) return given ?? (saved as string);
+    throw new ElrError('BAD_OPTION', `Earlier rows had an array for ${quote(name)}, so these need one too.`);
+  };
+  return {
+    weights: pick('weights', weights, columns.weights),
+    group:
+      typeof columns.group === 'string'
+        ? columns.group
+        : pick('id', id, before?.id ?? columns.group ?? columns.id),
+  };
+}
+
+/** Weights are totalled in whole steps of this, which makes the totals the same in any order. */
+export const weightStep = ({ meanWeight }: Plan): number => 2 ** (Math.floor(Math.log2(meanWeight)) - 20);
+
+export const inSteps = (weight: number, step: number): number => Math.ceil(weight / step) * step;
+
+/** The rows that one problem is fitted to. */
+export function problemRows({ outcome, censoring, classFactors }: Plan, rows: Rows, k: number): Rows {
+  if (outcome.kind === 'survival' && censoring) return atHorizon(rows, censoring, outcome.horizons[k], k);
+  if (classFactors.every((factor) => factor === 1)) return rows;
+  return { ...rows, weights: rows.weights.map((weight, row) => weight * classFactors[rows.targets[row]]) };
+}
+
+/** One pass over a table. Its counts are whole once `blocks` has ended. */
+export class ShardPass {
+  readonly leftOut = { missingTarget: 0, zeroWeight: 0 };
+  rows = 0;
+  weight = 0;
+  private readonly values: TableValues;
+  private readonly total = new Digest();
+  private readonly missing: number[];
+  private readonly ranges: [number, number][];
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly roles: Roles,
+    readonly id: SumsParts['id'],
+    private readonly name?: string,
+    private readonly before?: SumsParts,
+  ) {
+    this.values = tableValues(plan.inputs, roles.table);
+    this.total.start(name === undefined ? 0 : hashText(0, name));
+    this.missing = plan.inputs.map(() => 0);
+    this.ranges = plan.inputs.map((input) => (input.type === 'number' ? [...input.range] : [0, 0]));
+  }
+
+  get shard(): Shard {
+    return { rows: this.rows, digest: String(this.total), name: this.name };
+  }
+
+  /** The spec's inputs with these rows' blanks and, if `ranged`, their extremes. */
+  inputs(ranged: boolean): Input[] {
+    return this.plan.inputs.map((input, j) => ({
+      ...input,
+      missing: this.missing[j],
+      ...(ranged && input.type === 'number' && { range: this.ranges[j] }),
+    }));
+  }
+
+  warnings(): Warning[] {
+    const found = this.values.warnings();
+    this.plan.inputs.forEach((input, j) => {
+      const column = input.name;
+      if (
+        input.type === 'number' &&
+        input.range[0] === input.range[1] &&
+        this.ranges[j][0] < this.ranges[j][1]
+      ) {
+        const message = `${quote(column)} varies here but was constant in the spec's sample, so it has no effect. A larger sample would use it.`;
+        found.push({ code: 'constant-column', column, message });
+      }
+      if (this.values.columns[j] === this.roles.group) {
+        const message = `${quote(column)} names the rows, but the spec has it as an input. Give the spec its "id" (--id) too.`;
+        found.push({ code: 'id-as-input', column, message });
+      }
+    });
+    return [...found, ...leftOutWarnings(this.leftOut)];
+  }
+
+  async *blocks(): AsyncGenerator<Rows> {
+    const { plan, roles, before, name, total } = this;
+    const readTargets = targetReader(roles, plan.outcome);
+    const readIds = groupReader(roles, 0);
+    const start = before ? before.rows + before.leftOut.missingTarget + before.leftOut.zeroWeight : 0;
+    const salt = hashText(0, name ?? '');
+    const place = (position: number): number => (name === undefined ? start + position : mix(salt, position));
+    // The spec knows which rows it borrowed only by their ids or, if it had none, by their positions.
+    const lent = Boolean(this.id) === Boolean(plan.columns.group ?? plan.columns.id) ? plan.lent : undefined;
+    const earlier = new Set(
+      before?.shards.map(({ rows }) => rows).filter((rows) => this.id || rows >= TELLING_ROWS),
+    );
+    const step = weightStep(plan);
+    const content = new Digest();
+    for await (const { batch, weights, positions } of usableBatches(roles, this.leftOut)) {
+      const [values, targets, ids] = [this.values.read(batch), readTargets(batch), readIds(batch)];
+      this.checkTargets(batch, targets);
+      this.measure(values);
+      const fields = [values, targets, weights].map(wordsOf);
+      const groups = weights.map((weight, row) => {
+        content.start(ids?.[row] ?? 0);
+        for (const words of fields)
+          content.add(words, (row * words.length) / batch.rows, words.length / batch.rows);
+        content.finish();
+        total.low = (total.low + content.low) | 0;
+        total.high = (total.high + content.high) | 0;
+        this.weight += inSteps(weight, step);
+        if (earlier.has(++this.rows)) this.refuseRepeat(batch, row);
+        return rankOf(plan, ids?.[row] ?? place(positions[row]), content, lent);
+      });
+      yield { count: batch.rows, values, targets, weights, groups };
+    }
+  }
+
+  /** An export that holds the old rows and then the new ones would count the old ones twice. */
+  private refuseRepeat(batch: Batch, row: number): void {
+    if (!this.before?.shards.some(({ digest }) => digest === String(this.total))) return;
+    const found = `The ${this.rows} rows up to ${batch.place(row)} are in the sums already`;
+    throw new ElrError('BAD_DATA', `${found}, and would count twice. Give only the new rows.`);
+  }
+
+  private checkTargets(batch: Batch, targets: Float64Array): void {
+    const { targetRanges: ranges } = this.plan;
+    if (ranges.length === 0) return;
+    const at = targets.findIndex(
+      (value, i) => value < ranges[i % ranges.length][0] || value > ranges[i % ranges.length][1],
+    );
+    if (at < 0) return;
+    const column = this.roles.targets[at % ranges.length];
+    const found = describeCell(batch, column, this.roles.table.names[column], Math.floor(at / ranges.length));
+    throw new ElrError(
+      'BAD_VALUE',
+      `${found}, far beyond any in the spec's sample. Correct it, or make a spec from rows like these.`,
+    );
+  }
+
+  private measure(values: Float64Array): void {
+    this.ranges.forEach((range, j, { length }) => {
+      for (let at = j; at < values.length; at += length) {
+        const value = values[at];
+        if (value < range[0]) range[0] = value;
+        else if (value > range[1]) range[1] = value;
+        else if (Number.isNaN(value)) this.missing[j]++;
+      }
+    });
+  }
+}
+
+/** Gives fresh passes over `data`, as rows that follow those of `before`. */
+export async function openShard(
+  plan: Plan,
+  data: Data,
+  options: ShardOptions,
+  before?: SumsParts,
+): Promise<() => ShardPass> {
+  const named = rolesOptions(plan, options, before);
+  const roles = await rolesFor(plan, data, named);
+  const id = typeof named.group === 'object' ? true : named.group;
+  return () => new ShardPass(plan, roles, id, options.shard, before);
+}

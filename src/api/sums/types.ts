@@ -1,0 +1,108 @@
+// The three steps of a least-squares fit, as users hold them and as the files keep them.
+import type { CensoringCurve } from '../../censoring/marginal.js';
+import type { Dataset } from '../../data/dataset.js';
+import type { LeftOut } from '../../data/roles.js';
+import type { Rows } from '../../data/rows.js';
+import type { Input, Outcome } from '../../data/schema.js';
+import type { Precision } from '../../engine/network.js';
+import type { Warning } from '../../errors.js';
+import type { Container } from '../container.js';
+import type { FitOptions } from '../fit.js';
+
+interface Step {
+  /** Names the specification. Only sums that share it can be merged. */
+  readonly fingerprint: string;
+  readonly inputs: readonly Input[];
+  /** Whether patients' rows can be read out of the file. */
+  readonly holdsRows: boolean;
+  /** The file. Whatever takes a spec or sums also takes its bytes. */
+  toBytes(): Uint8Array<ArrayBuffer>;
+}
+
+/** An encoding and a hidden layer, fixed from a sample. It never changes. */
+export interface Spec extends Step {
+  readonly kind: 'spec';
+}
+
+/** All that a least-squares fit needs of some rows. They never change. */
+export interface Sums extends Step {
+  readonly kind: 'sums';
+  /** Rows that were summed, and those that were not. */
+  readonly rows: number;
+  readonly leftOut: Readonly<LeftOut>;
+  /** How many tables the rows came from. */
+  readonly shards: number;
+}
+
+export type Saved<T> = T | Uint8Array | ArrayBuffer;
+
+/** What `solve` decides, unless it is told otherwise. */
+export type Choices = Pick<FitOptions, 'gamma' | 'calibration' | 'threshold'>;
+
+/** A spec's header. */
+export interface Plan {
+  readonly fingerprint: string;
+  readonly learner: 'ls-elr' | 'elm';
+  readonly eq14: boolean;
+  readonly inputs: readonly Input[];
+  readonly outcome: Outcome;
+  readonly seed: number;
+  readonly precision: Precision;
+  readonly folds: number;
+  readonly keepRows: boolean;
+  /** The most rows of one class that sums keep to calibrate on. */
+  readonly quota: number;
+  /** The columns that the sample had for these, or `true` where it had an array. */
+  readonly columns: Readonly<Partial<Record<'weights' | 'group' | 'id', string | true>>>;
+  readonly flagged: readonly number[];
+  /** The first feature of each variant. */
+  readonly variants: readonly number[];
+  readonly classFactors: readonly number[];
+  readonly meanWeight: number;
+  /** For a regression: what its targets must stay within, and what is taken off them. */
+  readonly targetRanges: Dataset['targetRanges'];
+  readonly offsets: readonly number[];
+  readonly censoring?: CensoringCurve;
+  /** Rows whose `lendingRank` is at most this may have shaped the layer with their labels. */
+  readonly lent?: number;
+  readonly repeats: boolean;
+  readonly choices: Choices;
+  readonly warnings: readonly Warning[];
+}
+
+export interface SpecParts {
+  readonly plan: Plan;
+  readonly arrays: Container['arrays'];
+}
+
+/** One table that was summed. */
+export interface Shard {
+  readonly rows: number;
+  /** Of its name and of its rows, in any order. */
+  readonly digest: string;
+  readonly name?: string;
+}
+
+/** One least-squares problem. Follow-up makes one for each horizon. */
+export interface Problem {
+  readonly classRows: readonly number[];
+  readonly classWeights: readonly number[];
+  readonly foldRows: readonly number[];
+  readonly triangles: readonly Float64Array[];
+  /** The rows of least rank, in order. Their `groups` are their ranks. */
+  readonly sample: Rows;
+}
+
+export interface SumsParts extends SpecParts {
+  readonly shards: readonly Shard[];
+  /** The column that dealt the rows to folds, `true` for an array, or nothing where their positions did. */
+  readonly id?: string | true;
+  readonly holdsRows: boolean;
+  readonly rows: number;
+  /** The rows' weight before censoring and classes change it. */
+  readonly weight: number;
+  readonly leftOut: LeftOut;
+  /** The spec's inputs, with the ranges and blanks of these rows. */
+  readonly inputs: readonly Input[];
+  readonly problems: readonly Problem[];
+}

@@ -1,0 +1,182 @@
+// The commands that fit in steps: spec, accumulate, merge, solve and update.
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import { type AccumulateOptions, accumulate } from '../api/sums/accumulate.js';
+import { partsOf, sumsPartsOf, toSpec, toSums } from '../api/sums/files.js';
+import { addSums } from '../api/sums/merge.js';
+import { type SolveOptions, solve } from '../api/sums/solve.js';
+import { type SpecifyOptions, specify } from '../api/sums/specify.js';
+import type { Spec, Sums, SumsParts } from '../api/sums/types.js';
+import type { Model } from '../api/types.js';
+import { ElrError } from '../errors.js';
+import { readSaved, saveModel, saveSums, writeTogether } from '../node/files.js';
+import { checkOutput, openDataArgument, replayable, withReadFlags } from './data.js';
+import { modelFacts, modelLines } from './describe.js';
+import { THRESHOLD_HELP, toFitOptions, withFitFlags } from './fit-flags.js';
+import { number, numberOrWord, pairsOrWord } from './flags.js';
+import { stepFacts, stepLines } from './sums-text.js';
+import { columns, showProgress, showResult, showWarning } from './terminal.js';
+
+interface Output {
+  readonly out: string;
+  readonly json?: boolean;
+}
+/** Commander gives `--no-rows` as `rows`. */
+type WithRows<Options> = Options & Output & { readonly rows: boolean };
+type SolveFlags = Omit<SolveOptions, 'calibrateOn'> & { readonly calibrateOn?: string };
+
+const REPORTING = { onProgress: showProgress, onWarning: showWarning };
+const ID_HELP = 'the column that names each row or its patient; it deals the rows to folds';
+const THREADS_HELP = 'threads in all (default: as many cores as the work is worth)';
+
+const command = (program: Command, name: string, out: string, example: string): Command =>
+  program
+    .command(name)
+    .requiredOption(`--out <${out}>`, `where to save the ${out}`)
+    .option('--json', 'print the summary as JSON')
+    .addHelpText('after', `\nExample:\n  elr ${name} ${example}`);
+
+const withShardFlags = (target: Command): Command =>
+  target
+    .option('--id <column>', `${ID_HELP} (default: as before)`)
+    .option('--weights <column>', 'row weights (default: as in the spec)')
+    .option('--shard <name>', 'a name that tells these rows from another shard that looks the same');
+
+const withSolveFlags = (target: Command): Command =>
+  target
+    .option(
+      '--gamma <auto|n>',
+      'larger follows the data more closely (default: as in the spec)',
+      numberOrWord,
+    )
+    .option('--calibration <kind>', 'auto or none (default: as in the spec)')
+    .option('--threshold <rule>', THRESHOLD_HELP, pairsOrWord)
+    .option('--threads <n>', THREADS_HELP, number);
+
+const readSums = async (path: string): Promise<SumsParts> => readSaved(await replayable(path), sumsPartsOf);
+
+async function saveStep(step: Spec | Sums, { out, json }: Output): Promise<void> {
+  await saveSums(step, out);
+  const parts = partsOf(step);
+  showResult(stepFacts(parts), json, () => columns([...stepLines(parts), ['Saved', out]]));
+}
+
+const showModel = (model: Model, json: boolean | undefined, saved: string): void =>
+  showResult(modelFacts(model), json, () => columns([...modelLines(model), ['Saved', saved]]));
+
+async function runSpec(path: string, all: WithRows<SpecifyOptions>): Promise<void> {
+  checkOutput(all.out, [path]);
+  const [table, { out, json, rows, ...flags }] = await openDataArgument(path, all);
+  await saveStep(await specify(table, { ...toFitOptions(flags), keepRows: rows }), all);
+}
+
+async function runAccumulate(
+  specPath: string,
+  path: string,
+  all: WithRows<AccumulateOptions>,
+): Promise<void> {
+  checkOutput(all.out, [specPath, path]);
+  const parts = await readSaved(await replayable(specPath), partsOf);
+  const [table, { out, json, rows, ...flags }] = await openDataArgument(path, all);
+  const from = 'problems' in parts ? toSums(parts as SumsParts) : toSpec(parts);
+  await saveStep(
+    await accumulate(from, table, { ...flags, ...REPORTING, keepRows: rows ? undefined : false }),
+    all,
+  );
+}
+
+/** One file at a time, so that memory does not follow their number. */
+async function runMerge([first, ...rest]: string[], flags: Output): Promise<void> {
+  checkOutput(flags.out, [first, ...rest]);
+  let total = await readSums(first);
+  for (const [at, path] of rest.entries())
+    total = addSums(total, await readSums(path), showWarning, [at === 0 ? first : 'the earlier files', path]);
+  await saveStep(toSums(total), flags);
+}
+
+async function runSolve(sumsPath: string, all: SolveFlags & Output): Promise<void> {
+  checkOutput(all.out, [sumsPath, all.calibrateOn ?? sumsPath]);
+  const sums = toSums(await readSums(sumsPath));
+  const [table, { out, json, ...flags }] = all.calibrateOn
+    ? await openDataArgument(all.calibrateOn, all)
+    : [undefined, all];
+  const model = await solve(sums, { ...flags, ...REPORTING, calibrateOn: table });
+  await saveModel(model, out);
+  showModel(model, json, out);
+}
+
+const versionOf = (path: string): string => {
+  const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
+  return `${stats?.ino} ${stats?.mtimeNs}`;
+};
+
+async function runUpdate(
+  sumsPath: string,
+  path: string,
+  all: AccumulateOptions & SolveFlags & Output,
+): Promise<void> {
+  if (sumsPath === '-' || statSync(sumsPath, { throwIfNoEntry: false })?.isFIFO())
+    throw new ElrError('BAD_OPTION', 'update replaces the sums, so they must be a file.');
+  checkOutput(all.out, [sumsPath, path]);
+  if (resolve(path) === resolve(sumsPath))
+    throw new ElrError('BAD_OPTION', `${path} is given as both the sums and the data.`);
+  const version = versionOf(sumsPath);
+  const old = toSums(await readSums(sumsPath));
+  const [table, { out, json, gamma, calibration, threshold, ...flags }] = await openDataArgument(path, all);
+  const sums = await accumulate(old, table, { ...flags, ...REPORTING });
+  const model = await solve(sums, { gamma, calibration, threshold, threads: flags.threads, ...REPORTING });
+  function* unlessChanged(): Generator<Uint8Array> {
+    yield sums.toBytes();
+    if (versionOf(sumsPath) !== version)
+      throw new ElrError(
+        'IO',
+        `${sumsPath} was changed during the update, so nothing was saved. Run the update again.`,
+      );
+  }
+  // The sums go last: until they are replaced, the same update can be run again.
+  await writeTogether([
+    [out, [model.toBytes()]],
+    [sumsPath, unlessChanged()],
+  ]);
+  showModel(model, json, `${out}; ${sumsPath} now has ${sums.rows - old.rows} more rows`);
+}
+
+export function addSumsCommands(program: Command): void {
+  const spec = command(program, 'spec', 'spec', 'sample.csv --target died --id patient --out risk.spec')
+    .description('fix the encoding and the hidden layer from a sample, for training in steps')
+    .argument('<data>', 'the table, or a sample of it')
+    .option('--id <column>', ID_HELP)
+    .option('--no-rows', 'keep patient rows out of all sums under this spec');
+  withReadFlags(withFitFlags(spec)).action(runSpec);
+
+  const accumulating = command(
+    program,
+    'accumulate',
+    'sums',
+    'risk.spec north.csv --id patient --out north.sums',
+  )
+    .description("sum a table's rows under a spec")
+    .argument('<spec>', 'a saved spec, or sums to add to')
+    .argument('<data>', 'the table')
+    .option('--no-rows', 'keep patient rows out of these sums')
+    .option('--threads <n>', THREADS_HELP, number);
+  withReadFlags(withShardFlags(accumulating)).action(runAccumulate);
+
+  command(program, 'merge', 'sums', 'north.sums south.sums --out all.sums')
+    .description('add files of sums that share a spec')
+    .argument('<sums...>', 'the files')
+    .action(runMerge);
+
+  const solving = command(program, 'solve', 'model', 'all.sums --out risk.elr')
+    .description('turn sums into a model')
+    .argument('<sums>', 'saved sums')
+    .option('--calibrate-on <data>', "a site's own rows, in or out of the sums, to fit the probabilities to");
+  withReadFlags(withSolveFlags(solving)).action(runSolve);
+
+  const updating = command(program, 'update', 'model', 'all.sums march.csv --out risk.elr')
+    .description('add new rows to saved sums, in place, and write the new model')
+    .argument('<sums>', 'saved sums; the file is replaced')
+    .argument('<data>', 'the new rows alone');
+  withReadFlags(withSolveFlags(withShardFlags(updating))).action(runUpdate);
+}
