@@ -1,20 +1,11 @@
-// The built package, bundled with no configuration, in real Chromium.
-import { once } from 'node:events';
-import { existsSync } from 'node:fs';
-import { createServer } from 'node:http';
-import { delimiter, join } from 'node:path';
+// The built package in real Chromium: bundled with no configuration, and as it is shipped.
+import { readFileSync } from 'node:fs';
 import { build } from 'esbuild';
-import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { fit, load } from '../../src/index.ts';
 import { patients, projectPath } from '../support/data.js';
 import { largestGap, meanGap } from '../support/plain.js';
-import { describeIf } from '../support/shared.js';
-
-const executablePath = (process.env.PATH ?? '')
-  .split(delimiter)
-  .flatMap((folder) => ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(folder, name)))
-  .find(existsSync);
+import { describeChromium, launch, serve, visit } from './pages.js';
 
 /** The content security policy of each page. */
 const POLICIES = {
@@ -26,8 +17,27 @@ const SCRIPT = `
   import { fit } from 'extreme-logistic';
   import { load } from 'extreme-logistic/score';
   globalThis.elr = { fit, load };`;
+const SCORE = `({ saved, rows }) => {
+  const model = load(saved);
+  return { engine: model.engine, all: [...model.probabilitiesBatch(rows)] };
+}`;
+const inWorker = (url, type) => `<script>score = (given) => new Promise((resolve) => {
+  const worker = new Worker('${url}', { type: '${type}' });
+  worker.onmessage = ({ data }) => resolve(data);
+  worker.postMessage(given);
+});</script>`;
+const ANSWER = `onmessage = ({ data }) => postMessage((${SCORE})(data));`;
+/** Pages with no bundler, each of which defines `score`, and their workers. */
+const UNBUNDLED = {
+  '/script-tag': `<script src="/score.global.js"></script><script>const { load } = extremeLogistic; score = ${SCORE}</script>`,
+  '/module': `<script type="module">import { load } from '/score.js'; window.score = ${SCORE}</script>`,
+  '/classic-worker': inWorker('/classic.js', 'classic'),
+  '/module-worker': inWorker('/module.js', 'module'),
+  '/classic.js': `importScripts('/score.global.js'); const { load } = extremeLogistic; ${ANSWER}`,
+  '/module.js': `import { load } from '/score.js'; ${ANSWER}`,
+};
 
-describeIf(executablePath, 'no chromium is on PATH')('in Chromium', () => {
+describeChromium('in Chromium', () => {
   const rows = patients(3000);
   const options = { target: 'died', hidden: 60, threads: 2 };
   let server;
@@ -43,16 +53,18 @@ describeIf(executablePath, 'no chromium is on PATH')('in Chromium', () => {
       write: false,
       logLevel: 'error',
     });
-    server = createServer(({ url }, response) => {
-      if (url === '/elr.js')
-        response.setHeader('content-type', 'text/javascript; charset=utf-8').end(outputFiles[0].text);
-      else if (url in POLICIES) {
-        response.writeHead(200, { 'content-type': 'text/html', 'content-security-policy': POLICIES[url] });
-        response.end('<!doctype html><script src="/elr.js"></script>');
-      } else response.writeHead(404).end();
-    });
-    await once(server.listen(0, '127.0.0.1'), 'listening');
-    browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
+    const shipped = (name) => readFileSync(projectPath(`dist/browser/${name}`));
+    const files = {
+      '/elr.js': outputFiles[0].text,
+      '/score.js': shipped('score.js'),
+      '/score.global.js': shipped('score.global.js'),
+      ...UNBUNDLED,
+    };
+    server = await serve(
+      (url) => (url in POLICIES ? '<script src="/elr.js"></script>' : files[url]),
+      POLICIES,
+    );
+    browser = await launch();
     inNode = await fit(rows, options);
   });
 
@@ -63,7 +75,7 @@ describeIf(executablePath, 'no chromium is on PATH')('in Chromium', () => {
 
   async function open(path) {
     const page = await browser.newPage();
-    await page.goto(`http://127.0.0.1:${server.address().port}${path}`);
+    await page.goto(server.origin + path);
     return page;
   }
 
@@ -88,9 +100,24 @@ describeIf(executablePath, 'no chromium is on PATH')('in Chromium', () => {
       JSON.stringify([rows, options]),
     );
 
-  test('a fit runs on a worker, and scores as in Node', async () => {
+  test.each(['script-tag', 'module', 'classic-worker', 'module-worker'])(
+    'as a %s, /score gives the scores of Node',
+    async (form) => {
+      const { page, faults } = await visit(browser, `${server.origin}/${form}`);
+      const some = rows.slice(0, 100);
+      const found = await page.evaluate(
+        (json) => globalThis.score(JSON.parse(json)),
+        JSON.stringify({ saved: inNode, rows: some }),
+      );
+      expect([found.engine, faults]).toEqual(['wasm', []]);
+      expect(largestGap(found.all, inNode.probabilitiesBatch(some))).toBeLessThan(1e-12);
+    },
+  );
+
+  test('a fit runs on a worker with no cross-origin isolation, and scores as in Node', async () => {
     const page = await open('/open');
     const [found] = await Promise.all([fitIn(page), page.waitForEvent('worker')]);
+    expect(await page.evaluate(() => crossOriginIsolated)).toBe(false);
     expect(found).toMatchObject({ threads: 2, warnings: [], engine: 'wasm' });
     expect(largestGap(found.all, load(found.saved).probabilitiesBatch(rows))).toBeLessThan(1e-12);
     expect(meanGap(found.all, inNode.probabilitiesBatch(rows))).toBeLessThan(1e-3);

@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
@@ -68,4 +68,27 @@ test('/score bundles to at most 15 kB gzipped with its wasm, and needs no packag
   expect(gzipSync(outputFiles[0].contents).length).toBeLessThanOrEqual(15_000);
   const packages = Object.keys(metafile.inputs).filter((path) => path.includes('node_modules'));
   expect(packages).toEqual([expect.stringContaining('@assemblyscript/loader')]);
+});
+
+test('/score is at most 15 kB gzipped in each of its other forms', async () => {
+  const bundled = async (contents, options) => {
+    const stdin = { contents, resolveDir: projectPath('') };
+    return (await build({ ...COMMON, stdin, minify: true, ...options })).outputFiles[0].contents;
+  };
+  const shipped = (path) => readFileSync(projectPath(`dist/${path}`));
+  const workerd = { conditions: ['workerd'], external: ['*.wasm'] };
+  const forms = {
+    module: [shipped('browser/score.js')],
+    script: [shipped('browser/score.global.js')],
+    require: [await bundled("globalThis.score = require('extreme-logistic/score')")],
+    workerd: [
+      await bundled("export * from 'extreme-logistic/score'", workerd),
+      shipped('workerd/score.wasm'),
+    ],
+  };
+  for (const [form, files] of Object.entries(forms))
+    expect(
+      files.reduce((sum, file) => sum + gzipSync(file).length, 0),
+      form,
+    ).toBeLessThanOrEqual(15_000);
 });

@@ -2,8 +2,8 @@
 import { writeFileSync } from 'node:fs';
 import { runInNewContext } from 'node:vm';
 import { beforeAll, expect, test } from 'vitest';
-import { fit, load } from '../../src/index.ts';
-import { patients } from '../support/data.js';
+import { ElrError, fit, load } from '../../src/index.ts';
+import { patients, toCsv } from '../support/data.js';
 import { largestGap } from '../support/plain.js';
 import { runNode, scratchFolder } from '../support/process.js';
 
@@ -34,9 +34,34 @@ test('importing touches no window, compiles nothing and prints nothing', () => {
     const touched = [];
     for (const name of ['window', 'document', 'WebAssembly', 'Worker'])
       Object.defineProperty(globalThis, name, { get: () => void touched.push(name) });
-    for (const entry of ['', '/score', '/linalg', '/metrics', '/clinical']) await import('extreme-logistic' + entry);
+    for (const entry of ['', '/score', '/linalg', '/metrics', '/survival', '/clinical']) await import('extreme-logistic' + entry);
     console.log(JSON.stringify(touched));`);
   expect(touched).toEqual([]);
+});
+
+test('errors, tables and models pass between entries, imported or required', () => {
+  writeFileSync(at('rows.csv'), toCsv(rows));
+  const found = runScript(`
+    const require = (await import('node:module')).createRequire(process.cwd() + '/');
+    const systems = [(name) => import(name), require];
+    const found = [];
+    for (const first of systems) for (const second of systems) {
+      const [main, node, score] = [await first('extreme-logistic'),
+        await second('extreme-logistic/node'), await second('extreme-logistic/score')];
+      const table = await node.openFile(${JSON.stringify(at('rows.csv'))});
+      const errors = await Promise.all([async () => score.load('no'), async () => node.loadModel('absent.elr')]
+        .map((fail) => fail().catch((error) => error instanceof main.ElrError)));
+      found.push([(await main.evaluate(score.load(saved), table)).rows, ...errors]);
+    }
+    console.log(JSON.stringify(found));`);
+  expect(found).toEqual(Array(4).fill([600, true, true]));
+});
+
+test('nothing else passes for an ElrError, or for a subclass of it', () => {
+  class Own extends ElrError {}
+  const values = [new Own('IO', ''), new ElrError('IO', ''), new Error(), { name: 'ElrError' }, null];
+  expect(values.map((value) => value instanceof ElrError)).toEqual([true, true, false, false, false]);
+  expect(values.map((value) => value instanceof Own)).toEqual([true, false, false, false, false]);
 });
 
 test.each([
