@@ -1,8 +1,8 @@
 // The benchmark's host in a page: workers stand in for processes.
-import { caseText } from '../harness/format.js';
 import { INSTALL_NPM, LIBRARIES } from '../harness/libraries.js';
 import { runCase } from '../harness/rounds.js';
 import { BROWSER_CASES } from './cases.js';
+import { resultCard } from './result-card.js';
 
 const installed = await (await fetch('/installed.json')).json();
 const missing = (library) => (installed.includes(library) ? undefined : INSTALL_NPM);
@@ -23,17 +23,29 @@ async function launch({ library, task, input }) {
 globalThis.runBrowserCase = (name, options) =>
   runCase(name, BROWSER_CASES[name], { ...options, launch, missing });
 
-const [button, quick, status, results] = ['button', 'input', '[role=status]', 'pre'].map((selector) =>
-  document.querySelector(selector),
+const TITLES = {
+  'browser-training': 'Training',
+  'browser-batch': 'Scoring a batch',
+  'browser-row': 'Scoring one row',
+};
+const [button, quick, status, results, footer] = ['button', 'input', '#status', '#results', 'footer'].map(
+  (selector) => document.querySelector(selector),
 );
+footer.textContent = navigator.userAgent;
 button.addEventListener('click', async () => {
   button.disabled = true;
-  results.textContent = `${navigator.userAgent}\n\n`;
-  for (const name of Object.keys(BROWSER_CASES)) {
-    status.textContent = `Running ${name}…`;
-    results.append(`${caseText(await globalThis.runBrowserCase(name, { quick: quick.checked }))}\n\n`);
+  results.replaceChildren();
+  try {
+    for (const name of Object.keys(BROWSER_CASES)) {
+      status.textContent = `${TITLES[name]}…`;
+      results.append(
+        resultCard(TITLES[name], await globalThis.runBrowserCase(name, { quick: quick.checked })),
+      );
+    }
+    status.textContent = 'Done.';
+  } catch (error) {
+    status.textContent = `The run stopped: ${error.message}`;
   }
-  status.textContent = 'Done.';
   button.disabled = false;
 });
 button.disabled = false;

@@ -8,7 +8,12 @@ import { LIBRARIES } from '../harness/libraries.js';
 import { inBench, npmVersion } from '../harness/machine.js';
 
 const IN_PAGE = ['ours', 'tfjs-wasm', 'onnxruntime-web', 'numpy-ts', 'jax-js'];
-const TYPES = { '': 'text/html', '.json': 'application/json', '.wasm': 'application/wasm' };
+const TYPES = {
+  '': 'text/html',
+  '.css': 'text/css',
+  '.json': 'application/json',
+  '.wasm': 'application/wasm',
+};
 
 /** What the peers fetch for themselves: the address, and the file in their package. */
 const ASSETS = [
@@ -21,6 +26,7 @@ async function bundle() {
   const installed = IN_PAGE.filter((name) => !LIBRARIES[name].npm || npmVersion(LIBRARIES[name].npm));
   const modules = [
     'browser/page.js',
+    'browser/style.css',
     'browser/worker.js',
     ...installed.map((name) => LIBRARIES[name].module),
   ];
