@@ -8,3 +8,12 @@ export {
   hasford,
   sokal,
 } from './clinical/cml/scores.js';
+export {
+  type Claim,
+  type ComorbidityOptions,
+  type ConfirmationOptions,
+  comorbidities,
+  comorbidityScore,
+  confirmedComorbidities,
+} from './clinical/codes/comorbidities.js';
+export { codeGroups } from './clinical/codes/groups.js';

@@ -1,10 +1,12 @@
 import type { Command } from 'commander';
 import { addCmlScores } from './cml-scores.js';
+import { addCohort } from './cohort.js';
 import { addCmlStudy } from './study-cml.js';
 
 /** The commands that know about a disease. Each study is a command of its own under `elr study`. */
 export function addClinical(program: Command): void {
   addCmlScores(program);
+  addCohort(program);
   const study = program
     .command('study')
     .description("run a paper's whole study, on your file or on simulated patients");

@@ -1,7 +1,8 @@
 import { quote } from '../../errors.js';
 import type { Batch, Cell, Table } from '../table.js';
+import type { FileBatch } from './coder.js';
 import { Column, type Context, USUAL_MISSING } from './column.js';
-import type { Grid } from './grid.js';
+import type { CellBytes, Grid } from './grid.js';
 import type { Reading } from './source.js';
 
 /** What a format's parser hands over: names, and grids of data rows alone. */
@@ -24,7 +25,7 @@ export interface FileTable extends Table {
 const SAMPLE_CELLS = 10_000;
 const SAMPLE_ROWS = 20;
 
-class GridBatch implements Batch {
+class GridBatch implements FileBatch {
   readonly rows: number;
 
   constructor(
@@ -41,6 +42,14 @@ class GridBatch implements Batch {
 
   cells(column: number): Cell[] {
     return this.grid.lines.map((_, row) => this.columns[column].cell(this.grid, row));
+  }
+
+  cell(column: number, row: number): Cell {
+    return this.columns[column].cell(this.grid, row);
+  }
+
+  bytes(column: number): CellBytes | undefined {
+    return this.grid.bytes?.(this.columns[column].position);
   }
 
   numbers(column: number, out: Float64Array, offset: number, stride: number): number {

@@ -1,6 +1,15 @@
 import type { Cell } from '../table.js';
 import { plainNumber } from './numbers.js';
 
+/** A row's cell lies between the bytes `bounds[k]` and `bounds[k + 1]`, where k is `firsts[row] + position`. */
+export interface CellBytes {
+  /** With four bytes to spare at the end. */
+  readonly view: DataView;
+  readonly bounds: Int32Array;
+  readonly firsts: ArrayLike<number>;
+  readonly position: number;
+}
+
 /** Consecutive rows as a parser found them: untrimmed, and perhaps blank or ragged. */
 export interface Grid {
   /** The line on which each row starts. */
@@ -15,6 +24,8 @@ export interface Grid {
   plainNumbers(column: number, mark: number, out: Float64Array, offset: number, stride: number): boolean;
   /** False if no cell of the column can have a leading zero, which is quicker to tell than whether one has. */
   mayHaveCodes(column: number): boolean;
+  /** A column as it was written, where the grid can give that cheaply. Every row must have the column. */
+  bytes?(column: number): CellBytes | undefined;
   pick(rows: readonly number[]): Grid;
 }
 

@@ -1,5 +1,5 @@
 import type { Cell } from '../table.js';
-import { type Grid, mayBeCode } from './grid.js';
+import { type CellBytes, type Grid, mayBeCode } from './grid.js';
 import { plainNumber, scaled } from './numbers.js';
 import type { Lines } from './text.js';
 
@@ -79,6 +79,9 @@ function scanLine(
  * pass that finds the cells: making a string of each would take most of the time.
  */
 export class SpanGrid implements Grid {
+  /** The text's bytes once they are asked for, or null if it is not ASCII. */
+  private view: DataView | null | undefined;
+
   private constructor(
     private readonly text: string,
     private readonly spans: Spans,
@@ -144,6 +147,16 @@ export class SpanGrid implements Grid {
       const start = bounds[first + column] + 1;
       return start < bounds[first + column + 1] && mayBeCode(this.text, start);
     });
+  }
+
+  bytes(position: number): CellBytes | undefined {
+    const { text, spans, firsts } = this;
+    if (this.view === undefined) {
+      const bytes = new Uint8Array(text.length + 4);
+      const { read, written } = new TextEncoder().encodeInto(text, bytes);
+      this.view = read === text.length && written === read ? new DataView(bytes.buffer) : null;
+    }
+    return this.view ? { view: this.view, bounds: spans.bounds, firsts, position } : undefined;
   }
 
   pick(rows: readonly number[]): Grid {

@@ -1,0 +1,271 @@
+// From patient, registry and claims files to one analysis table.
+import { ElrError, type Warning } from '../../errors.js';
+import { sum } from '../../linalg/matrix.js';
+import { type CodeSystem, unknownCodesWarning } from '../codes/codes.js';
+import { groupingOf, inOrder, scorerOf, withHierarchy } from '../codes/indices.js';
+import { builtInTreatments } from '../codes/treatments.js';
+import { type Analysis, isSimulated, PREFIXES, UNKNOWN, type Values } from './analysis.js';
+import { NO_DATE } from './cells.js';
+import { type ClaimCounts, type ClaimRows, type ClaimsFile, claimsReader } from './claims.js';
+import { Codebook, type Family, IS_PROSTATE_CANCER } from './codebook.js';
+import { applyEligibility, dayText, followUpOf, MONTH_DAYS, type Step } from './eligibility.js';
+import { Evidence } from './evidence.js';
+import { type File, findColumns } from './layout.js';
+import { type CohortOptions, type Settings, settingsOf } from './options.js';
+import { ageAt, type People, type Person, readPeople } from './people.js';
+import { type FACTORS, noSharedIds, readRegistry } from './registry.js';
+
+export interface CohortFiles {
+  readonly patients: readonly File[];
+  /** Without one, the diagnosis is the first claim with prostate cancer. */
+  readonly registry?: File;
+  readonly claims: readonly ClaimsFile[];
+}
+
+export interface CohortSummary {
+  readonly simulated: boolean;
+  readonly settings: Settings;
+  readonly steps: readonly Step[];
+  readonly men: number;
+  readonly meanAge: number;
+  /** Within follow-up. */
+  readonly deaths: number;
+  readonly treated: number;
+  readonly withoutClaims: number;
+  /** How many columns of flags start with each prefix. */
+  readonly flags: Readonly<Record<string, number>>;
+  readonly claims: readonly ClaimCounts[];
+  /** How often each unknown code was met, by system. */
+  readonly unknownCodes: Partial<Record<CodeSystem, Record<string, number>>>;
+  readonly warnings: readonly Warning[];
+}
+
+type Warn = (warning: Warning) => void;
+
+/** The index comes first. */
+function familiesOf({ index, system }: Settings, { groups, ccs, ccsProcedures }: CohortOptions): Family[] {
+  const family = (prefix: keyof typeof PREFIXES, ...[by, of]: Parameters<typeof groupingOf>): Family => ({
+    prefix: PREFIXES[prefix],
+    system: of,
+    grouping: groupingOf(by, of),
+  });
+  const procedures = `${system}-procedure` as const;
+  const families = [family(index === 'charlson' ? index : 'elixhauser', index, system)];
+  if (groups === false) return families;
+  families.push(family(ccs ? 'ccs' : 'stems', ccs ?? 'three-digit', system));
+  if (ccsProcedures) families.push(family('ccsProcedures', ccsProcedures, procedures));
+  else if (!ccs) families.push(family('procedureStems', 'three-digit', procedures));
+  return families;
+}
+
+function warnOfGaps({ has }: People, files: CohortFiles, { groups, ccs }: CohortOptions, warn: Warn): void {
+  const notes = [
+    [
+      'no-registry',
+      !files.registry,
+      'With no registry, the diagnosis is the first claim with prostate cancer, which may not be a new one, and there are no tumour factors.',
+    ],
+    [
+      'no-enrolment',
+      !has.enrolment,
+      'The patient files have no enrolment (enrolled_from or enrolled_months), so it was not checked.',
+    ],
+    [
+      'three-digit-groups',
+      groups !== false && !ccs,
+      "With no CCS table (--ccs), diagnoses are grouped by three-digit ICD category, which is not the paper's grouping.",
+    ],
+  ] as const;
+  for (const [code, applies, message] of notes) if (applies) warn({ code, message });
+}
+
+function checkClaims(
+  claims: readonly ClaimCounts[],
+  book: Codebook,
+  warn: Warn,
+): CohortSummary['unknownCodes'] {
+  for (const { name, rows, unmatched, undated } of claims) {
+    if (rows > 0 && unmatched === rows) throw noSharedIds(name);
+    const note = (code: string, value: number, why: string): void => {
+      if (value > 0) warn({ code, value, message: `Rows of ${name} left out because ${why}: ${value}.` });
+    };
+    note('unmatched-claims', unmatched, 'no patient has their id');
+    note('undated-claims', undated, 'they have no date');
+  }
+  const found: CohortSummary['unknownCodes'] = {};
+  for (const system of book.systems) {
+    const { codes, unknown } = book.tally(system);
+    if (unknown.size === 0) continue;
+    const warning = unknownCodesWarning(unknown, system);
+    if (system === book.systems[0] && 2 * Number(warning.value) > codes)
+      throw new ElrError(
+        'BAD_DATA',
+        `Most diagnoses are not understood. Is --system right? ${warning.message}`,
+      );
+    warn(warning);
+    found[system] = Object.fromEntries(unknown);
+  }
+  return found;
+}
+
+/** The index has all its columns, and the other families those that somebody has. */
+function flagColumns(flags: readonly number[][], book: Codebook, families: Family[], settings: Settings) {
+  const byNumber: Uint8Array[] = [];
+  flags.forEach((own, row) => {
+    for (const flag of own) {
+      byNumber[flag] ??= new Uint8Array(flags.length);
+      byNumber[flag][row] = 1;
+    }
+  });
+  const columns = new Map<string, Values>();
+  for (const family of families) {
+    const met = new Map<string, Uint8Array>();
+    byNumber.forEach((values, flag) => {
+      if (book.flags[flag].family === family) met.set(book.flags[flag].category, values);
+    });
+    const categories = family.grouping.categories ?? inOrder(new Set(met.keys()), family.grouping);
+    for (const category of categories)
+      columns.set(family.prefix + category, met.get(category) ?? new Uint8Array(flags.length));
+  }
+  const { index, hierarchy, score } = settings;
+  if (!hierarchy && !score) return columns;
+  const scoreOf = scorerOf(index, score);
+  const scores = Float64Array.from(flags, (own, row) => {
+    const found = own.flatMap((flag) =>
+      book.flags[flag].family === families[0] ? book.flags[flag].category : [],
+    );
+    const kept = withHierarchy(found, index);
+    for (const category of hierarchy ? found : [])
+      (columns.get(families[0].prefix + category) as Uint8Array)[row] = Number(kept.includes(category));
+    return scoreOf(kept);
+  });
+  return score ? columns.set(`score_${score}`, scores) : columns;
+}
+
+function manColumns(
+  men: readonly Person[],
+  factors: readonly (typeof FACTORS)[number][],
+  settings: Settings,
+) {
+  const followUp = men.map(followUpOf(settings));
+  const numbers = <T>(items: readonly T[], of: (item: T) => number): Float64Array =>
+    new Float64Array(items.map(of));
+  const dates = new Map<number, string>();
+  for (const { diagnosis } of men) if (!dates.has(diagnosis)) dates.set(diagnosis, dayText(diagnosis));
+  return new Map<string, Values>([
+    ['id', men.map(({ id }) => id)],
+    ['diagnosis_date', men.map(({ diagnosis }) => dates.get(diagnosis) as string)],
+    ['months', numbers(followUp, ({ days }) => Math.round((1000 * days) / MONTH_DAYS) / 1000)],
+    ['died', numbers(followUp, ({ died }) => Number(died))],
+    ['age', numbers(men, (man) => ageAt(man, man.diagnosis))],
+    ...factors.map((factor): [string, Values] => [
+      factor,
+      factor === 'psa' || factor === 'gleason'
+        ? numbers(men, ({ tumour }) => tumour?.[factor] ?? NaN)
+        : men.map(({ tumour }) => tumour?.[factor] ?? UNKNOWN),
+    ]),
+  ]);
+}
+
+/** Reads each claims file once, or twice if there is no registry. Memory follows the patients, not the claims. */
+export async function buildCohort(
+  files: CohortFiles,
+  options: CohortOptions = {},
+): Promise<{ analysis: Analysis; summary: CohortSummary }> {
+  const settings = settingsOf(options);
+  const { onProgress, onWarning, layout } = options;
+  const warnings: Warning[] = [];
+  const warn: Warn = (warning) => {
+    warnings.push(warning);
+    onWarning?.(warning);
+  };
+  if (settings.score) scorerOf(settings.index, settings.score);
+  const families = familiesOf(settings, options);
+  const treatments =
+    options.treatments ?? builtInTreatments().filter(({ system }) => !settings.paper || system === 'hcpcs');
+  const book = new Codebook(settings.system, families, treatments, settings.exclude);
+  const claimColumns = findColumns('claims', files.claims, options);
+
+  onProgress?.('reading the patients', 0);
+  const people = await readPeople(files.patients, findColumns('patients', files.patients, options));
+  const { all } = people;
+  if (settings.excludeManagedCare && !people.has.managedCare)
+    throw new ElrError(
+      'MISSING_COLUMN',
+      '--exclude-managed-care needs enrolment and managed_care in every patient file.',
+    );
+  const readers = files.claims.map((file, at) => claimsReader(file, claimColumns[at], people, book));
+  async function pass(verb: string, visit: (rows: ClaimRows) => void): Promise<ClaimCounts[]> {
+    const counts: ClaimCounts[] = [];
+    book.resetCounts();
+    for (const [at, read] of readers.entries()) {
+      const report = (rows: number): void => onProgress?.(`${verb} ${files.claims[at].name}`, rows);
+      report(0);
+      counts.push(await read(visit, report));
+    }
+    return counts;
+  }
+
+  let factors: (typeof FACTORS)[number][] = [];
+  if (files.registry) {
+    const [columns] = findColumns('registry', [files.registry], options);
+    factors = await readRegistry(files.registry, columns, people, layout?.unknown, warn);
+  } else {
+    const counts = await pass('finding diagnoses in', ({ who, days, codes }) => {
+      for (const column of codes)
+        for (let row = 0; row < who.length; row++)
+          if (book.kinds[column[row]] & IS_PROSTATE_CANCER && who[row] >= 0)
+            all[who[row]].diagnosis = Math.min(all[who[row]].diagnosis, days[row]);
+    });
+    // Claims that cannot be understood are the cause to name, and not that nobody has cancer.
+    checkClaims(counts, book, () => {});
+  }
+  warnOfGaps(people, files, options, warn);
+  const { eligible, steps } = applyEligibility(people, settings, files.registry !== undefined);
+
+  const diagnoses = new Int32Array(all.length).fill(NO_DATE);
+  for (const at of eligible) diagnoses[at] = all[at].diagnosis;
+  const evidence = new Evidence(diagnoses, book, settings);
+  const claims = await pass('reading', (rows) => evidence.take(rows));
+  const unknownCodes = checkClaims(claims, book, warn);
+
+  const columns = manColumns(
+    eligible.map((at) => all[at]),
+    factors,
+    settings,
+  );
+  const treatment = eligible.map((at) => evidence.treatmentOf(at));
+  columns.set(
+    'treatment',
+    treatment.map((name) => name ?? 'none'),
+  );
+  columns.set('aggressive', new Uint8Array(treatment.map((name) => Number(name !== undefined))));
+  const flags = flagColumns(
+    eligible.map((at) => evidence.flagsOf(at)),
+    book,
+    families,
+    settings,
+  );
+  const analysis = { rows: eligible.length, columns: new Map([...columns, ...flags]) };
+  const total = (name: string): number => sum(columns.get(name) as Float64Array);
+  const summary = {
+    simulated: isSimulated(analysis),
+    settings,
+    steps,
+    men: eligible.length,
+    meanAge: total('age') / eligible.length,
+    deaths: total('died'),
+    treated: total('aggressive'),
+    withoutClaims: eligible.filter((at) => !evidence.hasClaims[at]).length,
+    flags: Object.fromEntries(
+      families.map(({ prefix }) => [
+        prefix,
+        [...flags.keys()].filter((name) => name.startsWith(prefix)).length,
+      ]),
+    ),
+    claims,
+    unknownCodes,
+    warnings,
+  };
+  return { analysis, summary };
+}
