@@ -1,5 +1,6 @@
 // Build times of four learners beside Weka's, on the same folds, both warm: node bench/weka.js [--json] [--only NAME]
-// Ours is the whole of `fit`, from a parsed table to a loaded model. Weka's is `buildClassifier`.
+// Weka's is `buildClassifier`, on rows that it has already read as numbers. Ours runs from the moment when `fit` has
+// read them so, to the finished model; the whole of `fit` is reported beside it.
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
@@ -64,9 +65,19 @@ async function startWeka(folder) {
 }
 
 async function timeOurs({ model }, { table, x, labels }, atLeast) {
-  const task = { run: () => fit(table, { model }), read: (fitted) => fitted.predictBatch(x) };
-  const { seconds, output } = await timeTask(task, atLeast);
-  return { seconds, correct: output.filter((label, row) => label === labels[row]).length };
+  let [readAt, building, calls] = [0, 0, 0];
+  const onProgress = ({ stage }) => {
+    if (stage === 'reading') readAt = performance.now();
+  };
+  async function run() {
+    const fitted = await fit(table, { model, onProgress });
+    building += performance.now() - readAt;
+    calls++;
+    return fitted;
+  }
+  const { seconds, output } = await timeTask({ run, read: (fitted) => fitted.predictBatch(x) }, atLeast);
+  const correct = output.filter((label, row) => label === labels[row]).length;
+  return { seconds: building / calls / 1000, whole: seconds, correct };
 }
 
 /** The sides take turns fold by fold, and each ratio is taken within a fold. */
@@ -86,9 +97,21 @@ async function contest(learner, { name, folds: all }, sides) {
       `${learner.model} on ${name}: ${ours.correct} of ${tested} right, against Weka's ${weka.correct}.`,
     );
   }
-  const speed = spread(turns[0].map(({ seconds }, round) => turns[1][round].seconds / seconds));
+  const [speed, whole] = ['seconds', 'whole'].map((time) =>
+    spread(turns[0].map((turn, round) => turns[1][round].seconds / turn[time])),
+  );
   const { model, must } = learner;
-  return { model, data: name, tested, ours, weka, ...speed, must, met: { must: speed.median >= must } };
+  return {
+    model,
+    data: name,
+    tested,
+    ours,
+    weka,
+    ...speed,
+    whole: whole.median,
+    must,
+    met: { must: speed.median >= must },
+  };
 }
 
 async function race(learners, folder) {
@@ -116,7 +139,7 @@ function resultText({ skipped, weka, node, rows }) {
   const side = ({ seconds, correct }) => `${figure({ seconds: [seconds] })}, ${correct} right`;
   const lines = rows.map((row) => ({
     ...row,
-    work: `${row.model} on ${row.data}: ${side(row.ours)}`,
+    work: `${row.model} on ${row.data}: ${side(row.ours)}; all of fit ${row.whole.toPrecision(2)}× as fast`,
     peer: `Weka: ${side(row.weka)}`,
     measure: 'speed',
   }));

@@ -6,8 +6,7 @@ import type { HeldOut, Parts, Trained } from '../learners/contract.js';
 import { type Link, probabilitiesOf } from '../learners/link.js';
 import { columnOf } from '../linalg/matrix.js';
 import { chooseThreshold, type ThresholdRule } from '../metrics/threshold.js';
-import { writeContainer } from './container.js';
-import { load } from './learners.js';
+import { createModel } from './learners.js';
 import type { Meta } from './model.js';
 import { tuningFigures } from './tuning-figures.js';
 import type { Model, Summary } from './types.js';
@@ -79,5 +78,5 @@ export async function toModel(
   const { link, threshold = 0.5, details, state, arrays } = await fitting.catch(explainSingular);
   const summary = { rows, leftOut, seed, ...details, warnings };
   const meta: Meta = { type: 'model', learner, inputs, outcome, link, threshold, summary, state };
-  return load(writeContainer({ meta, arrays }));
+  return createModel(meta, arrays);
 }

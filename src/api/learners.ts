@@ -1,7 +1,7 @@
 // The table of learners. A line here gives a learner `fit`, `load`, the command line and the shared tests.
 import { ElrError, quote } from '../errors.js';
 import { type BayesNetOptions, bayesNet } from '../learners/bayes-net/bayes-net.js';
-import type { Learner } from '../learners/contract.js';
+import type { Learner, Restore } from '../learners/contract.js';
 import { type CoxLearnerOptions, cox } from '../learners/cox.js';
 import { irlsElr } from '../learners/extreme/irls.js';
 import { elm, type LeastSquaresOptions, lsElr } from '../learners/extreme/least-squares.js';
@@ -13,7 +13,8 @@ import { mlp, type PerceptronOptions } from '../learners/mlp.js';
 import { type NaiveBayesOptions, naiveBayes } from '../learners/naive-bayes.js';
 import { type PartOptions, part } from '../learners/part/part.js';
 import { restoreSideBySide } from '../learners/side-by-side.js';
-import { loadModel, type SavedModel } from './model.js';
+import { type Container, writeContainer } from './container.js';
+import { buildModel, loadModel, type Meta, type SavedModel } from './model.js';
 import type { Model } from './types.js';
 
 export type LearnerOptions = LeastSquaresOptions &
@@ -41,17 +42,32 @@ export const LEARNERS = {
 
 export type LearnerName = keyof typeof LEARNERS;
 
-/** A model from `model.toBytes()`, or from the parsed JSON of one. */
-export function load(saved: SavedModel): Model {
-  return loadModel(saved, (name) => {
-    if (Object.hasOwn(LEARNERS, name)) {
-      const { restore } = LEARNERS[name as LearnerName];
-      // These two have an output for each horizon themselves.
-      return restore === restoreNetwork || restore === cox.restore ? restore : restoreSideBySide(restore);
-    }
+function restorer(name: string): Restore {
+  if (!Object.hasOwn(LEARNERS, name))
     throw new ElrError(
       'UNSUPPORTED_MODEL',
       `This release has no learner ${quote(name)}. Update extreme-logistic.`,
     );
-  });
+  const { restore } = LEARNERS[name as LearnerName];
+  // These two have an output for each horizon themselves.
+  return restore === restoreNetwork || restore === cox.restore ? restore : restoreSideBySide(restore);
+}
+
+/** A model from `model.toBytes()`, or from the parsed JSON of one. */
+export function load(saved: SavedModel): Model {
+  return loadModel(saved, restorer);
+}
+
+/** The model that saving and loading these would give. Its file is written only if someone asks for it. */
+export function createModel(meta: Meta, arrays: Container['arrays']): Model {
+  const container = {
+    meta: JSON.parse(JSON.stringify(meta)),
+    arrays: Object.fromEntries(Object.entries(arrays).map(([name, values]) => [name, values.slice()])),
+  };
+  let bytes: Uint8Array | undefined;
+  const write = (): Uint8Array => {
+    bytes ??= writeContainer(container);
+    return bytes;
+  };
+  return buildModel(container, write, restorer);
 }

@@ -10,7 +10,7 @@ import { checkSaved, type Restore } from '../learners/contract.js';
 import { applyLink, type Link } from '../learners/link.js';
 import { isList } from '../linalg/matrix.js';
 import { createRowScorer, outputArray, type RowScorer } from './batch.js';
-import { readContainer } from './container.js';
+import { type Container, readContainer } from './container.js';
 import { riskMethods } from './risk.js';
 import type { Model, ModelJson, RowBatch, Summary } from './types.js';
 
@@ -45,8 +45,9 @@ export function coreOf(model: Model): Core {
 }
 
 export function freeze<T>(value: T): T {
-  if (typeof value === 'object' && value !== null) Object.values(Object.freeze(value)).forEach(freeze);
-  return value;
+  for (const member of Array.isArray(value) ? value : Object.values(value as object))
+    if (typeof member === 'object' && member !== null) freeze(member);
+  return Object.freeze(value);
 }
 
 /** The index of the class that a row's probabilities, from `at` on, decide for. */
@@ -149,8 +150,12 @@ function isSound({ type, inputs, outcome, link, threshold, summary }: Meta): boo
   );
 }
 
-function build(bytes: Uint8Array<ArrayBuffer>, restorer: (learner: string) => Restore): Model {
-  const container = readContainer(bytes);
+/** `bytes` gives the container's file, which the model must own. */
+export function buildModel(
+  container: Container,
+  bytes: () => Uint8Array,
+  restorer: (learner: string) => Restore,
+): Model {
   const meta = freeze(container.meta as Meta);
   const { learner, inputs, outcome, summary, state } = meta;
   if (['spec', 'sums'].includes(meta.type))
@@ -180,8 +185,8 @@ function build(bytes: Uint8Array<ArrayBuffer>, restorer: (learner: string) => Re
       const cell = (j: number): unknown => (row as Record<string, unknown>)[isList(row) ? j : inputs[j].name];
       return inputs.flatMap((input, j) => valueWarning(input, values[j], cell(j)) ?? []);
     },
-    toBytes: () => bytes.slice(),
-    toJSON: (): ModelJson => ({ format: 'extreme-logistic', bytes: toBase64(bytes) }),
+    toBytes: () => bytes().slice(),
+    toJSON: (): ModelJson => ({ format: 'extreme-logistic', bytes: toBase64(bytes()) }),
     [CORE]: (): Core => ({ meta, scorer }),
   }) as Model;
 }
@@ -199,7 +204,8 @@ export function bytesOf(saved: unknown): Uint8Array<ArrayBuffer> {
 
 export function loadModel(saved: SavedModel, restorer: (learner: string) => Restore): Model {
   try {
-    return build(bytesOf(saved), restorer);
+    const bytes = bytesOf(saved);
+    return buildModel(readContainer(bytes), () => bytes, restorer);
   } catch (cause) {
     if (cause instanceof ElrError) throw cause;
     throw new ElrError('BAD_MODEL', 'The model file is corrupt: its contents cannot be read.', { cause });

@@ -49,6 +49,10 @@ const WORK_PER_THREAD = 5e9;
 /** Each thread holds sums of its own, so more than this are used only on request. */
 const DEFAULT_THREAD_LIMIT = 16;
 
+/** A turn of the event loop costs as much as a small fit, so it is taken only this often, over all fits. */
+const PAUSE_MS = 1;
+let pausedAt = -Infinity;
+
 export function hireCrew(threads: number, onWarning?: (warning: Warning) => void): Crew {
   return new Crew(threads, (reason) =>
     onWarning?.({
@@ -80,7 +84,10 @@ export async function withRun<T>(
     },
     async report(stage, done, total) {
       options.onProgress?.({ stage, done, total, threads: crew?.threads ?? 1 });
-      await pause();
+      if (performance.now() - pausedAt > PAUSE_MS) {
+        await pause();
+        pausedAt = performance.now();
+      }
       checkAbort(options.signal);
     },
     crew(size) {

@@ -197,6 +197,8 @@ export class ColumnSurvey {
   /** After `finish`: turns the provisional codes that `read` wrote into final ones. */
   recodeColumn(values: Float64Array, offset: number, stride: number): void {
     if (!this.isText) return;
-    for (let at = offset; at < values.length; at += stride) values[at] = this.recode[values[at]] ?? NaN;
+    const { recode } = this;
+    for (let at = offset; at < values.length; at += stride)
+      if (values[at] >= 0) values[at] = recode[values[at] | 0];
   }
 }

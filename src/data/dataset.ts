@@ -166,7 +166,7 @@ export async function surveyData(
   const { recode, ...facts } = scanned.outcomeSurvey.finish(observer.warn);
   const kept = surveys.flatMap((survey, at) => {
     const found = survey.finish([raw.values, surveys.length, at], observer.warn);
-    return found ? { ...found, survey, at } : [];
+    return found ? { input: found.input, facts: found.facts, survey, at } : [];
   });
   if (kept.length === 0) throw new ElrError('BAD_DATA', 'No input column is left to learn from.');
   for (const warning of leftOutWarnings(leftOut)) observer.warn(warning);
@@ -183,11 +183,6 @@ export async function surveyData(
       : block;
   const sample = weigh({ ...raw, values, targets: raw.targets.map(recode) });
   const inputs = kept.map(({ input }) => input);
-  const readValues = valueReader(
-    inputs,
-    kept.map(({ survey }) => survey.column),
-  );
-  const readTargets = targetReader(roles, facts.outcome);
 
   return {
     ...facts,
@@ -201,6 +196,11 @@ export async function surveyData(
     sample,
     async *blocks() {
       if (sample.count === rows) return yield sample;
+      const readValues = valueReader(
+        inputs,
+        kept.map(({ survey }) => survey.column),
+      );
+      const readTargets = targetReader(roles, facts.outcome);
       let seen = 0;
       for await (const usable of usableBatches(roles)) {
         const { batch } = usable;

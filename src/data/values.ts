@@ -68,16 +68,23 @@ export function levelFinder(levels: readonly Label[]): (value: unknown) => numbe
     return map;
   };
   const exact = index((level) => level);
-  const texts = index(plainText);
-  const folded = index((level) => plainText(level).toLowerCase());
-  const numbers = index(labelNumber);
-  if (numbers.has(NaN)) numbers.clear();
-  if (levels.length === 2 && folded.has('false') && folded.has('true'))
-    numbers.set(0, folded.get('false') ?? -1).set(1, folded.get('true') ?? -1);
+  let loose: ((value: unknown) => number) | undefined;
+  function loosen(): (value: unknown) => number {
+    const texts = index(plainText);
+    const folded = index((level) => plainText(level).toLowerCase());
+    const numbers = index(labelNumber);
+    if (numbers.has(NaN)) numbers.clear();
+    if (levels.length === 2 && folded.has('false') && folded.has('true'))
+      numbers.set(0, folded.get('false') ?? -1).set(1, folded.get('true') ?? -1);
+    return (value) => {
+      const text = plainText(value);
+      return texts.get(text) ?? folded.get(text.toLowerCase()) ?? numbers.get(labelNumber(value)) ?? -1;
+    };
+  }
   return (value) => {
     const code = exact.get(value);
     if (code !== undefined) return code;
-    const text = plainText(value);
-    return texts.get(text) ?? folded.get(text.toLowerCase()) ?? numbers.get(labelNumber(value)) ?? -1;
+    loose ??= loosen();
+    return loose(value);
   };
 }

@@ -118,8 +118,12 @@ export function evenlySpaced(count: number, most: number): Int32Array {
 }
 
 /** One column of a row-major matrix. */
-export function columnOf(values: Float64Array, column: number, columns: number): Float64Array {
-  const result = new Float64Array(values.length / columns);
+export function columnOf(
+  values: Float64Array,
+  column: number,
+  columns: number,
+  result: Float64Array = new Float64Array(values.length / columns),
+): Float64Array {
   for (let row = 0; row < result.length; row++) result[row] = values[row * columns + column];
   return result;
 }

@@ -1,7 +1,7 @@
-import { readContainer, writeContainer } from '../api/container.js';
+import { readContainer } from '../api/container.js';
 import { checkTwoClasses, THRESHOLD } from '../api/fit.js';
 import { rolesFor } from '../api/known-roles.js';
-import { load } from '../api/learners.js';
+import { createModel } from '../api/learners.js';
 import { coreOf, type Meta } from '../api/model.js';
 import type { Model, Regressor, Summary } from '../api/types.js';
 import { prepareCensoring } from '../censoring/weights.js';
@@ -172,8 +172,5 @@ export async function recalibrate<Kind extends Model>(
     warnings: [...old.warnings.filter(({ code }) => !OUTDATED.includes(code)), ...warnings],
   };
   const { arrays } = readContainer(model.toBytes());
-  return load(writeContainer({ meta: { ...meta, link, threshold, summary }, arrays })) as Exclude<
-    Kind,
-    Regressor
-  >;
+  return createModel({ ...meta, link, threshold, summary }, arrays) as Exclude<Kind, Regressor>;
 }

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { fit } from '../../src/index.js';
 import { bayesNet } from '../../src/learners/bayes-net/bayes-net.js';
-import { findCuts } from '../../src/learners/bayes-net/discretise.js';
+import { Discretiser } from '../../src/learners/bayes-net/discretise.js';
 import { describeShared, reference, sharedPath } from '../support/shared.js';
 import {
   fitRows,
@@ -103,7 +103,11 @@ describe('the Bayesian network', () => {
     const parted = (column) => {
       const middle = column.toSorted((a, b) => a - b)[column.length >> 1];
       const labels = Int32Array.from(column, (value) => +(value > middle));
-      const cuts = findCuts(Float64Array.from(column), labels, new Float64Array(column.length).fill(1), 2);
+      const discretiser = new Discretiser(labels, new Float64Array(column.length).fill(1), 2);
+      const cuts = discretiser.findCuts(Float64Array.from(column), [
+        Math.min(...column),
+        Math.max(...column),
+      ]);
       expect(cuts).toHaveLength(1);
       expect(Int32Array.from(column, (value) => +(value > cuts[0]))).toEqual(labels);
     };

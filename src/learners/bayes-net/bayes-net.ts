@@ -1,14 +1,15 @@
 // A Bayesian network classifier on discretised inputs. The target is a parent of every input.
 import { concatenate } from '../../data/rows.js';
-import { type ClassOutcome, type Input, outputCount, UNSEEN } from '../../data/schema.js';
+import { type ClassOutcome, outputCount, UNSEEN } from '../../data/schema.js';
+import { columnOf } from '../../linalg/matrix.js';
 import { POSITIVE, wholeNumber } from '../../options.js';
 import { allRows, checkRoom } from '../all-rows.js';
 import { classScorer, savedClasses } from '../class-scorer.js';
 import { checkSaved, type Learner, type Restore } from '../contract.js';
 import { plainLink } from '../link.js';
 import type { NaiveBayesOptions } from '../naive-bayes.js';
-import { findCuts, rangeOf } from './discretise.js';
-import { type Cases, chooseParents, countCells } from './structure.js';
+import { Discretiser, rangeOf } from './discretise.js';
+import { chooseParents, countCells } from './structure.js';
 
 export interface BayesNetOptions extends NaiveBayesOptions {
   /** The most parents that an input may have, counting the target. The default, 1, is naive Bayes on ranges. */
@@ -34,25 +35,27 @@ interface Node extends Coding {
   readonly parents: readonly number[];
 }
 
-/** Writes the state of each row, and returns the rule that gave them. */
+/** Writes the state of each row, and returns the rule that gave them. `seen` is how many states occur. */
 function encode(
-  input: Input,
-  declared: number,
   column: Float64Array,
-  { labels, weights, classes }: Cases,
+  cuts: readonly number[] | undefined,
+  seen: number,
+  declared: number,
+  weights: Float64Array,
   states: Int32Array,
 ): Coding {
-  const cuts = input.type === 'number' ? findCuts(column, labels, weights, classes) : undefined;
-  const seen = input.type === 'number' ? (cuts?.length ?? 0) + 1 : input.levels.length;
   const totals = new Float64Array(seen);
+  let blanks = 0;
   for (let row = 0; row < column.length; row++) {
     const value = column[row];
-    states[row] = Number.isNaN(value) ? -1 : cuts ? rangeOf(cuts, value) : value;
-    if (states[row] >= 0) totals[states[row]] += weights[row];
+    const state = Number.isNaN(value) ? -1 : cuts ? rangeOf(cuts, value) : value | 0;
+    states[row] = state;
+    if (state < 0) blanks++;
+    else totals[state] += weights[row];
   }
   let blank = 0;
   for (let state = 1; state < seen; state++) if (totals[state] > totals[blank]) blank = state;
-  for (let row = 0; row < column.length; row++) if (states[row] < 0) states[row] = blank;
+  for (let row = 0; blanks > 0 && row < column.length; row++) if (states[row] < 0) states[row] = blank;
   const size = cuts ? seen : Math.max(seen, declared);
   return { cuts, size, blank, unseen: size > seen ? seen : blank };
 }
@@ -78,10 +81,12 @@ const isBelow = (value: number, limit: number): boolean =>
 const restore: Restore = ({ state, arrays: { priors, tables } }, inputs, outcome) => {
   const classes = savedClasses(outcome, priors, tables);
   // Copies, because frozen arrays are slower to read.
-  const nodes = (state as Node[]).map((node) => ({
-    ...node,
-    cuts: node.cuts && [...node.cuts],
-    parents: [...node.parents],
+  const nodes = (state as Node[]).map(({ cuts, size, blank, unseen, parents }) => ({
+    cuts: cuts && [...cuts],
+    size,
+    blank,
+    unseen,
+    parents: [...parents],
   }));
   checkSaved(nodes.length === inputs.length && priors.length === classes);
   const starts = [0];
@@ -130,6 +135,7 @@ export const bayesNet: Learner<BayesNetOptions> = {
     const cases = { classes, labels: new Int32Array(targets), weights, sizes, states };
     const allStates = new Int32Array(count * inputs.length);
     const column = new Float64Array(count);
+    const discretiser = new Discretiser(cases.labels, weights, classes);
     const nodes: Node[] = [];
     const tables: Float64Array[] = [];
     let work = REPORT_VALUES;
@@ -139,13 +145,22 @@ export const bayesNet: Learner<BayesNetOptions> = {
         work = 0;
       }
       work += count * (1 + j * (most - 1));
-      for (let row = 0; row < count; row++) column[row] = values[row * inputs.length + j];
+      columnOf(values, j, inputs.length, column);
+      const cuts = input.type === 'number' ? discretiser.findCuts(column, input.range) : undefined;
+      const seen = input.type === 'number' ? (cuts?.length ?? 0) + 1 : input.levels.length;
       states.push(allStates.subarray(j * count, (j + 1) * count));
-      const coding = encode(input, data.declaredLevels?.[j] ?? 0, column, cases, states[j]);
-      sizes.push(coding.size);
+      const { size, blank, unseen } = encode(
+        column,
+        cuts,
+        seen,
+        data.declaredLevels?.[j] ?? 0,
+        weights,
+        states[j],
+      );
+      sizes.push(size);
       const parents = chooseParents(cases, j, most - 1);
-      nodes.push({ ...coding, parents });
-      tables.push(toLogs(countCells(cases, j, parents), coding.size, classes, smoothing));
+      nodes.push({ cuts, size, blank, unseen, parents });
+      tables.push(toLogs(countCells(cases, j, parents), size, classes, smoothing));
     }
     const network = nodes.map(({ parents, cuts }, j) => ({
       input: inputs[j].name,

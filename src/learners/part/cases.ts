@@ -1,6 +1,8 @@
 // The rows that no rule covers yet, column by column, with each numeric input sorted once.
 import type { Dataset } from '../../data/dataset.js';
 import type { ClassOutcome, Input } from '../../data/schema.js';
+import { pickRows } from '../../linalg/matrix.js';
+import { sortRows } from '../sort-rows.js';
 
 /** A missing value in a column. It sorts last. */
 export const MISSING = Infinity;
@@ -30,17 +32,13 @@ export interface Column {
 const resolutionOf = (input: Input): number =>
   input.type === 'number' ? Math.min(1e-5, (input.range[1] - input.range[0]) / 1000) : 0;
 
-/** The rows in the order of their keys, by finding each key among the sorted ones: a comparator would be slower. */
-function ascendingOrder(keys: Float64Array, sorted: Float64Array): Int32Array {
+/** The rows in the order of their keys. */
+function ascendingOrder(keys: Float64Array, spare: Int32Array): Int32Array {
   const order = new Int32Array(keys.length);
-  const equals = new Int32Array(keys.length);
-  for (let row = 0; row < keys.length; row++) {
-    const key = keys[row];
-    let first = 0;
-    for (let span = keys.length; span > 1; span -= span >> 1)
-      first += (span >> 1) * +(sorted[first + (span >> 1) - 1] < key);
-    order[first + equals[first]++] = row;
-  }
+  let known = 0;
+  for (let row = 0; row < keys.length; row++) if (keys[row] !== MISSING) order[known++] = row;
+  for (let row = 0, at = known; at < keys.length; row++) if (keys[row] === MISSING) order[at++] = row;
+  sortRows(keys, order, known, spare);
   return order;
 }
 
@@ -83,14 +81,14 @@ export class Cases {
     this.classes = classes;
     this.count = labels.length;
     this.marks = new Uint8Array(this.count);
-    this.spare = new Int32Array(this.count);
+    this.spare = new Int32Array(2 * this.count);
     const numbers = labels.map((_, row) => row);
     this.rows = this.addOrdering(new Float64Array(numbers), numbers);
     this.columns = inputs.map((input, j) => {
       const keys = values[j];
       const levels = input.type === 'category' ? input.levels.length : 0;
-      const sorted = levels > 0 ? new Float64Array(0) : keys.slice().sort();
-      const rows = levels > 0 ? this.rows : this.addOrdering(keys, ascendingOrder(keys, sorted));
+      const rows = levels > 0 ? this.rows : this.addOrdering(keys, ascendingOrder(keys, this.spare));
+      const sorted = levels > 0 ? keys : pickRows(keys, 1, rows);
       return { values: keys, levels, rows, sorted, resolution: resolutionOf(input) };
     });
   }
@@ -134,7 +132,8 @@ export class Cases {
 
 export async function readCases(data: Dataset): Promise<Cases> {
   const { inputs, rows } = data;
-  const columns = inputs.map(() => new Float64Array(rows));
+  const all = new Float64Array(rows * inputs.length);
+  const columns = inputs.map((_, j) => all.subarray(j * rows, (j + 1) * rows));
   const labels = new Int32Array(rows);
   const weights = new Float64Array(rows);
   let first = 0;
