@@ -6,6 +6,12 @@ import { calibrationPlot, rocPlot } from './plots.js';
 const $ = (id) => document.getElementById(id);
 const create = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const optionsFor = (names) => names.map((name, at) => new Option(name, at));
+/** A message without its advice on command-line flags, which this page lacks. */
+const plain = (message) =>
+  message
+    .split(/(?<=\.) (?=[A-Z])/)
+    .filter((sentence, at) => at === 0 || !/[ (]--[a-z]/.test(sentence))
+    .join(' ');
 let data;
 let worker;
 
@@ -16,7 +22,7 @@ function stop({ status = '', error = '' } = {}) {
   $('choices').disabled = $('train').hidden = false;
   $('busy').hidden = true;
   $('status').textContent = status;
-  $('error').textContent = error;
+  $('error').textContent = plain(error);
   if (focused) $('train').focus();
 }
 
@@ -77,7 +83,9 @@ function show({ classes, warnings, bytes }) {
   $('class').value = classes.length - 1;
   $('class').onchange = () => draw(classes[$('class').value]);
   draw(classes.at(-1));
-  $('warnings').replaceChildren(...warnings.map(({ message }) => create('li', { textContent: message })));
+  $('warnings').replaceChildren(
+    ...warnings.map(({ message }) => create('li', { textContent: plain(message) })),
+  );
   URL.revokeObjectURL($('download').href);
   $('download').href = URL.createObjectURL(new Blob([bytes]));
   $('download').download = `${data.file.name.replace(/\.\w+$/, '')}.elr`;

@@ -35,9 +35,12 @@ export function rocPlot({ actual, risk }) {
     // Rows of equal risk make one step.
     if (p !== rows[at + 1]?.p) points.push([(at + 1 - found) / (rows.length - events), found / events]);
   });
+  // A thousand points draw the same curve as a million.
+  const step = Math.ceil(points.length / 1000);
+  const drawn = points.filter((_, at) => at % step === 0 || at === points.length - 1);
   return square('ROC curve', '1 − specificity', 'Sensitivity', [
-    Plot.areaY(points, { x: '0', y1: 0, y2: '1', fill: 'var(--accent)', opacity: 0.1 }),
-    Plot.line(points, { stroke: 'var(--accent)', strokeWidth: 2.5, className: 'curve' }),
+    Plot.areaY(drawn, { x: '0', y1: 0, y2: '1', fill: 'var(--accent)', opacity: 0.1 }),
+    Plot.line(drawn, { stroke: 'var(--accent)', strokeWidth: 2.5, className: 'curve' }),
   ]);
 }
 

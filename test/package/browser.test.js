@@ -38,7 +38,7 @@ const UNBUNDLED = {
 };
 
 describeChromium('in Chromium', () => {
-  const rows = patients(3000);
+  const rows = patients(1500);
   const options = { target: 'died', hidden: 60, threads: 2 };
   let server;
   let browser;

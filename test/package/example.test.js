@@ -99,6 +99,9 @@ describeChromium('the example page', () => {
     await page.click('#train');
     expect(await page.getByRole('alert').textContent()).toMatch(/"died".*"no"/);
     expect(await page.isVisible('#results')).toBe(false);
+    await choose(page, 'picture.png', 'PNG\0\0\0\0');
+    await page.getByText('picture.png').waitFor();
+    expect(await page.getByRole('alert').textContent()).toMatch(/not plain text\.$/);
     expect(faults).toEqual([]);
   });
 });
