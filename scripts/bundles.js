@@ -80,12 +80,13 @@ function pageScripts(common) {
 
 /** The whole command as one file, for machines that have Node and no node_modules. It leaves out the pages. */
 function standaloneCommand(common) {
-  const notice = 'This page needs the full extreme-logistic package. Write it again with `npx elr`.';
-  const script = `document.body.textContent = ${JSON.stringify(notice)};`;
+  // A page's script is imported only when the page is written.
+  const refusal = `import { ElrError } from '../../errors.js';
+    throw new ElrError('LIMIT', 'This one-file command writes no HTML pages. Use the full package: npx elr.');`;
   const contents = `import { main } from './cli/main.js';
     main(process.argv).then((code) => { process.exitCode = code; });`;
   return build({
-    ...replacing(common, /report[\\/]generated[\\/]/, `export const script = ${JSON.stringify(script)};`),
+    ...replacing(common, /report[\\/]generated[\\/]/, refusal),
     stdin: { contents, resolveDir: 'src' },
     platform: 'node',
     format: 'cjs',
