@@ -1,21 +1,53 @@
-// Each file in src/report/pages is the script of one offline page. It is bundled and embedded as a string.
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
-import { basename } from 'node:path';
+// Each file in src/report/pages is the script or the style sheet of offline pages. It is bundled and embedded as a string.
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, parse, resolve } from 'node:path';
 import { build } from 'esbuild';
 
-export async function embedPages(common) {
-  const files = existsSync('src/report/pages') ? readdirSync('src/report/pages') : [];
-  mkdirSync('src/report/generated', { recursive: true });
-  for (const file of files.filter((name) => name.endsWith('.ts'))) {
-    const entryPoints = [`src/report/pages/${file}`];
-    const { outputFiles } = await build({
-      ...common,
-      entryPoints,
-      format: 'iife',
-      minify: true,
-      write: false,
-    });
-    const source = `export const script: string = ${JSON.stringify(outputFiles[0].text)};\n`;
-    writeFileSync(`src/report/generated/${basename(file)}`, `// Written by scripts/pages.js.\n${source}`);
+/** The pages only score, and read text files. */
+const leaveOut = {
+  name: 'leave-out',
+  setup(bundler) {
+    bundler.onResolve({ filter: /generated\/worker\.js$|^\.\/xlsx\.js$/ }, () => ({
+      path: resolve('src/report/calculator/left-out.ts'),
+    }));
+  },
+};
+
+/** A page is a copy of the libraries in it, so it carries their licences. */
+function licences({ outputs }) {
+  const used = Object.entries(Object.values(outputs)[0].inputs).filter(
+    ([, input]) => input.bytesInOutput > 0,
+  );
+  const folders = new Set(used.flatMap(([path]) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
+  const owners = new Map([[readFileSync('LICENSE', 'utf8'), ['extreme-logistic']]]);
+  for (const folder of [...folders].sort()) {
+    const { name, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+    const file = readdirSync(folder).find((entry) => /^licen[sc]e/i.test(entry));
+    const text = file ? readFileSync(join(folder, file), 'utf8') : `Licence: ${license}`;
+    owners.set(text, [...(owners.get(text) ?? []), name]);
   }
+  const notices = [...owners].map(([text, names]) => `${names.join(', ')}\n\n${text.trim()}`).join('\n\n\n');
+  return `/*!\n${notices.replaceAll('*/', '* /').replaceAll('\r', '')}\n*/\n`;
+}
+
+async function embed(common, file) {
+  const { name, ext } = parse(file);
+  const { outputFiles, metafile } = await build({
+    ...common,
+    entryPoints: [`src/report/pages/${file}`],
+    format: 'iife',
+    minify: true,
+    metafile: true,
+    write: false,
+    plugins: [leaveOut],
+  });
+  const text = outputFiles[0].text + (ext === '.ts' ? licences(metafile) : '');
+  if (/<!--|<\/(?:script|style)/i.test(text)) throw new Error(`${file} has text that would end its element.`);
+  const source = `export const text: string = ${JSON.stringify(text)};\n`;
+  writeFileSync(`src/report/generated/${name}.ts`, `// Written by scripts/pages.js.\n${source}`);
+}
+
+export async function embedPages(common) {
+  mkdirSync('src/report/generated', { recursive: true });
+  await Promise.all(readdirSync('src/report/pages').map((file) => embed(common, file)));
 }

@@ -14,6 +14,8 @@ import { openDataArgument, withReadFlags } from './data.js';
 import { type Block, type FormatFlags, formatOf, showDocument, withFormatFlags } from './document.js';
 import { withFitFlags } from './fit-flags.js';
 import { number } from './flags.js';
+import { comparisonReport } from './report/comparison.js';
+import { planReport, withReportFlags } from './report/write.js';
 import { survivalBlocks, survivalRecords } from './survival-comparison-text.js';
 import { count, showWarning } from './terminal.js';
 
@@ -72,7 +74,7 @@ export function addCompare(program: Command): void {
       'after',
       '\nAn option under "Model" goes to every learner that has it.\n\nExample:\n  elr compare patients.csv --target died --models logistic,part,ls-elr:hidden=200 --losses log,zero-one',
     );
-  withReadFlags(withFitFlags(withFormatFlags(command)));
+  withReadFlags(withReportFlags(withFitFlags(withFormatFlags(command))));
   // Here --model is another spelling of --models, and there is one task.
   for (const option of command.options) {
     if (option.long === '--model') option.argParser(contenders);
@@ -81,8 +83,12 @@ export function addCompare(program: Command): void {
   command.action(async (path: string, all: Flags) => {
     const format = formatOf(all);
     if (path === '-' && all.test === '-') command.error('error: only one of the two tables can be stdin');
+    const [writeReport, rest] = planReport(all, [path, all.test]);
     const losses = await loadLosses(all.losses);
-    const [table, { model, models, test, format: _, json: __, ...flags }] = await openDataArgument(path, all);
+    const [table, { model, models, test, format: _, json: __, ...flags }] = await openDataArgument(
+      path,
+      rest,
+    );
     const result = await compare(table, {
       ...flags,
       models: (models || model) && [...(models ?? []), ...(model ?? [])],
@@ -98,5 +104,6 @@ export function addCompare(program: Command): void {
       records: () =>
         result.kind === 'survival' ? survivalRecords(result) : comparisonRecords(result, result.paper),
     });
+    await writeReport((hide) => comparisonReport(table, { ...flags, onProgress: undefined }, result, hide));
   });
 }

@@ -5,6 +5,8 @@ import { openDataArgument, withReadFlags } from './data.js';
 import { evaluationText } from './evaluation-text.js';
 import { showSteps } from './figures.js';
 import { list, number, numbers } from './flags.js';
+import { evaluationReport } from './report/evaluation.js';
+import { planReport, withReportFlags } from './report/write.js';
 import { showResult, showWarning } from './terminal.js';
 
 type Flags = EvaluateOptions & { target?: string; score?: string; json?: boolean };
@@ -42,20 +44,25 @@ export function addEvaluate(program: Command): void {
     .option('--task <task>', 'without a model, classification (default) or regression')
     .option('--horizon <times>', 'without a model, the horizons at which to judge a risk score', numbers)
     .addHelpText('after', EXAMPLES);
-  withReadFlags(command).action(async (first: string | undefined, second: string | undefined, all: Flags) => {
-    const subject = first !== undefined && second !== undefined ? await loadModel(first) : all.score;
-    if (first === undefined || subject === undefined || (second === undefined && first.endsWith('.elr')))
-      command.error(`error: missing required argument '${first === undefined ? 'model' : 'data'}'`);
-    const [table, { json, score, target, ...flags }] = await openDataArgument(second ?? first, all);
-    const alone = typeof subject === 'string';
-    const several = !alone && subject.kind === 'regressor' && subject.targets.length > 1;
-    const result = await evaluate(subject, table, {
-      ...flags,
-      target: several && target !== undefined ? list(target) : target,
-      score: alone ? undefined : score,
-      onProgress: showSteps('resampling'),
-    });
-    result.warnings.forEach(showWarning);
-    showResult(result, json, () => evaluationText(result, score));
-  });
+  withReadFlags(withReportFlags(command)).action(
+    async (first: string | undefined, second: string | undefined, all: Flags) => {
+      const subject = first !== undefined && second !== undefined ? await loadModel(first) : all.score;
+      if (first === undefined || subject === undefined || (second === undefined && first.endsWith('.elr')))
+        command.error(`error: missing required argument '${first === undefined ? 'model' : 'data'}'`);
+      const [writeReport, rest] = planReport(all, [first, second]);
+      const [table, { json, score, target, ...flags }] = await openDataArgument(second ?? first, rest);
+      const alone = typeof subject === 'string';
+      const several = !alone && subject.kind === 'regressor' && subject.targets.length > 1;
+      const options = {
+        ...flags,
+        target: several && target !== undefined ? list(target) : target,
+        score: alone ? undefined : score,
+        onProgress: showSteps('resampling'),
+      };
+      const result = await evaluate(subject, table, options);
+      result.warnings.forEach(showWarning);
+      showResult(result, json, () => evaluationText(result, score));
+      await writeReport((hide) => evaluationReport(subject, table, options, result, hide));
+    },
+  );
 }

@@ -5,6 +5,7 @@ import { addClinical } from './clinical.js';
 import { addCompare } from './compare.js';
 import { addEvaluate } from './evaluate.js';
 import { addExplain } from './explain.js';
+import { addExport } from './export.js';
 import { addInspect } from './inspect.js';
 import { addPredict } from './predict.js';
 import { addRecalibrate } from './recalibrate.js';
@@ -40,6 +41,7 @@ export async function main(argv: readonly string[]): Promise<number> {
     addCompare,
     addRecalibrate,
     addExplain,
+    addExport,
     addInspect,
     addSumsCommands,
     addClinical,

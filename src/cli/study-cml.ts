@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { simulateCmlCohort } from '../clinical/cml/simulate.js';
 import { type CmlStudy, type StudyOptions, studyCml } from '../clinical/cml/study.js';
-import type { Cell } from '../data/table.js';
+import { openData } from '../data/memory-table.js';
+import type { Cell, Table } from '../data/table.js';
 import { writeAtomically } from '../node/files.js';
 import { withMeasurementFlags } from './cml-scores.js';
 import { loadLosses, showFits, withContestFlags } from './compare-flags.js';
@@ -23,6 +24,11 @@ import {
   withFormatFlags,
 } from './document.js';
 import { number } from './flags.js';
+import { cmlCohort } from './report/cml-cohort.js';
+import { cohortBlocks, rowsText, TOO_FEW } from './report/cohort.js';
+import { comparisonSection, isSmallCohort } from './report/comparison.js';
+import type { Report } from './report/write.js';
+import { planReport, withReportFlags } from './report/write.js';
 import { count, showWarning } from './terminal.js';
 
 interface Flags extends Omit<StudyOptions, 'losses'>, FormatFlags {
@@ -48,22 +54,64 @@ function publishedBlocks({ table, choice }: CmlStudy['published']): Block[] {
   ];
 }
 
-function blocksOf({ simulated, columns, holdout, crossValidation, choice, published }: CmlStudy): Block[] {
-  const { rows, shares, classes } = holdout;
-  const mark = simulated ? ' (simulated)' : '';
+function aboutText({ simulated, columns }: CmlStudy): string {
   const label = simulated || columns.risk === undefined ? 'their EUTOS group' : `the column ${columns.risk}`;
+  return `${simulated ? "No real patient is in these results, and they are not the paper's. " : ''}The inputs are ${columns.basophils} and ${columns.spleen}, and the label is ${label}.`;
+}
+
+const markOf = ({ simulated }: CmlStudy): string => (simulated ? ' (simulated)' : '');
+
+const choiceBlocks = (study: CmlStudy): Block[] => [
+  { heading: `The paper's loss and two-stage choice${markOf(study)}` },
+  ...paperBlocks(study.choice, study.holdout.classes),
+  PAPER_CAVEAT,
+];
+
+function blocksOf(study: CmlStudy): Block[] {
+  const { simulated, holdout, crossValidation, published } = study;
+  const { rows, shares } = holdout;
   return [
     { heading: `The CML study, on ${count(rows)} ${simulated ? 'SIMULATED ' : ''}patients` },
-    `${simulated ? "No real patient is in these results, and they are not the paper's. " : ''}The inputs are ${columns.basophils} and ${columns.spleen}, and the label is ${label}. Low risk, the positive class, is ${percent(shares[0])} of the cohort.`,
+    `${aboutText(study)} Low risk, the positive class, is ${percent(shares[0])} of the cohort.`,
     ...[holdout, crossValidation].flatMap((part) => [
-      { heading: splitText(part) + mark },
+      { heading: splitText(part) + markOf(study) },
       ...comparisonBlocks(part),
     ]),
-    { heading: `The paper's loss and two-stage choice${mark}` },
-    ...paperBlocks(choice, classes),
-    PAPER_CAVEAT,
+    ...choiceBlocks(study),
     ...publishedBlocks(published),
   ];
+}
+
+async function reportOf(
+  study: CmlStudy,
+  clinic: Table | undefined,
+  flags: Flags,
+  hide: boolean,
+): Promise<Report> {
+  const { simulated, holdout, crossValidation, published, warnings } = study;
+  const source = clinic ?? (await openData(simulateCmlCohort(flags.seed ?? 1))).table;
+  const cohort = await cmlCohort(source, flags, study);
+  const withheld = hide && isSmallCohort(cohort);
+  const sections = (withheld ? [] : [holdout, crossValidation]).map(async (part) => [
+    { heading: splitText(part) + markOf(study) },
+    ...(await comparisonSection(part, hide)),
+  ]);
+  const formula =
+    'The label is a formula of the inputs, so accuracy near 100% is to be expected and says nothing about prognosis.';
+  return {
+    kind: 'Study report',
+    title: `The CML study${simulated ? ', on simulated patients' : ''}`,
+    summary: `${aboutText(study)} There are ${rowsText(cohort.rows, hide)}, and low risk is the positive class.`,
+    blocks: [
+      ...(warnings.some(({ code }) => code === 'label-is-formula') ? [{ notice: formula }] : []),
+      ...(withheld ? [TOO_FEW] : (await Promise.all(sections)).flat()),
+      // That loss is made of counts of right labels.
+      ...(hide ? [] : choiceBlocks(study)),
+      ...(await cohortBlocks(cohort, hide)),
+      ...publishedBlocks(published),
+    ],
+    warnings,
+  };
 }
 
 function recordsOf({ simulated, holdout, crossValidation, choice }: CmlStudy): Cell[][] {
@@ -101,8 +149,9 @@ export function addCmlStudy(study: Command): void {
       '\nExamples:\n  elr study cml\n  elr study cml clinic.csv --target group --format markdown > study.md',
     );
   withFormatFlags(withContestFlags(command, 'bayes-net,mlp,part,logistic,ls-elr:hidden=100'));
-  withReadFlags(withMeasurementFlags(command, ['basophils', 'spleen'])).action(
-    async (path: string | undefined, flags: Flags) => {
+  withReadFlags(withReportFlags(withMeasurementFlags(command, ['basophils', 'spleen']))).action(
+    async (path: string | undefined, all: Flags) => {
+      const [writeReport, flags] = planReport(all, [path], [all.saveCohort]);
       const format = formatOf(flags);
       const idle = path === undefined && ABOUT_A_FILE.find((name) => flags[name] !== undefined);
       if (idle) command.error(`error: --${idle} needs a data file`);
@@ -119,6 +168,7 @@ export function addCmlStudy(study: Command): void {
       });
       if (flags.saveCohort) await writeAtomically(flags.saveCohort, cohortLines(flags.seed ?? 1));
       showDocument(format, result, { blocks: () => blocksOf(result), records: () => recordsOf(result) });
+      await writeReport((hide) => reportOf(result, table, flags, hide));
     },
   );
 }

@@ -7,6 +7,8 @@ import { checkOutput, openDataArgument, withReadFlags } from './data.js';
 import { modelFacts, modelLines } from './describe.js';
 import { toFitOptions, withFitFlags } from './fit-flags.js';
 import { leftOutLines } from './left-out.js';
+import { trainingReport } from './report/validation.js';
+import { planReport, withReportFlags } from './report/write.js';
 import { columns, showResult } from './terminal.js';
 
 export function addTrain(program: Command): void {
@@ -21,7 +23,7 @@ export function addTrain(program: Command): void {
       'after',
       '\nExample:\n  elr train patients.csv --target died --group patient --out risk.elr',
     );
-  withReadFlags(withFitFlags(command)).action(
+  withReadFlags(withReportFlags(withFitFlags(command))).action(
     async (path: string, all: FitOptions & { out: string; leftOut?: string; json?: boolean }) => {
       const started = performance.now();
       checkOutput(all.out, [path]);
@@ -30,7 +32,8 @@ export function addTrain(program: Command): void {
         if (resolve(all.leftOut) === resolve(all.out))
           throw new ElrError('BAD_OPTION', '--out and --left-out name the same file.');
       }
-      const [table, { out, leftOut, json, ...flags }] = await openDataArgument(path, all);
+      const [writeReport, rest] = planReport(all, [path], [all.out, all.leftOut]);
+      const [table, { out, leftOut, json, ...flags }] = await openDataArgument(path, rest);
       const options = toFitOptions(flags);
       const model = await fit(table, options);
       await saveModel(model, out);
@@ -39,6 +42,7 @@ export function addTrain(program: Command): void {
       showResult({ ...modelFacts(model), seconds }, json, () =>
         columns([...modelLines(model), ['Time', `${seconds.toFixed(2)} s`], ['Saved', out]]),
       );
+      await writeReport((hide) => trainingReport(model, table, options, hide));
     },
   );
 }

@@ -11,6 +11,8 @@ import { type FigureName, type Figures, figureText, namesIn, showSteps, titleOf 
 import { toFitOptions, withFitFlags } from './fit-flags.js';
 import { list, number } from './flags.js';
 import { riskNames } from './predict.js';
+import { validationReport } from './report/validation.js';
+import { planReport, withReportFlags } from './report/write.js';
 import { columns, count, showProgress, showResult } from './terminal.js';
 
 type Flags = FitOptions & SplitOptions & { predictions?: string; keep?: string[]; json?: boolean };
@@ -118,10 +120,11 @@ export function addValidate(program: Command): void {
       'after',
       '\nExample:\n  elr validate patients.csv --target died --group patient --predictions held-out.csv',
     );
-  withReadFlags(withFitFlags(command)).action(async (path: string, all: Flags) => {
+  withReadFlags(withReportFlags(withFitFlags(command))).action(async (path: string, all: Flags) => {
     if (all.predictions) checkOutput(all.predictions, [path]);
     else if (all.keep) command.error('error: --keep needs --predictions');
-    const [table, { predictions: out, keep = [], json, ...flags }] = await openDataArgument(path, all);
+    const [writeReport, rest] = planReport(all, [path], [all.predictions]);
+    const [table, { predictions: out, keep = [], json, ...flags }] = await openDataArgument(path, rest);
     const kept = keep.map((name) => findColumn(table, name, 'to keep'));
     const result = await crossValidate(table, {
       ...toFitOptions(flags),
@@ -132,5 +135,6 @@ export function addValidate(program: Command): void {
     });
     if (out) await writeAtomically(out, predictionLines(result, table, kept));
     showResult({ ...result, predictions: undefined }, json, () => validationText(result, flags));
+    await writeReport((hide) => validationReport(table, toFitOptions(flags), result, hide));
   });
 }

@@ -1,0 +1,42 @@
+// The rows that a report is about.
+import { withRun } from '../../api/run.js';
+import type { LeftOut } from '../../data/roles.js';
+import type { Outcome } from '../../data/schema.js';
+import type { Table } from '../../data/table.js';
+import type { Block } from '../../report/blocks.js';
+import { type CohortSource, characteristics } from '../../report/characteristics.js';
+import { isSmall } from '../../report/small-counts.js';
+import { type Cohort, type CohortOptions, readCohort } from '../../validation/cohort.js';
+import { count } from '../terminal.js';
+
+export const TOO_FEW: Block = {
+  notice:
+    'Performance is not shown: some outcome has so few rows that the figures would give a count under 11 away.',
+};
+
+export const rowsText = (rows: number, hide: boolean): string =>
+  `${hide && isSmall(rows) ? 'fewer than 11' : count(rows)} row${rows === 1 && !hide ? '' : 's'}`;
+
+export function outcomeText(outcome: Outcome): string {
+  if (outcome.kind === 'survival')
+    return `${outcome.event} by ${outcome.time} ${outcome.horizons.join(', ')}`;
+  return outcome.kind === 'classifier' ? outcome.target : outcome.targets.join(', ');
+}
+
+/** The table as a fit with these options sees it. The command has passed its warnings on already. */
+export const cohortOf = (table: Table, options: CohortOptions): Promise<Cohort> =>
+  withRun({}, false, (run) => readCohort(table, options, run));
+
+export async function cohortBlocks(
+  source: CohortSource & { readonly leftOut: LeftOut & { readonly missingScore?: number } },
+  hide: boolean,
+): Promise<Block[]> {
+  const { missingTarget, zeroWeight, missingScore = 0 } = source.leftOut;
+  const left = missingTarget + zeroWeight + missingScore;
+  const reason = `no outcome${missingScore ? ', no score' : ''} or a weight of 0`;
+  return [
+    { heading: 'The cohort' },
+    ...(await characteristics(source, hide)),
+    ...(left > 0 ? [`Left out for having ${reason}: ${rowsText(left, hide)}.`] : []),
+  ];
+}

@@ -1,0 +1,137 @@
+// The reports of `validate` and `train`. Both judge predictions of rows that their fit never saw.
+import type { FitOptions } from '../../api/fit.js';
+import type { Model } from '../../api/types.js';
+import type { Table } from '../../data/table.js';
+import { ElrError } from '../../errors.js';
+import { pickRows } from '../../linalg/matrix.js';
+import type { Block } from '../../report/blocks.js';
+import type { Drawn } from '../../report/performance.js';
+import type { Cohort } from '../../validation/cohort.js';
+import {
+  type CrossValidateOptions,
+  crossValidate,
+  type Validation,
+} from '../../validation/cross-validate.js';
+import { valueCount } from '../../validation/figures.js';
+import { rowsWhere } from '../../validation/splits.js';
+import { truthOf } from '../../validation/subset.js';
+import { type Figures, showSteps } from '../figures.js';
+import { cohortBlocks, cohortOf, outcomeText, rowsText } from './cohort.js';
+import { partsOf, performanceBlocks } from './figures.js';
+import { gammaCharts, importanceCharts, modelFactsBlock } from './model.js';
+import type { Report } from './write.js';
+
+const TRAIN_FOLDS = 5;
+
+type Options = Omit<CrossValidateOptions, 'onProgress'>;
+
+/** The first repeat's out-of-fold predictions. */
+function outOfFold(
+  { predictions: [first] }: Validation,
+  cohort: Cohort,
+  rule: FitOptions['threshold'],
+): Drawn {
+  const { outcome, positions } = cohort;
+  const rows = rowsWhere(cohort.rows, (row) => first.fold[positions[row]] > 0);
+  const places = rows.map((row) => positions[row]);
+  const all = 'values' in first ? first.values : 'risks' in first ? first.risks : first.probabilities;
+  const values = pickRows(all, valueCount(outcome), places);
+  const truth = truthOf(cohort, rows);
+  if (!('labels' in first) || outcome.kind !== 'classifier') return { truth, model: { values } };
+  const decisions = places.map((place) => outcome.classes.indexOf(first.labels[place] ?? ''));
+  // Under any other rule each fold has a threshold of its own.
+  const threshold = typeof rule === 'number' ? rule : rule === undefined ? 0.5 : undefined;
+  return { truth, model: { values, decisions, threshold } };
+}
+
+function foldBlocks(result: Validation, cohort: Cohort, options: Options, hide: boolean): Block[] {
+  const { folds, repeats } = result;
+  const { group, orderBy } = options;
+  const how = [
+    `${folds} fold${folds > 1 ? 's' : ''}`,
+    orderBy && `going forward by ${orderBy}`,
+    group && `grouped by ${group}`,
+    repeats > 1 && `repeated ${repeats} times (the plots show the first)`,
+  ];
+  const positive =
+    result.kind === 'classifier' && result.positive !== undefined
+      ? ` The positive class is ${result.positive}.`
+      : '';
+  const note = `Each tested row was scored by a fit that never saw it: ${how.filter(Boolean).join(', ')}, with the predictions pooled. This is internal validation, and other patients may differ.${positive}`;
+  const parts = partsOf(result).map((part) => (part as { pooled: Figures }).pooled);
+  const drawn = outOfFold(result, cohort, options.threshold);
+  const section = { heading: 'Cross-validated performance', note, parts, drawn, averaged: repeats > 1 };
+  return performanceBlocks(section, hide);
+}
+
+export async function validationReport(
+  table: Table,
+  options: Options,
+  result: Validation,
+  hide: boolean,
+): Promise<Report> {
+  const cohort = await cohortOf(table, options);
+  return {
+    kind: 'Validation report',
+    title: `Predicting ${outcomeText(cohort.outcome)}`,
+    summary: `${options.model ?? 'ls-elr'}, cross-validated on ${rowsText(result.rows, hide)}.`,
+    blocks: [
+      ...foldBlocks(result, cohort, options, hide),
+      ...(await cohortBlocks({ ...cohort, roles: options }, hide)),
+    ],
+    warnings: result.warnings,
+  };
+}
+
+/** A model's fit to its own rows says little, so the way of training is cross-validated afresh. */
+async function validationOfTraining(
+  table: Table,
+  cohort: Cohort,
+  options: FitOptions,
+  hide: boolean,
+): Promise<Block[]> {
+  try {
+    const result = await crossValidate(table, {
+      ...options,
+      folds: TRAIN_FOLDS,
+      onWarning: undefined,
+      onProgress: ({ fit, fits }) => fit && showSteps('validating')({ done: fit - 1, total: fits }),
+    });
+    return foldBlocks(result, cohort, options, hide);
+  } catch (error) {
+    if (!(error instanceof ElrError)) throw error;
+    return [
+      {
+        notice: `No performance is shown, because these rows could not be cross-validated.${hide ? '' : ` ${error.message}`}`,
+      },
+    ];
+  }
+}
+
+export async function trainingReport(
+  model: Model,
+  table: Table,
+  options: FitOptions,
+  hide: boolean,
+): Promise<Report> {
+  const cohort = await cohortOf(table, options);
+  const blocks = [
+    ...(await validationOfTraining(table, cohort, options, hide)),
+    { heading: 'The saved model' },
+    modelFactsBlock(model, hide),
+    {
+      charts: [
+        ...(await importanceCharts(model, table, options, 'its own training rows')),
+        ...gammaCharts(model),
+      ],
+    },
+    ...(await cohortBlocks({ ...cohort, roles: options }, hide)),
+  ];
+  return {
+    kind: 'Training report',
+    title: `Predicting ${outcomeText(cohort.outcome)}`,
+    summary: `${model.learner}, trained on ${rowsText(cohort.rows, hide)}.`,
+    blocks,
+    warnings: model.summary.warnings,
+  };
+}

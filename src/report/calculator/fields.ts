@@ -1,0 +1,50 @@
+// What a typed field means, and what to say of it.
+import type { Meta } from '../../api/model.js';
+import { writtenNumber } from '../../data/read/numbers.js';
+import type { NumberInput } from '../../data/schema.js';
+import { DAY_MS, isoDate, toNumber } from '../../data/values.js';
+import { short } from '../format.js';
+
+/** Learners that have their own way with a blank, where the others use the median or the levels' shares. */
+const UNFILLED: Readonly<Record<string, string>> = {
+  'naive-bayes': 'the model leaves it out',
+  'bayes-net': 'filled with the commonest value or range in training',
+  mlp: 'filled with the middle of its range',
+  part: 'the model weighs every rule that could apply',
+};
+
+export const numberText = (value: number, date: boolean): string =>
+  date ? isoDate(Math.floor(value) * DAY_MS) : short(value);
+
+/** The ends are not rounded, or a value could be outside the range that is shown and yet not be warned of. */
+export const rangeText = ({ range }: NumberInput, date: boolean): string =>
+  range.map((end) => (date ? numberText(end, true) : Number(end.toPrecision(7)))).join(' to ');
+
+export function blankText({ inputs, learner, state }: Meta, j: number, date: boolean): string {
+  const input = inputs[j];
+  const filled =
+    input.type === 'number'
+      ? `filled with the training median, ${numberText(input.fill, date)}`
+      : 'filled with the mix of values seen in training';
+  // ELR and KLR learn what a blank itself says, where training had enough of them.
+  const flagged = (state as { flagged?: number[] } | null)?.flagged?.includes(j)
+    ? ', and marked as unknown'
+    : '';
+  return `Blank: ${UNFILLED[learner] ?? filled}${flagged}.`;
+}
+
+/** A number, null for a blank, or what is wrong with the text. A point is always the decimal mark. */
+export function readTyped(typed: string): number | null | { readonly error: string } {
+  const text = typed.trim();
+  if (text === '') return null;
+  const plain = toNumber(text);
+  if (plain !== undefined) return plain;
+  const written = writtenNumber(text);
+  if (!written)
+    return { error: `“${text}” is not a number. Type digits, or leave it blank if it is unknown.` };
+  if (written.unit)
+    return { error: `Leave out the ${written.unit} sign, and use the units of the range shown.` };
+  const readings = [...new Set([written[','], written['.']])].filter((value) => !Number.isNaN(value));
+  if (readings.length === 1) return readings[0];
+  return { error: `“${text}” could mean ${readings.join(' or ')}. Type the one that you mean.` };
+}

@@ -1,0 +1,87 @@
+// The calculator's HTML, with the model inside it.
+import { readContainer, writeContainer } from '../../api/container.js';
+import { coreOf } from '../../api/model.js';
+import type { Model } from '../../api/types.js';
+import type { Input } from '../../data/schema.js';
+import { toBase64 } from '../../engine/base64.js';
+import type { Block } from '../blocks.js';
+import { blocksHtml, dataElement, escaped, type Page, pageHtml } from '../html.js';
+import { SMALLEST_COUNT } from '../small-counts.js';
+import { rangeText } from './fields.js';
+import type { CalculatorData } from './start.js';
+
+const NETWORKS = ['ls-elr', 'irls-elr', 'elm'];
+/** They keep each class's means or counts, and those of one or two rows are the rows. */
+const BY_CLASS = { learners: ['naive-bayes', 'bayes-net'], rows: 3 };
+
+/** Why training rows can be read out of a model, if they can. */
+export function exposure({ learner, summary }: Model): string | undefined {
+  const { holdsRows, rows, classRows = [], byHorizon = [] } = summary;
+  if (holdsRows) return `a ${learner} model holds its training rows`;
+  if (rows < SMALLEST_COUNT) return `with only ${rows} training rows, its ranges and medians give them away`;
+  const sizes = [...classRows, ...byHorizon.flatMap(({ events, survivors }) => [events, survivors])];
+  if (BY_CLASS.learners.includes(learner) && sizes.some((size) => size > 0 && size < BY_CLASS.rows))
+    return `a ${learner} model keeps each class's values, and one class has fewer than ${BY_CLASS.rows} rows`;
+  return undefined;
+}
+
+/** The fit's warnings quote cells of the data, so they stay behind. */
+function withoutWarnings(model: Model): CalculatorData['model'] {
+  const { meta } = coreOf(model);
+  const { arrays } = readContainer(model.toBytes());
+  const bytes = writeContainer({ meta: { ...meta, summary: { ...meta.summary, warnings: [] } }, arrays });
+  return { format: 'extreme-logistic', bytes: toBase64(bytes) };
+}
+
+function fieldHtml(input: Input, j: number, date: boolean): string {
+  const label = `<label for="input-${j}">${escaped(input.name)}</label>`;
+  const note = `<p class="note" id="note-${j}"></p>`;
+  if (input.type === 'category') {
+    const options = input.levels
+      .map((level, k) => `<option value="${k}">${escaped(level)}</option>`)
+      .join('');
+    return `<div class="field">${label}<select id="input-${j}" aria-describedby="note-${j}"><option value="">(unknown)</option>${options}</select>${note}</div>`;
+  }
+  // A phone's decimal keypad may have no minus sign.
+  const kind = date
+    ? 'type="date"'
+    : `type="text" spellcheck="false"${input.range[0] < 0 ? '' : ' inputmode="decimal"'}`;
+  const range = `<span class="range" id="range-${j}">${rangeText(input, date)}</span>`;
+  return `<div class="field">${label}${range}<input id="input-${j}" ${kind} aria-describedby="range-${j} note-${j}">${note}</div>`;
+}
+
+/** `dates` says of each input whether it is a date, and `about` follows the calculator. */
+export async function calculatorHtml(
+  model: Model,
+  page: Page,
+  dates: readonly boolean[],
+  about: readonly Block[],
+): Promise<string> {
+  const { text: script } = await (NETWORKS.includes(model.learner)
+    ? import('../generated/calculator.js')
+    : import('../generated/calculator-any.js'));
+  const data: CalculatorData = { model: withoutWarnings(model), dates };
+  const body = `<div class="calculator">
+<form id="form" class="card" autocomplete="off" novalidate>
+<h2>Inputs</h2>
+<p class="quiet">Leave blank what you do not know. Beside each number is its range in training.</p>
+<div class="fields">
+${model.inputs.map((input, j) => fieldHtml(input, j, dates[j])).join('\n')}
+</div>
+<div class="actions"><button type="button" class="button" id="typical">Use typical values</button><button type="button" class="button" id="clear">Clear</button></div>
+<div id="strip" aria-hidden="true"></div>
+</form>
+<section class="card outcome"><h2>Result</h2><div id="result" role="status"></div><div id="drivers"></div></section>
+</div>
+<section class="on-screen">
+<h2>Score a file</h2>
+<div id="drop">
+<p>Drop a CSV file here, with a column for each input. It is read on this device and sent nowhere.</p>
+<input type="file" id="file"><label class="button" for="file">Choose a file</label>
+<div id="scored" role="status"></div>
+</div>
+</section>
+${blocksHtml(about)}
+${dataElement('calculator', data)}`;
+  return pageHtml(page, body, [script]);
+}

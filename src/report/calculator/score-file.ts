@@ -1,0 +1,116 @@
+// A chosen or dropped file, scored where it is.
+import { coreOf, decide } from '../../api/model.js';
+import { openTable } from '../../api/open-table.js';
+import { risksOf } from '../../api/risk.js';
+import { rowsToPredict, tableValues } from '../../api/table-values.js';
+import type { Model } from '../../api/types.js';
+import { csvCell } from '../../data/read/csv-cell.js';
+import { type Outcome, outputCount } from '../../data/schema.js';
+import type { Cell } from '../../data/table.js';
+import { ElrError, type Warning } from '../../errors.js';
+import { probabilitiesOf } from '../../learners/link.js';
+import { count } from '../format.js';
+import { byId, element } from './dom.js';
+
+/** Tells a spreadsheet that the file is UTF-8. */
+const BYTE_ORDER_MARK = '\ufeff';
+
+const line = (cells: readonly Cell[]): string =>
+  `${cells.map((cell) => csvCell(String(cell ?? ''))).join(',')}\n`;
+
+/** The readers' advice names flags, which a page does not have. */
+const plainWords = (message: string): string =>
+  message
+    .replace(/, or read it as missing \(--missing\)/, ', or empty it')
+    .replace(
+      /(?<=\. )[^.]*--(?:encoding|decimal|date-order|delimiter|header-line|missing).*$/,
+      'Save the file as UTF-8 CSV, with decimal points and dates like 2024-12-31.',
+    );
+
+/** As `elr predict` names them. */
+function resultNames(outcome: Outcome): string[] {
+  if (outcome.kind === 'classifier') return ['label', ...outcome.classes.map((label) => `p_${label}`)];
+  if (outcome.kind === 'regressor') return outcome.targets.map((target) => `predicted_${target}`);
+  return outcome.horizons.map((horizon, _, { length }) => (length > 1 ? `risk_${horizon}` : 'risk'));
+}
+
+async function score(model: Model, file: File, onRows: (rows: number) => void) {
+  const { meta, scorer } = coreOf(model);
+  const { outcome, link, threshold } = meta;
+  const warnings: Warning[] = [];
+  const table = await openTable(file, { onWarning: (warning) => warnings.push(warning) });
+  const reader = tableValues(meta.inputs, table);
+  const added = resultNames(outcome).map((name) => (table.names.includes(name) ? `${name}_new` : name));
+  const parts = [BYTE_ORDER_MARK, line([...table.names, ...added])];
+  let rows = 0;
+  for await (const batch of rowsToPredict(table)) {
+    let values: Float64Array = new Float64Array(batch.rows * outputCount(outcome));
+    scorer.score(reader.read(batch), batch.rows, values);
+    if (outcome.kind === 'classifier') values = probabilitiesOf(link, outcome.positive, values);
+    if (outcome.kind === 'survival') values = risksOf(link, values);
+    const width = values.length / batch.rows;
+    const columns = table.names.map((_, j) => batch.cells(j));
+    const lines = Array.from({ length: batch.rows }, (_, row) => {
+      const own = values.subarray(row * width, (row + 1) * width);
+      const label =
+        outcome.kind === 'classifier' ? [outcome.classes[decide(outcome, threshold, own, 0)]] : [];
+      return line([...columns.map((cells) => cells[row]), ...label, ...own]);
+    });
+    parts.push(lines.join(''));
+    rows += batch.rows;
+    onRows(rows);
+  }
+  if (rows === 0) throw new ElrError('BAD_DATA', `${file.name} has no rows.`);
+  return { rows, blob: new Blob(parts, { type: 'text/csv' }), warnings: [...warnings, ...reader.warnings()] };
+}
+
+export function takeFiles(model: Model): void {
+  const [picker, zone, status] = [byId<HTMLInputElement>('file'), byId('drop'), byId('scored')];
+  let latest: File | undefined;
+  let address = '';
+
+  async function take(file: File): Promise<void> {
+    latest = file;
+    URL.revokeObjectURL(address);
+    const show = (...parts: HTMLElement[]): void =>
+      void (latest === file && status.replaceChildren(...parts));
+    const showRows = (rows: number): void =>
+      show(element('p', 'quiet', `Scoring ${file.name}: ${count(rows)} rows…`));
+    showRows(0);
+    try {
+      const { rows, blob, warnings } = await score(model, file, showRows);
+      if (latest !== file) return;
+      address = URL.createObjectURL(blob);
+      const download = `${file.name.replace(/\.\w+(?:\.gz)?$/, '')}-scored.csv`;
+      show(
+        element('p', '', `Scored ${count(rows)} row${rows === 1 ? '' : 's'} of ${file.name}.`),
+        ...warnings.map(({ message }) => element('p', 'notice', plainWords(message))),
+        Object.assign(element('a', 'button primary', 'Download the scores'), { href: address, download }),
+      );
+    } catch (error) {
+      const reason =
+        error instanceof ElrError ? plainWords(error.message) : `${file.name} could not be read.`;
+      show(element('p', 'notice error', `Nothing was scored. ${reason}`));
+    }
+  }
+
+  picker.addEventListener('change', () => {
+    const [file] = picker.files ?? [];
+    // So that the same file, once corrected, can be chosen again.
+    picker.value = '';
+    if (file) void take(file);
+  });
+  // Anywhere on the page: a file dropped beside the zone would otherwise replace the page.
+  for (const type of ['dragover', 'dragleave', 'drop'] as const) {
+    addEventListener(type, (event) => {
+      if (!event.dataTransfer?.types.includes('Files')) return;
+      event.preventDefault();
+      zone.classList.toggle('over', type === 'dragover');
+      if (type !== 'drop') return;
+      const { files } = event.dataTransfer;
+      zone.scrollIntoView({ block: 'center' });
+      if (files.length === 1) void take(files[0]);
+      else status.replaceChildren(element('p', 'notice error', 'Drop one file at a time.'));
+    });
+  }
+}

@@ -1,0 +1,190 @@
+// The table of a cohort's characteristics, for all rows and by outcome.
+import { tableValues } from '../api/table-values.js';
+import { findColumn } from '../data/columns.js';
+import { openData } from '../data/memory-table.js';
+import { targetReader } from '../data/outcome-survey.js';
+import { quantiles } from '../data/quantiles.js';
+import { writtenDate } from '../data/read/dates.js';
+import { assignRoles, type RoleOptions, usableBatches } from '../data/roles.js';
+import { type Input, type Outcome, outcomeColumns } from '../data/schema.js';
+import type { Table } from '../data/table.js';
+import { sum } from '../linalg/matrix.js';
+import type { Block } from './blocks.js';
+import { numberText } from './calculator/fields.js';
+import { count } from './format.js';
+import { kindsOf } from './performance.js';
+import { isSmall, poolSmall, SMALLEST_COUNT } from './small-counts.js';
+
+const MOST = { inputs: 60, levels: 12, columns: 5, sample: 50_000 };
+
+export interface CohortSource {
+  readonly table: Table;
+  readonly inputs: readonly Input[];
+  readonly outcome: Outcome;
+  /** About how many rows are usable. */
+  readonly rows: number;
+  /** The columns that differ from the outcome's own, and a score column whose blank rows are left out. */
+  readonly roles?: RoleOptions & { readonly score?: string };
+}
+
+/** One column's values, by kind of outcome. */
+class Tally {
+  /** Rows of each kind, by level, with NaN for a blank. A number's values stop being added after three. */
+  readonly counts = new Map<number, number[]>();
+  readonly samples: number[][];
+  date = false;
+
+  constructor(
+    readonly input: Input,
+    private readonly kinds: number,
+  ) {
+    this.samples = Array.from({ length: kinds }, () => []);
+  }
+
+  add(value: number, kind: number, sampled: boolean): void {
+    const open = this.input.type === 'category' || Number.isNaN(value) || this.counts.size < 4;
+    if (open && !this.counts.has(value)) this.counts.set(value, Array(this.kinds).fill(0));
+    const counts = this.counts.get(value);
+    if (counts) counts[kind]++;
+    if (sampled && this.input.type === 'number' && !Number.isNaN(value)) this.samples[kind].push(value);
+  }
+}
+
+function kindNames(outcome: Outcome): string[] {
+  if (outcome.kind === 'classifier') return outcome.classes.map((label) => `${outcome.target}: ${label}`);
+  if (outcome.kind === 'regressor') return [''];
+  const horizon = outcome.horizons.at(-1);
+  return [`No event by ${horizon}`, `Event by ${horizon}`, 'Censored earlier'];
+}
+
+async function readTallies({ table, inputs, outcome, rows, roles: given = {} }: CohortSource) {
+  const own = outcomeColumns(outcome);
+  const { target = own, time = own[0], event = own[1], weights, score } = given;
+  const roles = assignRoles(await openData(table), {
+    weights,
+    ...(outcome.kind === 'survival' ? { time, event } : { target }),
+  });
+  const totals = kindNames(outcome).map(() => 0);
+  const shown = inputs.slice(0, MOST.inputs);
+  const tallies = shown.map((input) => new Tally(input, totals.length));
+  const [reader, readTargets] = [tableValues(shown, table), targetReader(roles, outcome)];
+  const stride = Math.ceil(rows / MOST.sample);
+  for await (const { batch, positions } of usableBatches(roles)) {
+    const [values, kinds] = [reader.read(batch), kindsOf(outcome, readTargets(batch))];
+    const scores = score === undefined ? undefined : batch.cells(findColumn(table, score, 'the score'));
+    for (const [j, tally] of tallies.entries()) {
+      const cell = batch.cells(reader.columns[j]).find((value) => value !== null);
+      tally.date ||= typeof cell === 'string' && writtenDate(cell) !== undefined;
+    }
+    kinds.forEach((kind, row) => {
+      if (scores?.[row] === null) return;
+      totals[kind]++;
+      for (let j = 0; j < shown.length; j++)
+        tallies[j].add(values[row * shown.length + j], kind, positions[row] % stride === 0);
+    });
+  }
+  return { totals, tallies, sampled: stride > 1 };
+}
+
+/** Which kinds make up each column of the table, and how to write a row of counts. */
+interface Layout {
+  readonly columns: readonly number[][];
+  readonly hide: boolean;
+  inColumns(counts: readonly number[]): number[];
+  cells(counts: readonly number[]): string[];
+}
+
+function levelRows({ input, counts }: Tally, { columns, hide, inColumns, cells }: Layout): string[][] {
+  const nameOf = (code: number): string =>
+    Number.isNaN(code)
+      ? '(blank)'
+      : String(input.type === 'number' ? code : (input.levels[code] ?? '(not seen in training)'));
+  const size = ([, own]: [number, number[]]): number => sum(own);
+  const bySize = [...counts].sort((a, b) => size(b) - size(a));
+  const rare = bySize.length > MOST.levels ? bySize.splice(MOST.levels - 1) : [];
+  const place = (code: number): number => (Number.isNaN(code) ? Number.MAX_VALUE : code);
+  const levels = bySize
+    .sort(([a], [b]) => place(a) - place(b))
+    .map(([code, own]) => ({ name: nameOf(code), counts: inColumns(own) }));
+  if (rare.length > 0)
+    levels.push({
+      name: '(all others)',
+      counts: columns.map((_, c) => sum(rare.map(([, own]) => inColumns(own)[c]))),
+    });
+  const rows = !hide
+    ? levels
+    : poolSmall(levels.map((level) => level.counts)).map(({ parts, counts: pooled }) => ({
+        name: parts.length > 1 ? '(others, pooled)' : levels[parts[0]].name,
+        counts: pooled,
+      }));
+  if (rows.length < 2 && levels.length > 1) return [[input.name, ...columns.map(() => 'hidden')]];
+  return [
+    [input.name, ...columns.map(() => '')],
+    ...rows.map((row) => [` ${row.name}`, ...cells(row.counts)]),
+  ];
+}
+
+function numberRows(
+  { input, counts, samples, date }: Tally,
+  layout: Layout,
+  totals: readonly number[],
+): string[][] {
+  const { columns, hide, inColumns, cells } = layout;
+  const medians = columns.map((kinds) => {
+    const values = new Float64Array(kinds.flatMap((kind) => samples[kind]));
+    if (values.length < SMALLEST_COUNT) return 'too few';
+    const [low, median, high] = Array.from(quantiles(values, [0.25, 0.5, 0.75]), (value) =>
+      numberText(value, date),
+    );
+    return `${median} (${low} to ${high})`;
+  });
+  const blanks = counts.has(NaN) ? inColumns(counts.get(NaN) ?? []) : undefined;
+  if (!blanks) return [[input.name, ...medians]];
+  const hidden = hide && blanks.some((blank, c) => isSmall(blank) || isSmall(totals[c] - blank));
+  return [
+    [input.name, ...medians],
+    [' (blank)', ...(hidden ? columns.map(() => 'hidden') : cells(blanks))],
+  ];
+}
+
+export async function characteristics(source: CohortSource, hide: boolean): Promise<Block[]> {
+  const { totals, tallies, sampled } = await readTallies(source);
+  if (sum(totals) < SMALLEST_COUNT) return ['There are too few rows to describe without showing them.'];
+  const names = kindNames(source.outcome);
+  const kinds = [...totals.keys()].filter((kind) => totals[kind] > 0);
+  // A column of a few rows would be those rows, whether or not small counts are hidden.
+  const split = kinds.length > 1 && kinds.length <= MOST.columns && !totals.some(isSmall);
+  const columns = [kinds, ...(split ? kinds.map((kind) => [kind]) : [])];
+  const inColumns = (counts: readonly number[]): number[] =>
+    columns.map((own) => sum(own.map((kind) => counts[kind])));
+  const sizes = inColumns(totals);
+  const cells = (counts: readonly number[]): string[] =>
+    counts.map((value, c) => `${count(value)} (${((100 * value) / sizes[c]).toFixed(1)}%)`);
+  const layout = { columns, hide, inColumns, cells };
+  const outcomes = new Tally(
+    { name: 'Outcome', type: 'category', levels: names, commonest: '', missing: 0 },
+    names.length,
+  );
+  for (const kind of kinds)
+    outcomes.counts.set(
+      kind,
+      totals.map((total, other) => (other === kind ? total : 0)),
+    );
+  const isLevels = ({ input, counts }: Tally): boolean =>
+    input.type === 'category' || counts.size - Number(counts.has(NaN)) <= 2;
+  const table = [
+    ['', 'All', ...columns.slice(1).map(([kind]) => names[kind])],
+    ['Rows', ...sizes.map(count)],
+    ...(split || names.length === 1 ? [] : levelRows(outcomes, layout)),
+    ...tallies.flatMap((tally) =>
+      isLevels(tally) ? levelRows(tally, layout) : numberRows(tally, layout, sizes),
+    ),
+  ];
+  const notes = [
+    `Numbers are medians with quartiles${sampled ? `, from a sample of about ${count(MOST.sample)} rows` : ''}. Categories are rows, unweighted.`,
+    source.inputs.length > MOST.inputs
+      ? ` These are the first ${MOST.inputs} of ${count(source.inputs.length)} inputs.`
+      : '',
+  ];
+  return [notes.join(''), { table }];
+}

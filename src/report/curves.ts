@@ -1,0 +1,212 @@
+// The charts of a risk against what happened.
+import { countUpTo, kaplanMeier } from '../censoring/curves.js';
+import { sum } from '../linalg/matrix.js';
+import { weightedMean } from '../metrics/weights.js';
+import { type Band, EVENT, groupsOf, type Scored } from './bands.js';
+import type { Chart, Point, Series } from './blocks.js';
+import { count } from './format.js';
+import { mergeNeighbours, SMALLEST_COUNT } from './small-counts.js';
+
+const Z = 1.959964;
+const TIME_STEPS = 120;
+
+export interface Curve extends Scored {
+  readonly name: string;
+  readonly bands: readonly Band[];
+  /** Under censoring: each row's follow-up, and its weight without the censoring weight. */
+  readonly followUp?: Readonly<Record<'time' | 'event' | 'weights', Float64Array>> & {
+    readonly horizon: number;
+  };
+}
+
+const pick = (values: ArrayLike<number>, rows: readonly number[]): Float64Array =>
+  Float64Array.from(rows, (row) => values[row]);
+
+const guide = (name: string, ...points: Point[]): Series => ({ name, style: 'guide', points });
+
+/** After each band, the weight of the events and of the other rows so far. */
+function tallies({ bands, kinds, weights }: Curve): { cut: number; found: number; wrong: number }[] {
+  let [found, wrong] = [0, 0];
+  return bands.map(({ rows, cut }) => {
+    for (const row of rows) {
+      if (kinds[row] === EVENT) found += weights[row];
+      else wrong += weights[row];
+    }
+    return { cut, found, wrong };
+  });
+}
+
+export function wilson(share: number, rows: number): [low: number, high: number] {
+  const spread = Z * Math.sqrt((share * (1 - share)) / rows + (Z / (2 * rows)) ** 2);
+  const centre = share + Z ** 2 / (2 * rows);
+  return [(centre - spread) / (1 + Z ** 2 / rows), (centre + spread) / (1 + Z ** 2 / rows)];
+}
+
+export function rocChart(curves: readonly Curve[]): Chart {
+  const series = curves.map((curve): Series => {
+    const steps = tallies(curve);
+    const all = steps[steps.length - 1];
+    const points = steps.map(({ found, wrong }): Point => [wrong / all.wrong, found / all.found]);
+    return { name: curve.name, style: 'line', points: [[0, 0], ...points] };
+  });
+  return {
+    title: 'ROC curve',
+    caption: 'Cases found against false alarms, as the threshold falls. Nearer the top left is better.',
+    x: { label: '1 − specificity', domain: [0, 1], percent: true },
+    y: { label: 'Sensitivity', domain: [0, 1], percent: true },
+    series: [...series, guide('Chance', [0, 0], [1, 1])],
+  };
+}
+
+function survivalOf(followUp: NonNullable<Curve['followUp']>, rows: readonly number[]) {
+  const [time, event, weights] = [followUp.time, followUp.event, followUp.weights].map((all) =>
+    pick(all, rows),
+  );
+  return kaplanMeier(time, event, { weights });
+}
+
+function calibrationPoint({ scores, kinds, weights, followUp }: Curve, rows: readonly number[]): Point[] {
+  const own = pick(followUp?.weights ?? weights, rows);
+  const predicted = weightedMean(pick(scores, rows), own);
+  if (!followUp) {
+    const observed = weightedMean(pick(kinds, rows), own);
+    return [[predicted, observed, ...wilson(observed, sum(own) ** 2 / sum(own.map((w) => w * w)))]];
+  }
+  const curve = survivalOf(followUp, rows);
+  const [survival, k] = [curve.at(followUp.horizon), countUpTo(curve.time, followUp.horizon) - 1];
+  if (survival > 0 && curve.time[curve.time.length - 1] < followUp.horizon) return [];
+  const known = survival > 0 && survival < 1;
+  return [
+    known ? [predicted, 1 - survival, 1 - curve.upper[k], 1 - curve.lower[k]] : [predicted, 1 - survival],
+  ];
+}
+
+/** Tenths, or fewer groups where those would be small. */
+const calibrationGroups = (bands: readonly Band[], rows: number): number[][] =>
+  groupsOf(bands, Math.max(1, Math.min(10, Math.floor(rows / (2 * SMALLEST_COUNT)))));
+
+export function calibrationChart(curves: readonly Curve[]): Chart {
+  const series = curves.map((curve): Series => {
+    const groups = calibrationGroups(curve.bands, curve.scores.length);
+    return {
+      name: curve.name,
+      style: 'dots',
+      points: groups.flatMap((rows) => calibrationPoint(curve, rows)),
+    };
+  });
+  const most = Math.max(0.01, ...series.flatMap(({ points }) => points.flat().map(Number)));
+  const top = Math.min(1, Math.ceil(10 * most) / 10);
+  return {
+    title: 'Calibration',
+    caption: `Rows in groups of like risk, with 95% intervals${curves[0].followUp ? ' from Kaplan-Meier' : ''}. On the diagonal, risks can be taken at their word.`,
+    x: { label: 'Predicted risk', domain: [0, top], percent: true },
+    y: { label: 'Observed risk', domain: [0, top], percent: true },
+    series: [...series, guide('Ideal', [0, 0], [top, top])],
+  };
+}
+
+/** Vickers and Elkin's net benefit. With `hide`, only at the cuts between bands. */
+export function decisionChart(curves: readonly Curve[], hide: boolean): Chart {
+  const { found: events, wrong: others } = tallies(curves[0])[curves[0].bands.length - 1];
+  const benefit = (t: number, found: number, wrong: number): Point => [
+    t,
+    (found - (wrong * t) / (1 - t)) / (events + others),
+  ];
+  const prevalence = events / (events + others);
+  const top = Math.min(0.9, Math.ceil(40 * prevalence) / 10);
+  const grid = Array.from({ length: 91 }, (_, k) => (k * top) / 90);
+  const floor = -0.15 * prevalence;
+  const series = curves.map((curve): Series => {
+    const singles = {
+      ...curve,
+      bands: grid
+        .toReversed()
+        .map((cut, k, cuts) => ({ cut, rows: between(curve.scores, cut, cuts[k - 1] ?? Infinity) })),
+    };
+    const steps = tallies(hide ? curve : singles).filter(({ cut }) => cut > 0 && cut <= top);
+    const points = steps.map(({ cut, found, wrong }) => benefit(cut, found, wrong)).reverse();
+    return {
+      name: curve.name,
+      style: hide ? 'dots' : 'line',
+      points: [benefit(0, events, others), ...points],
+    };
+  });
+  const lowest = Math.min(floor, ...series.flatMap(({ points }) => points.map((point) => point[1])));
+  return {
+    title: 'Decision curve',
+    caption:
+      'The net benefit of treating those whose risk is above a threshold. The model helps where it is above both grey lines.',
+    x: { label: 'Threshold', domain: [0, top], percent: true },
+    y: { label: 'Net benefit', domain: [lowest, 1.1 * prevalence] },
+    series: [
+      ...series,
+      guide('Treat all', ...grid.map((t) => benefit(t, events, others))),
+      guide('Treat none', [0, 0], [top, 0]),
+    ],
+  };
+}
+
+function between(scores: Float64Array, from: number, below: number): number[] {
+  const rows: number[] = [];
+  for (let row = 0; row < scores.length; row++)
+    if (scores[row] >= from && scores[row] < below) rows.push(row);
+  return rows;
+}
+
+/** Up to the horizon, at evenly spaced times rather than at patients' own. With `hide`, no step is a few events. */
+export function kaplanMeierChart(
+  { bands, followUp }: Required<Curve>,
+  timeName: string,
+  hide: boolean,
+): Chart {
+  const { time, event, horizon } = followUp;
+  const grid = Float64Array.from({ length: TIME_STEPS }, (_, k) => horizon * ((k + 1) / TIME_STEPS));
+  const groups = groupsOf(bands, 3);
+  const names = [['All rows'], ['Lower risk', 'Higher risk'], ['Low risk', 'Middle', 'High risk']][
+    groups.length - 1
+  ];
+  const series = groups.map((rows, g): Series => {
+    const curve = survivalOf(followUp, rows);
+    const events = Array.from(grid, () => [0]);
+    for (const row of rows)
+      if (event[row] && time[row] <= horizon) events[grid.findIndex((end) => time[row] <= end)][0]++;
+    const times = hide
+      ? mergeNeighbours(events)
+          .filter(({ counts }, at, all) => counts[0] > 0 || at === all.length - 1)
+          .map(({ parts }) => grid[Math.max(...parts)])
+      : [...grid].filter((_, k) => k === 0 || grid[k - 1] < curve.time[curve.time.length - 1]);
+    const points = times.map((t): Point => [t, curve.at(t)]);
+    return {
+      name: `${names[g]} (${count(rows.length)})`,
+      style: hide ? 'line' : 'steps',
+      points: [[0, 1], ...points],
+    };
+  });
+  return {
+    title: 'Kaplan-Meier by risk group',
+    caption: `The share still free of the event, in groups by predicted risk at ${horizon}. The rows in each are in brackets.`,
+    x: { label: timeName, domain: [0, horizon] },
+    y: { label: 'Free of the event', domain: [0, 1], percent: true },
+    series,
+  };
+}
+
+/** Group means only: a dot for each row would be the rows themselves. */
+export function agreementChart(target: string, curves: readonly Curve[], actual: Float64Array): Chart {
+  const series = curves.map(({ name, bands, scores, weights }): Series => {
+    const points = calibrationGroups(bands, scores.length).map((rows): Point => {
+      const own = pick(weights, rows);
+      return [weightedMean(pick(scores, rows), own), weightedMean(pick(actual, rows), own)];
+    });
+    return { name, style: 'dots', points };
+  });
+  const all = series.flatMap(({ points }) => points.flat().map(Number));
+  const [low, high] = [Math.min(...all), Math.max(...all)];
+  return {
+    title: `Calibration of ${target}`,
+    caption: 'Means of rows in groups of like prediction. On the diagonal, predictions are right on average.',
+    x: { label: 'Predicted' },
+    y: { label: 'Observed' },
+    series: [...series, guide('Ideal', [low, low], [high, high])],
+  };
+}

@@ -1,0 +1,75 @@
+// The learners' losses, with 95% intervals.
+import { sum } from '../linalg/matrix.js';
+import type { Comparison, SurvivalComparison } from '../validation/compare/compare.js';
+import type { Verdict } from '../validation/compare/verdict.js';
+import { meanAndSd } from '../validation/figures.js';
+import type { Chart, Estimate } from './blocks.js';
+import { wilson } from './curves.js';
+
+/** Student's two-sided 5% point, by bisection. */
+async function criticalT(degrees: number): Promise<number> {
+  const { default: betainc } = await import('@stdlib/math-base-special-betainc');
+  let [low, high] = [1.9, 13];
+  while (high - low > 1e-6) {
+    const t = (low + high) / 2;
+    if (betainc(degrees / (degrees + t * t), degrees / 2, 0.5) > 0.05) low = t;
+    else high = t;
+  }
+  return low;
+}
+
+type Interval = Estimate['interval'];
+type Method = [
+  caption: string,
+  interval: (name: string, risk: number, bySplit: readonly number[]) => Promise<Interval>,
+];
+
+function methodFor({ splits }: Comparison | SurvivalComparison, { loss, rivals }: Verdict): Method {
+  const [tested, trained] = (['testRows', 'trainRows'] as const).map((part) =>
+    sum(splits.map((split) => split[part])),
+  );
+  if (splits.length > 1) {
+    return [
+      "Lines are 95% intervals from the spread over the splits, with Nadeau and Bengio's correction. They can overlap where a paired test still finds a lead.",
+      async (_, risk, bySplit) => {
+        const error = meanAndSd(bySplit).sd * Math.sqrt(1 / splits.length + tested / trained);
+        const reach = error * (await criticalT(splits.length - 1));
+        return [bySplit.some((value) => value < 0) ? risk - reach : Math.max(0, risk - reach), risk + reach];
+      },
+    ];
+  }
+  // McNemar's test is used only where rows are unweighted and independent, as Wilson's interval needs.
+  if (loss === 'zero-one' && rivals.every(({ test }) => test === 'mcnemar'))
+    return ["Lines are Wilson's 95% intervals.", async (_, risk) => wilson(risk, tested)];
+  return [
+    "Lines are 95% intervals of each learner's paired difference from the best: one that reaches the best may be level with it.",
+    async (name, risk) => {
+      const { t, degreesOfFreedom, difference = 0 } = rivals.find(({ learner }) => learner === name) ?? {};
+      if (!t || !degreesOfFreedom) return undefined;
+      const reach = Math.abs(difference / t) * (await criticalT(degreesOfFreedom));
+      return [risk - reach, risk + reach];
+    },
+  ];
+}
+
+export async function lossChart(result: Comparison | SurvivalComparison, verdict: Verdict): Promise<Chart> {
+  const { loss } = verdict;
+  const [caption, intervalOf] = methodFor(result, verdict);
+  const estimates = await Promise.all(
+    result.learners.map(async ({ name, risk, riskBySplit }): Promise<Estimate> => {
+      const interval = await intervalOf(name, risk[loss], riskBySplit[loss]);
+      return {
+        name,
+        value: risk[loss],
+        marked: risk[loss] === verdict.risk,
+        ...(interval?.every(Number.isFinite) && { interval }),
+      };
+    }),
+  );
+  return {
+    title: `Loss: ${loss}`,
+    caption: `Less is better, and the least is in colour. ${caption}`,
+    x: { label: 'Mean loss on held-out rows' },
+    estimates: estimates.sort((a, b) => a.value - b.value),
+  };
+}

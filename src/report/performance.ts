@@ -1,0 +1,186 @@
+// The charts that fit some predictions, and which of their figures would give a small count away.
+import { censoringWeights } from '../censoring/weights.js';
+import type { ClassOutcome, Outcome, SurvivalOutcome } from '../data/schema.js';
+import { columnOf } from '../linalg/matrix.js';
+import type { Evidence } from '../validation/evidence.js';
+import { classFigures, type Forecast, type Truth, valueCount } from '../validation/figures.js';
+import { bandsOf, CENSORED, EVENT, NO_EVENT, type Scored } from './bands.js';
+import type { Chart, Matrix } from './blocks.js';
+import {
+  agreementChart,
+  type Curve,
+  calibrationChart,
+  decisionChart,
+  kaplanMeierChart,
+  rocChart,
+} from './curves.js';
+import { isSmall, SMALLEST_COUNT } from './small-counts.js';
+
+const MOST_CURVES = 6;
+const MOST_CLASSES = 12;
+/** The AUC of a score with so few values is little more than its table of counts. */
+const FEW_VALUES = 5;
+
+export interface Performance {
+  /** One list for a classifier, and else one for each horizon or target. */
+  readonly charts: readonly Chart[][];
+  /** Whether figures that count right and wrong labels, such as accuracy, may be shown. */
+  readonly countable: boolean;
+}
+
+export interface Drawn extends Evidence {
+  /** The score column's name, and whether it only ranks the rows. */
+  readonly scoreName?: string;
+  readonly ranks?: boolean;
+}
+
+/** What became of each row: its class, or its state at the last horizon. A regression has one kind. */
+export function kindsOf(outcome: Outcome, targets: Float64Array, horizon?: number): Int32Array {
+  if (outcome.kind === 'classifier') return new Int32Array(targets);
+  if (outcome.kind === 'regressor') return new Int32Array(targets.length / outcome.targets.length);
+  const end = horizon ?? outcome.horizons[outcome.horizons.length - 1];
+  return new Int32Array(targets.length / 2).map((_, row) => {
+    if (targets[2 * row + 1] && targets[2 * row] <= end) return EVENT;
+    return targets[2 * row] < end ? CENSORED : NO_EVENT;
+  });
+}
+
+function tally<Key>(keys: Iterable<Key>): number[] {
+  const counts = new Map<Key, number>();
+  for (const key of keys) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return [...counts.values()];
+}
+
+/** Whether any figure at all of these rows would rest on, or give away, a small count. */
+export function isTooFew({ truth: { outcome, targets, weights }, model, score }: Evidence): boolean {
+  const horizons = outcome.kind === 'survival' ? outcome.horizons : [undefined];
+  if (horizons.some((horizon) => tally(kindsOf(outcome, targets, horizon)).some(isSmall))) return true;
+  const kinds = kindsOf(outcome, targets);
+  return [model, score].some((forecast) => {
+    const scores = forecast && columnOf(forecast.values, 0, forecast.values.length / weights.length);
+    if (!scores || new Set(scores).size > FEW_VALUES) return false;
+    return tally(Array.from(scores, (value, row) => `${value} ${kinds[row]}`)).some(isSmall);
+  });
+}
+
+export const matrixChart = (matrix: Matrix, caption: string): Chart[] =>
+  matrix.labels.length > MOST_CLASSES
+    ? []
+    : [{ title: 'Confusion matrix', caption: `${caption} Percentages are of the actual class.`, ...matrix }];
+
+/** The model's curve and the score column's, of output `k`. */
+function curvesOf(
+  drawn: Drawn,
+  k: number,
+  rest: Omit<Scored, 'scores'>,
+  hide: boolean,
+  threshold?: number,
+): Curve[] {
+  const named: [string, Forecast | undefined][] = [
+    ['Model', drawn.model],
+    [drawn.scoreName ?? 'Score', drawn.score],
+  ];
+  return named.flatMap(([name, forecast], at) => {
+    if (!forecast) return [];
+    const width = forecast.values.length / rest.weights.length;
+    const scored = { ...rest, scores: columnOf(forecast.values, Math.min(k, width - 1), width) };
+    return {
+      ...scored,
+      name,
+      bands: bandsOf(scored, hide, at === 0 || !drawn.model ? threshold : undefined),
+    };
+  });
+}
+
+const hasBoth = ({ kinds }: Pick<Scored, 'kinds'>): boolean =>
+  [EVENT, NO_EVENT].every((kind) => Array.prototype.includes.call(kinds, kind));
+
+function riskCharts(curves: readonly Curve[], { ranks, score }: Drawn, hide: boolean): Chart[] {
+  if (!hasBoth(curves[0])) return [];
+  const risks = score && ranks ? curves.slice(0, -1) : curves;
+  return [
+    rocChart(curves),
+    ...(risks.length > 0 ? [calibrationChart(risks), decisionChart(risks, hide)] : []),
+  ];
+}
+
+function classPerformance(drawn: Drawn, { classes, positive }: ClassOutcome, hide: boolean): Performance {
+  const { truth, model } = drawn;
+  const forecast = model ?? (drawn.ranks ? undefined : drawn.score);
+  const confusion = (of: Truth) => forecast && classFigures(of, forecast)().confusion;
+  const rows = confusion({ ...truth, weights: truth.weights.map(() => 1) });
+  const cells = confusion(truth);
+  const threshold = forecast?.threshold ?? (forecast?.decisions ? undefined : 0.5);
+  // Labels from several thresholds fall across the bands of the curves.
+  const aligned = classes.length > 2 || threshold !== undefined;
+  const countable =
+    !hide || (aligned && cells !== undefined && ![rows, cells].flat(2).map(Number).some(isSmall));
+  const rule =
+    classes.length > 2
+      ? 'Each row gets its likeliest class.'
+      : threshold === undefined
+        ? 'Each fold chose its own threshold.'
+        : `A row is called ${classes[positive]} from a risk of ${Number((100 * threshold).toPrecision(3))}%.`;
+  const matrix = cells && countable ? matrixChart({ labels: classes.map(String), cells }, rule) : [];
+  const against = (k: number) => ({
+    kinds: truth.targets.map((label) => Number(label === k)),
+    weights: truth.weights,
+  });
+  if (classes.length === 2) {
+    const curves = curvesOf(
+      drawn,
+      positive,
+      against(positive),
+      hide,
+      hide && countable ? threshold : undefined,
+    );
+    return { charts: [[...riskCharts(curves, drawn, hide), ...matrix]], countable };
+  }
+  // A class's curve and the matrix count nearly the same rows, so their difference would be a small count.
+  if (hide && countable) return { charts: [matrix], countable };
+  const curves = classes
+    .slice(0, MOST_CURVES)
+    .map((label, k) => ({ ...curvesOf(drawn, k, against(k), hide)[0], name: `${label} against the rest` }))
+    .filter(hasBoth);
+  return {
+    charts: [[...(curves.length > 0 ? [rocChart(curves), calibrationChart(curves)] : []), ...matrix]],
+    countable,
+  };
+}
+
+function horizonCharts(drawn: Drawn, outcome: SurvivalOutcome, k: number, hide: boolean): Chart[] {
+  const horizon = outcome.horizons[k];
+  const last = k === outcome.horizons.length - 1;
+  // The curves of two horizons could be subtracted from each other.
+  if (hide && !last) return [];
+  const { targets, weights } = drawn.truth;
+  const [time, event] = [0, 1].map((column) => columnOf(targets, column, 2));
+  const kinds = kindsOf(outcome, targets, horizon);
+  if (!hasBoth({ kinds })) return [];
+  const known = censoringWeights(time, event, horizon, { weights, truncate: Infinity });
+  const curves = curvesOf(drawn, k, { kinds, weights: known.weights }, hide).map((curve) => ({
+    ...curve,
+    followUp: { time, event, weights, horizon },
+  }));
+  return [
+    ...riskCharts(curves, drawn, hide),
+    ...(last ? [kaplanMeierChart(curves[0], outcome.time, hide)] : []),
+  ];
+}
+
+/** With `hide`, the evidence must not be too few. */
+export function performanceOf(drawn: Drawn, hide: boolean): Performance {
+  const { outcome, targets, weights } = drawn.truth;
+  if (outcome.kind === 'classifier') return classPerformance(drawn, outcome, hide);
+  if (outcome.kind === 'survival')
+    return {
+      charts: outcome.horizons.map((_, k) => horizonCharts(drawn, outcome, k, hide)),
+      countable: !hide,
+    };
+  const charts = outcome.targets.map((target, k) => {
+    if (weights.length < SMALLEST_COUNT) return [];
+    const curves = curvesOf(drawn, k, { kinds: kindsOf(outcome, targets), weights }, true);
+    return [agreementChart(target, curves, columnOf(targets, k, valueCount(outcome)))];
+  });
+  return { charts, countable: true };
+}

@@ -1,0 +1,46 @@
+// Medicare's rule: no count from 1 to 10 may be shown, or follow from what is shown. Zero may.
+// Blanking a cell is not enough, since totals give it back. So small cells are merged with their neighbours.
+
+export const SMALLEST_COUNT = 11;
+
+export const isSmall = (count: number): boolean => count > 0 && count < SMALLEST_COUNT;
+
+/** Some rows: how many there are of each kind, and which of the original parts they came from. */
+export interface Merged {
+  readonly counts: number[];
+  readonly parts: number[];
+}
+
+function absorb(into: Merged, { counts, parts }: Merged): void {
+  for (const [k, count] of counts.entries()) into.counts[k] += count;
+  for (const part of parts) into.parts.push(part);
+}
+
+const isSafe = ({ counts }: Merged): boolean => !counts.some(isSmall);
+
+/** Joins consecutive parts until no count is small. Nothing is left if the totals themselves are. */
+export function mergeNeighbours(parts: readonly (readonly number[])[]): Merged[] {
+  const merged: Merged[] = [];
+  parts.forEach((counts, at) => {
+    const [last, next] = [merged.at(-1), { counts: [...counts], parts: [at] }];
+    if (last && !isSafe(last)) absorb(last, next);
+    else merged.push(next);
+  });
+  while (merged.length > 0 && !isSafe(merged[merged.length - 1])) {
+    const last = merged.pop() as Merged;
+    if (merged.length > 0) absorb(merged[merged.length - 1], last);
+  }
+  return merged;
+}
+
+/** Pools the parts that have a small count, with as many of the next smallest as that takes. The pool comes last. */
+export function poolSmall(parts: readonly (readonly number[])[]): Merged[] {
+  const all = parts.map((counts, at): Merged => ({ counts: [...counts], parts: [at] }));
+  const [pool, ...unsafe] = all.filter((part) => !isSafe(part));
+  if (!pool) return all;
+  const size = ({ counts }: Merged): number => counts.reduce((a, b) => a + b);
+  const spare = all.filter(isSafe).sort((a, b) => size(b) - size(a));
+  for (const part of unsafe) absorb(pool, part);
+  while (!isSafe(pool) && spare.length > 0) absorb(pool, spare.pop() as Merged);
+  return isSafe(pool) ? [...spare.sort((a, b) => a.parts[0] - b.parts[0]), pool] : [];
+}
