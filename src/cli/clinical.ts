@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { addCmlScores } from './cml-scores.js';
 import { addCohort } from './cohort.js';
 import { addCmlStudy } from './study-cml.js';
+import { addProstateStudy } from './study-prostate.js';
 
 /** The commands that know about a disease. Each study is a command of its own under `elr study`. */
 export function addClinical(program: Command): void {
@@ -11,4 +12,5 @@ export function addClinical(program: Command): void {
     .command('study')
     .description("run a paper's whole study, on your file or on simulated patients");
   addCmlStudy(study);
+  addProstateStudy(study);
 }

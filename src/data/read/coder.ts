@@ -116,5 +116,5 @@ export class Coder {
 
 /** Up to four bytes as one number. */
 function wordAt(view: DataView, start: number, length: number): number {
-  return length <= 0 ? 0 : view.getInt32(start, true) & MASKS[length < 4 ? length : 4];
+  return length <= 0 ? 0 : view.getInt32(start, true) & MASKS[Math.min(length, 4)];
 }

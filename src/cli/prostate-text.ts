@@ -1,0 +1,196 @@
+// The prostate study as tables and sentences, and as flat records.
+import { RAREST } from '../clinical/prostate/inputs.js';
+import type { Judged, ProstateStudy, StudyModel } from '../clinical/prostate/study.js';
+import type { Cell } from '../data/table.js';
+import { cohortBlocks } from './cohort.js';
+import { percent } from './comparison-text.js';
+import type { Block } from './document.js';
+import { count, fixed } from './terminal.js';
+
+const TITLES = { weightedAccuracy: 'Weighted accuracy', concordance: 'C-index' } as const;
+const RECORDED = ['weightedAccuracy', 'concordance', 'auc', 'brier', 'observedOverExpected'] as const;
+
+type Figures<K extends string> = Record<K, number> & { readonly intervals?: Record<K, readonly number[]> };
+
+function withInterval<K extends string>(figures: Figures<K> | undefined, name: K): string {
+  if (!figures) return '';
+  const short = (value: number): string => (Number.isFinite(value) ? value.toFixed(3) : 'n/a');
+  const interval = figures.intervals?.[name];
+  return short(figures[name]) + (interval ? ` (${interval.map(short).join(' to ')})` : '');
+}
+
+const resultOf = ({ learners }: StudyModel, name: string) =>
+  learners.find((learner) => learner.name === name);
+
+function paperTable({ learners, models }: ProstateStudy, figure: keyof typeof TITLES): Block {
+  const rows = models.map((model) => [
+    model.name,
+    ...learners.map(({ name }) => fixed(resultOf(model, name)?.[figure])),
+  ]);
+  const times = learners.map(({ seconds }) => seconds?.toFixed(1) ?? 'n/a');
+  return { table: [['model', ...learners.map(({ name }) => name)], ...rows, ['seconds', ...times]] };
+}
+
+/** Every learner on every model, and then the true risk. */
+function everyResult({ models, ceiling }: ProstateStudy): [string, Judged][] {
+  const fitted = models.flatMap(({ name, learners }) =>
+    learners.map((one): [string, Judged] => [`${name} ${one.name}`, one]),
+  );
+  return ceiling ? [...fitted, ['true risk', ceiling]] : fitted;
+}
+
+/** The observed risk in each group of the last model, beside the predicted one. */
+function groupsBlocks({ models }: ProstateStudy): Block[] {
+  const { name, learners } = models[models.length - 1];
+  const groups = Math.max(...learners.map(({ calibration }) => calibration.length));
+  const rows = Array.from({ length: groups }, (_, at) => [
+    String(at + 1),
+    ...learners.map(({ calibration: { [at]: group } }) =>
+      group
+        ? [group.predicted, group.observed]
+            .map((risk) => (Number.isNaN(risk) ? 'n/a' : risk.toFixed(3)))
+            .join(' / ')
+        : '',
+    ),
+  ]);
+  return [
+    `Predicted / observed risk in ${name}, by group of predicted risk:`,
+    { table: [['group', ...learners.map((learner) => learner.name)], ...rows] },
+  ];
+}
+
+function publishedBlocks({ published }: ProstateStudy): Block[] {
+  const tables = (['weightedAccuracy', 'concordance'] as const).map((figure) => {
+    const columns = Object.entries(published[figure]);
+    const rows = columns[0][1].figures.map((_, at) => [
+      `M${at + 1}`,
+      ...columns.map(([, { figures }]) => figures[at].toFixed(2)),
+    ]);
+    const times = columns.map(([, { seconds }]) => seconds.toFixed(1));
+    return { table: [[TITLES[figure], ...columns.map(([name]) => name)], ...rows, ['seconds', ...times]] };
+  });
+  return [
+    { heading: 'As published' },
+    "Ngufor et al.'s figures for 105,000 men of SEER-Medicare, on their own machine. That data is not public: these are context, and the results above do not reproduce them.",
+    ...tables,
+  ];
+}
+
+export function prostateBlocks(study: ProstateStudy): Block[] {
+  const {
+    simulated,
+    paper,
+    cohort,
+    men,
+    horizon,
+    deaths,
+    prevalence,
+    categories,
+    bootstrap,
+    models,
+    ceiling,
+  } = study;
+  const heading = (text: string): Block => ({ heading: text + (simulated ? ' (simulated)' : '') });
+  const ceilingOf = (figure: keyof typeof TITLES): string[] =>
+    ceiling ? [`The true risk scores ${fixed(ceiling[figure])}.`] : [];
+  const results = everyResult(study);
+  return [
+    { heading: `The prostate cancer study, on ${count(men)} ${simulated ? 'SIMULATED ' : ''}men` },
+    `${simulated ? "No real patient is in these results, and they are not the paper's. " : ''}Deaths within ${horizon} months: ${count(deaths)}. ` +
+      `${count(study.trainRows)} men train, and ${count(study.testRows)} are tested. Allowing for censoring, the training men's risk is ${percent(prevalence)}.` +
+      (paper
+        ? " The fits follow the paper's choices to the letter; the figures still allow for censoring in the standard way."
+        : ''),
+    ...(cohort ? cohortBlocks(cohort) : []),
+    {
+      table: [
+        ['model', 'inputs'],
+        ...models.map(({ name, description, inputs }) => [`${name}: ${description}`, String(inputs)]),
+      ],
+    },
+    ...(categories.grouping === 'none'
+      ? []
+      : [
+          `Categories in under ${100 * RAREST}% of the training men were dropped: ${categories.dropped.length}, leaving ${categories.kept}.`,
+        ]),
+    heading(TITLES.weightedAccuracy),
+    paperTable(study, 'weightedAccuracy'),
+    [
+      `Saying that nobody dies scores ${fixed(1 - prevalence)}.`,
+      ...ceilingOf('weightedAccuracy'),
+      'Seconds are for fitting all the models.',
+    ].join(' '),
+    heading(TITLES.concordance),
+    paperTable(study, 'concordance'),
+    ...ceilingOf('concordance').map((text) => `${text} That is the ceiling for every model.`),
+    heading(bootstrap ? 'Intervals' : 'Against Cox'),
+    ...(bootstrap
+      ? [
+          `In brackets: ${count(100 * bootstrap.level)}% intervals from ${count(bootstrap.resamples)} resamples of the tested men.`,
+        ]
+      : []),
+    {
+      table: [
+        ['model', ...Object.values(TITLES), 'C-index minus Cox'],
+        ...results.map(([name, one]) => [
+          name,
+          withInterval(one, 'weightedAccuracy'),
+          withInterval(one, 'concordance'),
+          withInterval(one.difference, 'concordance'),
+        ]),
+      ],
+    },
+    heading('Calibration'),
+    {
+      table: [
+        ['model', 'Brier score', 'Observed / expected'],
+        ...results.map(([name, one]) => [
+          name,
+          withInterval(one, 'brier'),
+          withInterval(one, 'observedOverExpected'),
+        ]),
+      ],
+    },
+    ...groupsBlocks(study),
+    ...publishedBlocks(study),
+  ];
+}
+
+/** A head, and a record for each model and learner. */
+export function prostateRecords({ simulated, models, ceiling }: ProstateStudy): Cell[][] {
+  const withEnds = (name: string): string[] => [name, `${name}_low`, `${name}_high`];
+  const cells = <K extends string>(of: Figures<K> | undefined, name: K): Cell[] => [
+    of?.[name] ?? null,
+    ...(of?.intervals?.[name] ?? [null, null]),
+  ];
+  const record = (
+    model: string | null,
+    learner: string,
+    seconds: number | null,
+    one?: Judged,
+    error: Cell = null,
+  ): Cell[] => [
+    simulated ? 'simulated' : 'file',
+    model,
+    learner,
+    seconds,
+    ...RECORDED.flatMap((name) => cells(one, name)),
+    ...cells(one?.difference, 'concordance'),
+    error,
+  ];
+  return [
+    [
+      'cohort',
+      'model',
+      'learner',
+      'seconds',
+      ...[...RECORDED, 'concordance_minus_cox'].flatMap(withEnds),
+      'error',
+    ],
+    ...models.flatMap(({ name, learners, failed }) => [
+      ...learners.map((one) => record(name, one.name, one.seconds, one)),
+      ...failed.map((one) => record(name, one.name, null, undefined, one.message)),
+    ]),
+    ...(ceiling ? [record(null, 'true risk', null, ceiling)] : []),
+  ];
+}

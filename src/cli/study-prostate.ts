@@ -1,0 +1,128 @@
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Command } from 'commander';
+import { csvOf } from '../clinical/cohort/analysis.js';
+import type { Settings } from '../clinical/cohort/options.js';
+import { readAnalysis } from '../clinical/prostate/inputs.js';
+import { simulateCohort } from '../clinical/prostate/simulate.js';
+import {
+  HORIZON,
+  LEARNERS,
+  type ProstateOptions,
+  type ProstateStudy,
+  setupOf,
+  studyProstate,
+} from '../clinical/prostate/study.js';
+import { ioError, writeAtomically } from '../node/files.js';
+import { checkOptions, wholeNumber } from '../options.js';
+import { type GroupFlags, loadGroups, stageShower, withDefinitionFlags } from './cohort.js';
+import { contenders } from './compare-flags.js';
+import { checkOutput, openDataArgument, withReadFlags } from './data.js';
+import { type FormatFlags, formatOf, showDocument, withFormatFlags } from './document.js';
+import { number } from './flags.js';
+import { prostateBlocks, prostateRecords } from './prostate-text.js';
+import { showWarning } from './terminal.js';
+
+interface Flags
+  extends ProstateOptions,
+    FormatFlags,
+    GroupFlags,
+    Partial<Pick<Settings, 'index' | 'rule' | 'landmark'>> {
+  readonly men?: number;
+  readonly saveCohort?: string;
+  readonly saveClaims?: string;
+}
+
+const MEN = 105_000;
+const ABOUT_THE_SIMULATION = [
+  'men',
+  'saveCohort',
+  'saveClaims',
+  'index',
+  'rule',
+  'ccs',
+  'ccsProcedures',
+  'landmark',
+] as const;
+
+async function onSimulatedMen(flags: Flags, options: ProstateOptions): Promise<ProstateStudy> {
+  const {
+    men = MEN,
+    seed = 1,
+    horizon = HORIZON,
+    saveCohort,
+    saveClaims,
+    index,
+    rule,
+    landmark,
+    paper,
+  } = flags;
+  checkOptions({ men }, { men: wholeNumber(100, 1_000_000) }, 'the study');
+  if (saveCohort) checkOutput(saveCohort, [flags.ccs ?? [], flags.ccsProcedures ?? []].flat());
+  if (saveClaims)
+    await mkdir(saveClaims, { recursive: true }).catch((cause) => {
+      throw ioError('write', saveClaims, cause);
+    });
+  const { onProgress, onWarning } = options;
+  const definition = { ...(await loadGroups(flags)), index, rule, landmark, paper, onProgress, onWarning };
+  const { analysis, summary, files } = await simulateCohort({ men, seed, horizon }, definition);
+  if (saveClaims) for (const file of files) await writeAtomically(join(saveClaims, file.name), file.open());
+  if (saveCohort) await writeAtomically(saveCohort, csvOf(analysis));
+  return studyProstate(analysis, options, summary);
+}
+
+async function onTable(path: string, flags: Flags, options: ProstateOptions): Promise<ProstateStudy> {
+  const [table] = await openDataArgument(path, flags);
+  return studyProstate(
+    await readAnalysis(table, (rows) => options.onProgress?.(`reading ${path}`, rows)),
+    options,
+  );
+}
+
+export function addProstateStudy(study: Command): void {
+  const command = study
+    .command('prostate')
+    .description('death after prostate cancer, from claims: six sets of inputs and five learners')
+    .argument('[data]', 'a table that elr cohort wrote (default: 105,000 simulated men)')
+    .option(
+      '--models <list>',
+      `the learners, each with any options after a colon, as in cox,ls-elr:hidden=200 (default: ${LEARNERS})`,
+      contenders,
+    )
+    .option('--horizon <months>', 'the time by which death is predicted (default: 120)', number)
+    .option('--holdout <share>', 'the share of the men that trains (default: 0.66)', number)
+    .option('--bootstrap <n>', 'resamples for the intervals (default: 200)', number)
+    .option('--no-bootstrap', 'give no intervals')
+    .option(
+      '--paper',
+      "the paper's choices to the letter: its codes, censoring weights, hidden layer and solver",
+    )
+    .option('--seed <n>', 'decides the simulated men, the split and the fits (default: 1)', number)
+    .option('--threads <n>', 'threads in all (default: as many cores as the work is worth)', number)
+    .addHelpText(
+      'after',
+      '\nExamples:\n  elr study prostate --men 5000\n  elr study prostate cohort.csv --horizon 60 --format markdown > study.md',
+    );
+  withFormatFlags(command)
+    .optionsGroup('With no table, for the simulated men:')
+    .option('--men <n>', 'how many are eligible (default: 105000)', number)
+    .option('--save-cohort <file>', 'also write their analysis table as CSV')
+    .option('--save-claims <folder>', 'also write their raw files, which elr cohort reads');
+  withReadFlags(withDefinitionFlags(command)).action(async (path: string | undefined, flags: Flags) => {
+    const format = formatOf(flags);
+    const idle = path !== undefined && ABOUT_THE_SIMULATION.find((name) => flags[name] !== undefined);
+    if (idle) {
+      const flag = command.options.find((option) => option.attributeName() === idle)?.long;
+      command.error(`error: ${flag} is for the simulated men, so it takes no data file`);
+    }
+    const options = { ...flags, onProgress: stageShower(true), onWarning: showWarning };
+    setupOf(options);
+    const result = await (path === undefined
+      ? onSimulatedMen(flags, options)
+      : onTable(path, flags, options));
+    showDocument(format, result, {
+      blocks: () => prostateBlocks(result),
+      records: () => prostateRecords(result),
+    });
+  });
+}

@@ -1,0 +1,165 @@
+// The study's six sets of inputs, from an analysis table.
+import { findColumn, readNumbers } from '../../data/columns.js';
+import { concatenate } from '../../data/rows.js';
+import type { Batch, Table } from '../../data/table.js';
+import { labelNumber } from '../../data/values.js';
+import { ElrError, quote, type Warning } from '../../errors.js';
+import { type Analysis, isText, PREFIXES, UNKNOWN, type Values } from '../cohort/analysis.js';
+import { badCell } from '../cohort/cells.js';
+import { FACTORS, readFactor } from '../cohort/registry.js';
+
+const { elixhauser, charlson, ccs, ccsProcedures, stems, procedureStems } = PREFIXES;
+const INDEX = [elixhauser, charlson];
+const GROUPS = [ccs, ccsProcedures, stems, procedureStems];
+/** A category is dropped if a smaller share of the training rows has it. */
+export const RAREST = 0.0005;
+/** A PAP with more values than this, all of them numbers, is a measurement and not a code. */
+const MOST_LEVELS = 10;
+
+const startsWithAny = (name: string, prefixes: readonly string[]): boolean =>
+  prefixes.some((prefix) => name.startsWith(prefix));
+
+function columnReader(table: Table, column: number, name: string): ((batch: Batch) => Values) | undefined {
+  const checked = (allowed: (value: number) => boolean, wanted: string) => (batch: Batch) => {
+    const values = new Float64Array(batch.rows);
+    readNumbers(batch, column, table.names[column], values);
+    const bad = values.findIndex((value) => !allowed(value));
+    if (bad >= 0) throw badCell(table, batch, column, bad, `not ${wanted}`);
+    return values;
+  };
+  const flags = checked((value) => value === 0 || value === 1, '0 or 1');
+  if (name === 'id') return (batch) => batch.cells(column).map(String);
+  if (name === 'died') return flags;
+  if (name === 'months' || name === 'age') return checked((value) => value >= 0, 'a number, 0 or more');
+  if (name.startsWith('true_risk_')) return checked((value) => value >= 0 && value <= 1, 'a probability');
+  if (name === 'psa' || name === 'gleason')
+    return (batch) =>
+      Float64Array.from(readFactor(table, batch, column, name), (value) => Number(value ?? NaN));
+  if (name === 'stage' || name === 'pap')
+    return (batch) => readFactor(table, batch, column, name).map((value) => String(value ?? UNKNOWN));
+  if (name === 'aggressive' || startsWithAny(name, [...INDEX, ...GROUPS]))
+    return (batch) => new Uint8Array(flags(batch));
+  return undefined;
+}
+
+function joined(parts: readonly Values[]): Values {
+  if (parts[0] instanceof Float64Array) return concatenate(parts as Float64Array[]);
+  if (isText(parts[0])) return (parts as string[][]).flat();
+  return new Uint8Array(concatenate(parts.map((part) => new Float64Array(part as Uint8Array))));
+}
+
+/** Reads the columns that the study uses from a table that `elr cohort` wrote, or one with the same names. */
+export async function readAnalysis(table: Table, onRows?: (rows: number) => void): Promise<Analysis> {
+  for (const name of ['months', 'died', 'age']) findColumn(table, name, 'as elr cohort writes it');
+  const readers = table.names.flatMap((written, column) => {
+    const name = written.replace(/^[^_]+/, (start) => start.toLowerCase());
+    const read = columnReader(table, column, name);
+    return read ? [{ name, read, parts: [] as Values[] }] : [];
+  });
+  let rows = 0;
+  for await (const batch of table.batches()) {
+    for (const { read, parts } of readers) parts.push(read(batch));
+    rows += batch.rows;
+    onRows?.(rows);
+  }
+  if (rows === 0) throw new ElrError('BAD_DATA', 'The table has no rows.');
+  const columns = new Map(readers.map(({ name, parts }) => [name, joined(parts.splice(0))]));
+  const seen = new Set<string>();
+  for (const id of (columns.get('id') ?? []) as string[])
+    if (seen.size === seen.add(id).size)
+      throw new ElrError(
+        'BAD_DATA',
+        `The id ${quote(id)} has several rows, but the study takes one for each man.`,
+      );
+  return { rows, columns };
+}
+
+/** PSA is skewed, so every learner gets its logarithm. An unknown number gets a flag, so that no fill can hide it. */
+function tumourColumns({ columns }: Analysis): [string, Values][] {
+  return FACTORS.flatMap((name): [string, Values][] => {
+    let values = columns.get(name);
+    if (!values) return [];
+    if (isText(values)) {
+      const levels = [...new Set(values)].filter((level) => level !== UNKNOWN);
+      const measured =
+        name === 'pap' && levels.length > MOST_LEVELS && !levels.map(labelNumber).some(Number.isNaN);
+      if (!measured) return [[name, values]];
+      values = Float64Array.from(values, labelNumber);
+    }
+    const numbers = values as Float64Array;
+    return [
+      name === 'psa' ? ['log_psa', numbers.map(Math.log1p)] : [name, numbers],
+      [`${name}_${UNKNOWN}`, Uint8Array.from(numbers, (value) => Number(Number.isNaN(value)))],
+    ];
+  });
+}
+
+export interface Design {
+  /** M1 to M6. */
+  readonly name: string;
+  readonly description: string;
+  readonly inputs: ReadonlyMap<string, Values>;
+}
+
+export interface Categories {
+  readonly grouping: 'ccs' | 'three-digit' | 'none';
+  readonly kept: number;
+  /** Too rare among the training rows. */
+  readonly dropped: readonly string[];
+}
+
+/** The models that the table has columns for. What is dropped is learned from the training rows alone. */
+export function designsOf(
+  analysis: Analysis,
+  train: Int32Array,
+  warn: (warning: Warning) => void,
+): { designs: Design[]; categories: Categories } {
+  const all = [...analysis.columns];
+  const named = (prefixes: readonly string[]) => all.filter(([name]) => startsWithAny(name, prefixes));
+  const varies = ([, values]: [string, Values]): boolean =>
+    train.some((row) => !Object.is(values[row], values[train[0]]));
+  const common = ([, values]: [string, Values]): boolean => {
+    let count = 0;
+    for (const row of train) count += (values as Uint8Array)[row];
+    return count >= RAREST * train.length;
+  };
+  const groups = named(GROUPS);
+  const kept = groups.filter(common);
+  const grouping = groups.length === 0 ? 'none' : named([ccs]).length > 0 ? 'ccs' : 'three-digit';
+  const parts = {
+    index: [named([charlson]).length > 0 ? 'Charlson' : 'Elixhauser', named(INDEX)],
+    groups: [grouping === 'three-digit' ? 'three-digit ICD' : 'CCS', groups.length > 0 ? kept : []],
+    tumour: ['tumour', tumourColumns(analysis)],
+    treatment: ['treatment', all.filter(([name]) => name === 'aggressive')],
+  } satisfies Record<string, [string, [string, Values][]]>;
+  const age = all.filter(([name]) => name === 'age');
+  const additions = [[], [parts.tumour], [parts.tumour, parts.treatment]];
+  const skipped = new Map<string, string[]>();
+  const designs = additions
+    .flatMap((added) => [parts.index, parts.groups].map((first) => [first, ...added]))
+    .flatMap((own, at): Design[] => {
+      const name = `M${at + 1}`;
+      const lacking = own.find(([, columns]) => columns.length === 0)?.[0];
+      if (lacking) {
+        skipped.set(lacking, [...(skipped.get(lacking) ?? []), name]);
+        return [];
+      }
+      const inputs = new Map([...age, ...own.flatMap(([, columns]) => columns)].filter(varies));
+      return [{ name, description: ['age', ...own.map(([title]) => title)].join(' + '), inputs }];
+    });
+  if (designs.length === 0) {
+    const starts = Object.values(PREFIXES).join(', ');
+    throw new ElrError(
+      'MISSING_COLUMN',
+      `The table has no comorbidities: no column's name starts with ${starts}.`,
+    );
+  }
+  for (const [lacking, names] of skipped)
+    warn({
+      code: 'models-skipped',
+      value: lacking,
+      message: `The table has no ${lacking} columns, so ${names.join(', ')} cannot be fitted.`,
+    });
+  const dropped = groups.filter((column) => !kept.includes(column)).map(([name]) => name);
+  return { designs, categories: { grouping, kept: kept.length, dropped } };
+}
