@@ -136,9 +136,11 @@ describe.each([
     expect(readdirSync(join(folder, 'node_modules', manifest.name))).not.toContain('src');
   });
 
-  test('npx elr trains and scores', () => {
+  test('npx elr trains, scores and exports', () => {
     const elr = (...args) => npm(folder, 'exec', '--no', '--', 'elr', ...args);
-    elr('train', 'wdbc.csv', '--target', 'class', '--out', 'model.elr');
+    elr('train', 'wdbc.csv', '--target', 'class', '--layer', 'sigmoid', '--out', 'model.elr');
+    elr('export', 'model.elr', '--out', 'page.html');
+    expect(readFileSync(join(folder, 'page.html'), 'utf8')).toContain('mean_radius');
     const [header, first, ...rest] = elr('predict', 'model.elr', 'wdbc.csv').trim().split('\n');
     expect([header, first.split(',')[0], rest.length]).toEqual([
       'label,p_benign,p_malignant',
