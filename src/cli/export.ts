@@ -25,6 +25,7 @@ interface Flags {
   readonly out: string;
   readonly title?: string;
   readonly about?: string;
+  readonly timeUnit?: string;
   readonly test?: string;
   readonly group?: string;
   readonly weights?: string;
@@ -64,7 +65,7 @@ async function dateInputs({ inputs }: Model, named: readonly string[], test?: Ta
   return inputs.map((input, j) => chosen.includes(j) || isDate(input));
 }
 
-async function testBlocks(model: Model, table: Table, { group, weights }: Flags): Promise<Block[]> {
+async function testBlocks(model: Model, table: Table, { group, weights, timeUnit }: Flags): Promise<Block[]> {
   const options = { group, weights };
   const result = await evaluate(model, table, {
     ...options,
@@ -75,7 +76,7 @@ async function testBlocks(model: Model, table: Table, { group, weights }: Flags)
   const { whole: drawn } = await readEvidence(coreOf(model), table, options, () => {});
   const notices = trainingRowsNotice(model, drawn);
   const note = `On ${rowsText(result.rows, false)} given as test data.${intervalNote(result)}`;
-  const section = { heading: 'How it performed', note, parts: partsOf(result), drawn, brief: true };
+  const section = { heading: 'How it performed', note, parts: partsOf(result), drawn, brief: true, timeUnit };
   return performanceBlocks(section, false).toSpliced(1, 0, ...notices);
 }
 
@@ -87,6 +88,7 @@ export function addExport(program: Command): void {
     .requiredOption('--out <page>', 'where to write the page')
     .option('--title <text>', "the page's title (default: what the model predicts)")
     .option('--about <text>', 'a sentence or two under it: for which patients, and in what units')
+    .option('--time-unit <word>', 'for survival: what the horizons are counted in, such as months')
     .option('--dates <columns>', 'inputs that are dates (default: by the test data, or by their names)', list)
     .option('--include-training-rows', "export a model even though patients' rows can be read out of it")
     .option('--json', 'print the summary as JSON')
@@ -96,11 +98,13 @@ export function addExport(program: Command): void {
     .option('--weights <column>', 'row weights')
     .addHelpText('after', EXAMPLE);
   withReadFlags(command).action(async (path: string, flags: Flags) => {
-    const { out, test, title, about, dates = [], includeTrainingRows, json } = flags;
+    const { out, test, title, about, timeUnit, dates = [], includeTrainingRows, json } = flags;
     const idle = test === undefined && (['group', 'weights'] as const).find((name) => name in flags);
     if (idle) command.error(`error: --${idle} needs --test`);
     checkOutput(out, test === undefined ? [path] : [path, test]);
     const model = await loadModel(path);
+    if (timeUnit !== undefined && model.kind !== 'survival')
+      command.error('error: --time-unit is for a survival model');
     const exposed = exposure(model);
     if (exposed && !includeTrainingRows)
       throw new ElrError(
@@ -113,16 +117,21 @@ export function addExport(program: Command): void {
       ...(exposed
         ? [{ notice: "Patients' rows can be read out of this file. Guard it as you do the data." }]
         : []),
-      modelFactsBlock(model, false),
+      modelFactsBlock(model, false, timeUnit),
       ...(table ? await testBlocks(model, table, flags) : [{ notice: NOT_VALIDATED }]),
     ];
     const page = {
       kind: model.kind === 'regressor' ? 'Calculator' : 'Risk calculator',
-      title: title?.trim() || `Predicting ${outcomeText(coreOf(model).meta.outcome)}`,
+      title: title?.trim() || `Predicting ${outcomeText(coreOf(model).meta.outcome, timeUnit)}`,
       summary: [about, NOT_A_DEVICE].filter(Boolean).join(' '),
       footer: `Made with extreme-logistic ${version}. This page works offline: nothing that you enter leaves this device.`,
     };
-    const html = await calculatorHtml(model, page, await dateInputs(model, dates, table), blocks);
+    const html = await calculatorHtml(
+      model,
+      page,
+      { dates: await dateInputs(model, dates, table), timeUnit },
+      blocks,
+    );
     await writeAtomically(out, [html]);
     const bytes = Buffer.byteLength(html);
     showResult({ out, bytes, holdsRows: exposed !== undefined }, json, () =>

@@ -47,6 +47,8 @@ export type Block =
   | { readonly code: string }
   /** Names and their values. */
   | { readonly facts: Pairs }
+  /** Names and short values, in columns. */
+  | { readonly figures: Pairs }
   /** The few figures that matter most: a name, a value and perhaps a remark. */
   | { readonly tiles: Pairs }
   | { readonly charts: readonly Chart[] };

@@ -11,3 +11,7 @@ export function riskText(risk: number): string {
   if (risk < 0.001) return '<0.1%';
   return risk > 0.999 ? '>99.9%' : `${(100 * risk).toFixed(1)}%`;
 }
+
+/** A model knows the name of its time column, but not the unit. */
+export const horizonText = ({ time }: { time: string }, horizon: unknown, unit?: string): string =>
+  unit ? `${horizon} ${unit}` : `${time} ${horizon}`;

@@ -15,11 +15,15 @@ const each = <T>(items: readonly T[], html: (item: T, at: number) => string): st
 const scrolling = (name: string, table: string): string =>
   `<div class="scroll" role="group" tabindex="0" aria-label="Table: ${escaped(name)}">${table}</div>`;
 
+/** A cell may break before its bracket, and nowhere else. */
+const cellHtml = (cell: string): string =>
+  `<td><span>${escaped(cell).replace(' (', '</span> <span>(')}</span></td>`;
+
 function tableHtml([head, ...body]: Pairs): string {
   const heads = each(head, (cell) => (cell ? `<th scope="col">${escaped(cell)}</th>` : '<td></td>'));
   const rows = each(body, ([name, ...cells]) => {
     const first = `<th scope="row"${name.startsWith(' ') ? ' class="inner"' : ''}>${escaped(name)}</th>`;
-    return `<tr>${first}${each(cells, (cell) => `<td>${escaped(cell)}</td>`)}</tr>\n`;
+    return `<tr>${first}${each(cells, cellHtml)}</tr>\n`;
   });
   return scrolling(head.join(', '), `<table><thead><tr>${heads}</tr></thead><tbody>${rows}</tbody></table>`);
 }
@@ -69,6 +73,7 @@ function blockHtml(block: Block): string {
   if ('notice' in block) return `<p class="notice">${escaped(block.notice)}</p>`;
   if ('code' in block) return `<pre><code>${escaped(block.code)}</code></pre>`;
   if ('facts' in block) return pairsHtml('facts', block.facts);
+  if ('figures' in block) return pairsHtml('figures', block.figures);
   if ('tiles' in block) return pairsHtml('tiles', block.tiles);
   return block.charts.length > 0 ? `<div class="charts">${each(block.charts, chartHtml)}</div>` : '';
 }

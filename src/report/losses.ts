@@ -52,9 +52,12 @@ function methodFor({ splits }: Comparison | SurvivalComparison, { loss, rivals }
   ];
 }
 
+/** Each method of making intervals is spelt out once. */
 export async function lossChart(result: Comparison | SurvivalComparison, verdict: Verdict): Promise<Chart> {
   const { loss } = verdict;
-  const [caption, intervalOf] = methodFor(result, verdict);
+  const [method, intervalOf] = methodFor(result, verdict);
+  const earlier = result.verdicts.slice(0, result.verdicts.indexOf(verdict));
+  const told = earlier.some((other) => methodFor(result, other)[0] === method);
   const estimates = await Promise.all(
     result.learners.map(async ({ name, risk, riskBySplit }): Promise<Estimate> => {
       const interval = await intervalOf(name, risk[loss], riskBySplit[loss]);
@@ -68,7 +71,9 @@ export async function lossChart(result: Comparison | SurvivalComparison, verdict
   );
   return {
     title: `Loss: ${loss}`,
-    caption: `Less is better, and the least is in colour. ${caption}`,
+    caption: told
+      ? 'With 95% intervals, made as before.'
+      : `Less is better, and the least is in colour. ${method}`,
     x: { label: 'Mean loss on held-out rows' },
     estimates: estimates.sort((a, b) => a.value - b.value),
   };

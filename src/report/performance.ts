@@ -18,8 +18,8 @@ import { isSmall, SMALLEST_COUNT } from './small-counts.js';
 
 const MOST_CURVES = 6;
 const MOST_CLASSES = 12;
-/** The AUC of a score with so few values is little more than its table of counts. */
-const FEW_VALUES = 5;
+/** With so few values a score is a category: its AUC and its curve, beside the cohort's table, give its counts back. */
+const FEW_VALUES = 12;
 
 export interface Performance {
   /** One list for a classifier, and else one for each horizon or target. */

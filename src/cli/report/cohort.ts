@@ -5,21 +5,21 @@ import type { Outcome } from '../../data/schema.js';
 import type { Table } from '../../data/table.js';
 import type { Block } from '../../report/blocks.js';
 import { type CohortSource, characteristics } from '../../report/characteristics.js';
+import { horizonText } from '../../report/format.js';
 import { isSmall } from '../../report/small-counts.js';
 import { type Cohort, type CohortOptions, readCohort } from '../../validation/cohort.js';
 import { count } from '../terminal.js';
 
 export const TOO_FEW: Block = {
-  notice:
-    'Performance is not shown: some outcome has so few rows that the figures would give a count under 11 away.',
+  notice: 'Performance is not shown: its figures would give away a count under 11.',
 };
 
 export const rowsText = (rows: number, hide: boolean): string =>
   `${hide && isSmall(rows) ? 'fewer than 11' : count(rows)} row${rows === 1 && !hide ? '' : 's'}`;
 
-export function outcomeText(outcome: Outcome): string {
+export function outcomeText(outcome: Outcome, timeUnit?: string): string {
   if (outcome.kind === 'survival')
-    return `${outcome.event} by ${outcome.time} ${outcome.horizons.join(', ')}`;
+    return `${outcome.event} by ${horizonText(outcome, outcome.horizons.join(', '), timeUnit)}`;
   return outcome.kind === 'classifier' ? outcome.target : outcome.targets.join(', ');
 }
 

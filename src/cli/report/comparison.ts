@@ -29,9 +29,13 @@ function hasFewTested(result: Result): boolean {
   const { splits, repeats } = result;
   if (sum(splits.map(({ testRows }) => testRows)) < SMALLEST_COUNT * repeats || isSmall(splits[0].trainRows))
     return true;
-  return (
-    result.kind === 'classifier' && result.learners[0].confusion.some((row) => isSmall(sum(row) / repeats))
-  );
+  if (result.kind === 'survival') return false;
+  const { learners, method, shares, rows } = result;
+  // The rows that only trained are the cohort less those that were tested.
+  return learners[0].confusion.some((row, k) => {
+    const tested = sum(row) / repeats;
+    return isSmall(tested) || (method !== 'test' && isSmall(Math.round(shares[k] * rows - tested)));
+  });
 }
 
 function classBlocks(
@@ -110,7 +114,9 @@ export async function comparisonSection(result: Result, hide: boolean): Promise<
   const smooth = result.verdicts.filter(({ loss }) => !hide || SMOOTH_LOSSES.includes(loss));
   const [tables, charts] =
     result.kind === 'survival' ? horizonBlocks(result) : classBlocks(result, countable, hide);
-  const losses = await Promise.all(smooth.map((verdict) => lossChart(result, verdict)));
+  const losses = await Promise.all(
+    smooth.map((verdict) => lossChart({ ...result, verdicts: smooth }, verdict)),
+  );
   const [risks, verdict, ...leads] =
     smooth.length > 0 ? verdictBlocks({ ...result, verdicts: smooth, best: smooth[0] }) : [];
   const failures = result.failed.map(({ name, message }) => ({

@@ -20,6 +20,8 @@ import {
 import { gammaCharts, importanceCharts, modelFactsBlock } from './model.js';
 import type { Report } from './write.js';
 
+const FEWEST_ROWS = 3;
+
 /** A model does not keep its rows, but the same counts of each outcome are no coincidence. */
 export function trainingRowsNotice(
   { summary }: Model,
@@ -43,7 +45,9 @@ function subgroupBlocks({ subgroups = [] }: Evaluation, evidence: AllEvidence, h
       .filter(({ members }) => hide && isTooFew(narrow(evidence.whole, members)))
       .map(({ column }) => column),
   );
-  const shown = subgroups.filter(({ column }) => !withheld.has(column));
+  const allowed = subgroups.filter(({ column }) => !withheld.has(column));
+  // Figures of one or two rows would be those rows.
+  const shown = allowed.filter(({ rows }) => rows >= FEWEST_ROWS);
   const tables = partTitles(evidence.whole).flatMap((title, k): Block[] => {
     if (shown.length === 0) return [];
     const names = headlinesOf(Object.assign({}, ...shown.map((group) => partsOf(group)[k])), !hide);
@@ -57,7 +61,16 @@ function subgroupBlocks({ subgroups = [] }: Evaluation, evidence: AllEvidence, h
   const notices = [...withheld].map((column) => ({
     notice: `The subgroups of ${column} are hidden: some have small counts.`,
   }));
-  return subgroups.length > 0 ? [{ heading: 'Subgroups' }, ...tables, ...notices] : [];
+  return subgroups.length > 0
+    ? [
+        { heading: 'Subgroups' },
+        ...tables,
+        ...notices,
+        ...(shown.length < allowed.length
+          ? [`Subgroups of fewer than ${FEWEST_ROWS} rows are left out.`]
+          : []),
+      ]
+    : [];
 }
 
 /** `subject` is a model, or the name of a score column. */

@@ -1,7 +1,7 @@
 // How some predictions did: the main figures, the plots, then every figure.
 import type { Interval } from '../../metrics/bootstrap.js';
 import type { Block } from '../../report/blocks.js';
-import { short } from '../../report/format.js';
+import { horizonText, short } from '../../report/format.js';
 import { type Drawn, isTooFew, performanceOf } from '../../report/performance.js';
 import type { Evaluation } from '../../validation/evaluate.js';
 import { type FigureName, type Figures, namesIn, titleOf } from '../figures.js';
@@ -36,7 +36,7 @@ const SMOOTH: FigureName[] = [
 
 export function figure(value: number | undefined, name?: FigureName): string {
   if (value === undefined || !Number.isFinite(value)) return 'n/a';
-  return name === 'rmse' || name === 'mae' ? short(value) : value.toFixed(3);
+  return name === 'rmse' || name === 'mae' ? short(value) : value.toFixed(3).replace(/^-(?=0.000)/, '');
 }
 
 function intervalText({ intervals }: Estimated, name: FigureName): string | undefined {
@@ -62,9 +62,9 @@ export function partsOf(result: object): readonly Assessed[] {
   return byHorizon ?? byTarget ?? [result];
 }
 
-export function partTitles({ truth: { outcome } }: Drawn): string[] {
+export function partTitles({ truth: { outcome } }: Drawn, timeUnit?: string): string[] {
   if (outcome.kind === 'survival')
-    return outcome.horizons.map((horizon) => `, by ${outcome.time} ${horizon}`);
+    return outcome.horizons.map((horizon) => `, by ${horizonText(outcome, horizon, timeUnit)}`);
   return outcome.kind === 'regressor' && outcome.targets.length > 1
     ? outcome.targets.map((target) => `: ${target}`)
     : [''];
@@ -82,14 +82,15 @@ export interface Section {
   /** The figures of each horizon or target. */
   readonly parts: readonly Assessed[];
   readonly drawn: Drawn;
-  /** Without the table of every figure. */
+  /** Only the main figures and the first two plots. */
   readonly brief?: boolean;
+  readonly timeUnit?: string;
   /** The figures are means over repeats, whose counts the drawn predictions do not vouch for. */
   readonly averaged?: boolean;
 }
 
 export function performanceBlocks(
-  { heading, note, parts, drawn, brief, averaged }: Section,
+  { heading, note, parts, drawn, brief, timeUnit, averaged }: Section,
   hide: boolean,
 ): Block[] {
   if (hide && isTooFew(drawn)) return [{ heading }, TOO_FEW];
@@ -107,11 +108,7 @@ export function performanceBlocks(
     );
     const beside = part.score ? [part.score, part.difference] : [];
     const table = [
-      [
-        'Figure',
-        drawn.model ? 'Model' : String(drawn.scoreName),
-        ...(part.score ? [String(drawn.scoreName), 'Difference'] : []),
-      ],
+      ['Figure', 'Model', String(drawn.scoreName), 'Difference'],
       ...names.map((name) => [
         titleOf(name),
         estimateText(part, name),
@@ -119,11 +116,11 @@ export function performanceBlocks(
       ]),
     ];
     return [
-      { heading: heading + partTitles(drawn)[k] },
+      { heading: heading + partTitles(drawn, timeUnit)[k] },
       ...(k === 0 ? [note] : []),
       { tiles },
-      { charts: charts[k] },
-      ...(brief ? [] : [{ table }]),
+      { charts: brief ? charts[k].slice(0, 2) : charts[k] },
+      ...(brief ? [] : [part.score ? { table } : { figures: table.slice(1) }]),
     ];
   });
 }

@@ -3,7 +3,7 @@ import type { Model } from '../../api/types.js';
 import type { Table } from '../../data/table.js';
 import { ElrError } from '../../errors.js';
 import type { Block, Chart, Series } from '../../report/blocks.js';
-import { short } from '../../report/format.js';
+import { horizonText, short } from '../../report/format.js';
 import { type ImportanceOptions, importance } from '../../validation/importance.js';
 import { showSteps, titleOf } from '../figures.js';
 import { count } from '../terminal.js';
@@ -14,14 +14,14 @@ const MOST_BARS = 10;
 /** Shuffling takes time in proportion to the inputs. */
 const SHUFFLE_BUDGET = 150;
 
-function outcomeFacts(model: Model, hide: boolean): string[][] {
+function outcomeFacts(model: Model, hide: boolean, timeUnit?: string): string[][] {
   const { classRows, byHorizon = [] } = model.summary;
   if (model.kind === 'regressor') return [['Predicts', model.targets.join(', ')]];
   if (model.kind === 'survival') {
-    const { event, positive = 1, time, horizons } = model;
+    const { event, positive = 1, horizons } = model;
     const events = byHorizon.map((part) => `${count(part.events)} by ${part.horizon}`).join('; ');
     return [
-      ['Predicts', `${event} = ${positive}, by ${time} ${horizons.join(', ')} (in the units of ${time})`],
+      ['Predicts', `${event} = ${positive}, by ${horizonText(model, horizons.join(', '), timeUnit)}`],
       ...(hide || !events ? [] : [['Events', events]]),
     ];
   }
@@ -43,7 +43,7 @@ function tuningFacts({ summary }: Model): string[][] {
 }
 
 /** With `hide` there are no counts by outcome: the cohort's table has those that may be shown. */
-export function modelFactsBlock(model: Model, hide: boolean): Block {
+export function modelFactsBlock(model: Model, hide: boolean, timeUnit?: string): Block {
   const { rows, hidden, gamma, recalibratedRows, seed } = model.summary;
   const settings = [
     model.learner,
@@ -53,7 +53,7 @@ export function modelFactsBlock(model: Model, hide: boolean): Block {
   ];
   return {
     facts: [
-      ...outcomeFacts(model, hide),
+      ...outcomeFacts(model, hide, timeUnit),
       [
         'Trained on',
         `${rowsText(rows, hide)}, with ${count(model.inputs.length)} input${model.inputs.length > 1 ? 's' : ''}`,
@@ -67,10 +67,10 @@ export function modelFactsBlock(model: Model, hide: boolean): Block {
 
 export function gammaCharts({ summary, kind }: Model): Chart[] {
   const series = [summary, ...(summary.byHorizon ?? [])].flatMap((part): Series[] => {
-    const points = (part.gammaPath ?? [])
-      .filter(({ loss }) => Number.isFinite(loss))
-      .map(({ gamma, loss }) => [gamma, loss] as const)
-      .sort((a, b) => a[0] - b[0]);
+    const path = (part.gammaPath ?? []).filter(({ loss }) => Number.isFinite(loss));
+    // Horizons' losses differ by far more than γ moves them.
+    const least = kind === 'survival' ? Math.min(...path.map(({ loss }) => loss)) : 0;
+    const points = path.map(({ gamma, loss }) => [gamma, loss - least] as const).sort((a, b) => a[0] - b[0]);
     const name = `${'horizon' in part ? `Horizon ${part.horizon}: ` : ''}γ = ${short(part.gamma ?? NaN)} chosen`;
     return points.length > 1 ? [{ name, style: 'dots', points }] : [];
   });
@@ -79,7 +79,7 @@ export function gammaCharts({ summary, kind }: Model): Chart[] {
     caption:
       'The loss in the tuning folds at each γ that was tried. A larger γ follows the data more closely.',
     x: { label: 'γ', log: true },
-    y: { label: kind === 'regressor' ? '1 − R²' : 'Log loss' },
+    y: { label: { regressor: '1 − R²', classifier: 'Log loss', survival: 'Log loss above the least' }[kind] },
     series,
   };
   return series.length > 0 ? [chart] : [];

@@ -5,7 +5,7 @@ import type { Table } from '../../data/table.js';
 import { ElrError } from '../../errors.js';
 import { pickRows } from '../../linalg/matrix.js';
 import type { Block } from '../../report/blocks.js';
-import type { Drawn } from '../../report/performance.js';
+import { type Drawn, isTooFew } from '../../report/performance.js';
 import type { Cohort } from '../../validation/cohort.js';
 import {
   type CrossValidateOptions,
@@ -16,7 +16,7 @@ import { valueCount } from '../../validation/figures.js';
 import { rowsWhere } from '../../validation/splits.js';
 import { truthOf } from '../../validation/subset.js';
 import { type Figures, showSteps } from '../figures.js';
-import { cohortBlocks, cohortOf, outcomeText, rowsText } from './cohort.js';
+import { cohortBlocks, cohortOf, outcomeText, rowsText, TOO_FEW } from './cohort.js';
 import { partsOf, performanceBlocks } from './figures.js';
 import { gammaCharts, importanceCharts, modelFactsBlock } from './model.js';
 import type { Report } from './write.js';
@@ -60,6 +60,9 @@ function foldBlocks(result: Validation, cohort: Cohort, options: Options, hide: 
   const note = `Each tested row was scored by a fit that never saw it: ${how.filter(Boolean).join(', ')}, with the predictions pooled. This is internal validation, and other patients may differ.${positive}`;
   const parts = partsOf(result).map((part) => (part as { pooled: Figures }).pooled);
   const drawn = outOfFold(result, cohort, options.threshold);
+  // Going forward in time, the first rows are never tested: they are the cohort less the others.
+  const untested = rowsWhere(cohort.rows, (row) => result.predictions[0].fold[cohort.positions[row]] === 0);
+  if (hide && isTooFew({ truth: truthOf(cohort, untested) })) return [TOO_FEW];
   const section = { heading: 'Cross-validated performance', note, parts, drawn, averaged: repeats > 1 };
   return performanceBlocks(section, hide);
 }

@@ -5,6 +5,13 @@ import type { NumberInput } from '../../data/schema.js';
 import { DAY_MS, isoDate, toNumber } from '../../data/values.js';
 import { short } from '../format.js';
 
+/** What a page needs to know that its model does not. */
+export interface Wording {
+  /** For each input, whether its numbers are dates. */
+  readonly dates: readonly boolean[];
+  readonly timeUnit?: string;
+}
+
 /** Learners that have their own way with a blank, where the others use the median or the levels' shares. */
 const UNFILLED: Readonly<Record<string, string>> = {
   'naive-bayes': 'the model leaves it out',

@@ -7,7 +7,7 @@ import { toBase64 } from '../../engine/base64.js';
 import type { Block } from '../blocks.js';
 import { blocksHtml, dataElement, escaped, type Page, pageHtml } from '../html.js';
 import { SMALLEST_COUNT } from '../small-counts.js';
-import { rangeText } from './fields.js';
+import { rangeText, type Wording } from './fields.js';
 import type { CalculatorData } from './start.js';
 
 const NETWORKS = ['ls-elr', 'irls-elr', 'elm'];
@@ -46,27 +46,27 @@ function fieldHtml(input: Input, j: number, date: boolean): string {
   const kind = date
     ? 'type="date"'
     : `type="text" spellcheck="false"${input.range[0] < 0 ? '' : ' inputmode="decimal"'}`;
-  const range = `<span class="range" id="range-${j}">${rangeText(input, date)}</span>`;
-  return `<div class="field">${label}${range}<input id="input-${j}" ${kind} aria-describedby="range-${j} note-${j}">${note}</div>`;
+  const range = `<span class="range" id="range-${j}">Range: ${rangeText(input, date)}</span>`;
+  return `<div class="field"><div>${label}${range}</div><input id="input-${j}" ${kind} aria-describedby="range-${j} note-${j}">${note}</div>`;
 }
 
-/** `dates` says of each input whether it is a date, and `about` follows the calculator. */
+/** `about` follows the calculator. */
 export async function calculatorHtml(
   model: Model,
   page: Page,
-  dates: readonly boolean[],
+  wording: Wording,
   about: readonly Block[],
 ): Promise<string> {
   const { text: script } = await (NETWORKS.includes(model.learner)
     ? import('../generated/calculator.js')
     : import('../generated/calculator-any.js'));
-  const data: CalculatorData = { model: withoutWarnings(model), dates };
+  const data: CalculatorData = { model: withoutWarnings(model), ...wording };
   const body = `<div class="calculator">
 <form id="form" class="card" autocomplete="off" novalidate>
 <h2>Inputs</h2>
-<p class="quiet">Leave blank what you do not know. Beside each number is its range in training.</p>
+<p class="quiet">Leave blank what you do not know. </p>
 <div class="fields">
-${model.inputs.map((input, j) => fieldHtml(input, j, dates[j])).join('\n')}
+${model.inputs.map((input, j) => fieldHtml(input, j, wording.dates[j])).join('\n')}
 </div>
 <div class="actions"><button type="button" class="button" id="typical">Use typical values</button><button type="button" class="button" id="clear">Clear</button></div>
 <div id="strip" aria-hidden="true"></div>

@@ -3,9 +3,9 @@ import type { Model } from '../../api/types.js';
 import type { Cell } from '../../data/table.js';
 import { sigmoid } from '../../learners/link.js';
 import { explain } from '../../validation/explain.js';
-import { riskText, short } from '../format.js';
+import { horizonText, riskText, short } from '../format.js';
 import { element } from './dom.js';
-import { numberText } from './fields.js';
+import { numberText, type Wording } from './fields.js';
 
 const DRIVERS = 6;
 /** Explaining takes time in proportion to the inputs and the orders. */
@@ -17,12 +17,12 @@ export interface Result {
   readonly text: string;
 }
 
-/** The one to show largest comes first. */
-export function resultsOf(model: Model, row: readonly Cell[]): Result[] {
+/** Of several classes, the likeliest comes first. */
+export function resultsOf(model: Model, row: readonly Cell[], timeUnit?: string): Result[] {
   const risk = (name: string, value: number): Result => ({ name, value, text: riskText(value) });
   if (model.kind === 'survival')
     return model.horizons.map((horizon) =>
-      risk(`Risk by ${model.time} ${horizon}`, model.risk(row, horizon)),
+      risk(`Risk by ${horizonText(model, horizon, timeUnit)}`, model.risk(row, horizon)),
     );
   if (model.kind === 'regressor')
     return [model.predict(row)]
@@ -63,7 +63,11 @@ export function resultElements(
   return [...shown, element('p', 'quiet', verdict)];
 }
 
-export function driverElements(model: Model, row: readonly Cell[], dates: readonly boolean[]): HTMLElement[] {
+export function driverElements(
+  model: Model,
+  row: readonly Cell[],
+  { dates, timeUnit }: Wording,
+): HTMLElement[] {
   const orders = Math.max(4, Math.min(100, Math.floor(ORDER_BUDGET / row.length)));
   const { output, units, baseline, byInput, exact } = explain(model, row, { orders });
   const odds = units === 'log-odds';
@@ -85,13 +89,13 @@ export function driverElements(model: Model, row: readonly Cell[], dates: readon
         '',
         element('b', '', name),
         ` ${text(value)} `,
-        element('small', '', `typical ${text(typical)}`),
+        element('small', '', `(typical ${text(typical)})`),
       ),
-      element('span', 'effect', `${word} ${sign}${odds ? factor : short(size)}`),
+      element('span', 'effect', odds ? `odds ${sign} ${factor}` : `${sign} ${short(size)}`),
       bar('push', size / Math.abs(drivers[0].contribution)),
     );
   });
-  const subject = model.kind === 'survival' ? `the event by ${model.time} ${output}` : output;
+  const subject = model.kind === 'survival' ? `the event by ${horizonText(model, output, timeUnit)}` : output;
   const note = [
     odds
       ? `How each value changes the odds of ${subject}, from the ${riskText(sigmoid(baseline))} of a typical training row.`

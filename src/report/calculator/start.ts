@@ -4,14 +4,12 @@ import type { Model, ModelJson } from '../../api/types.js';
 import type { Input, NumberInput } from '../../data/schema.js';
 import type { Cell } from '../../data/table.js';
 import { byId, element } from './dom.js';
-import { blankText, numberText, rangeText, readTyped } from './fields.js';
+import { blankText, numberText, rangeText, readTyped, type Wording } from './fields.js';
 import { driverElements, resultElements, resultsOf } from './results.js';
 import { takeFiles } from './score-file.js';
 
-export interface CalculatorData {
+export interface CalculatorData extends Wording {
   readonly model: ModelJson;
-  /** For each input, whether its numbers are dates. */
-  readonly dates: readonly boolean[];
 }
 
 /** Explaining takes thousands of scores, so it waits for a pause in typing. */
@@ -27,7 +25,7 @@ const listed = (names: readonly string[]): string =>
   names.slice(0, NAMED).join(', ') + (names.length > NAMED ? ` and ${names.length - NAMED} more` : '');
 
 export function start(load: (saved: ModelJson) => Model): void {
-  const { model: saved, dates }: CalculatorData = JSON.parse(byId('calculator').textContent ?? '');
+  const { model: saved, dates, timeUnit }: CalculatorData = JSON.parse(byId('calculator').textContent ?? '');
   const model = load(saved);
   const { inputs } = model;
   const controls = inputs.map((_, j) => byId<HTMLInputElement>(`input-${j}`));
@@ -71,7 +69,7 @@ export function start(load: (saved: ModelJson) => Model): void {
       drivers.replaceChildren();
       return;
     }
-    const results = resultsOf(model, row);
+    const results = resultsOf(model, row, timeUnit);
     const cautions = [
       outside.length > 0 && `Outside the training range: ${listed(outside)}. The result may be far off.`,
       blank.length > 0 && `Left blank: ${listed(blank)}. The result is less certain.`,
@@ -81,9 +79,18 @@ export function start(load: (saved: ModelJson) => Model): void {
       ...cautions.map((text) => element('p', 'notice', text)),
     );
     const main = results[model.kind === 'survival' ? results.length - 1 : 0];
-    const flags = `${outside.length > 0 ? ' · out of range' : ''}${blank.length > 0 ? ` · ${blank.length} blank` : ''}`;
-    strip.replaceChildren(element('span', '', main.name + flags), element('b', '', main.text));
-    timer = window.setTimeout(() => drivers.replaceChildren(...driverElements(model, row, dates)), PAUSE_MS);
+    const flags = [
+      outside.length > 0 && `${outside.length} out of range`,
+      blank.length > 0 && `${blank.length} blank`,
+    ];
+    strip.replaceChildren(
+      element('span', '', main.name, element('i', '', flags.filter(Boolean).join(', '))),
+      element('b', '', main.text),
+    );
+    timer = window.setTimeout(
+      () => drivers.replaceChildren(...driverElements(model, row, { dates, timeUnit })),
+      PAUSE_MS,
+    );
   }
 
   function fill(textOf: (input: Input, j: number) => string): void {

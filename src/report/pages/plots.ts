@@ -27,7 +27,7 @@ const scaleOf = ({ label, domain, percent, log }: Axis): ScaleOptions => ({
   domain,
   type: log ? 'log' : 'linear',
   nice: !domain && !log,
-  grid: true,
+  grid: !log,
   ticks: log ? 4 : 5,
   tickSize: 0,
   tickPadding: 8,
@@ -57,7 +57,7 @@ function curves(x: Axis, y: Axis, series: readonly Series[], width: number): Plo
   );
   return {
     height: Math.round(Math.min(340, 0.8 * width)),
-    marginLeft: 62,
+    marginLeft: 66,
     x: scaleOf(x),
     y: scaleOf(y),
     marks: [...guides.flatMap(seriesMarks), ...others.flatMap(seriesMarks)],
