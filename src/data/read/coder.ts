@@ -13,10 +13,10 @@ export type Assign = (cell: Cell, batch: Batch, column: number, row: number) => 
 
 /** A slot holds a cell's length plus 1, its number, and its first 8 bytes; the rest of a longer cell is in `tails`. */
 const SLOT = 4;
-const MASKS = new Int32Array([0, 0xff, 0xffff, 0xffffff, -1]);
 
-/** A string cut from a longer one can keep all of that one alive. */
-const detached = (cell: Cell): Cell => (typeof cell === 'string' ? JSON.parse(JSON.stringify(cell)) : cell);
+/** A longer string that is cut from a text keeps all of that text alive. Joining it to another copies it. */
+const detached = (cell: Cell): Cell =>
+  typeof cell === 'string' && cell.length > 12 ? ` ${cell}`.slice(1) : cell;
 
 /** Turns the cells of one table into whole numbers. */
 export class Coder {
@@ -27,6 +27,8 @@ export class Coder {
   private tailAt = new Int32Array(1 << 10);
   private readonly tails: number[] = [];
   private count = 0;
+  /** The slot for the new cell that `lookUp` stopped at. */
+  private free = 0;
 
   constructor(private readonly assign: Assign) {}
 
@@ -52,34 +54,39 @@ export class Coder {
   }
 
   private readBytes(batch: FileBatch, column: number, cells: CellBytes, out: Int32Array): void {
-    const { view, bounds, firsts, position } = cells;
-    let { slots } = this;
-    for (let row = 0; row < out.length; row++) {
+    for (let row = this.lookUp(cells, out, 0); row < out.length; row = this.lookUp(cells, out, row + 1)) {
+      out[row] = this.assign(detached(batch.cell(column, row)), batch, column, row);
+      this.put(cells, row, out[row]);
+    }
+  }
+
+  /** Writes the numbers of known cells from `row` on, and returns the row of the first that is new. */
+  private lookUp({ view, bounds, firsts, position }: CellBytes, out: Int32Array, from: number): number {
+    const { slots } = this;
+    const mask = (slots.length >> 2) - 1;
+    for (let row = from; row < out.length; row++) {
       const cell = firsts[row] + position;
       const start = bounds[cell] + 1;
       const length = bounds[cell + 1] - start;
       const low = wordAt(view, start, length);
       const high = wordAt(view, start + 4, length - 4);
-      let hash = Math.imul(low, 0x9e3779b1);
-      hash = Math.imul(hash ^ (hash >>> 15) ^ high, 0x85ebca6b);
-      for (let at = 8; at < length; at += 4)
-        hash = Math.imul(hash ^ (hash >>> 15) ^ wordAt(view, start + at, length - at), 0x85ebca6b);
-      hash ^= hash >>> 15;
-      const mask = (slots.length >> 2) - 1;
+      let hash = stir(stir(0, low), high);
+      for (let at = 8; at < length; at += 4) hash = stir(hash, wordAt(view, start + at, length - at));
+      hash = stir(hash, 0);
       for (let slot = hash & mask; ; slot = (slot + 1) & mask) {
-        const at = slot * SLOT;
-        if (slots[at] === length + 1 && slots[at + 2] === low && slots[at + 3] === high) {
-          if (length > 8 && !this.hasTail(slot, view, start, length)) continue;
+        const at = slot << 2;
+        const same = slots[at] === length + 1 && slots[at + 2] === low && slots[at + 3] === high;
+        if (same && (length <= 8 || this.hasTail(slot, view, start, length))) {
           out[row] = slots[at + 1];
           break;
         }
         if (slots[at] !== 0) continue;
-        out[row] = this.assign(detached(batch.cell(column, row)), batch, column, row);
-        this.put(slot, [length + 1, out[row], low, high], hash, view, start);
-        slots = this.slots;
-        break;
+        this.free = slot;
+        this.hashes[slot] = hash;
+        return row;
       }
     }
+    return out.length;
   }
 
   private hasTail(slot: number, view: DataView, start: number, length: number): boolean {
@@ -88,11 +95,15 @@ export class Coder {
     return true;
   }
 
-  private put(slot: number, entry: number[], hash: number, view: DataView, start: number): void {
-    const length = entry[0] - 1;
-    this.slots.set(entry, slot * SLOT);
-    this.hashes[slot] = hash;
-    this.tailAt[slot] = this.tails.length;
+  private put({ view, bounds, firsts, position }: CellBytes, row: number, number: number): void {
+    const { slots, free } = this;
+    const start = bounds[firsts[row] + position] + 1;
+    const length = bounds[firsts[row] + position + 1] - start;
+    slots[free * SLOT] = length + 1;
+    slots[free * SLOT + 1] = number;
+    slots[free * SLOT + 2] = wordAt(view, start, length);
+    slots[free * SLOT + 3] = wordAt(view, start + 4, length - 4);
+    this.tailAt[free] = this.tails.length;
     for (let at = 8; at < length; at += 4) this.tails.push(wordAt(view, start + at, length - at));
     if (2 * ++this.count > this.hashes.length) this.grow();
   }
@@ -114,7 +125,13 @@ export class Coder {
   }
 }
 
-/** Up to four bytes as one number. */
+/** Up to four bytes as one number. The mask is made without a branch, since lengths vary unpredictably. */
 function wordAt(view: DataView, start: number, length: number): number {
-  return length <= 0 ? 0 : view.getInt32(start, true) & MASKS[Math.min(length, 4)];
+  const mask = ((1 << (length << 3)) - 1) | ((3 - length) >> 31);
+  return view.getInt32(start, true) & mask & ~(length >> 31);
+}
+
+function stir(hash: number, word: number): number {
+  const product = Math.imul(hash ^ word, 0x9e3779b1);
+  return product ^ (product >>> 15);
 }

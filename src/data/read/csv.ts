@@ -5,7 +5,7 @@ import { gridTable } from './grid-table.js';
 import { commonest } from './header.js';
 import { findTable } from './layout.js';
 import { type ByteSource, LIMITS, type Reading } from './source.js';
-import { SpanGrid } from './span-grid.js';
+import { type Demand, SpanGrid } from './span-grid.js';
 import { countLines, type Lines, readLines } from './text.js';
 
 /** In order of preference: a comma is the likeliest to be there for another reason. */
@@ -69,6 +69,7 @@ async function* readGrids(
   pieces: AsyncIterable<Lines>,
   delimiter: string,
   reading: Reading,
+  demand: Demand,
 ): AsyncGenerator<Grid> {
   // Lines that are not parsed yet. A row that stays open is tried again only once it has doubled.
   let open: Lines = { text: '', line: 0 };
@@ -82,7 +83,8 @@ async function* readGrids(
     return grid;
   };
   for await (const piece of pieces) {
-    const plain = !open.text && piece.text.length <= LIMITS.cellLength && SpanGrid.split(piece, delimiter);
+    const plain =
+      !open.text && piece.text.length <= LIMITS.cellLength && SpanGrid.split(piece, delimiter, demand);
     if (plain) yield plain;
     else {
       open = open.text ? { text: open.text + piece.text, line: open.line } : piece;
@@ -106,6 +108,7 @@ export async function openCsv(source: ByteSource, reading: Reading, start: strin
       break;
     }
   const separator = delimiter ?? ',';
-  const parsed = await findTable(() => readGrids(pieces(), separator, reading), reading);
+  const demand = { numbers: false };
+  const parsed = await findTable(() => readGrids(pieces(), separator, reading, demand), reading);
   return gridTable({ ...parsed, delimiter }, reading);
 }

@@ -3,10 +3,10 @@ import { plainNumber } from './numbers.js';
 
 /** A row's cell lies between the bytes `bounds[k]` and `bounds[k + 1]`, where k is `firsts[row] + position`. */
 export interface CellBytes {
-  /** With four bytes to spare at the end. */
+  /** With eight bytes to spare at the end. */
   readonly view: DataView;
   readonly bounds: Int32Array;
-  readonly firsts: ArrayLike<number>;
+  readonly firsts: Int32Array;
   readonly position: number;
 }
 
@@ -24,6 +24,11 @@ export interface Grid {
   plainNumbers(column: number, mark: number, out: Float64Array, offset: number, stride: number): boolean;
   /** False if no cell of the column can have a leading zero, which is quicker to tell than whether one has. */
   mayHaveCodes(column: number): boolean;
+  /**
+   * True if every row has this width and a digit in its first cell, and so is no blank row or row of totals.
+   * That is quicker to tell than what each row is.
+   */
+  isRegular?(width: number): boolean;
   /** A column as it was written, where the grid can give that cheaply. Every row must have the column. */
   bytes?(column: number): CellBytes | undefined;
   pick(rows: readonly number[]): Grid;

@@ -137,7 +137,15 @@ async function* dataRows(
   // The first empty row since the last record, and the lines of those among them that were in earlier grids.
   let emptyLine = 0;
   const waiting: number[][] = [];
+  // No regular row can then be the header again, or have a cell with no name.
+  const simple = layout.gaps.length === 0 && /^\D*$/.test(layout.header?.cells[0] ?? '');
   for await (const grid of grids) {
+    const whole =
+      simple && !emptyLine && grid.lines[0] > layout.above && !isFull(grid.lines.length, layout.width);
+    if (whole && grid.isRegular?.(layout.width)) {
+      yield grid;
+      continue;
+    }
     let kept: number[] = [];
     let upToRecord = 0;
     for (let row = 0; row < grid.lines.length; row++) {
@@ -186,7 +194,7 @@ const TOTAL = /^(?:(?:grand )?totals?|sum|summe|gesamt):?$/i;
  */
 async function* withoutTotals(
   grids: AsyncIterable<Grid>,
-  { positions }: Layout,
+  { positions, width }: Layout,
   reading: Reading,
 ): AsyncGenerator<Grid> {
   const text = (grid: Grid, row: number, at = positions[0]): string => cellText(grid.cell(row, at));
@@ -195,7 +203,8 @@ async function* withoutTotals(
   let before: Grid | undefined;
   for await (const grid of grids) {
     if (held) yield held;
-    for (let row = 0; row < grid.lines.length; row++) if (TOTAL.test(text(grid, row))) labelled++;
+    if (positions[0] > 0 || !grid.isRegular?.(width))
+      for (let row = 0; row < grid.lines.length; row++) if (TOTAL.test(text(grid, row))) labelled++;
     before = held;
     held = grid;
   }
