@@ -118,6 +118,8 @@ function levelRows({ input, counts }: Tally, { columns, hide, inColumns, cells }
         counts: pooled,
       }));
   if (rows.length < 2 && levels.length > 1) return [[input.name, ...columns.map(() => 'hidden')]];
+  // Of a flag, one row says it all.
+  if (rows.map(({ name }) => name).join() === '0,1') return [[`${input.name} = 1`, ...cells(rows[1].counts)]];
   return [
     [input.name, ...columns.map(() => '')],
     ...rows.map((row) => [` ${row.name}`, ...cells(row.counts)]),

@@ -85,24 +85,34 @@ function calibrationPoint({ scores, kinds, weights, followUp }: Curve, rows: rea
 const calibrationGroups = (bands: readonly Band[], rows: number): number[][] =>
   groupsOf(bands, Math.max(1, Math.min(10, Math.floor(rows / (2 * SMALLEST_COUNT)))));
 
-export function calibrationChart(curves: readonly Curve[]): Chart {
-  const series = curves.map((curve): Series => {
-    const groups = calibrationGroups(curve.bands, curve.scores.length);
-    return {
-      name: curve.name,
-      style: 'dots',
-      points: groups.flatMap((rows) => calibrationPoint(curve, rows)),
-    };
-  });
-  const most = Math.max(0.01, ...series.flatMap(({ points }) => points.flat().map(Number)));
+/** `how` says how the observed risks were found. */
+export function calibrationOf(title: string, how: string, groups: readonly Omit<Series, 'style'>[]): Chart {
+  const most = Math.max(0.01, ...groups.flatMap(({ points }) => points.flat().map(Number)));
   const top = Math.min(1, Math.ceil(10 * most) / 10);
   return {
-    title: 'Calibration',
-    caption: `Rows in groups of like risk, with 95% intervals${curves[0].followUp ? ' from Kaplan-Meier' : ''}. On the diagonal, risks can be taken at their word.`,
+    title,
+    caption: `Rows in groups of like risk, ${how}. On the diagonal, risks can be taken at their word.`,
     x: { label: 'Predicted risk', domain: [0, top], percent: true },
     y: { label: 'Observed risk', domain: [0, top], percent: true },
-    series: [...series, guide('Ideal', [0, 0], [top, top])],
+    series: [
+      ...groups.map((group): Series => ({ ...group, style: 'dots' })),
+      guide('Ideal', [0, 0], [top, top]),
+    ],
   };
+}
+
+export function calibrationChart(curves: readonly Curve[]): Chart {
+  const groups = curves.map((curve) => ({
+    name: curve.name,
+    points: calibrationGroups(curve.bands, curve.scores.length).flatMap((rows) =>
+      calibrationPoint(curve, rows),
+    ),
+  }));
+  return calibrationOf(
+    'Calibration',
+    `with 95% intervals${curves[0].followUp ? ' from Kaplan-Meier' : ''}`,
+    groups,
+  );
 }
 
 /** Vickers and Elkin's net benefit. With `hide`, only at the cuts between bands. */

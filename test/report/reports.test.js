@@ -2,6 +2,9 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { prostateReport } from '../../src/cli/report/prostate.ts';
+import { simulateCohort } from '../../src/clinical/prostate/simulate.ts';
+import { studyProstate } from '../../src/clinical/prostate/study.ts';
 import { fit } from '../../src/index.ts';
 import { exposure } from '../../src/report/calculator/page.ts';
 import { isSmall, mergeNeighbours, poolSmall } from '../../src/report/small-counts.ts';
@@ -186,6 +189,26 @@ describe('--hide-small-counts', () => {
     expect(events.reduce((a, b) => a + b)).toBe(rows.filter((row) => row.event && row.months <= 40).length);
     expect(events.length).toBeGreaterThan(6);
     expect(events.filter(isSmall)).toEqual([]);
+  });
+
+  test('the prostate study shows its plots, and no small count of men', async () => {
+    const { analysis, summary } = await simulateCohort({ men: 800, seed: 1, horizon: 120 }, {});
+    const study = await studyProstate(analysis, { models: ['naive-bayes'], bootstrap: false }, summary);
+    const [plain, hidden] = await Promise.all(
+      [false, true].map((hide) => prostateReport(analysis, study, hide)),
+    );
+    const counts = ({ blocks }) =>
+      blocks.flatMap(({ table = [] }) =>
+        table
+          .flatMap((row) => row.slice(1))
+          .filter((cell) => /^[\d,]+( \([\d.]+%\))?$/.test(cell))
+          .map(leading),
+      );
+    expect(counts(plain).some(isSmall)).toBe(true);
+    expect(counts(hidden)).toContain(800);
+    expect(counts(hidden).filter(isSmall)).toEqual([]);
+    const [first] = hidden.blocks.find((block) => block.charts).charts;
+    expect(first.estimates[0].value).toBe(study.models[0].learners[0].concordance);
   });
 
   test('the CML study shows no count of mistakes', () => {
