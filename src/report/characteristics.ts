@@ -119,7 +119,8 @@ function levelRows({ input, counts }: Tally, { columns, hide, inColumns, cells }
       }));
   if (rows.length < 2 && levels.length > 1) return [[input.name, ...columns.map(() => 'hidden')]];
   // Of a flag, one row says it all.
-  if (rows.map(({ name }) => name).join() === '0,1') return [[`${input.name} = 1`, ...cells(rows[1].counts)]];
+  if (['0', '0,1'].includes(rows.map(({ name }) => name).join()))
+    return [[`${input.name} = 1`, ...cells(rows[1]?.counts ?? columns.map(() => 0))]];
   return [
     [input.name, ...columns.map(() => '')],
     ...rows.map((row) => [` ${row.name}`, ...cells(row.counts)]),
