@@ -1,6 +1,7 @@
 // The prostate study as tables and sentences, and as flat records.
 import { RAREST } from '../clinical/prostate/inputs.js';
-import type { Judged, ProstateStudy, StudyModel } from '../clinical/prostate/study.js';
+import type { Judged } from '../clinical/prostate/judge.js';
+import type { ProstateStudy, StudyModel } from '../clinical/prostate/study.js';
 import type { Cell } from '../data/table.js';
 import { cohortBlocks } from './cohort.js';
 import { percent } from './comparison-text.js';

@@ -189,6 +189,12 @@ describe('the cohort', () => {
     [[CLAIMS, 'b,20090101,carrier,4280'], {}, 'BAD_DATA', /No id of c.csv/],
     [[CLAIMS, '8.1E+14,20090101,carrier,4280'], {}, 'BAD_VALUE', /spreadsheet has rounded/],
     [[CLAIMS, 'a,20090101,carrier,I50.9'], {}, 'BAD_DATA', /--system/],
+    [
+      ['id,date,source,hcpcs', ...Array(20).fill('a,20100201,carrier,55845.0')],
+      {},
+      'BAD_DATA',
+      /saved as numbers/,
+    ],
     [['id,date,source,dx', 'a,20090101,carrier,4280'], {}, 'MISSING_COLUMN', /no column of codes/],
     [
       [CLAIMS, 'a,20090101,carrier,4280'],
@@ -202,7 +208,7 @@ describe('the cohort', () => {
       'BAD_OPTION',
       /Did you mean "date"/,
     ],
-  ])('%j is refused', (claims, options, code, message) =>
+  ])('wrong claims, case %#, are refused', (claims, options, code, message) =>
     expectRejection(build({ claims }, options), code, message),
   );
 

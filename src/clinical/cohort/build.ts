@@ -42,6 +42,9 @@ export interface CohortSummary {
 
 type Warn = (warning: Warning) => void;
 
+/** Fewer procedures or services than this may be mostly wrong by chance. */
+const FEW_CODES = 20;
+
 /** The index comes first. */
 function familiesOf({ index, system }: Settings, { groups, ccs, ccsProcedures }: CohortOptions): Family[] {
   const family = (prefix: keyof typeof PREFIXES, ...[by, of]: Parameters<typeof groupingOf>): Family => ({
@@ -85,7 +88,8 @@ function checkClaims(
   warn: Warn,
 ): CohortSummary['unknownCodes'] {
   for (const { name, rows, unmatched, undated } of claims) {
-    if (rows > 0 && unmatched === rows) throw noSharedIds(name);
+    if (rows === 0) warn({ code: 'empty-claims', value: name, message: `${name} has no claims.` });
+    else if (unmatched === rows) throw noSharedIds(name);
     const note = (code: string, value: number, why: string): void => {
       if (value > 0) warn({ code, value, message: `Rows of ${name} left out because ${why}: ${value}.` });
     };
@@ -97,11 +101,11 @@ function checkClaims(
     const { codes, unknown } = book.tally(system);
     if (unknown.size === 0) continue;
     const warning = unknownCodesWarning(unknown, system);
-    if (system === book.systems[0] && 2 * Number(warning.value) > codes)
-      throw new ElrError(
-        'BAD_DATA',
-        `Most diagnoses are not understood. Is --system right? ${warning.message}`,
-      );
+    const isDiagnosis = system === book.systems[0];
+    if (2 * Number(warning.value) > codes && (isDiagnosis || codes >= FEW_CODES)) {
+      const causes = `Were they saved as numbers${system === 'hcpcs' ? '' : ', or is --system wrong'}?`;
+      throw new ElrError('BAD_DATA', `Most ${system} codes are not understood. ${causes} ${warning.message}`);
+    }
     warn(warning);
     found[system] = Object.fromEntries(unknown);
   }

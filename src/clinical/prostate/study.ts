@@ -1,12 +1,10 @@
 // The ELR paper's study: six sets of inputs and five learners, fitted on one part of the men and judged on the rest.
 import { fit } from '../../api/fit.js';
 import type { LearnerName } from '../../api/learners.js';
-import { prepareSurvival, type SurvivalFigures, survivalMetrics } from '../../censoring/metrics.js';
-import type { RiskGroup } from '../../censoring/risk-groups.js';
+import { prepareSurvival } from '../../censoring/metrics.js';
 import type { SurvivalOutcome } from '../../data/schema.js';
 import { ElrError, quote, type Warning } from '../../errors.js';
 import { pickRows, sum } from '../../linalg/matrix.js';
-import { bootstrap, type Interval } from '../../metrics/bootstrap.js';
 import type { Cohort } from '../../validation/cohort.js';
 import {
   type CompareOptions,
@@ -20,6 +18,7 @@ import { predictSubset } from '../../validation/subset.js';
 import { type Analysis, isSimulated, tableOf } from '../cohort/analysis.js';
 import type { CohortSummary } from '../cohort/build.js';
 import { type Categories, type Design, designsOf } from './inputs.js';
+import { type Judged, judge } from './judge.js';
 import { PUBLISHED } from './published.js';
 import { trueRiskColumn } from './simulate.js';
 
@@ -33,17 +32,6 @@ export interface ProstateOptions
   readonly paper?: boolean;
   readonly onProgress?: (stage: string, done: number, total?: number) => void;
 }
-
-type Estimates<K extends string> = Record<K, number> & { readonly intervals?: Record<K, Interval> };
-const COMPARED = ['concordance', 'weightedAccuracy', 'auc', 'brier'] as const;
-
-/** The figures of some risks on the tested men. */
-export type Judged = Estimates<keyof SurvivalFigures> & {
-  /** Up to ten groups of like risk, lowest first. */
-  readonly calibration: readonly RiskGroup[];
-  /** These figures minus Cox's on the same inputs and resamples. */
-  readonly difference?: Estimates<(typeof COMPARED)[number]>;
-};
 
 export interface StudyModel {
   readonly name: string;
@@ -159,50 +147,6 @@ async function fitAndPredict(
   };
   const { values: risks } = await predictSubset(model, tested as Cohort, numbered, onWarning);
   return { seconds, risks };
-}
-
-/** Judges several sets of risks on the same resamples, and each but that at `cox` against it. */
-function judge(
-  risks: readonly Float64Array[],
-  cox: number,
-  {
-    time,
-    event,
-    horizon,
-    prevalence,
-  }: { time: Float64Array; event: Float64Array; horizon: number; prevalence: number },
-  { resamples, common }: Setup,
-  onResample: (done: number) => void,
-): Judged[] {
-  const prepared = risks.map((risk) => prepareSurvival(time, event, risk, horizon, { prevalence }));
-  function figures(drawn?: Float64Array): Record<string, number>[] {
-    const own = prepared.map((figuresOf) => figuresOf(drawn));
-    const minusCox = (of: SurvivalFigures) =>
-      Object.fromEntries(COMPARED.map((name) => [name, of[name] - own[cox][name]]));
-    return [...own, ...(cox < 0 ? [] : own.map(minusCox))];
-  }
-  let done = 0;
-  const flat = (drawn: Float64Array): Record<string, number> => {
-    onResample(done++);
-    return Object.fromEntries(
-      figures(drawn).flatMap((part, at) =>
-        Object.entries(part).map(([name, value]) => [`${at} ${name}`, value]),
-      ),
-    );
-  };
-  const found =
-    resamples > 0 && bootstrap(time.length, flat, { resamples, seed: common.seed ?? 1, level: LEVEL });
-  const parts = figures().map((part, at) => ({
-    ...part,
-    ...(found && {
-      intervals: Object.fromEntries(Object.keys(part).map((name) => [name, found[`${at} ${name}`]])),
-    }),
-  }));
-  return risks.map((risk, at) => ({
-    ...parts[at],
-    ...(cox >= 0 && at !== cox && { difference: parts[risks.length + at] }),
-    calibration: survivalMetrics(time, event, risk, horizon).calibration,
-  })) as unknown as Judged[];
 }
 
 /** Runs the study on an analysis table. `cohort` tells how that was built, if it is known. */

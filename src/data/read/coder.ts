@@ -64,12 +64,23 @@ export class Coder {
   private lookUp({ view, bounds, firsts, position }: CellBytes, out: Int32Array, from: number): number {
     const { slots } = this;
     const mask = (slots.length >> 2) - 1;
+    let lastLength = -1;
+    let lastLow = 0;
+    let lastHigh = 0;
     for (let row = from; row < out.length; row++) {
       const cell = firsts[row] + position;
       const start = bounds[cell] + 1;
       const length = bounds[cell + 1] - start;
       const low = wordAt(view, start, length);
       const high = wordAt(view, start + 4, length - 4);
+      // Ids come in runs.
+      if (length === lastLength && low === lastLow && high === lastHigh && length <= 8) {
+        out[row] = out[row - 1];
+        continue;
+      }
+      lastLength = length;
+      lastLow = low;
+      lastHigh = high;
       let hash = stir(stir(0, low), high);
       for (let at = 8; at < length; at += 4) hash = stir(hash, wordAt(view, start + at, length - at));
       hash = stir(hash, 0);

@@ -16,15 +16,29 @@ function strictDecoder(encoding = 'utf-8'): TextDecoder {
   }
 }
 
+/** Decodes pieces in turn. Node decodes UTF-8 several times faster when it is given whole characters. */
+function pieceDecoder(decoder: TextDecoder): (bytes?: Uint8Array) => string {
+  const whole = decoder.encoding === 'utf-8' && new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
+  let between = false;
+  return (bytes) => {
+    const starts = between;
+    between = bytes !== undefined && bytes[bytes.length - 1] < 128;
+    return whole && starts && between
+      ? whole.decode(bytes)
+      : decoder.decode(bytes, { stream: bytes !== undefined });
+  };
+}
+
 /** The text of a source in pieces of bounded size, with every line end as `\n`. */
 export async function* readText(source: ByteSource, { name, options }: Reading): AsyncGenerator<string> {
   const decoder = strictDecoder(options.encoding);
+  const decodePiece = pieceDecoder(decoder);
   // A carriage return waits for the next piece, which may open with its line feed.
   let held = '';
   const decode = (bytes?: Uint8Array): string => {
     let text: string;
     try {
-      text = held + decoder.decode(bytes, { stream: bytes !== undefined });
+      text = held + decodePiece(bytes);
     } catch (cause) {
       throw new ElrError('BAD_FILE', `${name} is not ${decoder.encoding} text. ${ENCODING_ADVICE}`, {
         cause,
