@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -84,9 +85,11 @@ def _take_census(spark: SparkSession, source: DataFrame, text: Column, position:
         place = (len(files) << LINE_BITS) + 1
         files.append(file)
         for _, start, first, count, _, _ in own:
-            shifts.append((file, start, place - first))
+            shifts.append({"file": file, "start": start, "shift": place - first})
             place += count
-    known = spark.createDataFrame(spark.sparkContext.parallelize(shifts, 1), "file string, start long, shift long")
+    # As JSON, since a table made of Python's rows would start a Python worker in every pass.
+    table = F.from_json(F.lit(json.dumps(shifts)), "array<struct<file: string, start: long, shift: long>>")
+    known = spark.range(0, 1, 1, 1).select(F.inline(table))
     records = rows.join(F.broadcast(known), ["file", "start"]).select(
         (F.col("position") + F.col("shift")).alias("place"), F.col("text").cast("binary")
     )
