@@ -49,7 +49,7 @@ class Layout:
 
 
 class Feed:
-    """Records as one CSV text. It remembers where they came from, since `elr` knows only the lines of that text."""
+    """Records as one CSV text. It remembers their places, since `elr` knows only the lines of that text."""
 
     def __init__(self, layout: Layout, records: Iterable[Record]) -> None:
         self.layout = layout
@@ -119,7 +119,7 @@ class Elr:
 
     @contextmanager
     def output(self, args: Sequence[str], feed: Feed | None = None) -> Iterator[IO[bytes]]:
-        """Runs one command to its end, and gives what it printed. That goes to files with no name: a pipe could fill."""
+        """Runs one command to its end, and gives what it printed: in a nameless file, as a pipe could fill."""
         with tempfile.TemporaryFile(dir=self.folder) as out, tempfile.TemporaryFile(dir=self.folder) as err:
             status = self._wait([*args, *(feed.layout.flags if feed else [])], feed, out, err)
             err.seek(0)
@@ -131,7 +131,9 @@ class Elr:
             if status != 0:
                 errors = [text for kind, text in said if kind == "error"]
                 crash = f"elr {args[0]} ended with status {status}. {printed[-2000:]}".strip()
-                raise Failure(errors[0] if errors else crash, WRONG_CALL if status == WRONG_CALL else BAD_DATA)
+                raise Failure(
+                    errors[0] if errors else crash, WRONG_CALL if status == WRONG_CALL else BAD_DATA
+                )
             out.seek(0)
             yield out
 

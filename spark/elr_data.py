@@ -19,7 +19,6 @@ from pyspark.sql import types as T
 # A partition's text is copied to the executor's disk, and Parquet grows several times as text.
 PARTITION_BYTES = {"csv": 1 << 30, "parquet": 1 << 28}
 LARGER_THAN_ANY_FILE = 1 << 44
-SAMPLE_BYTES = 1 << 28
 # `elr` refuses a longer row, so an unclosed quote need not be followed further.
 RECORD_BYTES = 1 << 26
 LINE_MASK = (1 << LINE_BITS) - 1
@@ -31,6 +30,7 @@ class Sampling:
     seed: str
     # Rows with ids differ in their text. Others may not, and equal rows must not be drawn together.
     by_text: bool
+    most_bytes: int | None = None
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def _cell(field: T.StructField) -> Column:
 
 
 def _take_census(spark: SparkSession, source: DataFrame, text: Column, position: Column) -> _Census:
-    """Counts the rows of each block that Spark cut a file into, which gives every row its number in its file."""
+    """Counts the rows of each block that Spark cuts a file into, and so numbers every row in its file."""
     rows = source.select(
         F.col("_metadata.file_path").alias("file"),
         F.col("_metadata.file_block_start").alias("start"),
@@ -140,7 +140,9 @@ def _csv_census(spark: SparkSession, args: argparse.Namespace, partitions: int) 
     return _Census(whole.files, records, records.count(), whole.size, True)
 
 
-def _csv_header(tops: list[Record], files: list[str], args: argparse.Namespace) -> tuple[int, bytes | None, str | None]:
+def _csv_header(
+    tops: list[Record], files: list[str], args: argparse.Namespace
+) -> tuple[int, bytes | None, str | None]:
     """The header's line, its text and the delimiter, from the first lines of every file."""
     line, delimiter = args.header_line, args.delimiter
     stated = re.fullmatch(rb'"?sep=([^"])"?[,;\t]*', tops[0][1], re.IGNORECASE) if tops else None
@@ -153,22 +155,32 @@ def _csv_header(tops: list[Record], files: list[str], args: argparse.Namespace) 
     headers = {place >> LINE_BITS: text for place, text in tops if place & LINE_MASK == line}
     for index, file in enumerate(files):
         if not headers.get(index, b"").strip():
-            raise Failure(f"Line {line} of {file} is blank or past the end. Give the names' line with --header-line.")
+            raise Failure(
+                f"Line {line} of {file} is blank or past the end. Give the names' line with --header-line."
+            )
         if b"\0" in headers[index]:
             raise Failure(f"{file} is not plain text. Give --format parquet, or save it as CSV in UTF-8.")
         if headers[index] != headers[0]:
-            raise Failure(f"The header of {file} differs from that of {files[0]}. All files must have the same one.")
+            raise Failure(
+                f"The header of {file} differs from that of {files[0]}. All files must have the same one."
+            )
     return line, headers[0], delimiter
 
 
 def _draw(census: _Census, sampling: Sampling, top_lines: int) -> tuple[list[Record], list[Record]]:
-    """In one pass: the first lines of each file, and a few more than enough of the rows of least hash, in its order."""
-    wanted = min(sampling.rows, SAMPLE_BYTES * census.count // max(census.size, 1))
+    """In one pass: each file's first lines, and a few more than enough rows of least hash, in its order."""
+    wanted = sampling.rows
+    if sampling.most_bytes:
+        wanted = min(wanted, sampling.most_bytes * census.count // max(census.size, 1))
     share = min(1.0, (wanted + 6 * sqrt(wanted) + 50) / census.count) if wanted else 0.0
     rank = F.shiftrightunsigned(F.xxhash64(F.lit(sampling.seed), "text" if sampling.by_text else "place"), 2)
     is_top = F.col("place").bitwiseAND(LINE_MASK) <= top_lines
     bar = int(share * (1 << 62))
-    found = census.records.select(rank.alias("rank"), "place", "text").where(is_top | (F.col("rank") < bar)).collect()
+    found = (
+        census.records.select(rank.alias("rank"), "place", "text")
+        .where(is_top | (F.col("rank") < bar))
+        .collect()
+    )
     rows = sorted((rank, place, bytes(text)) for rank, place, text in found)
     tops = sorted((place, text) for _, place, text in rows if place & LINE_MASK <= top_lines)
     return tops, [(place, text) for rank, place, text in rows if rank < bar]
@@ -181,7 +193,9 @@ def read_data(spark: SparkSession, args: argparse.Namespace, sampling: Sampling)
     if re.match(r"utf-?16|ucs|unicode", args.encoding or "", re.IGNORECASE):
         raise Failure("Spark cannot cut UTF-16 text into lines. Save the data as UTF-8.", WRONG_CALL)
     context = spark.sparkContext
-    partitions = args.partitions or max(1, context.defaultParallelism // int(context.getConf().get("spark.task.cpus", "1")))
+    partitions = args.partitions or max(
+        1, context.defaultParallelism // int(context.getConf().get("spark.task.cpus", "1"))
+    )
     _cut(spark, partitions, PARTITION_BYTES[kind], 1024)
     flags = {"decimal": args.decimal, "date-order": args.date_order}
     if kind == "parquet":
@@ -189,7 +203,9 @@ def read_data(spark: SparkSession, args: argparse.Namespace, sampling: Sampling)
             raise Failure("--encoding, --delimiter and --header-line are for CSV, not Parquet.", WRONG_CALL)
         source = spark.read.parquet(args.data, mergeSchema=True)
         for file in sorted(set(listed) - set(source.inputFiles())):
-            raise Failure(f"Spark would leave out {_name(file)}. Name subfolders as column=value, or use a pattern.")
+            raise Failure(
+                f"Spark would leave out {_name(file)}. Name subfolders as column=value, or use a pattern."
+            )
         text = F.concat_ws(",", *map(_cell, source.schema.fields))
         census = _take_census(spark, source, text, F.col("_metadata.row_index"))
     else:
@@ -197,6 +213,7 @@ def read_data(spark: SparkSession, args: argparse.Namespace, sampling: Sampling)
     if census.count == 0:
         raise Failure(f"{args.data} has no rows.")
     files = [_name(file) for file in census.files]
+    header: bytes | None
     if kind == "parquet":
         drawn = _draw(census, sampling, 0)[1] if sampling.rows else []
         line, above = 0, 0

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import json
 import re
+import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -31,8 +32,12 @@ def positive(text: str) -> int:
 
 def add_shared_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", help="a CSV or Parquet file, or a folder of them, wherever Spark can read")
-    parser.add_argument("--format", choices=["csv", "parquet"], help="default: parquet if the files are so named")
-    parser.add_argument("--partitions", type=positive, help="about how many (default: one for each task slot)")
+    parser.add_argument(
+        "--format", choices=["csv", "parquet"], help="default: parquet if the files are so named"
+    )
+    parser.add_argument(
+        "--partitions", type=positive, help="about how many (default: one for each task slot)"
+    )
     parser.add_argument("--node", default="node", help="the Node program, on the driver and the executors")
     parser.add_argument("--json", action="store_true", help="print the summary as JSON, on the last line")
     reading = parser.add_argument_group("reading the data, as in elr")
@@ -64,6 +69,7 @@ def start_spark(name: str) -> SparkSession:
     spark.conf.set("spark.sql.sources.partitionColumnTypeInference.enabled", False)
     # The only SQL shuffle is a row for each block of a file.
     spark.conf.set("spark.sql.shuffle.partitions", 1)
+    spark.conf.set("spark.sql.adaptive.enabled", False)
     context.addFile(str(BUNDLE))
     for module in Path(__file__).parent.glob("elr_*.py"):
         context.addPyFile(str(module))
@@ -92,13 +98,15 @@ class Report:
 
 
 def report(feed: Feed, rows: int, elr: Elr) -> Report:
-    """`elr` skips what looks like units or totals at the ends of a table, but these are the ends of a partition."""
+    """`elr` skips what looks like units or totals at a table's ends, but a partition's ends may be records."""
     if rows != feed.sent:
         found = f"{feed.sent} rows were read, but elr took {rows} for records"
         raise Failure(" ".join([f"{found}. Remove any rows of units, totals or names.", *elr.warnings]))
     warnings = list(elr.warnings)
     if feed.empty_row is not None:
-        warnings.append(f"Every cell is empty on {feed.layout.describe(feed.empty_row)}. Such rows were skipped.")
+        warnings.append(
+            f"Every cell is empty on {feed.layout.describe(feed.empty_row)}. Such rows were skipped."
+        )
     return Report(rows, feed.skipped, warnings)
 
 
@@ -147,9 +155,13 @@ def show_result(args: argparse.Namespace, facts: dict[str, object], text: str) -
 
 def run_job(main: Callable[[], None]) -> NoReturn:
     """Exits as `elr` does. A fault that is not the user's keeps its traceback."""
+    # By default this signal would leave the driver's temporary files behind.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         if not BUNDLE.is_file():
-            raise Failure(f"{BUNDLE} is missing. Submit the job from the installed package, in client mode.", WRONG_CALL)
+            raise Failure(
+                f"{BUNDLE} is missing. Submit the job from the installed package, in client mode.", WRONG_CALL
+            )
         main()
         sys.exit(0)
     except Failure as error:

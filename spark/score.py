@@ -39,8 +39,12 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(usage=usage, description=__doc__, allow_abbrev=False)
     parser.add_argument("model", help="a saved model, on the driver")
     add_shared_flags(parser)
-    parser.add_argument("--out", required=True, help="a new folder: Parquet if its name ends in .parquet, else CSV")
-    parser.add_argument("--keep", action="append", default=[], help="columns to copy to the output, such as an id")
+    parser.add_argument(
+        "--out", required=True, help="a new folder: Parquet if its name ends in .parquet, else CSV"
+    )
+    parser.add_argument(
+        "--keep", action="append", default=[], help="columns to copy to the output, such as an id"
+    )
     return parser.parse_args()
 
 
@@ -49,8 +53,15 @@ def output_schema(elr: Elr, call: list[str], data: Data) -> T.StructType:
     lines = elr.run(call, Feed(data.layout, data.sample)).split("\n")
     if not lines[0]:
         raise Failure("The data has no rows.")
-    numbers = {name: type(value) in (int, float) and name != "label" for name, value in json.loads(lines[0]).items()}
-    return T.StructType([T.StructField(name, T.DoubleType() if is_number else T.StringType()) for name, is_number in numbers.items()])
+    numbers = {
+        name: type(value) in (int, float) and name != "label" for name, value in json.loads(lines[0]).items()
+    }
+    return T.StructType(
+        [
+            T.StructField(name, T.DoubleType() if is_number else T.StringType())
+            for name, is_number in numbers.items()
+        ]
+    )
 
 
 def count_csv_rows(text: IO[bytes]) -> int:
@@ -73,7 +84,11 @@ def main() -> None:
         spark = start_spark("elr score")
         data = read_data(spark, args, Sampling(TRIAL_ROWS * as_parquet, "1", False))
         flags = [threads_flag(spark), *(f"--keep={names}" for names in args.keep), *["--json"] * as_parquet]
-        schema = output_schema(elr, ["predict", elr.path("model", model), "-", *flags], data) if as_parquet else None
+        schema = (
+            output_schema(elr, ["predict", elr.path("model", model), "-", *flags], data)
+            if as_parquet
+            else None
+        )
     layout = data.layout
     reports = spark.sparkContext.accumulator({}, ByPartition())
     shared = spark.sparkContext.broadcast(model)
@@ -86,7 +101,9 @@ def main() -> None:
         feed = Feed(layout, chain([first], rows))
         with task(f"partition {index}", node) as elr:
             with elr.output(["predict", elr.path("model", shared.value), "-", *flags], feed) as out:
-                reports.add({index: report(feed, sum(1 for _ in out) if as_parquet else count_csv_rows(out), elr)})
+                reports.add(
+                    {index: report(feed, sum(1 for _ in out) if as_parquet else count_csv_rows(out), elr)}
+                )
                 out.seek(0)
                 if as_parquet:
                     yield from out

@@ -1,4 +1,4 @@
-"""Trains an extreme-logistic model on Spark. Flags that are not listed here go to `elr spec`, as --target does."""
+"""Trains an extreme-logistic model on Spark. Flags not listed here, such as --target, go to `elr spec`."""
 
 from __future__ import annotations
 
@@ -36,6 +36,8 @@ from pyspark import RDD
 from pyspark.sql import SparkSession
 
 SAMPLE_ROWS = 200_000
+# The sample goes to the driver, whose memory is 1 GB by default.
+SAMPLE_BYTES = 1 << 27
 # How many sums one merge takes, and so the most that reach the driver.
 FAN_IN = 8
 SOLVE_FLAGS = "gamma", "calibration", "threshold"
@@ -51,7 +53,9 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
     add_shared_flags(parser)
     parser.add_argument("--out", required=True, help="where to save the model, on the driver")
     parser.add_argument("--spec", help="a spec made earlier, in place of a sample")
-    parser.add_argument("--sample", type=positive, help=f"the most rows for the spec (default: {SAMPLE_ROWS})")
+    parser.add_argument(
+        "--sample", type=positive, help=f"the most rows for the spec (default: {SAMPLE_ROWS})"
+    )
     parser.add_argument("--save-spec", help="where to save the spec")
     parser.add_argument("--save-sums", help="where to save the sums, for elr update")
     parser.add_argument("--no-rows", action="store_true", help="keep patient rows out of the sums")
@@ -65,7 +69,9 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
     fixed = others + flags_of(args, "group", "seed", "sample")
     if args.spec and fixed:
         parser.error(f"{fixed[0]} cannot be given with --spec")
-    return args, others + flags_of(args, "id", "group", "weights", "seed", *SOLVE_FLAGS) + ["--no-rows"] * args.no_rows
+    return args, others + flags_of(args, "id", "group", "weights", "seed", *SOLVE_FLAGS) + [
+        "--no-rows"
+    ] * args.no_rows
 
 
 def check_call(elr: Elr, args: argparse.Namespace, spec_flags: list[str]) -> None:
@@ -177,7 +183,8 @@ def main() -> None:
         spark = start_spark("elr train")
         started = time.monotonic()
         wanted = 0 if args.spec else args.sample or SAMPLE_ROWS
-        data = read_data(spark, args, Sampling(wanted, args.seed or "1", bool(args.id)))
+        sampling = Sampling(wanted, args.seed or "1", bool(args.id), None if args.sample else SAMPLE_BYTES)
+        data = read_data(spark, args, sampling)
         read = time.monotonic()
         if not args.spec:
             elr.run(["spec", "-", "--out", elr.path("spec"), *spec_flags], Feed(data.layout, data.sample))
@@ -196,7 +203,9 @@ def main() -> None:
                 raise Failure(f"{rows} rows were read, but the sums hold {held}.")
             if args.save_sums:
                 save(args.save_sums, read_file(total))
-            summary = elr.run(["solve", total, f"--out={args.out}", *flags_of(args, *SOLVE_FLAGS), *["--json"] * args.json])
+            summary = elr.run(
+                ["solve", total, f"--out={args.out}", *flags_of(args, *SOLVE_FLAGS), *["--json"] * args.json]
+            )
         finally:
             show_warnings(reports, elr.warnings)
     partitions = sum(one.rows > 0 for one in reports.values())
@@ -213,7 +222,11 @@ def main() -> None:
         },
         "model": json.loads(summary) if args.json else None,
     }
-    show_result(args, facts, f"Read {rows:,} rows in {partitions} partition{'s' * (partitions > 1)}.\n{summary.rstrip()}")
+    show_result(
+        args,
+        facts,
+        f"Read {rows:,} rows in {partitions} partition{'s' * (partitions > 1)}.\n{summary.rstrip()}",
+    )
 
 
 if __name__ == "__main__":

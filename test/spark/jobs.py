@@ -1,4 +1,4 @@
-"""Runs several jobs in one session, since Spark is slow to start. It writes their exit codes and output as JSON."""
+"""Runs several jobs in one session, since Spark is slow to start. It saves their exit codes and output."""
 
 import io
 import json

@@ -122,9 +122,10 @@ describeSpark('Spark', () => {
   describe('jobs in one local session', () => {
     let results;
     beforeAll(() => {
-      write('folder/a.csv', csv(plain.slice(700)));
-      write('folder/b.csv', `${csv(plain.slice(0, 700))}\n,,,,,,,\n`);
-      write('folder/none.csv', csv([]));
+      const separator = ';';
+      write('folder/a.csv', csv(plain.slice(700), { separator }));
+      write('folder/b.csv', `${csv(plain.slice(0, 700), { separator })}\n;;;;;;;\n`);
+      write('folder/none.csv', csv([], { separator }));
       write('bad/a.csv', csv(plain.slice(0, 100)));
       write('bad/b.csv', csv(plain.with(1000, plain[1000].with(1, 'old')).slice(100)));
       write('ragged.csv', csv(broken.with(2, ['1', '2'])));
@@ -179,6 +180,10 @@ describeSpark('Spark', () => {
       succeeded('folder');
       expectSameModel('folder', 'plain.csv');
       expect(results.folder.stdout).toMatch(/Every cell is empty on line 703 of .*b\.csv/);
+    });
+
+    test("the sample does not depend on the partitions, the files or the rows' order", () => {
+      expect(readFileSync(path('folder.spec')).equals(readFileSync(path('cluster.spec')))).toBe(true);
     });
 
     test('Parquet gives the model of the same cells as CSV', () => {
