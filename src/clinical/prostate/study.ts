@@ -22,6 +22,8 @@ import { type Judged, judge } from './judge.js';
 import { PUBLISHED } from './published.js';
 import { trueRiskColumn } from './simulate.js';
 
+export type { Judged };
+
 export interface ProstateOptions
   extends Pick<CompareOptions, 'models' | 'bootstrap' | 'seed' | 'threads' | 'onWarning'> {
   /** In months. */
