@@ -43,6 +43,9 @@ class Layout:
     header: bytes | None
     flags: Sequence[str]
 
+    def is_record(self, text: bytes) -> bool:
+        return text != self.header and bool(text.strip(EMPTY_CELLS))
+
     def describe(self, place: int) -> str:
         file, line = divmod(place, 1 << LINE_BITS)
         return f"{self.unit} {line} of {self.files[file]}"
@@ -67,7 +70,7 @@ class Feed:
             stream.write(header + b"\n")
             line += 1 + _line_breaks(header)
         for place, text in self.records:
-            if text == header or not text.strip(EMPTY_CELLS):
+            if not self.layout.is_record(text):
                 self.skipped += 1
                 if self.empty_row is None and text != header and text.strip():
                     self.empty_row = place

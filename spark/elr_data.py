@@ -226,9 +226,11 @@ def read_data(spark: SparkSession, args: argparse.Namespace, sampling: Sampling)
         flags |= {"delimiter": delimiter, "encoding": args.encoding}
     given = [f"--{name}={value}" for name, value in flags.items() if value]
     given += [f"--header-line={int(header is not None)}", *(f"--missing={text}" for text in args.missing)]
+    layout = Layout(files, "row" if kind == "parquet" else "line", header, given)
+    sample = [(place, text) for place, text in drawn if place & LINE_MASK > line and layout.is_record(text)]
     return Data(
-        Layout(files, "row" if kind == "parquet" else "line", header, given),
+        layout,
         census.records.where(F.col("place").bitwiseAND(LINE_MASK) > line),
         census.count - above,
-        [record for record in drawn if record[0] & LINE_MASK > line][: sampling.rows],
+        sample[: sampling.rows],
     )

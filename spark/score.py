@@ -9,6 +9,7 @@ sys.dont_write_bytecode = True
 import argparse
 import json
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
 from typing import IO
 
@@ -27,6 +28,8 @@ from elr_job import (
     task,
     threads_flag,
 )
+from pyspark.errors import AnalysisException
+from pyspark.sql import SparkSession
 from pyspark.sql import types as T
 
 CHUNK_BYTES = 1 << 20
@@ -46,6 +49,14 @@ def parse_arguments() -> argparse.Namespace:
         "--keep", action="append", default=[], help="columns to copy to the output, such as an id"
     )
     return parser.parse_args()
+
+
+def check_output(spark: SparkSession, folder: str) -> None:
+    """An empty folder will do: a failed job leaves one."""
+    # Spark refuses to read a path that does not exist.
+    with suppress(AnalysisException):
+        if spark.read.text(folder, recursiveFileLookup=True).inputFiles():
+            raise Failure(f"{folder} already holds data; write the scores somewhere else.", WRONG_CALL)
 
 
 def output_schema(elr: Elr, call: list[str], data: Data) -> T.StructType:
@@ -82,6 +93,7 @@ def main() -> None:
         if json.loads(elr.run(["inspect", "--json", "--", args.model])).get("kind") in (None, "spec", "sums"):
             raise Failure(f"{args.model} is not a model.", WRONG_CALL)
         spark = start_spark("elr score")
+        check_output(spark, args.out)
         data = read_data(spark, args, Sampling(TRIAL_ROWS * as_parquet, "1", False))
         flags = [threads_flag(spark), *(f"--keep={names}" for names in args.keep), *["--json"] * as_parquet]
         schema = (
@@ -113,9 +125,10 @@ def main() -> None:
 
     scored = data.records.rdd.mapPartitionsWithIndex(score)
     if schema:
-        spark.read.json(scored.map(bytes.decode), schema, mode="FAILFAST").write.parquet(args.out)
+        table = spark.read.json(scored.map(bytes.decode), schema, mode="FAILFAST")
     else:
-        spark.createDataFrame(scored.map(lambda text: (text.decode(),)), "value string").write.text(args.out)
+        table = spark.createDataFrame(scored.map(lambda text: (text.decode(),)), "value string")
+    table.write.save(args.out, "parquet" if schema else "text", "append")
     rows = count_rows(data, reports.value)
     show_warnings(reports.value, [])
     show_result(args, {"rows": rows}, f"Scored {rows:,} rows into {args.out}.")

@@ -131,6 +131,8 @@ describeSpark('Spark', () => {
       write('ragged.csv', csv(broken.with(2, ['1', '2'])));
       write('swapped/a.csv', csv(plain));
       write('swapped/b.csv', csv(plain, { names: NAMES.with(1, 'dose').with(2, 'age') }));
+      // As a failed job leaves it.
+      mkdirSync(path('scored'));
       write('rows.jsonl', broken.map((cells) => JSON.stringify({ cells })).join('\n'));
       run('spec', 'broken.csv', ...FIT, '--out', 'given.spec');
       run(
@@ -165,6 +167,7 @@ describeSpark('Spark', () => {
           swapped: train('swapped', ...FIT, '--out', 'bad.elr'),
           typo: train('folder', ...FIT, '--hiden', '3', '--out', 'bad.elr'),
           score: score('broken.csv', 'scored'),
+          taken: score('broken.csv', 'folder'),
           scoreParquet: score('table', 'scored.parquet'),
         },
       };
@@ -205,6 +208,7 @@ describeSpark('Spark', () => {
         new RegExp(`^error: Line ${csv(broken.slice(0, 2)).split('\n').length} of .*ragged.csv has 2`),
       ],
       ['swapped', 1, /^error: The header of .*b\.csv differs from that of .*a\.csv/],
+      ['taken', 2, /^error: folder already holds data/],
       ['typo', 2, /^error: unknown option '--hiden'/],
     ])('%s fails with its cause and place, and writes no model', (name, status, message) => {
       expect(results[name]).toEqual({ status, stdout: expect.stringMatching(message) });
