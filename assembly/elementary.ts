@@ -80,6 +80,33 @@ export function asinh64(x: v128): v128 {
   return v128.or(multiplyAdd<f64>(f64x2.mul(p, s), exponent, entry(LOG_CONSTANTS, 3)), sign);
 }
 
+const LOG_CONSTANTS_32: usize = memory.data<f32>([
+  1,
+  <f32>Math.SQRT1_2,
+  <f32>Math.LN2,
+  -0.0,
+  2,
+  0.66655,
+  0.41204,
+]);
+
+function entry32(index: usize): v128 {
+  return v128.load32_splat(LOG_CONSTANTS_32 + index * 4);
+}
+
+/** The same for four f32, within 1e-6 of it up to 10: plenty for a row that is then rounded to 16 bits. */
+export function asinh32(x: v128): v128 {
+  const one = entry32(0);
+  const sign = v128.and(x, entry32(3));
+  const y = f32x4.add(v128.xor(x, sign), f32x4.sqrt(multiplyAdd<f32>(one, x, x)));
+  const e = i32x4.shr_u(i32x4.sub(y, entry32(1)), 23);
+  const m = i32x4.sub(y, i32x4.shl(e, 23));
+  const s = f32x4.div(f32x4.sub(m, one), f32x4.add(m, one));
+  const u = f32x4.mul(s, s);
+  const p = multiplyAdd<f32>(entry32(4), multiplyAdd<f32>(entry32(5), entry32(6), u), u);
+  return v128.or(multiplyAdd<f32>(f32x4.mul(p, s), f32x4.convert_i32x4_s(e), entry32(2)), sign);
+}
+
 /** A minimax quartic for 2^f on |f| ≤ ½, within 3e-6 of it relatively. Its constant term is 1. */
 export const EXP2_C1: f32 = 0.693124193;
 export const EXP2_C2: f32 = 0.2402409863;

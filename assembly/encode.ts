@@ -1,12 +1,12 @@
-import { asinh64 } from './elementary';
+import { asinh32, asinh64 } from './elementary';
 import { clamp, held } from './simd';
 
 /**
  * Fills, clips and scales `rows` × `columns` f64 values in place; false if one of them is infinite.
  * `scaling` holds, for each pair of columns, eight vectors:
- * fill, low, high, centre, gain, squash, stretch and shift (see `Scaling` in src/engine/layer.ts).
+ * fill, low, high, centre, gain, squash, stretch and shift (see `Scaling` in src/engine/network.ts).
  */
-export function encode(x: usize, rows: i32, columns: usize, scaling: usize): bool {
+export function encode(x: usize, rows: i32, columns: usize, scaling: usize, fast: bool): bool {
   const stride = columns * 8;
   let infinite = i64x2.splat(0);
   const top = held<f64>(Infinity);
@@ -22,7 +22,12 @@ export function encode(x: usize, rows: i32, columns: usize, scaling: usize): boo
       v = v128.bitselect(v, v128.load(scaling), f64x2.eq(v, v));
       v = clamp<f64>(v, v128.load(scaling, 16), v128.load(scaling, 32));
       v = f64x2.mul(f64x2.sub(v, v128.load(scaling, 48)), v128.load(scaling, 64));
-      if (squashed) v = v128.bitselect(inline.always(asinh64(v)), v, squash);
+      if (squashed) {
+        const tamed = fast
+          ? f64x2.promote_low_f32x4(inline.always(asinh32(f32x4.demote_f64x2_zero(v))))
+          : inline.always(asinh64(v));
+        v = v128.bitselect(tamed, v, squash);
+      }
       v = f64x2.add(f64x2.mul(v, v128.load(scaling, 96)), v128.load(scaling, 112));
       if (pair) v128.store(cell, v);
       else v128.store64_lane(cell, v, 0);

@@ -43,20 +43,20 @@ export function packExact(phi: usize, bands: i32, scale: f64, step: usize): void
 }
 
 /** Of the first `pairs` pairs of bands, only the blocks on the diagonal are summed. */
-function gram<T>(panel: usize, steps: usize, bands: usize, pairs: usize, sums: usize, factor: f64): void {
-  const columns: usize = 32 / sizeof<T>();
-  for (let i: usize = 0; i < bands * 16; i += columns) {
-    const a = panel + (i / columns) * STRIP_BYTES;
+function gram<T>(panel: usize, steps: usize, columns: usize, pairs: usize, sums: usize, factor: f64): void {
+  const width: usize = 32 / sizeof<T>();
+  for (let i: usize = 0; i < columns; i += width) {
+    const a = panel + (i / width) * STRIP_BYTES;
     const stride = ((i >> 4) + 1) * 128;
-    for (let j: usize = i < pairs * 32 ? i & ~31 : 0; j <= i; j += columns * 2) {
-      const left = panel + (j / columns) * STRIP_BYTES;
-      for (let row: usize = 0; row < columns; row += 2) {
+    for (let j: usize = i < pairs * 32 ? i & ~31 : 0; j <= i; j += width * 2) {
+      const left = panel + (j / width) * STRIP_BYTES;
+      for (let row: usize = 0; row < min(width, columns - i); row += 2) {
         const c = sums + row * stride + j * 8;
         if (isFloat<T>()) tileExact(a + row * 8, left, left + STRIP_BYTES, steps, c, stride, factor);
         else tileFast(a + row * 4, left, left + STRIP_BYTES, steps, c, stride, factor);
       }
     }
-    sums += stride * columns;
+    sums += stride * width;
   }
 }
 
@@ -67,9 +67,10 @@ function addRow(sums: usize, integers: usize, bytes: usize, factor: f64): void {
 }
 
 /** Adds `factor` times a 12-bit panel's Gram matrix to the sums. */
-export function gramFast(panel: usize, steps: usize, bands: usize, sums: usize, factor: f64): void {
+export function gramFast(panel: usize, steps: usize, columns: usize, sums: usize, factor: f64): void {
+  const bands = (columns + 15) / 16;
   const pairs: usize = steps < STRASSEN_STEPS ? 0 : bands / 2;
-  gram<i32>(panel, steps, bands, pairs, sums, factor);
+  gram<i32>(panel, steps, columns, pairs, sums, factor);
   const operands = panel + bands * 2 * STRIP_BYTES;
   const gathered = operands + pairs * PAIR_BYTES;
   const half = (steps + 1) / 2;
@@ -90,6 +91,6 @@ export function gramFast(panel: usize, steps: usize, bands: usize, sums: usize, 
   }
 }
 
-export function gramExact(panel: usize, steps: usize, bands: usize, sums: usize, factor: f64): void {
-  gram<f64>(panel, steps, bands, 0, sums, factor);
+export function gramExact(panel: usize, steps: usize, columns: usize, sums: usize, factor: f64): void {
+  gram<f64>(panel, steps, columns, 0, sums, factor);
 }

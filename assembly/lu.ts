@@ -10,29 +10,39 @@ function swapRows(a: usize, b: usize, bytes: usize): void {
   }
 }
 
-/** Eliminates the eight columns from `first`, swapping whole rows. */
+/** Eliminates the eight columns from `first`, swapping whole rows. Each pass also finds the next column's pivot. */
 function factorStrip(a: usize, size: usize, stride: usize, first: usize, swaps: usize): i32 {
-  for (let j = first; j < first + 8; j++) {
-    let best = j;
-    let largest: f64 = 0;
-    for (let i = j; i < size; i++) {
-      const magnitude = abs(load<f64>(a + i * stride + j * 8));
-      if (magnitude > largest) {
-        largest = magnitude;
-        best = i;
-      }
+  let best = first;
+  let largest: f64 = 0;
+  for (let i = first; i < size; i++) {
+    const magnitude = abs(load<f64>(a + i * stride + first * 8));
+    if (magnitude > largest) {
+      largest = magnitude;
+      best = i;
     }
+  }
+  for (let j = first; j < first + 8; j++) {
     if (largest === 0) return <i32>j;
     store<usize>(swaps + j * 4, best);
     if (best !== j) swapRows(a + j * stride, a + best * stride, size * 8);
     const top = a + j * stride + j * 8;
     const pivot = load<f64>(top);
     const bytes = (first + 8 - j) * 8;
-    for (let row = top + stride; row < a + size * stride; row += stride) {
+    // An odd value first, so that the rest go in pairs.
+    const paired: usize = bytes & 8 ? 8 : 16;
+    largest = 0;
+    for (let i = j + 1, row = top + stride; i < size; i++, row += stride) {
       const multiplier = load<f64>(row) / pivot;
       store<f64>(row, multiplier);
-      for (let at: usize = 8; at < bytes; at += 8) {
-        store<f64>(row + at, load<f64>(row + at) - multiplier * load<f64>(top + at));
+      if (bytes === 8) continue;
+      const next = load<f64>(row, 8) - multiplier * load<f64>(top, 8);
+      if (paired === 16) store<f64>(row, next, 8);
+      const factor = f64x2.splat(multiplier);
+      for (let at = paired; at < bytes; at += 16)
+        v128.store(row + at, f64x2.sub(v128.load(row + at), f64x2.mul(factor, v128.load(top + at))));
+      if (abs(next) > largest) {
+        largest = abs(next);
+        best = i;
       }
     }
   }

@@ -2,7 +2,7 @@
 //
 // Two neighbouring bands, cut at half depth, make four quarters: a and b are the first band's early and late
 // steps, c and d the second's. Their sums and differences take 13 bits. A product of those may wrap around an i32,
-// but the four results fit one, so they are exact.
+// but the four results fit one, so they are exact. A second level is no faster: its additions cost what it saves.
 import { tileWhole } from './tile';
 
 /** Half of a panel's strip, and a cache line so that strips do not compete for the same cache sets. */

@@ -74,7 +74,7 @@ export function gram({ fast, phi }) {
   let calls = 0;
   function run() {
     pack();
-    add(panel, steps, bands, sums.byteOffset, 1);
+    add(panel, steps, phi.cols, sums.byteOffset, 1);
     calls++;
   }
   return { run, read: () => sums.slice(lastRow, lastRow + phi.cols).map((sum) => sum / calls) };

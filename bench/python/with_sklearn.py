@@ -15,7 +15,8 @@ set_config(assume_finite=True)
 warnings.simplefilter("ignore")
 
 # sag, saga and liblinear are for sparse or small data, and take many times longer on a dense phi.
-SOLVERS = ["newton-cg", "lbfgs", "newton-cholesky"]
+# The usual winner is first, so that the search gives up on the others sooner.
+SOLVERS = ["newton-cholesky", "newton-cg", "lbfgs"]
 TOLERANCES = [1e-4, 3e-5, 1e-5, 3e-6, 1e-6, 1e-7, 1e-8]
 
 

@@ -1,20 +1,29 @@
-/** Rearranges `values` from `low` on so that the one at `rank` is where sorting would put it (Hoare's selection). */
+/** Moves the values below `pivot`, or with `orEqual` up to it, to the front of a stretch, and returns where they end. It has no branch to mispredict. */
+function partition(values: Float64Array, low: number, end: number, pivot: number, orEqual: boolean): number {
+  let front = low;
+  for (let i = low; i < end; i++) {
+    const value = values[i];
+    values[i] = values[front];
+    values[front] = value;
+    front += orEqual ? +(value <= pivot) : +(value < pivot);
+  }
+  return front;
+}
+
+/** Rearranges `values` from `low` on so that the one at `rank` is where sorting would put it. */
 function select(values: Float64Array, rank: number, low: number): number {
-  let high = values.length - 1;
-  while (low < high) {
-    const pivot = values[rank];
-    let i = low;
-    let j = high;
-    while (i <= j) {
-      while (values[i] < pivot) i++;
-      while (values[j] > pivot) j--;
-      if (i > j) break;
-      const kept = values[i];
-      values[i++] = values[j];
-      values[j--] = kept;
+  for (let end = values.length; end - low > 1; ) {
+    const a = values[low + ((end - low) >> 2)];
+    const b = values[(low + end) >> 1];
+    const c = values[end - 1 - ((end - low) >> 2)];
+    const pivot = Math.max(Math.min(a, b), Math.min(Math.max(a, b), c));
+    const below = partition(values, low, end, pivot, false);
+    if (rank < below) end = below;
+    else if (below > low) low = below;
+    else {
+      low = partition(values, low, end, pivot, true);
+      if (rank < low) break;
     }
-    if (j < rank) low = i;
-    if (rank < i) high = j;
   }
   return values[rank];
 }

@@ -55,7 +55,7 @@ export class FeatureMap<Kernels extends ScoreKernels = ScoreKernels> {
     const { inputs, arena } = this;
     const part = x.length === rows * inputs ? x : x.subarray(first * inputs, (first + rows) * inputs);
     arena.f64.set(part, this.window / 8);
-    return arena.kernels.encode(this.window, rows, inputs, this.scaling) !== 0;
+    return arena.kernels.encode(this.window, rows, inputs, this.scaling, this.fast) !== 0;
   }
 
   /** Makes the features of up to GROUP_ROWS rows of the window. */

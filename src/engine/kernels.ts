@@ -2,7 +2,7 @@
 
 type Features = (layer: number, x: number, rows: number, phi: number, stride: number) => void;
 type Readout = (phi: number, rows: number, stride: number, w: number, outputs: number, out: number) => void;
-type Gram = (panel: number, steps: number, bands: number, sums: number, factor: number) => void;
+type Gram = (panel: number, steps: number, columns: number, sums: number, factor: number) => void;
 type Gradient = (phi: number, stride: number, residuals: number, outputs: number, sums: number) => void;
 type Constant = { readonly value: number };
 /** A pointer, then the strides of a row and of a column. */
@@ -11,7 +11,7 @@ type Strided = [at: number, row: number, column: number];
 export interface ScoreKernels {
   readonly SIGMOID_GAIN: Constant;
   heapBase(): number;
-  encode(x: number, rows: number, columns: number, scaling: number): number;
+  encode(x: number, rows: number, columns: number, scaling: number, fast: boolean): number;
   readonly featuresFast: Features;
   readonly featuresExact: Features;
   readonly readoutFast: Readout;

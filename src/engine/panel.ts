@@ -17,6 +17,7 @@ export const triangleLength = (columns: number): number => triangleRow(Math.ceil
 export class Panel {
   private readonly arena: TrainArena;
   private readonly fast: boolean;
+  private readonly columns: number;
   private readonly bands: number;
   private readonly depth: number;
   private readonly at: number;
@@ -27,6 +28,7 @@ export class Panel {
   constructor(arena: TrainArena, columns: number, fast: boolean) {
     this.arena = arena;
     this.fast = fast;
+    this.columns = columns;
     this.bands = Math.ceil(columns / 16);
     this.depth = arena.kernels.PANEL_STEPS.value;
     this.at = arena.allocate(arena.kernels.panelBytes(this.bands, fast));
@@ -60,7 +62,7 @@ export class Panel {
   flush(): void {
     if (this.steps === 0) return;
     const { gramFast, gramExact } = this.arena.kernels;
-    (this.fast ? gramFast : gramExact)(this.at, this.steps, this.bands, this.triangle, this.factor);
+    (this.fast ? gramFast : gramExact)(this.at, this.steps, this.columns, this.triangle, this.factor);
     this.steps = 0;
   }
 }

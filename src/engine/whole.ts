@@ -23,7 +23,7 @@ export function encodeMatrix(scaling: Scaling, { data, rows, cols }: Matrix): Ma
     for (let first = 0; first < rows; first += step) {
       const part = data.subarray(first * cols, (first + step) * cols);
       arena.f64.set(part, window / 8);
-      arena.kernels.encode(window, part.length / cols, cols, packed);
+      arena.kernels.encode(window, part.length / cols, cols, packed, false);
       result.data.set(arena.f64.subarray(window / 8, window / 8 + part.length), first * cols);
     }
     return result;

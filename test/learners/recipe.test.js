@@ -128,7 +128,14 @@ test('counting repeated rows changes no bit of the sums', async () => {
   ]);
   const options = { weights: x.map(() => [0.3, 1, 7][random.integer(3)]) };
   const crew = new Crew(1);
-  const run = { seed: 1, precision: 'fast', warn() {}, onRows: async () => {}, crew: () => crew };
+  const run = {
+    seed: 1,
+    precision: 'fast',
+    warn() {},
+    report() {},
+    onRows: async () => {},
+    crew: () => crew,
+  };
   const data = await surveyData(
     assignRoles(await openData({ x, y: x.map(() => random.integer(2)) }), options),
     options,

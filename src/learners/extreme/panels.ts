@@ -10,6 +10,11 @@ export type Dealt = readonly [rows: Rows, folds: Uint8Array, counts?: Uint32Arra
 
 type OpenBlock = { -readonly [Key in keyof GramBlock]: GramBlock[Key] };
 
+function copy(from: Float64Array, first: number, count: number, to: Float64Array, at: number): void {
+  if (count > 100) to.set(from.subarray(first, first + count), at);
+  else for (let k = 0; k < count; k++) to[at + k] = from[first + k];
+}
+
 /**
  * A panel's rows share a fold and a factor, which is a power of two and is applied after summing.
  *
@@ -38,25 +43,31 @@ export class PanelSorter {
     const width = rows.values.length / rows.count;
     const x = designRows(design, rows.values.subarray(first * width, end * width), end - first);
     const full: GramBlock[] = [];
-    for (let row = first, from = 0; row < end; row++, from += columns) {
+    for (let row = first; row < end; ) {
       const weight = rows.weights[row];
       const band =
         lowestBand === undefined
           ? 0
           : Math.max(lowestBand, weight === 1 ? 0 : Math.ceil(Math.log2(weight) / 2));
       const scale = Math.sqrt(band === 0 ? weight : weight / 4 ** band);
+      // Neighbours that go to the same panel are copied together.
+      let run = 1;
       for (let count = counts ? counts[row] : 1, exponent = 2 * band; count > 0; count >>>= 1, exponent++) {
         if ((count & 1) === 0) continue;
         const key = exponent * 256 + folds[row];
         const block = open.get(key) ?? this.start(key, folds[row], 2 ** exponent);
-        const into = block.x;
-        for (let k = 0, to = block.rows * columns; k < columns; k++) into[to + k] = x[from + k];
-        block.scales[block.rows] = scale;
-        extras.write(rows, row, scale, block.extras, block.rows * extras.columns);
-        if (++block.rows < BLOCK_ROWS) continue;
+        const most = counts ? 1 : Math.min(end - row, BLOCK_ROWS - block.rows);
+        while (run < most && folds[row + run] === folds[row] && rows.weights[row + run] === weight) run++;
+        copy(x, (row - first) * columns, run * columns, block.x, block.rows * columns);
+        for (let next = row; next < row + run; next++, block.rows++) {
+          block.scales[block.rows] = scale;
+          extras.write(rows, next, scale, block.extras, block.rows * extras.columns);
+        }
+        if (block.rows < BLOCK_ROWS) continue;
         open.delete(key);
         full.push(block);
       }
+      row += run;
     }
     return full;
   }

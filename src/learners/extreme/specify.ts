@@ -93,6 +93,7 @@ export async function specify(
     return { draw: () => toSpec(layer) };
   }
 
+  await run.report('drawing', 0);
   const random = createRandom(run.seed + 1);
   const chosen = permutation(data.sample.count, random).subarray(0, GROUND_ROWS);
   const values = pickRows(data.sample.values, data.inputs.length, chosen);

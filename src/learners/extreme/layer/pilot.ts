@@ -144,6 +144,7 @@ export async function runPilot(data: Dataset, whole: Site, run: Run): Promise<Gu
     } else if (trial.error < least && clearlyBetter(trial, baseline)) {
       [guidance, least] = [{ focus, lent: new Set(rows.groups) }, trial.error];
     }
+    await run.report('drawing', round, ROUNDS + 1);
     if (round < ROUNDS) focus = refocus(site.ground, { spec, readout: trial.readout, rows, targets }, focus);
   }
   return guidance;
