@@ -1,8 +1,6 @@
 // Tables that give each code one category: AHRQ's CCS files as published, or a user's own.
-import Papa from 'papaparse';
 import { type Data, openData } from '../../data/memory-table.js';
-import { type ByteSource, openTable, type ReadOptions } from '../../data/read/index.js';
-import { Reading } from '../../data/read/source.js';
+import { type ByteSource, Reading, type ReadOptions } from '../../data/read/source.js';
 import { readStart, readText } from '../../data/read/text.js';
 import type { Table } from '../../data/table.js';
 import { ElrError, quote } from '../../errors.js';
@@ -15,7 +13,8 @@ type Entry = readonly [code: string, category: string, place: string];
 const AHRQ_HEAD = /^"?'ICD-[^'\n]*CODE'"?[,;]"?'CCS CATEGORY'/im;
 
 /** AHRQ quotes codes singly and descriptions doubly, and gives a blank code the category 0. */
-function ahrqEntries(text: string, name: string): Entry[] {
+async function ahrqEntries(text: string, name: string): Promise<Entry[]> {
+  const { default: Papa } = await import('papaparse');
   const rows = Papa.parse<string[]>(text.slice(text.search(AHRQ_HEAD)), { skipEmptyLines: true }).data;
   const bare = (cell = ''): string => cell.replaceAll("'", '').trim();
   return rows.slice(1).map(([code, category]) => [bare(code), bare(category), name]);
@@ -65,7 +64,8 @@ export async function readGroupsFile(
   const text = (length: number): Promise<string> =>
     readStart(readText(source, new Reading(source.name, { encoding: 'latin1' })), length);
   if (AHRQ_HEAD.test(await text(1000)))
-    return toGroups(ahrqEntries(await text(Infinity), source.name), system);
+    return toGroups(await ahrqEntries(await text(Infinity), source.name), system);
+  const { openTable } = await import('../../data/read/index.js');
   return toGroups(await tableEntries(await openTable(source, options)), system);
 }
 
