@@ -24,10 +24,9 @@ async function train({ file, target, ignore }) {
   // Each row's risk comes from the fold that left it out. Fold 0 marks a row with no outcome.
   const [{ fold, probabilities }] = predictions;
   const tested = [...fold.keys()].filter((row) => fold[row] > 0);
-  const outcomes = (await readRows(model, table, { keep: [target] }))
-    .map((row) => model.classes.findIndex((label) => means(row[target], label)))
-    .filter((k) => k >= 0);
-  if (outcomes.length !== tested.length) throw new Error(`Spell each outcome in "${target}" in one way.`);
+  const rows = await readRows(model, table, { keep: [target] });
+  const outcomes = tested.map((row) => model.classes.findIndex((label) => means(rows[row][target], label)));
+  if (outcomes.includes(-1)) throw new Error(`Spell each outcome in "${target}" in one way.`);
   const classes = model.classes.map((label, k) => ({
     label,
     actual: outcomes.map((outcome) => Number(outcome === k)),

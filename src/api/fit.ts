@@ -134,6 +134,14 @@ export function fit(
   data: Data,
   options: FitOptions & { horizon: number | readonly number[] },
 ): Promise<SurvivalModel>;
+export function fit(
+  data: Data,
+  options: FitOptions & { task: 'regression'; target: string },
+): Promise<Regressor<number>>;
+export function fit(
+  data: Data & { y: ArrayLike<number> },
+  options: FitOptions & { task: 'regression' },
+): Promise<Regressor<number>>;
 export function fit(data: Data, options: FitOptions & { task: 'regression' }): Promise<Regressor>;
 export function fit(
   data: Data,

@@ -1,7 +1,7 @@
 // A table's rows as a fitted model's values, with what was doubtful in them counted rather than repeated.
 import { findColumn, valueReader } from '../data/columns.js';
 import type { FileTable } from '../data/read/grid-table.js';
-import { type Input, type NumberInput, UNSEEN } from '../data/schema.js';
+import { type Input, type NumberInput, rangeText, UNSEEN, valueText } from '../data/schema.js';
 import type { Batch, Table } from '../data/table.js';
 import { quote, type Warning } from '../errors.js';
 
@@ -18,13 +18,18 @@ const rangeOf = (input: Input): readonly [number, number] =>
   input.type === 'category' || input.range[0] === input.range[1] ? [-Infinity, Infinity] : input.range;
 
 /** `found` says in which rows, and `value` is the farthest. */
-function rangeWarning({ name, range: [low, high] }: NumberInput, found: string, value: number): Warning {
+function rangeWarning(input: NumberInput, found: string, value: number): Warning {
+  const { name, range, date } = input;
   const days = value - EXCEL_EPOCH;
-  const serial = value > high && days > low - 3650 && days < high + 3650 && Math.abs(low) > 365;
-  const hint = serial ? " If that is Excel's serial number for a date, format the column as dates." : '';
-  const message = `${quote(name)} is outside the training range of ${low} to ${high} in ${found}: ${value}.${hint}`;
+  const serial = date && value > range[1] && days > range[0] - 3650 && days < range[1] + 3650;
+  const shown = serial
+    ? `${value}. If that is Excel's serial number for a date, format the column as dates`
+    : valueText(input, value);
+  const message = `${quote(name)} is outside the training range of ${rangeText(input)} in ${found}: ${shown}.`;
   return { code: 'out-of-range', column: name, value, message };
 }
+
+const rows = (count: number): string => `${count} row${count === 1 ? '' : 's'}`;
 
 export interface TableValues {
   /** Where each input stands in the table. */
@@ -50,11 +55,18 @@ export function tableValues(inputs: readonly Input[], table: Table): TableValues
   }));
   const ranges = inputs.map(rangeOf);
   let total = 0;
+  // An empty line of a sheet is one doubt, and not one for every column.
+  const blank = { rows: 0, first: '' };
   return {
     columns,
     read(batch) {
       const values = read(batch);
       total += batch.rows;
+      for (let row = 0; row < batch.rows && inputs.length > 1; row++) {
+        let j = 0;
+        while (j < inputs.length && Number.isNaN(values[row * inputs.length + j])) j++;
+        if (j === inputs.length && blank.rows++ === 0) blank.first = batch.place(row);
+      }
       inputs.forEach((input, j) => {
         const tally = tallies[j];
         const categorical = input.type === 'category';
@@ -83,7 +95,6 @@ export function tableValues(inputs: readonly Input[], table: Table): TableValues
       tallies.flatMap(({ missing, unseen, outside, farthest, levels, first, value }, j) => {
         const input = inputs[j];
         const column = input.name;
-        const rows = (count: number): string => `${count} row${count === 1 ? '' : 's'}`;
         const found: Warning[] = [];
         if (unseen > 0) {
           const named = [...levels].map(quote).join(', ');
@@ -93,9 +104,13 @@ export function tableValues(inputs: readonly Input[], table: Table): TableValues
         // A few new rows fall a little outside by chance.
         if (input.type === 'number' && (farthest > 1 || 2 * outside > total))
           found.push(rangeWarning(input, `${rows(outside)}, farthest on ${first}`, value));
-        if (missing > 0 && input.missing === 0) {
+        if (missing > blank.rows && input.missing === 0) {
           const message = `${quote(column)} is blank in ${rows(missing)} and was filled; it never was in training.`;
           found.push({ code: 'missing', column, value: missing, message });
+        }
+        if (j === 0 && blank.rows > 0 && inputs.some((other) => other.missing === 0)) {
+          const message = `Every input is blank in ${rows(blank.rows)}, first on ${blank.first}, and was filled.`;
+          found.unshift({ code: 'missing', value: blank.rows, message });
         }
         return found;
       }),

@@ -102,12 +102,12 @@ export interface Classifier extends ModelBase {
   scoresBatch(x: RowBatch): Float64Array;
 }
 
-/** A model of one number or several. It never changes. */
-export interface Regressor extends ModelBase {
+/** A model of one number or several. It never changes. `fit` gives a `Regressor<number>` where it sees one target. */
+export interface Regressor<Prediction extends number | number[] = number | number[]> extends ModelBase {
   readonly kind: 'regressor';
   readonly targets: readonly string[];
   /** A number for one target, an array for several. */
-  predict(row: Row): number | number[];
+  predict(row: Row): Prediction;
   /** Rows × targets, in one flat array. */
   predictBatch(x: RowBatch): Float64Array;
 }

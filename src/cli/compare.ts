@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { toNumber } from '../data/values.js';
-import { type Comparison, compare } from '../validation/compare/compare.js';
+import { type Comparison, type HeldOut, runComparison } from '../validation/compare/compare.js';
 import type { CompareOptions, Contender } from '../validation/compare/options.js';
 import { contenders, loadLosses, showFits, withContestFlags } from './compare-flags.js';
 import {
@@ -35,6 +35,15 @@ function share(text: string): number {
   );
 }
 
+/** Weka prints one for every run, so it is what its users check first. */
+const confusionBlocks = ({ learners, classes }: Comparison): Block[] =>
+  learners.map(({ name, confusion }) => ({
+    table: [
+      [`${name}: actual \\ predicted`, ...classes.map(String)],
+      ...confusion.map((row, k) => [String(classes[k]), ...row.map(count)]),
+    ],
+  }));
+
 function blocksOf(result: Comparison): Block[] {
   const { target, rows, classes, positive, paper } = result;
   const rates =
@@ -44,6 +53,7 @@ function blocksOf(result: Comparison): Block[] {
   return [
     `Predicting ${target} from ${count(rows)} rows. ${splitText(result)}. ${rates}.`,
     ...comparisonBlocks(result),
+    ...(result.weka ? confusionBlocks(result) : []),
     ...(paper ? [{ heading: "The CML paper's loss" }, ...paperBlocks(paper, classes), PAPER_CAVEAT] : []),
   ];
 }
@@ -89,7 +99,8 @@ export function addCompare(program: Command): void {
       path,
       rest,
     );
-    const result = await compare(table, {
+    let heldOut: HeldOut | undefined;
+    const options = {
       ...flags,
       models: (models || model) && [...(models ?? []), ...(model ?? [])],
       losses,
@@ -98,12 +109,17 @@ export function addCompare(program: Command): void {
       stratify: flags.stratify === false ? false : undefined,
       onProgress: showFits,
       onWarning: showWarning,
+    };
+    const result = await runComparison(table, options, (predicted) => {
+      heldOut = predicted;
     });
     showDocument(format, result, {
       blocks: () => (result.kind === 'survival' ? survivalBlocks(result) : blocksOf(result)),
       records: () =>
         result.kind === 'survival' ? survivalRecords(result) : comparisonRecords(result, result.paper),
     });
-    await writeReport((hide) => comparisonReport(table, { ...flags, onProgress: undefined }, result, hide));
+    await writeReport((hide) =>
+      comparisonReport(table, { ...flags, onProgress: undefined }, result, heldOut, hide),
+    );
   });
 }

@@ -1,6 +1,6 @@
 // A model in words, for `train` and `inspect`.
 import type { Model } from '../api/types.js';
-import type { Input } from '../data/schema.js';
+import { type Input, isEmpty, rangeText, valueText } from '../data/schema.js';
 import { withLearnerDetails } from './learner-details.js';
 import { followUpLines, horizonLines, withSurvivalDetails } from './survival-text.js';
 import { brief, columns, count, fixed } from './terminal.js';
@@ -29,30 +29,36 @@ export function modelFacts(model: Model): object {
   return { kind, learner, ...outcome, ...summary, inputs };
 }
 
+const kindOf = (input: Input): string => (isEmpty(input) ? 'empty' : 'date' in input ? 'date' : input.type);
+
+const KINDS = {
+  number: 'numeric',
+  date: 'of dates',
+  category: 'categorical',
+  empty: 'always blank, with no effect',
+};
+
+export function valuesText(input: Input): string {
+  if (input.type === 'category')
+    return some(input.levels.map((level) => String(level).replace(/^(.{40}).+/su, '$1…')));
+  return input.empty ? '' : `${rangeText(input, brief)}, median ${valueText(input, input.fill, brief)}`;
+}
+
 export function inputTable(inputs: readonly Input[]): string {
-  const rows = inputs.map((input) => [
-    input.name,
-    input.type,
-    count(input.missing),
-    input.type === 'number'
-      ? `${brief(input.range[0])} to ${brief(input.range[1])}, median ${brief(input.fill)}`
-      : some(input.levels.map(String)),
-  ]);
+  const rows = inputs.map((input) => [input.name, kindOf(input), count(input.missing), valuesText(input)]);
   return columns([['column', 'kind', 'blanks', 'values'], ...rows]);
 }
 
 function inputLines(inputs: readonly Input[]): string[][] {
-  const kinds = (['number', 'category'] as const).flatMap((type) => {
-    const names = inputs.filter((input) => input.type === type).map(({ name }) => name);
-    return names.length > 0
-      ? `${names.length} ${type === 'number' ? 'numeric' : 'categorical'} (${some(names)})`
-      : [];
+  const kinds = Object.entries(KINDS).flatMap(([kind, words]) => {
+    const names = inputs.filter((input) => kindOf(input) === kind).map(({ name }) => name);
+    return names.length > 0 ? `${names.length} ${words} (${some(names)})` : [];
   });
   const fills = inputs
-    .filter(({ missing }) => missing > 0)
+    .filter((input) => input.missing > 0 && !isEmpty(input))
     .map(
       (input) =>
-        `${input.name}: ${count(input.missing)} → ${input.type === 'number' ? `median ${brief(input.fill)}` : "the levels' shares"}`,
+        `${input.name}: ${count(input.missing)} → ${input.type === 'number' ? `median ${valueText(input, input.fill, brief)}` : "the levels' shares"}`,
     );
   return [...kinds.map((kind, i) => [i === 0 ? 'Inputs' : '', kind]), ['Blanks', some(fills) || 'none']];
 }

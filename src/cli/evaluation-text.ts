@@ -125,7 +125,7 @@ function heading(result: Evaluation, score?: string): string {
   const left = leftOut.missingTarget + leftOut.zeroWeight;
   const counts = [
     `${count(rows)} rows`,
-    left > 0 && `${count(left)} more have no target or weight 0`,
+    left > 0 && `${count(left)} more had no target or weight 0`,
     leftOut.missingScore && `${count(leftOut.missingScore)} more have no score`,
   ];
   const meaning =

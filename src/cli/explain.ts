@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { rowsToPredict, tableValues } from '../api/table-values.js';
 import type { Model } from '../api/types.js';
 import { findColumn, selectRows } from '../data/columns.js';
+import { type Input, isEmpty, valueText } from '../data/schema.js';
 import type { Cell, Table } from '../data/table.js';
 import { ElrError } from '../errors.js';
 import { sigmoid } from '../learners/link.js';
@@ -47,23 +48,28 @@ async function readRow(
 function explanationText(
   { output, units, baseline, prediction, exact, byInput }: Explanation,
   place: string,
-  survival: boolean,
+  { kind, inputs }: Model,
 ): string {
   const odds = units === 'log-odds';
   const amount = odds ? fixed : brief;
-  const shown = (value: Cell): string =>
-    typeof value === 'number' ? brief(value) : String(value ?? '(blank)');
+  const byName = new Map(inputs.map((input) => [input.name, input]));
+  const shown = (name: string, value: Cell): string => {
+    const input = byName.get(name) as Input;
+    return typeof value === 'number' && !isEmpty(input)
+      ? valueText(input, value, brief)
+      : String((isEmpty(input) ? null : value) ?? '(blank)');
+  };
   const total = (value: number): string =>
     amount(value) + (odds ? ` (probability ${fixed(sigmoid(value))})` : '');
   const rows = byInput.map(({ name, value, typical, contribution, standardError }) => [
     name,
-    shown(value),
-    shown(typical),
+    shown(name, value),
+    shown(name, typical),
     (contribution > 0 ? '+' : '') + amount(contribution),
     ...(exact ? [] : [amount(standardError)]),
   ]);
   return [
-    `${odds ? `Log-odds of ${survival ? 'the event by ' : ''}${output}` : `Predicted ${output}`}, for ${place}`,
+    `${odds ? `Log-odds of ${kind === 'survival' ? 'the event by ' : ''}${output}` : `Predicted ${output}`}, for ${place}`,
     columns([
       ['Typical row', total(baseline)],
       ['This row', total(prediction)],
@@ -115,7 +121,7 @@ export function addExplain(program: Command): void {
       const { row, place } = await readRow(model, table, wanted);
       const result = explain(model, row, options);
       result.warnings.forEach(showWarning);
-      return showResult(result, json, () => explanationText(result, place, model.kind === 'survival'));
+      return showResult(result, json, () => explanationText(result, place, model));
     }
     const several = model.kind === 'regressor' && model.targets.length > 1;
     const result = await importance(model, table, {

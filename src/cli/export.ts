@@ -1,12 +1,9 @@
 import type { Command } from 'commander';
 import { coreOf } from '../api/model.js';
 import type { Model } from '../api/types.js';
-import { findColumn } from '../data/columns.js';
-import { describeTable } from '../data/describe.js';
-import type { Input } from '../data/schema.js';
 import type { Table } from '../data/table.js';
 import { version } from '../engine/generated/version.js';
-import { ElrError, quote } from '../errors.js';
+import { ElrError } from '../errors.js';
 import { loadModel, writeAtomically } from '../node/files.js';
 import type { Block } from '../report/blocks.js';
 import { calculatorHtml, exposure } from '../report/calculator/page.js';
@@ -14,7 +11,6 @@ import { evaluate } from '../validation/evaluate.js';
 import { readEvidence } from '../validation/evidence.js';
 import { checkOutput, openDataArgument, withReadFlags } from './data.js';
 import { showSteps } from './figures.js';
-import { list } from './flags.js';
 import { outcomeText, rowsText } from './report/cohort.js';
 import { trainingRowsNotice } from './report/evaluation.js';
 import { intervalNote, partsOf, performanceBlocks } from './report/figures.js';
@@ -29,15 +25,11 @@ interface Flags {
   readonly test?: string;
   readonly group?: string;
   readonly weights?: string;
-  readonly dates?: string[];
   readonly includeTrainingRows?: boolean;
   readonly json?: boolean;
 }
 
 const RESAMPLES = 200;
-/** Days since 1970 for 1980 and 2100: a date's range lies between them, where a count of days does not. */
-const RECENT_DAYS = [3652, 47_482];
-const DATE_NAME = /(?:^|[^a-zA-Z])(?:date|DATE)|Date/;
 
 const NOT_A_DEVICE =
   'For research and teaching. This is not a medical device, and it does not replace clinical judgement.';
@@ -45,25 +37,6 @@ const NOT_VALIDATED = 'This page shows no validation: it does not say how the mo
 const EXAMPLE = `
 Example:
   elr export risk.elr --out risk.html --title "Five-year risk" --test held-out.csv`;
-
-/** A model keeps a date as a number. The user, the test data or else the name says which inputs were dates. */
-async function dateInputs({ inputs }: Model, named: readonly string[], test?: Table): Promise<boolean[]> {
-  const names = inputs.map(({ name }) => name);
-  const chosen = named.map((name) => findColumn({ names }, name, 'in --dates'));
-  const category = chosen.find((j) => inputs[j].type === 'category');
-  if (category !== undefined)
-    throw new ElrError(
-      'BAD_OPTION',
-      `${quote(names[category])} is a category in this model, so it cannot be in --dates.`,
-    );
-  const described = test && (await describeTable(test, {})).columns;
-  const isDate = (input: Input): boolean => {
-    if (input.type === 'category') return false;
-    if (test && described) return described[findColumn(test, input.name, 'an input')].type === 'date';
-    return DATE_NAME.test(input.name) && input.range[1] > RECENT_DAYS[0] && input.range[1] < RECENT_DAYS[1];
-  };
-  return inputs.map((input, j) => chosen.includes(j) || isDate(input));
-}
 
 async function testBlocks(model: Model, table: Table, { group, weights, timeUnit }: Flags): Promise<Block[]> {
   const options = { group, weights };
@@ -89,7 +62,6 @@ export function addExport(program: Command): void {
     .option('--title <text>', "the page's title (default: what the model predicts)")
     .option('--about <text>', 'a sentence or two under it: for which patients, and in what units')
     .option('--time-unit <word>', 'for survival: what the horizons are counted in, such as months')
-    .option('--dates <columns>', 'inputs that are dates (default: by the test data, or by their names)', list)
     .option('--include-training-rows', "export a model even though patients' rows can be read out of it")
     .option('--json', 'print the summary as JSON')
     .optionsGroup('Showing how it performed:')
@@ -98,7 +70,7 @@ export function addExport(program: Command): void {
     .option('--weights <column>', 'row weights')
     .addHelpText('after', EXAMPLE);
   withReadFlags(command).action(async (path: string, flags: Flags) => {
-    const { out, test, title, about, timeUnit, dates = [], includeTrainingRows, json } = flags;
+    const { out, test, title, about, timeUnit, includeTrainingRows, json } = flags;
     const idle = test === undefined && (['group', 'weights'] as const).find((name) => name in flags);
     if (idle) command.error(`error: --${idle} needs --test`);
     checkOutput(out, test === undefined ? [path] : [path, test]);
@@ -126,12 +98,7 @@ export function addExport(program: Command): void {
       summary: [about, NOT_A_DEVICE].filter(Boolean).join(' '),
       footer: `Made with extreme-logistic ${version}. This page works offline: nothing that you enter leaves this device.`,
     };
-    const html = await calculatorHtml(
-      model,
-      page,
-      { dates: await dateInputs(model, dates, table), timeUnit },
-      blocks,
-    );
+    const html = await calculatorHtml(model, page, timeUnit, blocks);
     await writeAtomically(out, [html]);
     const bytes = Buffer.byteLength(html);
     showResult({ out, bytes, holdsRows: exposed !== undefined }, json, () =>

@@ -4,13 +4,12 @@ import { load } from '../api/learners.js';
 import { isStep, partsOf } from '../api/sums/files.js';
 import { type ColumnDescription, describeTable } from '../data/describe.js';
 import type { ByteSource } from '../data/read/index.js';
-import { DAY_MS, isoDate } from '../data/values.js';
 import { readSaved } from '../node/files.js';
 import { openDataArgument, replayable, withReadFlags } from './data.js';
-import { inputTable, modelFacts, modelLines } from './describe.js';
+import { inputTable, modelFacts, modelLines, valuesText } from './describe.js';
 import { list } from './flags.js';
 import { stepFacts, stepLines } from './sums-text.js';
-import { brief, columns, count, showResult, showWarning } from './terminal.js';
+import { columns, count, showResult, showWarning } from './terminal.js';
 
 interface Flags {
   readonly json?: boolean;
@@ -18,23 +17,16 @@ interface Flags {
   readonly caseSensitive?: boolean;
 }
 
-const LISTED = 6;
-
 async function isModelFile(source: ByteSource): Promise<boolean> {
   if (source.name.endsWith('.elr')) return true;
   for await (const start of source.open()) return isContainer(start);
   return false;
 }
 
-function valuesText(column: ColumnDescription): string {
-  if ('range' in column) {
-    const show = column.type === 'date' ? (days: number) => isoDate(days * DAY_MS) : brief;
-    return `${show(column.range[0])} to ${show(column.range[1])}, median ${show(column.fill)}`;
-  }
-  const all = 'levels' in column ? column.levels : column.examples;
-  const shown = all.slice(0, LISTED).map((value) => String(value).replace(/^(.{40}).+/su, '$1…'));
-  if ('levels' in column)
-    return shown.join(', ') + (all.length > LISTED ? ` and ${all.length - LISTED} more` : '');
+function columnText(column: ColumnDescription): string {
+  if ('range' in column) return valuesText({ ...column, type: 'number' });
+  if ('levels' in column) return valuesText(column);
+  const shown = column.examples.map((value) => String(value).replace(/^(.{40}).+/su, '$1…'));
   return shown.length > 0 ? `${shown.join(', ')}, …` : '';
 }
 
@@ -43,7 +35,7 @@ function tableText(rows: number, described: readonly ColumnDescription[]): strin
     column.name,
     column.type + (column.problem ? ' (!)' : column.type === 'id' ? ' (left out)' : ''),
     count(column.missing),
-    valuesText(column),
+    columnText(column),
   ]);
   const problems = described.flatMap(({ problem }) => (problem ? `(!) ${problem}` : []));
   return [

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { simulateCmlCohort } from '../clinical/cml/simulate.js';
-import { type CmlStudy, type StudyOptions, studyCml } from '../clinical/cml/study.js';
+import { type CmlStudy, readStudyRows, type StudyOptions, studyCml } from '../clinical/cml/study.js';
 import { openData } from '../data/memory-table.js';
 import type { Cell, Table } from '../data/table.js';
 import { writeAtomically } from '../node/files.js';
@@ -24,8 +24,7 @@ import {
   withFormatFlags,
 } from './document.js';
 import { number } from './flags.js';
-import { cmlCohort } from './report/cml-cohort.js';
-import { cohortBlocks, rowsText, TOO_FEW } from './report/cohort.js';
+import { cohortBlocks, cohortOf, rowsText, TOO_FEW } from './report/cohort.js';
 import { comparisonSection, isSmallCohort } from './report/comparison.js';
 import type { Report } from './report/write.js';
 import { planReport, withReportFlags } from './report/write.js';
@@ -90,7 +89,13 @@ async function reportOf(
 ): Promise<Report> {
   const { simulated, holdout, crossValidation, published, warnings } = study;
   const source = clinic ?? (await openData(simulateCmlCohort(flags.seed ?? 1))).table;
-  const cohort = await cmlCohort(source, flags, study);
+  const { rows } = await readStudyRows(source, flags, () => {});
+  const named = rows.map(({ basophils, spleen, risk }) => ({
+    'basophils, %': basophils,
+    'spleen, cm': spleen,
+    risk,
+  }));
+  const cohort = await cohortOf((await openData(named)).table, { target: 'risk' });
   const withheld = hide && isSmallCohort(cohort);
   const sections = (withheld ? [] : [holdout, crossValidation]).map(async (part) => [
     { heading: splitText(part) + markOf(study) },

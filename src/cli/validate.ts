@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { FitOptions } from '../api/fit.js';
+import { rowsToPredict } from '../api/table-values.js';
 import { findColumn } from '../data/columns.js';
 import type { Table } from '../data/table.js';
 import { writeAtomically } from '../node/files.js';
@@ -52,7 +53,7 @@ function validationText(result: Validation, { group, orderBy, stratify }: Flags)
     repeats > 1 && `repeated ${repeats} times`,
     result.kind === 'classifier' && result.positive !== undefined && `positive class ${result.positive}`,
   ];
-  const heading = `${facts.filter(Boolean).join(', ')}${left > 0 ? `; ${count(left)} more have no target or weight 0` : ''}`;
+  const heading = `${facts.filter(Boolean).join(', ')}${left > 0 ? `; ${count(left)} more had no target or weight 0` : ''}`;
   const parts =
     result.kind === 'survival'
       ? result.byHorizon.map((part) => ({ ...part, target: `horizon ${part.horizon}` }))
@@ -86,7 +87,7 @@ async function* predictionLines(result: Validation, table: Table, keep: number[]
           : predicted.probabilities;
     const width = values.length / predicted.fold.length;
     let row = 0;
-    for await (const batch of table.batches()) {
+    for await (const batch of rowsToPredict(table)) {
       const cells = copied.map((column) => batch.cells(column));
       let text = '';
       for (let at = 0; at < batch.rows; at++, row++) {

@@ -3,7 +3,8 @@ import { ElrError, quote, type Warning } from '../errors.js';
 import { checkSpan, describeCell } from './columns.js';
 import { LevelCounter } from './level-counter.js';
 import { presentValues, quantiles } from './quantiles.js';
-import type { Input } from './schema.js';
+import { writtenDate } from './read/dates.js';
+import type { Input, NumberInput } from './schema.js';
 import type { Batch, Declared } from './table.js';
 import { FEW_VALUES, strayError, TextMix } from './text-mix.js';
 
@@ -13,6 +14,9 @@ const COUNTED_LEVELS = 20_000;
 
 /** Dividing by a smaller spread could overflow. */
 const LEAST_SPAN = 1e-302;
+
+/** Days. Most measurements stay nearer 0 than this, and so need no look at how they are written. */
+const NEAR_1970 = 365;
 
 /** What scaling needs to know of an input, beyond what the model keeps. */
 export interface ColumnFacts {
@@ -46,6 +50,7 @@ export class ColumnSurvey {
   private readonly distinct: number[] = [];
   /** Whether each number so far is one more than the last. */
   private counting = true;
+  private date?: boolean;
   private recode: readonly number[] = [];
 
   constructor(
@@ -75,6 +80,12 @@ export class ColumnSurvey {
       const missing = this.missing;
       const bad = batch.numbers(this.column, out, offset, stride);
       this.countNumbers(out, offset, stride, batch.rows);
+      if (this.date === undefined && Math.max(this.high, -this.low) > NEAR_1970) {
+        const first = batch
+          .cells(this.column)
+          .find((_, row) => Math.abs(out[offset + row * stride]) > NEAR_1970);
+        this.date = typeof first === 'string' && writtenDate(first) !== undefined;
+      }
       if (this.declared === 'number' || !batch.hasLeadingZeros?.(this.column)) {
         if (bad < 0 || this.hasStrays(batch, bad, out, offset, stride)) return true;
       }
@@ -164,7 +175,11 @@ export class ColumnSurvey {
       const values = presentValues(...sample);
       const fill = values.length > 0 ? quantiles(values, [0.5])[0] : range[0];
       const facts = { twoValued: this.distinct.length === 2, values, shares: [] };
-      return { input: { name, type: 'number', range, fill, missing }, facts };
+      const input: NumberInput = { name, type: 'number', range, fill, missing };
+      return {
+        input: present === 0 ? { ...input, empty: true } : this.date ? { ...input, date: true } : input,
+        facts,
+      };
     }
 
     this.mix?.refuseMeasurements();

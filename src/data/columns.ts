@@ -1,7 +1,7 @@
 // Finding a table's columns and reading them as a model's values.
 import { ElrError, quote } from '../errors.js';
 import { suggestion } from '../options.js';
-import type { Input } from './schema.js';
+import { type Input, isEmpty } from './schema.js';
 import type { Batch, Table } from './table.js';
 import { levelFinder } from './values.js';
 
@@ -31,10 +31,11 @@ export function readNumbers(
   out: Float64Array,
   offset = 0,
   stride = 1,
+  wanted = 'a finite number',
 ): void {
   const bad = batch.numbers(column, out, offset, stride);
   if (bad < 0) return;
-  const found = `${describeCell(batch, column, name, bad)}, not a finite number`;
+  const found = `${describeCell(batch, column, name, bad)}, not ${wanted}`;
   throw new ElrError('BAD_VALUE', `${found}. Correct the cell, or read it as missing (--missing).`);
 }
 
@@ -62,13 +63,16 @@ export function valueReader(
     if (ready) return ready;
     const values = new Float64Array(batch.rows * inputs.length);
     finders.forEach((find, j) => {
-      if (!find) {
-        readNumbers(batch, columns[j], inputs[j].name, values, j, inputs.length);
-        return;
-      }
-      const cells = batch.cells(columns[j]);
-      for (let row = 0; row < batch.rows; row++) {
-        values[row * inputs.length + j] = cells[row] === null ? NaN : find(cells[row]);
+      const input = inputs[j];
+      if (find) {
+        const cells = batch.cells(columns[j]);
+        for (let row = 0; row < batch.rows; row++) {
+          values[row * inputs.length + j] = cells[row] === null ? NaN : find(cells[row]);
+        }
+      } else if (isEmpty(input)) for (let at = j; at < values.length; at += inputs.length) values[at] = NaN;
+      else {
+        const wanted = 'date' in input ? 'a date written like the others' : undefined;
+        readNumbers(batch, columns[j], input.name, values, j, inputs.length, wanted);
       }
     });
     return values;

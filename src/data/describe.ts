@@ -4,7 +4,6 @@ import { ColumnSurvey } from './column-survey.js';
 import { findColumn } from './columns.js';
 import { type DatasetOptions, sampleCapacity } from './dataset.js';
 import { createRandom } from './random.js';
-import { writtenDate } from './read/dates.js';
 import { Reservoir, type Rows } from './rows.js';
 import type { CategoryInput, NumberInput } from './schema.js';
 import type { Batch, Cell, Table } from './table.js';
@@ -82,8 +81,9 @@ class ColumnWatch {
       const type = this.givenUp ? 'unclear' : input ? 'empty' : 'id';
       return { name: survey.name, type, missing, examples, problem };
     }
-    const dated = examples.some((cell) => typeof cell === 'string' && writtenDate(cell));
-    return input.type === 'number' && dated ? { ...input, type: 'date', problem } : { ...input, problem };
+    return input.type === 'number' && input.date
+      ? { ...input, type: 'date', problem }
+      : { ...input, problem };
   }
 }
 

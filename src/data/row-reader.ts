@@ -1,7 +1,7 @@
 // One row that a program hands to a model, as values.
 import { ElrError, quote, type Warning } from '../errors.js';
 import { isList } from '../linalg/matrix.js';
-import { type Input, UNSEEN } from './schema.js';
+import { type Input, isEmpty, rangeText, UNSEEN, valueText } from './schema.js';
 import { dateText, isMissing, levelFinder, toNumber } from './values.js';
 
 /** An object keyed by input names, or an array in the order of `model.inputs`. */
@@ -37,9 +37,10 @@ export function createRowReader(inputs: readonly Input[]): RowReader {
       if (label !== undefined) value = find(label);
     }
     if (value !== undefined) return value;
+    if (isEmpty(inputs[j])) return NaN;
     throw badRow(
       'BAD_VALUE',
-      `has ${quote(cell)} for ${quote(names[j])}, which takes a ${inputs[j].type}`,
+      `has ${quote(cell)} for ${quote(names[j])}, which takes a ${'date' in inputs[j] ? 'date, such as 2024-12-31' : inputs[j].type}`,
       index,
     );
   }
@@ -63,12 +64,13 @@ export function createRowReader(inputs: readonly Input[]): RowReader {
 /** What is doubtful about one value, if anything. `cell` is how it was written. */
 export function valueWarning(input: Input, value: number, cell: unknown): Warning | undefined {
   const column = input.name;
+  if (isEmpty(input)) return undefined;
   if (Number.isNaN(value)) return { code: 'missing', column, message: `${quote(column)} is missing.` };
   if (input.type === 'category') {
     const message = `${quote(column)} is ${quote(cell)}, which was not seen in training.`;
     return value === UNSEEN ? { code: 'unseen-level', column, value: String(cell), message } : undefined;
   }
   const [low, high] = input.range;
-  const message = `${quote(column)} is ${value}, outside the training range of ${low} to ${high}.`;
+  const message = `${quote(column)} is ${valueText(input, value)}, outside the training range of ${rangeText(input)}.`;
   return value < low || value > high ? { code: 'out-of-range', column, value, message } : undefined;
 }

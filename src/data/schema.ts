@@ -2,7 +2,7 @@
 //
 // Between the readers and the learners a row is its "values": one double for each input, holding the number
 // itself or the index of its level, NaN if it is missing, and UNSEEN for a level that training did not have.
-import type { Label } from './values.js';
+import { DAY_MS, isoDate, type Label } from './values.js';
 
 export const UNSEEN = -1;
 
@@ -15,6 +15,10 @@ export interface NumberInput {
   readonly fill: number;
   /** Training rows in which it was missing. */
   readonly missing: number;
+  /** Present if training had dates here. Its numbers are then days since 1970. */
+  readonly date?: true;
+  /** Present if it was blank in every training row. It has no effect, and may be given anything. */
+  readonly empty?: true;
 }
 
 export interface CategoryInput {
@@ -29,6 +33,20 @@ export interface CategoryInput {
 
 /** One input of a model. */
 export type Input = NumberInput | CategoryInput;
+
+/** About the year 10,000. */
+const LAST_DAY = 2.9e6;
+
+export const isEmpty = (input: Input): boolean => input.type === 'number' && input.empty === true;
+
+/** One of an input's numbers as people write it: a date as its day, and any other through `plain`. */
+export const valueText = (input: Input, value: number, plain: (value: number) => string = String): string =>
+  input.type === 'number' && input.date && Math.abs(value) < LAST_DAY
+    ? isoDate(Math.floor(value) * DAY_MS)
+    : plain(value);
+
+export const rangeText = (input: NumberInput, plain?: (value: number) => string): string =>
+  input.range.map((end) => valueText(input, end, plain)).join(' to ');
 
 export interface ClassOutcome {
   readonly kind: 'classifier';

@@ -4,14 +4,12 @@ import { findColumn } from '../data/columns.js';
 import { openData } from '../data/memory-table.js';
 import { targetReader } from '../data/outcome-survey.js';
 import { quantiles } from '../data/quantiles.js';
-import { writtenDate } from '../data/read/dates.js';
 import { assignRoles, type RoleOptions, usableBatches } from '../data/roles.js';
-import { type Input, type Outcome, outcomeColumns } from '../data/schema.js';
+import { type Input, type Outcome, outcomeColumns, valueText } from '../data/schema.js';
 import type { Table } from '../data/table.js';
 import { sum } from '../linalg/matrix.js';
 import type { Block } from './blocks.js';
-import { numberText } from './calculator/fields.js';
-import { count } from './format.js';
+import { count, short } from './format.js';
 import { kindsOf } from './performance.js';
 import { isSmall, poolSmall, SMALLEST_COUNT } from './small-counts.js';
 
@@ -32,7 +30,6 @@ class Tally {
   /** Rows of each kind, by level, with NaN for a blank. A number's values stop being added after three. */
   readonly counts = new Map<number, number[]>();
   readonly samples: number[][];
-  date = false;
 
   constructor(
     readonly input: Input,
@@ -72,10 +69,6 @@ async function readTallies({ table, inputs, outcome, rows, roles: given = {} }: 
   for await (const { batch, positions } of usableBatches(roles)) {
     const [values, kinds] = [reader.read(batch), kindsOf(outcome, readTargets(batch))];
     const scores = score === undefined ? undefined : batch.cells(findColumn(table, score, 'the score'));
-    for (const [j, tally] of tallies.entries()) {
-      const cell = batch.cells(reader.columns[j]).find((value) => value !== null);
-      tally.date ||= typeof cell === 'string' && writtenDate(cell) !== undefined;
-    }
     kinds.forEach((kind, row) => {
       if (scores?.[row] === null) return;
       totals[kind]++;
@@ -128,7 +121,7 @@ function levelRows({ input, counts }: Tally, { columns, hide, inColumns, cells }
 }
 
 function numberRows(
-  { input, counts, samples, date }: Tally,
+  { input, counts, samples }: Tally,
   layout: Layout,
   totals: readonly number[],
 ): string[][] {
@@ -137,7 +130,7 @@ function numberRows(
     const values = new Float64Array(kinds.flatMap((kind) => samples[kind]));
     if (values.length < SMALLEST_COUNT) return 'too few';
     const [low, median, high] = Array.from(quantiles(values, [0.25, 0.5, 0.75]), (value) =>
-      numberText(value, date),
+      valueText(input, value, short),
     );
     return `${median} (${low} to ${high})`;
   });

@@ -12,6 +12,16 @@ export function riskText(risk: number): string {
   return risk > 0.999 ? '>99.9%' : `${(100 * risk).toFixed(1)}%`;
 }
 
-/** A model knows the name of its time column, but not the unit. */
-export const horizonText = ({ time }: { time: string }, horizon: unknown, unit?: string): string =>
-  unit ? `${horizon} ${unit}` : `${time} ${horizon}`;
+const TIME_UNIT = /(?<![a-z])(?:hour|day|week|month|year)s(?![a-z])/gi;
+
+/** One horizon or several. A model does not know its unit of time, but the name of its column may say. */
+export function horizonText({ time }: { time: string }, horizons: unknown, given?: string): string {
+  const times = [horizons]
+    .flat()
+    .join(', ')
+    .replace(/, (?!.*,)/, ' and ');
+  const named = time.match(TIME_UNIT);
+  const unit =
+    given ?? (named?.length === 1 ? named[0].toLowerCase().replace(times === '1' ? /s$/ : '', '') : '');
+  return unit ? `${times} ${unit}` : `${time} ${times}`;
+}

@@ -15,9 +15,9 @@ const each = <T>(items: readonly T[], html: (item: T, at: number) => string): st
 const scrolling = (name: string, table: string): string =>
   `<div class="scroll" role="group" tabindex="0" aria-label="Table: ${escaped(name)}">${table}</div>`;
 
-/** A cell may break before its bracket, and nowhere else. */
+/** A cell may break before its bracket and between two dates, and nowhere else. */
 const cellHtml = (cell: string): string =>
-  `<td><span>${escaped(cell).replace(' (', '</span> <span>(')}</span></td>`;
+  `<td><span>${escaped(cell).replace(/ (?=\()|(?<=-\d\d to) /g, '</span> <span>')}</span></td>`;
 
 function tableHtml([head, ...body]: Pairs): string {
   const heads = each(head, (cell) => (cell ? `<th scope="col">${escaped(cell)}</th>` : '<td></td>'));

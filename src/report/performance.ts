@@ -2,6 +2,7 @@
 import { censoringWeights } from '../censoring/weights.js';
 import type { ClassOutcome, Outcome, SurvivalOutcome } from '../data/schema.js';
 import { columnOf } from '../linalg/matrix.js';
+import type { HeldOut } from '../validation/compare/compare.js';
 import type { Evidence } from '../validation/evidence.js';
 import { classFigures, type Forecast, type Truth, valueCount } from '../validation/figures.js';
 import { bandsOf, CENSORED, EVENT, NO_EVENT, type Scored } from './bands.js';
@@ -14,6 +15,7 @@ import {
   kaplanMeierChart,
   rocChart,
 } from './curves.js';
+import { horizonText } from './format.js';
 import { isSmall, SMALLEST_COUNT } from './small-counts.js';
 
 const MOST_CURVES = 6;
@@ -166,6 +168,34 @@ function horizonCharts(drawn: Drawn, outcome: SurvivalOutcome, k: number, hide: 
     ...riskCharts(curves, drawn, hide),
     ...(last ? [kaplanMeierChart(curves[0], outcome.time, hide)] : []),
   ];
+}
+
+/** The learners' ROC curves together: a chart for each horizon, or for each class against the rest. They hide nothing. */
+export function rivalCharts({ truth: { outcome, targets, weights }, learners }: HeldOut): Chart[] {
+  const chart = (k: number, title: string, rest: Omit<Scored, 'scores'>): Chart[] => {
+    if (!hasBoth(rest)) return [];
+    const curves = learners.slice(0, MOST_CURVES).map(({ name, values }) => {
+      const scored = { ...rest, scores: columnOf(values, k, valueCount(outcome)) };
+      return { ...scored, name, bands: bandsOf(scored, false) };
+    });
+    return [{ ...rocChart(curves), title }];
+  };
+  if (outcome.kind === 'regressor') return [];
+  if (outcome.kind === 'survival') {
+    const [time, event] = [0, 1].map((column) => columnOf(targets, column, 2));
+    return outcome.horizons.flatMap((horizon, k) =>
+      chart(k, `ROC curves, by ${horizonText(outcome, horizon)}`, {
+        kinds: kindsOf(outcome, targets, horizon),
+        weights: censoringWeights(time, event, horizon, { weights, truncate: Infinity }).weights,
+      }),
+    );
+  }
+  const { classes, positive } = outcome;
+  const against = (k: number) => ({ kinds: targets.map((label) => Number(label === k)), weights });
+  if (classes.length === 2) return chart(positive, 'ROC curves', against(positive));
+  return classes
+    .slice(0, MOST_CURVES)
+    .flatMap((label, k) => chart(k, `ROC curves: ${label} against the rest`, against(k)));
 }
 
 /** With `hide`, the evidence must not be too few. */

@@ -1,5 +1,6 @@
 // A table's labelled rows, read once, and sub-tables of them. Rows are numbered among the usable ones.
 import { checkTwoClasses, type FitOptions } from '../api/fit.js';
+import { rowsToPredict } from '../api/table-values.js';
 import { describeCell, findColumn, readNumbers, selectRows } from '../data/columns.js';
 import { surveyData } from '../data/dataset.js';
 import { type Data, openData, withColumn } from '../data/memory-table.js';
@@ -92,6 +93,32 @@ export async function readCohort(data: Data, options: CohortOptions, run: Run): 
     groups: roles.group === undefined ? undefined : joined(3),
     order: ordering && joined(4),
   };
+}
+
+async function* placesOf(batches: AsyncIterable<Batch>): AsyncGenerator<string> {
+  for await (const batch of batches) for (let row = 0; row < batch.rows; row++) yield batch.place(row);
+}
+
+export type Placing = Pick<Cohort, 'positions' | 'tableRows'>;
+
+/** Where the rows stand among those that `predict` and `readRows` give, which include a file's rows of empty cells. */
+export async function placeAsPredicted({ table, positions, tableRows }: Cohort): Promise<Placing> {
+  if (!('everyRow' in table)) return { positions, tableRows };
+  let total = 0;
+  for await (const { rows } of rowsToPredict(table)) total += rows;
+  if (total === tableRows) return { positions, tableRows };
+  const filled = placesOf(table.batches());
+  const places: number[] = [];
+  let [at, next] = [0, await filled.next()];
+  for await (const place of placesOf(rowsToPredict(table))) {
+    if (place === next.value) {
+      places.push(at);
+      next = await filled.next();
+    }
+    at++;
+  }
+  if (places.length !== tableRows) throw new ElrError('BAD_DATA', 'The data changed while it was read.');
+  return { positions: positions.map((position) => places[position]), tableRows: total };
 }
 
 /** The table of some of a cohort's rows, given in ascending order. Messages still name the original lines. */

@@ -7,7 +7,7 @@ import type { Label } from '../data/values.js';
 import { ElrError, type Warning } from '../errors.js';
 import type { Run } from '../learners/contract.js';
 import { checkOptions, OBJECT, suggestion } from '../options.js';
-import { type Cohort, readCohort } from './cohort.js';
+import { type Cohort, type Placing, placeAsPredicted, readCohort } from './cohort.js';
 import {
   across,
   type ClassFigures,
@@ -19,7 +19,13 @@ import {
   targetFigures,
   valueCount,
 } from './figures.js';
-import { type HorizonFigures, horizonFigures } from './horizon-figures.js';
+import {
+  type HorizonFigures,
+  horizonFigures,
+  MARGINAL_JUDGING,
+  shortSplits,
+  shortSplitsWarning,
+} from './horizon-figures.js';
 import { checkSplitOptions, type Plan, planFolds, SPLIT_RULES, type SplitOptions } from './splits.js';
 import { fitSubset, predictSubset, trainingPrevalence, truthOf } from './subset.js';
 
@@ -179,7 +185,7 @@ function summarise<Figures extends object>(
 }
 
 /** A repeat's predictions, each at its row's place in the table. */
-function inRowOrder({ outcome, positions, tableRows }: Cohort, folds: readonly Tested[]) {
+function inRowOrder({ outcome }: Cohort, { positions, tableRows }: Placing, folds: readonly Tested[]) {
   const width = valueCount(outcome);
   const fold = new Int32Array(tableRows);
   const values = new Float64Array(tableRows * width).fill(NaN);
@@ -194,9 +200,10 @@ function inRowOrder({ outcome, positions, tableRows }: Cohort, folds: readonly T
   return { fold, values, decisions };
 }
 
-function report(cohort: Cohort, repeats: readonly Tested[][], common: Common): Validation {
+async function report(cohort: Cohort, repeats: readonly Tested[][], common: Common): Promise<Validation> {
   const { outcome } = cohort;
-  const placed = repeats.map((folds) => inRowOrder(cohort, folds));
+  const placing = await placeAsPredicted(cohort);
+  const placed = repeats.map((folds) => inRowOrder(cohort, placing, folds));
   if (outcome.kind === 'regressor') {
     const byTarget = outcome.targets.map((target, k) => ({
       target,
@@ -249,11 +256,17 @@ export async function crossValidate(data: Data, given: CrossValidateOptions = {}
   return withRun({ ...options, onProgress }, false, async (run, warnings) => {
     const cohort = await readCohort(data, { ...options, orderBy: split.orderBy }, run);
     const plan = planFolds(cohort, split, run.seed, run.warn);
+    if (options.censoring === 'conditional') run.warn(MARGINAL_JUDGING);
     const tested = await testFolds(cohort, plan, options, given, (warning) => {
       if (!warnings.some(({ code, column }) => code === warning.code && column === warning.column))
         run.warn(warning);
     });
     const { folds, repeats } = plan;
+    const short = shortSplits(
+      cohort.outcome,
+      tested.map(({ rows }) => truthOf(cohort, rows)),
+    );
+    if (short) run.warn(shortSplitsWarning(short));
     const byRepeat = Array.from({ length: repeats }, (_, at) => tested.slice(at * folds, (at + 1) * folds));
     return report(cohort, byRepeat, { rows: cohort.rows, leftOut: cohort.leftOut, folds, repeats, warnings });
   });

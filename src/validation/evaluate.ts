@@ -31,7 +31,7 @@ import {
   type TargetFigures,
   targetFigures,
 } from './figures.js';
-import { type HorizonFigures, horizonFigures, horizonRanking } from './horizon-figures.js';
+import { type HorizonFigures, horizonFigures, horizonRanking, MARGINAL_JUDGING } from './horizon-figures.js';
 import { pacer } from './pace.js';
 import { rankingFigures, type ScoreKind } from './score-column.js';
 import type { Subgroup } from './subgroups.js';
@@ -222,6 +222,7 @@ export async function evaluate(
   const { whole, scoreKind, leftOut } = evidence;
   const { outcome, weights } = whole.truth;
   warnIfReversed(whole, scoreKind, warn);
+  if (!alone && model.summary.censoring === 'conditional') warn(MARGINAL_JUDGING);
   const { resampling, bootstrap } = planResampling(evidence, options, warn);
 
   const figures = await judge(whole, scoreKind, resampling);

@@ -1,7 +1,8 @@
 // The figures of risks at one horizon, under censoring.
 
 import { prepareSurvival, type SurvivalFigures } from '../censoring/metrics.js';
-import type { SurvivalOutcome } from '../data/schema.js';
+import type { Outcome, SurvivalOutcome } from '../data/schema.js';
+import type { Warning } from '../errors.js';
 import { columnOf } from '../linalg/matrix.js';
 import { sortIntoRuns } from '../metrics/follow-up.js';
 import type { Prepared } from '../metrics/weights.js';
@@ -41,3 +42,25 @@ export function horizonRanking(
     return { concordance, unoConcordance, auc };
   };
 }
+
+/** For models that were trained with conditional censoring. */
+export const MARGINAL_JUDGING: Warning = {
+  code: 'marginal-judging',
+  message:
+    'The figures weigh censoring marginally. If it depends on the inputs, they favour models that assume it does not.',
+};
+
+/** Says how many splits test no row that reaches the last horizon, if any does not. */
+export function shortSplits(outcome: Outcome, tested: readonly Pick<Truth, 'targets'>[]): string | undefined {
+  if (outcome.kind !== 'survival') return undefined;
+  const last = outcome.horizons[outcome.horizons.length - 1];
+  const { length } = tested.filter(({ targets }) => columnOf(targets, 0, 2).every((time) => time < last));
+  return length > 0
+    ? `In ${length} of ${tested.length} splits, no tested row is followed up to the horizon ${last}`
+    : undefined;
+}
+
+export const shortSplitsWarning = (found: string): Warning => ({
+  code: 'short-splits',
+  message: `${found}. The figures for that horizon are means over the others.`,
+});

@@ -4,9 +4,8 @@ import { coreOf, decide } from '../api/model.js';
 import { tableValues } from '../api/table-values.js';
 import type { Model } from '../api/types.js';
 import { type Outcome, outputCount } from '../data/schema.js';
-import type { Table } from '../data/table.js';
 import { levelFinder } from '../data/values.js';
-import { quote, type Warning } from '../errors.js';
+import { ElrError, quote, type Warning } from '../errors.js';
 import { probabilitiesOf } from '../learners/link.js';
 import { pickRows } from '../linalg/matrix.js';
 import { type Cohort, subTable } from './cohort.js';
@@ -31,9 +30,23 @@ export function outcomeOptions(outcome: Outcome): FitOptions {
   return { target, positive: classes.length === 2 ? classes[positive] : undefined };
 }
 
+/** The whole cohort reaches the horizons, so here their units are not in doubt. */
+function checkReach({ outcome, targets }: Cohort, rows: Int32Array): void {
+  if (outcome.kind !== 'survival') return;
+  const longest = rows.reduce((most, row) => Math.max(most, targets[2 * row]), 0);
+  const beyond = outcome.horizons.find((horizon) => horizon > longest);
+  if (beyond === undefined) return;
+  const found = `None of the rows that train is followed up to the horizon ${beyond}: their longest is ${longest}`;
+  throw new ElrError(
+    'BAD_DATA',
+    `${found}. Too few rows reach it to validate on, so choose an earlier horizon.`,
+  );
+}
+
 /** `fit` on those rows alone. The cohort has already settled the columns' roles and kinds. */
-export function fitSubset(cohort: Cohort, rows: Int32Array, options: FitOptions): Promise<Model> {
+export async function fitSubset(cohort: Cohort, rows: Int32Array, options: FitOptions): Promise<Model> {
   const { inputs, outcome, weights, groups } = cohort;
+  checkReach(cohort, rows);
   let { classWeights } = options;
   if (outcome.kind === 'classifier' && typeof classWeights === 'object') {
     const present = new Set(pickRows(cohort.targets, 1, rows));
@@ -54,29 +67,6 @@ export function fitSubset(cohort: Cohort, rows: Int32Array, options: FitOptions)
   });
 }
 
-/** A column that was blank in all of training became a number, whatever it holds elsewhere: it stays blank. */
-function withUnlearnedBlank(table: Table, { inputs, summary }: Model): Table {
-  const blank = inputs.filter(({ missing }) => missing === summary.rows).map(({ name }) => name);
-  if (blank.length === 0) return table;
-  return {
-    ...table,
-    async *batches() {
-      for await (const batch of table.batches()) {
-        yield {
-          rows: batch.rows,
-          place: (row) => batch.place(row),
-          cells: (column) => batch.cells(column),
-          numbers(column, out, offset, stride) {
-            if (!blank.includes(table.names[column])) return batch.numbers(column, out, offset, stride);
-            for (let row = 0; row < batch.rows; row++) out[offset + row * stride] = NaN;
-            return -1;
-          },
-        };
-      }
-    },
-  };
-}
-
 /** A model's predictions for those rows, in the cohort's classes: one that the model never saw has probability 0. */
 export async function predictSubset(
   model: Model,
@@ -86,7 +76,7 @@ export async function predictSubset(
 ): Promise<Forecast> {
   const { meta, scorer } = coreOf(model);
   const { outcome, link, threshold } = meta;
-  const table = withUnlearnedBlank(subTable(cohort, rows), model);
+  const table = subTable(cohort, rows);
   const reader = tableValues(meta.inputs, table);
   const outputs = outputCount(outcome);
   const scores = new Float64Array(rows.length * outputs);

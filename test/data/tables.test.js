@@ -1,7 +1,7 @@
 // How a program's rows become a model's inputs, in training and in scoring.
 import { runInNewContext } from 'node:vm';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { evaluate, fit } from '../../src/index.ts';
+import { evaluate, fit, load, openTable, readRows } from '../../src/index.ts';
 import { patients } from '../support/data.js';
 import { flat, normals, range } from '../support/plain.js';
 import { expectRejection, expectThrow } from '../support/refusal.js';
@@ -239,5 +239,58 @@ describe('scoring a raw row', () => {
     expect([...out]).toEqual([...model.probabilitiesBatch([row, row]), 9].map(Math.fround));
     expectThrow(() => model.probabilitiesBatch([row, row, row], { out }), 'BAD_OPTION', /at least 6/);
     expectThrow(() => model.probabilitiesBatch([row], { output: out }), 'BAD_OPTION');
+  });
+});
+
+describe('dates and blank columns', () => {
+  const day = (i) => new Date(Date.UTC(2020, 0, 13 + i));
+  const iso = (i) => day(i).toISOString().slice(0, 10);
+  const visits = range(40).map((i) => ({ seen: day(i), age: 40 + (i % 7), notes: null, died: i % 2 }));
+
+  test('a model records which inputs were dates, however they were written', async () => {
+    const dotted = (i) => iso(i).split('-').reverse().join('.');
+    const lines = range(40).map((i) => `${i ? dotted(i) : ''},${18_274 + 2 * i},${i % 2}`);
+    const head =
+      '@relation r\n@attribute seen date yyyy-MM-dd\n@attribute date numeric\n@attribute died {0,1}\n@data\n';
+    for (const data of [
+      range(40).map((i) => ({ seen: day(i), date: 18_274 + 2 * i, died: i % 2 })),
+      await openTable(`seen,date,died\n${lines.join('\n')}`),
+      await openTable(
+        head +
+          range(40)
+            .map((i) => `${iso(i)},${18_274 + 2 * i},${i % 2}\n`)
+            .join(''),
+      ),
+    ]) {
+      const { inputs } = load((await fit(data, { ...QUICK, target: 'died' })).toBytes());
+      expect(inputs.map(({ date }) => date)).toEqual([true, undefined]);
+    }
+  });
+
+  test('messages show a date as one', async () => {
+    const model = await fit(visits, { ...QUICK, target: 'died' });
+    const [{ message }] = model.check({ ...visits[0], seen: '2031-05-06' });
+    expect(message).toBe('"seen" is 2031-05-06, outside the training range of 2020-01-13 to 2020-02-21.');
+    expect(model.check({ ...visits[0], seen: 1e300 })[0].message).toContain('1e+300');
+    expect(() => model.predict({ ...visits[0], seen: 'soon' })).toThrow('takes a date');
+  });
+
+  test('a column that was always blank may later hold anything, and draws no warning', async () => {
+    const model = await fit(visits, { ...QUICK, target: 'died' });
+    const expected = model.probabilities(visits[0]);
+    for (const notes of ['rang twice', 7, true]) {
+      expect(model.probabilities({ ...visits[0], notes })).toEqual(expected);
+      expect(model.check({ ...visits[0], notes })).toEqual([]);
+    }
+    const [row] = await readRows(model, await openTable(`seen,age,notes\n${iso(0)},40,rang twice\n`));
+    expect(model.probabilities(row)).toEqual(expected);
+  });
+
+  test('a row with no input is reported once, not for each column', async () => {
+    const model = await fit(visits, { ...QUICK, target: 'died' });
+    const messages = [];
+    const table = await openTable(`id,seen,age,notes\na,${iso(0)},40,\nb,,,\nc,${iso(1)},41,\n`);
+    await readRows(model, table, { onWarning: ({ message }) => messages.push(message) });
+    expect(messages).toEqual(['Every input is blank in 1 row, first on line 3 of the data, and was filled.']);
   });
 });

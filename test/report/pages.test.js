@@ -161,7 +161,7 @@ describeIf(executablePath, 'no chromium is on PATH')('pages in Chromium', () => 
         ...options,
       });
       const text = { kind: 'Calculator', title: name, summary: '', footer: '' };
-      writeFileSync(at('own.html'), await calculatorHtml(own, text, { dates: [] }, []));
+      writeFileSync(at('own.html'), await calculatorHtml(own, text, undefined, []));
       await open('own.html');
       const row = { age: 66, marker: null, died: 'yes' };
       await enter(own, row);

@@ -131,3 +131,19 @@ test('recalibrating on a site whose patients live twice as long gives its true m
   }
   await expectRejection(recalibrate(model, site, { threshold: 0.3 }), 'BAD_OPTION', /no "threshold"/);
 });
+
+test('a model of conditional censoring is judged marginally, with a warning', async () => {
+  const options = { ...QUICK, horizon: 24, censoring: 'conditional' };
+  const codes = async (result) => (await result).warnings.map(({ code }) => code);
+  expect(await codes(evaluate(await fit(rows, options), fresh))).toContain('marginal-judging');
+  expect(await codes(crossValidate(rows, { ...options, folds: 2 }))).toContain('marginal-judging');
+  expect(await codes(evaluate(model, fresh))).not.toContain('marginal-judging');
+});
+
+test('a horizon that some folds do not reach is blamed on the follow-up, not on its units', async () => {
+  const reaching = (count) => rows.map((row, i) => (i < count ? { ...row, months: 900, died: 0 } : row));
+  const options = { ...COLUMNS, model: 'cox', horizon: 800, folds: 5 };
+  await expect(crossValidate(reaching(1), options)).rejects.toThrow(/In fold.*choose an earlier horizon/);
+  const { warnings } = await crossValidate(reaching(4), options);
+  expect(warnings.map(({ code }) => code)).toContain('short-splits');
+});

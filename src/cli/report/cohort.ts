@@ -19,7 +19,7 @@ export const rowsText = (rows: number, hide: boolean): string =>
 
 export function outcomeText(outcome: Outcome, timeUnit?: string): string {
   if (outcome.kind === 'survival')
-    return `${outcome.event} by ${horizonText(outcome, outcome.horizons.join(', '), timeUnit)}`;
+    return `${outcome.event} by ${horizonText(outcome, outcome.horizons, timeUnit)}`;
   return outcome.kind === 'classifier' ? outcome.target : outcome.targets.join(', ');
 }
 

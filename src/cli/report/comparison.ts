@@ -2,11 +2,12 @@
 import type { Table } from '../../data/table.js';
 import { sum } from '../../linalg/matrix.js';
 import type { Block, Chart } from '../../report/blocks.js';
+import { horizonText } from '../../report/format.js';
 import { lossChart } from '../../report/losses.js';
-import { isTooFew, matrixChart } from '../../report/performance.js';
+import { isTooFew, matrixChart, rivalCharts } from '../../report/performance.js';
 import { isSmall, SMALLEST_COUNT } from '../../report/small-counts.js';
 import type { Cohort, CohortOptions } from '../../validation/cohort.js';
-import type { Comparison, SurvivalComparison } from '../../validation/compare/compare.js';
+import type { Comparison, HeldOut, SurvivalComparison } from '../../validation/compare/compare.js';
 import { PAPER_CAVEAT, paperBlocks, splitText, verdictBlocks } from '../comparison-text.js';
 import { type FigureName, titleOf } from '../figures.js';
 import { cohortBlocks, cohortOf, outcomeText, rowsText, TOO_FEW } from './cohort.js';
@@ -73,7 +74,7 @@ function horizonBlocks({ learners, horizons, time, bootstrap }: SurvivalComparis
     : '';
   const tables = horizons.map((horizon, k) => ({
     table: [
-      [`By ${time} ${horizon}`, ...HORIZON_FIGURES.map(titleOf)],
+      [`By ${horizonText({ time }, horizon)}`, ...HORIZON_FIGURES.map(titleOf)],
       ...learners.flatMap(({ name, byHorizon: { [k]: part } }) => [
         [name, ...HORIZON_FIGURES.map((figure) => estimateText(part, figure))],
         ...(part.difference
@@ -98,7 +99,7 @@ function horizonBlocks({ learners, horizons, time, bootstrap }: SurvivalComparis
       }),
     );
     return {
-      title: `Concordance, of the risk by ${time} ${horizon}`,
+      title: `Concordance, of the risk by ${horizonText({ time }, horizon)}`,
       caption: `More is better. Means over the splits${intervals}.`,
       x: { label: 'Concordance' },
       estimates: estimates.filter(({ value }) => Number.isFinite(value)).sort((a, b) => b.value - a.value),
@@ -108,7 +109,11 @@ function horizonBlocks({ learners, horizons, time, bootstrap }: SurvivalComparis
 }
 
 /** A comparison's charts and tables, without a heading. */
-export async function comparisonSection(result: Result, hide: boolean): Promise<Block[]> {
+export async function comparisonSection(
+  result: Result,
+  hide: boolean,
+  curves: readonly Chart[] = [],
+): Promise<Block[]> {
   if (hide && hasFewTested(result)) return [TOO_FEW];
   const countable = !hide || isCountable(result);
   const smooth = result.verdicts.filter(({ loss }) => !hide || SMOOTH_LOSSES.includes(loss));
@@ -122,7 +127,14 @@ export async function comparisonSection(result: Result, hide: boolean): Promise<
   const failures = result.failed.map(({ name, message }) => ({
     notice: `${name} failed.${hide ? '' : ` ${message}`}`,
   }));
-  return [verdict ?? [], failures, { charts: [...losses, ...charts] }, tables, risks ?? [], leads].flat();
+  return [
+    verdict ?? [],
+    failures,
+    { charts: [...curves, ...losses, ...charts] },
+    tables,
+    risks ?? [],
+    leads,
+  ].flat();
 }
 
 /** Whether the cohort has so few rows of some outcome that no comparison of it may be shown. */
@@ -133,12 +145,19 @@ export async function comparisonReport(
   table: Table,
   options: CohortOptions,
   result: Result,
+  heldOut: HeldOut | undefined,
   hide: boolean,
 ): Promise<Report> {
   const cohort = await cohortOf(table, options);
   const withheld = hide && (isSmallCohort(cohort) || hasFewTested(result));
   const classes = result.kind === 'classifier' ? result : undefined;
   const positive = classes?.positive === undefined ? '' : ` The positive class is ${classes.positive}.`;
+  // Only so many curves fit a chart, so the best learners come first.
+  const risks = new Map(result.learners.map(({ name, risk }) => [name, risk[result.best.loss]]));
+  const learners = heldOut?.learners.toSorted(
+    (a, b) => Number(risks.get(a.name)) - Number(risks.get(b.name)),
+  );
+  const curves = heldOut && learners && !hide ? rivalCharts({ ...heldOut, learners }) : [];
   const paper =
     classes?.paper && !hide
       ? [{ heading: "The CML paper's loss" }, ...paperBlocks(classes.paper, classes.classes), PAPER_CAVEAT]
@@ -149,7 +168,7 @@ export async function comparisonReport(
     summary: `Learners compared on identical splits of ${rowsText(result.rows, hide)}.${withheld ? '' : ` ${splitText(result)}.`}${positive}`,
     blocks: [
       { heading: 'The learners' },
-      ...(withheld ? [TOO_FEW] : await comparisonSection(result, hide)),
+      ...(withheld ? [TOO_FEW] : await comparisonSection(result, hide, curves)),
       ...paper,
       ...(await cohortBlocks({ ...cohort, roles: options }, hide)),
     ],

@@ -21,7 +21,7 @@ function outcomeFacts(model: Model, hide: boolean, timeUnit?: string): string[][
     const { event, positive = 1, horizons } = model;
     const events = byHorizon.map((part) => `${count(part.events)} by ${part.horizon}`).join('; ');
     return [
-      ['Predicts', `${event} = ${positive}, by ${horizonText(model, horizons.join(', '), timeUnit)}`],
+      ['Predicts', `${event} = ${positive}, by ${horizonText(model, horizons, timeUnit)}`],
       ...(hide || !events ? [] : [['Events', events]]),
     ];
   }

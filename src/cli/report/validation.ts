@@ -6,7 +6,7 @@ import { ElrError } from '../../errors.js';
 import { pickRows } from '../../linalg/matrix.js';
 import type { Block } from '../../report/blocks.js';
 import { type Drawn, isTooFew } from '../../report/performance.js';
-import type { Cohort } from '../../validation/cohort.js';
+import { type Cohort, placeAsPredicted } from '../../validation/cohort.js';
 import {
   type CrossValidateOptions,
   crossValidate,
@@ -29,9 +29,10 @@ type Options = Omit<CrossValidateOptions, 'onProgress'>;
 function outOfFold(
   { predictions: [first] }: Validation,
   cohort: Cohort,
+  positions: Float64Array,
   rule: FitOptions['threshold'],
 ): Drawn {
-  const { outcome, positions } = cohort;
+  const { outcome } = cohort;
   const rows = rowsWhere(cohort.rows, (row) => first.fold[positions[row]] > 0);
   const places = rows.map((row) => positions[row]);
   const all = 'values' in first ? first.values : 'risks' in first ? first.risks : first.probabilities;
@@ -44,7 +45,12 @@ function outOfFold(
   return { truth, model: { values, decisions, threshold } };
 }
 
-function foldBlocks(result: Validation, cohort: Cohort, options: Options, hide: boolean): Block[] {
+async function foldBlocks(
+  result: Validation,
+  cohort: Cohort,
+  options: Options,
+  hide: boolean,
+): Promise<Block[]> {
   const { folds, repeats } = result;
   const { group, orderBy } = options;
   const how = [
@@ -59,9 +65,10 @@ function foldBlocks(result: Validation, cohort: Cohort, options: Options, hide: 
       : '';
   const note = `Each tested row was scored by a fit that never saw it: ${how.filter(Boolean).join(', ')}, with the predictions pooled. This is internal validation, and other patients may differ.${positive}`;
   const parts = partsOf(result).map((part) => (part as { pooled: Figures }).pooled);
-  const drawn = outOfFold(result, cohort, options.threshold);
+  const { positions } = await placeAsPredicted(cohort);
+  const drawn = outOfFold(result, cohort, positions, options.threshold);
   // Going forward in time, the first rows are never tested: they are the cohort less the others.
-  const untested = rowsWhere(cohort.rows, (row) => result.predictions[0].fold[cohort.positions[row]] === 0);
+  const untested = rowsWhere(cohort.rows, (row) => result.predictions[0].fold[positions[row]] === 0);
   if (hide && isTooFew({ truth: truthOf(cohort, untested) })) return [TOO_FEW];
   const section = { heading: 'Cross-validated performance', note, parts, drawn, averaged: repeats > 1 };
   return performanceBlocks(section, hide);
@@ -79,7 +86,7 @@ export async function validationReport(
     title: `Predicting ${outcomeText(cohort.outcome)}`,
     summary: `${options.model ?? 'ls-elr'}, cross-validated on ${rowsText(result.rows, hide)}.`,
     blocks: [
-      ...foldBlocks(result, cohort, options, hide),
+      ...(await foldBlocks(result, cohort, options, hide)),
       ...(await cohortBlocks({ ...cohort, roles: options }, hide)),
     ],
     warnings: result.warnings,
@@ -100,7 +107,7 @@ async function validationOfTraining(
       onWarning: undefined,
       onProgress: ({ fit, fits }) => fit && showSteps('validating')({ done: fit - 1, total: fits }),
     });
-    return foldBlocks(result, cohort, options, hide);
+    return await foldBlocks(result, cohort, options, hide);
   } catch (error) {
     if (!(error instanceof ElrError)) throw error;
     return [

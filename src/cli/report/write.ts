@@ -30,11 +30,25 @@ export type ReportWriter = (make: (hide: boolean) => Promise<Report>) => Promise
 const HIDING =
   'Counts from 1 to 10 are hidden. Small groups are pooled, curves are drawn in steps of at least 11 rows, and figures that would give such a count away are left out.';
 /** Warnings that quote no cell and count no rows. */
-const PLAIN_WARNINGS = ['constant-column', 'empty-column', 'id-column', 'row-number', 'reversed-score'];
+const PLAIN_WARNINGS = [
+  'constant-column',
+  'empty-column',
+  'id-column',
+  'row-number',
+  'reversed-score',
+  'marginal-judging',
+];
 /** Warnings that quote a cell of one row, in other words. */
 const REWORDED: Readonly<Record<string, string>> = {
   'out-of-range': 'has values outside the training range',
   'unseen-level': 'has a level not seen in training',
+};
+
+/** What is said in place of the commonest warnings that count rows or quote cells. */
+const UNCOUNTED: Readonly<Record<string, string>> = {
+  'merged-levels': 'Spellings that differ only in case were merged',
+  'missing-target': 'Rows with no outcome were left out',
+  missing: 'Blanks were filled where training had none',
 };
 
 export const withReportFlags = (command: Command): Command =>
@@ -53,7 +67,7 @@ function warningBlocks(warnings: readonly Warning[], hide: boolean): Block[] {
   const texts = warnings.map(({ code, column, message }) => {
     if (column !== undefined && code in REWORDED) return `${quote(column)} ${REWORDED[code]}.`;
     if (!hide || PLAIN_WARNINGS.includes(code)) return message;
-    return `${code}${column === undefined ? '' : `, of ${quote(column)}`}. The command printed the details.`;
+    return `${UNCOUNTED[code] ?? `The warning ${quote(code)} was given`}${column === undefined ? '' : `, for ${quote(column)}`}. The command printed the details.`;
   });
   return texts.length > 0
     ? [{ heading: 'Warnings' }, ...[...new Set(texts)].map((notice) => ({ notice }))]

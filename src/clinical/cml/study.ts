@@ -28,6 +28,8 @@ export interface StudyOptions
   readonly low?: string;
 }
 
+type Reading = Layout & Pick<StudyOptions, 'target' | 'low'>;
+
 export interface CmlStudy {
   readonly simulated: boolean;
   /** The columns that were read. `risk` is absent where the label was computed. */
@@ -67,7 +69,7 @@ function labelReader(table: Table, column: number, low?: string): (batch: Batch)
     });
 }
 
-function labelColumn(table: Table, { target, low }: StudyOptions): number | undefined {
+function labelColumn(table: Table, { target, low }: Reading): number | undefined {
   if (target !== undefined) return findColumn(table, target, 'the risk group');
   const found = table.names.findIndex((name) => /^ risk ?(group)? $/.test(wordsOf(name)));
   if (found < 0 && low !== undefined)
@@ -75,7 +77,8 @@ function labelColumn(table: Table, { target, low }: StudyOptions): number | unde
   return found < 0 ? undefined : found;
 }
 
-async function readStudyRows(table: Table, options: StudyOptions, warn: (warning: Warning) => void) {
+/** The patients with both measurements and a risk group, in the study's units. */
+export async function readStudyRows(table: Table, options: Reading, warn: (warning: Warning) => void) {
   const { needs } = FORMULAS.eutos;
   const sources = findSources(table, needs, options);
   const absent = needs.filter((name) => !sources.some((source) => source.name === name));

@@ -1,16 +1,9 @@
 // What a typed field means, and what to say of it.
 import type { Meta } from '../../api/model.js';
 import { writtenNumber } from '../../data/read/numbers.js';
-import type { NumberInput } from '../../data/schema.js';
-import { DAY_MS, isoDate, toNumber } from '../../data/values.js';
+import { type NumberInput, rangeText, valueText } from '../../data/schema.js';
+import { toNumber } from '../../data/values.js';
 import { short } from '../format.js';
-
-/** What a page needs to know that its model does not. */
-export interface Wording {
-  /** For each input, whether its numbers are dates. */
-  readonly dates: readonly boolean[];
-  readonly timeUnit?: string;
-}
 
 /** Learners that have their own way with a blank, where the others use the median or the levels' shares. */
 const UNFILLED: Readonly<Record<string, string>> = {
@@ -20,18 +13,15 @@ const UNFILLED: Readonly<Record<string, string>> = {
   part: 'the model weighs every rule that could apply',
 };
 
-export const numberText = (value: number, date: boolean): string =>
-  date ? isoDate(Math.floor(value) * DAY_MS) : short(value);
-
 /** The ends are not rounded, or a value could be outside the range that is shown and yet not be warned of. */
-export const rangeText = ({ range }: NumberInput, date: boolean): string =>
-  range.map((end) => (date ? numberText(end, true) : Number(end.toPrecision(7)))).join(' to ');
+export const shownRange = (input: NumberInput): string =>
+  rangeText(input, (end) => String(Number(end.toPrecision(7))));
 
-export function blankText({ inputs, learner, state }: Meta, j: number, date: boolean): string {
+export function blankText({ inputs, learner, state }: Meta, j: number): string {
   const input = inputs[j];
   const filled =
     input.type === 'number'
-      ? `filled with the training median, ${numberText(input.fill, date)}`
+      ? `filled with the training median, ${valueText(input, input.fill, short)}`
       : 'filled with the mix of values seen in training';
   // ELR and KLR learn what a blank itself says, where training had enough of them.
   const flagged = (state as { flagged?: number[] } | null)?.flagged?.includes(j)

@@ -2,12 +2,12 @@
 import { readContainer, writeContainer } from '../../api/container.js';
 import { coreOf } from '../../api/model.js';
 import type { Model } from '../../api/types.js';
-import type { Input } from '../../data/schema.js';
+import { type Input, isEmpty } from '../../data/schema.js';
 import { toBase64 } from '../../engine/base64.js';
 import type { Block } from '../blocks.js';
 import { blocksHtml, dataElement, escaped, type Page, pageHtml } from '../html.js';
 import { SMALLEST_COUNT } from '../small-counts.js';
-import { rangeText, type Wording } from './fields.js';
+import { shownRange } from './fields.js';
 import type { CalculatorData } from './start.js';
 
 const NETWORKS = ['ls-elr', 'irls-elr', 'elm'];
@@ -33,7 +33,8 @@ function withoutWarnings(model: Model): CalculatorData['model'] {
   return { format: 'extreme-logistic', bytes: toBase64(bytes) };
 }
 
-function fieldHtml(input: Input, j: number, date: boolean): string {
+function fieldHtml(input: Input, j: number): string {
+  if (isEmpty(input)) return '';
   const label = `<label for="input-${j}">${escaped(input.name)}</label>`;
   const note = `<p class="note" id="note-${j}"></p>`;
   if (input.type === 'category') {
@@ -43,10 +44,10 @@ function fieldHtml(input: Input, j: number, date: boolean): string {
     return `<div class="field">${label}<select id="input-${j}" aria-describedby="note-${j}"><option value="">(unknown)</option>${options}</select>${note}</div>`;
   }
   // A phone's decimal keypad may have no minus sign.
-  const kind = date
+  const kind = input.date
     ? 'type="date"'
     : `type="text" spellcheck="false"${input.range[0] < 0 ? '' : ' inputmode="decimal"'}`;
-  const range = `<span class="range" id="range-${j}">Range: ${rangeText(input, date)}</span>`;
+  const range = `<span class="range" id="range-${j}">Range: ${shownRange(input)}</span>`;
   return `<div class="field"><div>${label}${range}</div><input id="input-${j}" ${kind} aria-describedby="range-${j} note-${j}">${note}</div>`;
 }
 
@@ -54,19 +55,19 @@ function fieldHtml(input: Input, j: number, date: boolean): string {
 export async function calculatorHtml(
   model: Model,
   page: Page,
-  wording: Wording,
+  timeUnit: string | undefined,
   about: readonly Block[],
 ): Promise<string> {
   const { text: script } = await (NETWORKS.includes(model.learner)
     ? import('../generated/calculator.js')
     : import('../generated/calculator-any.js'));
-  const data: CalculatorData = { model: withoutWarnings(model), ...wording };
+  const data: CalculatorData = { model: withoutWarnings(model), timeUnit };
   const body = `<div class="calculator">
 <form id="form" class="card" autocomplete="off" novalidate>
 <h2>Inputs</h2>
-<p class="quiet">Leave blank what you do not know. </p>
+<p class="quiet">Leave blank what you do not know.</p>
 <div class="fields">
-${model.inputs.map((input, j) => fieldHtml(input, j, wording.dates[j])).join('\n')}
+${model.inputs.map(fieldHtml).join('\n')}
 </div>
 <div class="actions"><button type="button" class="button" id="typical">Use typical values</button><button type="button" class="button" id="clear">Clear</button></div>
 <div id="strip" aria-hidden="true"></div>

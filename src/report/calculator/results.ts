@@ -1,11 +1,11 @@
 // One row's result, and what drives it.
 import type { Model } from '../../api/types.js';
+import { valueText } from '../../data/schema.js';
 import type { Cell } from '../../data/table.js';
 import { sigmoid } from '../../learners/link.js';
 import { explain } from '../../validation/explain.js';
 import { horizonText, riskText, short } from '../format.js';
 import { element } from './dom.js';
-import { numberText, type Wording } from './fields.js';
 
 const DRIVERS = 6;
 /** Explaining takes time in proportion to the inputs and the orders. */
@@ -63,11 +63,7 @@ export function resultElements(
   return [...shown, element('p', 'quiet', verdict)];
 }
 
-export function driverElements(
-  model: Model,
-  row: readonly Cell[],
-  { dates, timeUnit }: Wording,
-): HTMLElement[] {
+export function driverElements(model: Model, row: readonly Cell[], timeUnit?: string): HTMLElement[] {
   const orders = Math.max(4, Math.min(100, Math.floor(ORDER_BUDGET / row.length)));
   const { output, units, baseline, byInput, exact } = explain(model, row, { orders });
   const odds = units === 'log-odds';
@@ -76,7 +72,7 @@ export function driverElements(
     const j = model.inputs.findIndex((input) => input.name === name);
     const text = (cell: Cell): string =>
       typeof cell === 'number' && model.inputs[j].type === 'number'
-        ? numberText(cell, dates[j])
+        ? valueText(model.inputs[j], cell, short)
         : String(cell ?? 'blank');
     const size = Math.abs(contribution);
     const factor = Math.exp(size) >= 1000 ? 'over 1000' : Number(Math.exp(size).toPrecision(3));

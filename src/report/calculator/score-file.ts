@@ -22,6 +22,7 @@ const line = (cells: readonly Cell[]): string =>
 const plainWords = (message: string): string =>
   message
     .replace(/, or read it as missing \(--missing\)/, ', or empty it')
+    .replace(/If that is wrong, give --header-line\./, 'If that is wrong, put the names on the first line.')
     .replace(
       /(?<=\. )[^.]*--(?:encoding|decimal|date-order|delimiter|header-line|missing).*$/,
       'Save the file as UTF-8 CSV, with decimal points and dates like 2024-12-31.',

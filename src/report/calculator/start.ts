@@ -1,15 +1,16 @@
 // The calculator's form: every change gives a new result.
 import { coreOf } from '../../api/model.js';
 import type { Model, ModelJson } from '../../api/types.js';
-import type { Input, NumberInput } from '../../data/schema.js';
+import { type Input, isEmpty, type NumberInput, valueText } from '../../data/schema.js';
 import type { Cell } from '../../data/table.js';
 import { byId, element } from './dom.js';
-import { blankText, numberText, rangeText, readTyped, type Wording } from './fields.js';
+import { blankText, readTyped, shownRange } from './fields.js';
 import { driverElements, resultElements, resultsOf } from './results.js';
 import { takeFiles } from './score-file.js';
 
-export interface CalculatorData extends Wording {
+export interface CalculatorData {
   readonly model: ModelJson;
+  readonly timeUnit?: string;
 }
 
 /** Explaining takes thousands of scores, so it waits for a pause in typing. */
@@ -25,9 +26,10 @@ const listed = (names: readonly string[]): string =>
   names.slice(0, NAMED).join(', ') + (names.length > NAMED ? ` and ${names.length - NAMED} more` : '');
 
 export function start(load: (saved: ModelJson) => Model): void {
-  const { model: saved, dates, timeUnit }: CalculatorData = JSON.parse(byId('calculator').textContent ?? '');
+  const { model: saved, timeUnit }: CalculatorData = JSON.parse(byId('calculator').textContent ?? '');
   const model = load(saved);
   const { inputs } = model;
+  // An input that was always blank has no effect, and no field.
   const controls = inputs.map((_, j) => byId<HTMLInputElement>(`input-${j}`));
   const [form, output, drivers, strip] = ['form', 'result', 'drivers', 'strip'].map((id) => byId(id));
   let timer = 0;
@@ -39,23 +41,23 @@ export function start(load: (saved: ModelJson) => Model): void {
 
   function update(): void {
     clearTimeout(timer);
-    const read = inputs.map((input, j) => readControl(input, controls[j]));
+    const read = inputs.map((input, j) => (isEmpty(input) ? null : readControl(input, controls[j])));
     const row = read.map((cell) => (typeof cell === 'object' ? null : cell));
     const started = read.some((cell) => cell !== null);
     const doubts = model.check(row).filter(({ code }) => code === 'out-of-range');
     const [wrong, outside, blank]: string[][] = [[], [], []];
     inputs.forEach((input, j) => {
+      if (isEmpty(input)) return;
       const cell = read[j];
       if (cell === null) {
         blank.push(input.name);
-        note(j, '', started ? blankText(coreOf(model).meta, j, dates[j]) : '');
+        note(j, '', started ? blankText(coreOf(model).meta, j) : '');
       } else if (typeof cell === 'object') {
         wrong.push(input.name);
         note(j, 'error', cell.error);
       } else if (doubts.some(({ column }) => column === input.name)) {
         outside.push(input.name);
-        const asDate = dates[j] || /^\s*\d{4}-/.test(controls[j].value);
-        note(j, 'warning', `Outside the training range, ${rangeText(input as NumberInput, asDate)}.`);
+        note(j, 'warning', `Outside the training range, ${shownRange(input as NumberInput)}.`);
       } else
         note(j, '', input.type === 'number' && controls[j].value.includes(',') ? `Read as ${cell}.` : '');
     });
@@ -88,13 +90,13 @@ export function start(load: (saved: ModelJson) => Model): void {
       element('b', '', main.text),
     );
     timer = window.setTimeout(
-      () => drivers.replaceChildren(...driverElements(model, row, { dates, timeUnit })),
+      () => drivers.replaceChildren(...driverElements(model, row, timeUnit)),
       PAUSE_MS,
     );
   }
 
-  function fill(textOf: (input: Input, j: number) => string): void {
-    for (const [j, input] of inputs.entries()) controls[j].value = textOf(input, j);
+  function fill(textOf: (input: Input) => string): void {
+    for (const [j, input] of inputs.entries()) if (!isEmpty(input)) controls[j].value = textOf(input);
     update();
   }
 
@@ -106,9 +108,9 @@ export function start(load: (saved: ModelJson) => Model): void {
   form.addEventListener('submit', (event) => event.preventDefault());
   byId('clear').addEventListener('click', () => fill(() => ''));
   byId('typical').addEventListener('click', () =>
-    fill((input, j) => {
+    fill((input) => {
       if (input.type === 'category') return String(input.levels.indexOf(input.commonest));
-      return dates[j] ? numberText(input.fill, true) : String(Number(input.fill.toPrecision(10)));
+      return valueText(input, input.fill, (fill) => String(Number(fill.toPrecision(10))));
     }),
   );
   takeFiles(model);

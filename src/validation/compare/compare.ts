@@ -11,6 +11,7 @@ import { type ClassificationMetrics, prepareClassification } from '../../metrics
 import { type PaperCandidate, type PaperChoice, paperChoice } from '../../metrics/paper-choice.js';
 import { weightedMean } from '../../metrics/weights.js';
 import { type Cohort, readCohort } from '../cohort.js';
+import type { Truth } from '../figures.js';
 import { type Entry, type Round, runContest } from './contest.js';
 import { type CompareOptions, type Entrant, readSetup, type Setup } from './options.js';
 import { type HorizonResult, horizonResults, LEVEL, withCensoredLosses } from './survival.js';
@@ -175,6 +176,34 @@ export async function compare(
   data: Data,
   given: CompareOptions = {},
 ): Promise<Comparison | SurvivalComparison> {
+  return runComparison(data, given);
+}
+
+/** The first repeat's tested rows, and what each learner said of them: rows × classes, or rows × horizons. */
+export interface HeldOut {
+  readonly truth: Truth;
+  readonly learners: readonly { readonly name: string; readonly values: Float64Array }[];
+}
+
+function heldOutOf({ outcome }: Cohort, rounds: readonly Round[], entries: readonly Entry[]): HeldOut {
+  const first = rounds.filter(({ repeat }) => repeat === 1);
+  const joined = (part: 'targets' | 'weights'): Float64Array =>
+    concatenate(first.map((round) => round[part]));
+  return {
+    truth: { outcome, targets: joined('targets'), weights: joined('weights') },
+    learners: entries.map(({ entrant, answers }) => ({
+      name: entrant.name,
+      values: concatenate(answers.slice(0, first.length).map(({ probabilities }) => probabilities)),
+    })),
+  };
+}
+
+/** `compare`, which also hands over its predictions, for a report to draw. */
+export async function runComparison(
+  data: Data,
+  given: CompareOptions,
+  onHeldOut?: (heldOut: HeldOut) => void,
+): Promise<Comparison | SurvivalComparison> {
   const setup = readSetup(given);
   const { common, split, losses, resamples } = setup;
   const onProgress = (progress: Progress): void => given.onProgress?.({ ...progress, fit: 0, fits: 0 });
@@ -188,6 +217,7 @@ export async function compare(
     let finished = entries.filter(({ failure }) => !failure);
     if (outcome.kind === 'survival')
       finished = withCensoredLosses(finished, rounds, trials.tested, setup, split.orderBy !== undefined, run);
+    onHeldOut?.(heldOutOf(cohort, rounds, finished));
     const verdicts = await Promise.all(losses.map(({ name }, k) => verdictOf(rounds, finished, name, k)));
     const method: Comparison['method'] = setup.test ? 'test' : split.holdout ? 'holdout' : 'cross-validation';
     const facts = {

@@ -10,7 +10,13 @@ import type { Prepared } from '../../metrics/weights.js';
 import { type Assessed, assess } from '../assess.js';
 import type { Cohort } from '../cohort.js';
 import { across } from '../figures.js';
-import { type HorizonFigures, horizonFigures } from '../horizon-figures.js';
+import {
+  type HorizonFigures,
+  horizonFigures,
+  MARGINAL_JUDGING,
+  shortSplits,
+  shortSplitsWarning,
+} from '../horizon-figures.js';
 import { pacer } from '../pace.js';
 import type { Entry, Round } from './contest.js';
 import type { Setup } from './options.js';
@@ -40,16 +46,10 @@ function knownAt(
  */
 function knownByRound(rounds: readonly Round[], tested: Cohort, ordered: boolean, run: Run): Known[] {
   const { horizons } = tested.outcome as SurvivalOutcome;
-  const last = horizons[horizons.length - 1];
-  const short = rounds.filter(({ targets }) => columnOf(targets, 0, 2).every((time) => time < last)).length;
-  const found = `In ${short} of ${rounds.length} splits, no tested row is followed up to the horizon ${last}`;
-  if (short > 0 && ordered)
-    throw new ElrError('BAD_DATA', `${found}. Choose an earlier horizon, or a holdout that starts earlier.`);
-  if (short > 0)
-    run.warn({
-      code: 'short-splits',
-      message: `${found}. The figures for that horizon are means over the others.`,
-    });
+  const short = shortSplits(tested.outcome, rounds);
+  if (short && ordered)
+    throw new ElrError('BAD_DATA', `${short}. Choose an earlier horizon, or a holdout that starts earlier.`);
+  if (short) run.warn(shortSplitsWarning(short));
   if (ordered) return rounds.map((round) => knownAt(horizons, round));
   const all = knownAt(horizons, tested);
   return rounds.map(({ rows }) =>
@@ -70,11 +70,7 @@ export function withCensoredLosses(
   run: Run,
 ): Entry[] {
   const { horizons } = tested.outcome as SurvivalOutcome;
-  if (entries.some(({ entrant }) => entrant.options.censoring === 'conditional')) {
-    const message =
-      'The figures weigh censoring marginally. If it depends on the inputs, they favour models that assume it does not.';
-    run.warn({ code: 'marginal-judging', message });
-  }
+  if (entries.some(({ entrant }) => entrant.options.censoring === 'conditional')) run.warn(MARGINAL_JUDGING);
   const byRound = knownByRound(rounds, tested, ordered, run);
   function lossesOf(name: string, known: Known, risks: Float64Array): Float64Array {
     const total = new Float64Array(known[0].labels.length);

@@ -50,8 +50,7 @@ async function readTestRows(
   const roles = assignRoles(opened, { ...(!opened.targets && outcomeOptions(outcome)), weights, group });
   if (outcome.kind === 'survival' && roles.targets.length !== 2)
     throw new ElrError('BAD_DATA', 'y needs two columns: the time and the event.');
-  const learned = training.inputs.filter(({ missing }) => missing < training.rows);
-  const values = tableValues(learned, roles.table);
+  const values = tableValues(training.inputs, roles.table);
   const readTargets = targetReader(roles, training.outcome);
   const known = new Map<string, number>();
   const readGroups = groupReader(roles, Infinity, known);
