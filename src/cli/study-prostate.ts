@@ -1,7 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Command } from 'commander';
-import { csvOf } from '../clinical/cohort/analysis.js';
+import { type Analysis, csvOf } from '../clinical/cohort/analysis.js';
 import type { Settings } from '../clinical/cohort/options.js';
 import { readAnalysis } from '../clinical/prostate/inputs.js';
 import { simulateCohort } from '../clinical/prostate/simulate.js';
@@ -21,6 +21,8 @@ import { checkOutput, openDataArgument, withReadFlags } from './data.js';
 import { type FormatFlags, formatOf, showDocument, withFormatFlags } from './document.js';
 import { number } from './flags.js';
 import { prostateBlocks, prostateRecords } from './prostate-text.js';
+import { prostateReport } from './report/prostate.js';
+import { planReport, withReportFlags } from './report/write.js';
 import { showWarning } from './terminal.js';
 
 interface Flags
@@ -45,7 +47,7 @@ const ABOUT_THE_SIMULATION = [
   'landmark',
 ] as const;
 
-async function onSimulatedMen(flags: Flags, options: ProstateOptions): Promise<ProstateStudy> {
+async function onSimulatedMen(flags: Flags, options: ProstateOptions): Promise<[Analysis, ProstateStudy]> {
   const {
     men = MEN,
     seed = 1,
@@ -68,15 +70,17 @@ async function onSimulatedMen(flags: Flags, options: ProstateOptions): Promise<P
   const { analysis, summary, files } = await simulateCohort({ men, seed, horizon }, definition);
   if (saveClaims) for (const file of files) await writeAtomically(join(saveClaims, file.name), file.open());
   if (saveCohort) await writeAtomically(saveCohort, csvOf(analysis));
-  return studyProstate(analysis, options, summary);
+  return [analysis, await studyProstate(analysis, options, summary)];
 }
 
-async function onTable(path: string, flags: Flags, options: ProstateOptions): Promise<ProstateStudy> {
+async function onTable(
+  path: string,
+  flags: Flags,
+  options: ProstateOptions,
+): Promise<[Analysis, ProstateStudy]> {
   const [table] = await openDataArgument(path, flags);
-  return studyProstate(
-    await readAnalysis(table, (rows) => options.onProgress?.(`reading ${path}`, rows)),
-    options,
-  );
+  const analysis = await readAnalysis(table, (rows) => options.onProgress?.(`reading ${path}`, rows));
+  return [analysis, await studyProstate(analysis, options)];
 }
 
 export function addProstateStudy(study: Command): void {
@@ -108,7 +112,9 @@ export function addProstateStudy(study: Command): void {
     .option('--men <n>', 'how many are eligible (default: 105000)', number)
     .option('--save-cohort <file>', 'also write their analysis table as CSV')
     .option('--save-claims <folder>', 'also write their raw files, which elr cohort reads');
-  withReadFlags(withDefinitionFlags(command)).action(async (path: string | undefined, flags: Flags) => {
+  withReportFlags(command);
+  withReadFlags(withDefinitionFlags(command)).action(async (path: string | undefined, all: Flags) => {
+    const [writeReport, flags] = planReport(all, [path, all.ccs, all.ccsProcedures], [all.saveCohort]);
     const format = formatOf(flags);
     const idle = path !== undefined && ABOUT_THE_SIMULATION.find((name) => flags[name] !== undefined);
     if (idle) {
@@ -117,12 +123,13 @@ export function addProstateStudy(study: Command): void {
     }
     const options = { ...flags, onProgress: stageShower(true), onWarning: showWarning };
     setupOf(options);
-    const result = await (path === undefined
+    const [analysis, result] = await (path === undefined
       ? onSimulatedMen(flags, options)
       : onTable(path, flags, options));
     showDocument(format, result, {
       blocks: () => prostateBlocks(result),
       records: () => prostateRecords(result),
     });
+    await writeReport((hide) => prostateReport(analysis, result, hide));
   });
 }

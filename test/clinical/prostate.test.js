@@ -141,3 +141,13 @@ test('saved claims go through elr cohort to the same study, which says throughou
   for (const { name, learners } of study.models)
     expect(stdout).toMatch(new RegExp(`^${name} +${learners[0].concordance.toFixed(4)}$`, 'm'));
 });
+
+test('--report writes a page that says it is simulated, and may not replace another output', () => {
+  const call = ['study', 'prostate', '--men', '300', '--models', 'naive-bayes', '--no-bootstrap'];
+  expect(elr([...call, '--report', scratch('study.html')]).status).toBe(0);
+  const page = readFileSync(scratch('study.html'), 'utf8');
+  expect(page).toMatch(/<h1>The prostate cancer study, on simulated men/);
+  expect(page).toContain('Calibration of M6');
+  const twice = elr([...call, '--report', scratch('same'), '--save-cohort', scratch('same')]);
+  expect([twice.status, twice.stderr]).toEqual([2, expect.stringMatching(/so does another output/)]);
+});
