@@ -1,5 +1,6 @@
 // What a readable learner found, in words and tables, for `train` and `inspect`.
 import type { Classifier, Model } from '../api/types.js';
+import { type Input, isEmpty, valueText } from '../data/schema.js';
 import type { Label } from '../data/values.js';
 import type { Coefficient, Distribution, NetworkNode } from '../learners/contract.js';
 import { brief, columns, count } from './terminal.js';
@@ -23,6 +24,9 @@ export function table(rows: readonly string[][], numeric: boolean): string {
   );
 }
 
+const inputNamed = (inputs: readonly Input[], name: string): Input =>
+  inputs.find((input) => input.name === name) as Input;
+
 function coefficientTables(
   { summary, positive, inputs }: Classifier,
   coefficients: readonly Coefficient[],
@@ -37,7 +41,12 @@ function coefficientTables(
       .map(({ input, level, estimate, standardError, oddsRatio, interval, note }) => [
         input === undefined
           ? '(intercept)'
-          : termName(input, level) + (level === undefined ? '' : ` (vs ${firstLevels.get(input)})`),
+          : termName(input, level) +
+            (level === undefined
+              ? 'date' in inputNamed(inputs, input)
+                ? ' (a day)'
+                : ''
+              : ` (vs ${firstLevels.get(input)})`),
         ...[estimate, standardError, oddsRatio].map(figure),
         interval?.map(figure).join(' to ') ?? '',
         note ?? '',
@@ -56,22 +65,29 @@ function coefficientTables(
   ];
 }
 
-function distributionTable({ classes }: Classifier, distributions: readonly Distribution[]): string {
+function distributionTable({ classes, inputs }: Classifier, distributions: readonly Distribution[]): string {
   const rows = distributions.map((line) =>
     'share' in line
       ? [termName(line.input, line.level), ...line.share.map((share) => `${(100 * share).toFixed(1)}%`)]
-      : [line.input, ...line.mean.map((mean, k) => `${figure(mean)} (${figure(line.sd[k])})`)],
+      : [
+          line.input,
+          ...line.mean.map(
+            (mean, k) => `${valueText(inputNamed(inputs, line.input), mean, figure)} (${figure(line.sd[k])})`,
+          ),
+        ],
   );
   return `In each class: mean (sd), or a level's smoothed share\n${columns([['input', ...classes.map(String)], ...rows], true)}`;
 }
 
-function networkTable(network: readonly NetworkNode[]): string {
+function networkTable({ inputs }: Classifier, network: readonly NetworkNode[]): string {
   const rows = network.map(({ input, parents, cuts }) => [
     input,
     parents.join(', '),
     cuts?.length === 0
       ? 'none, so it has no effect'
-      : (cuts?.map((cut) => +cut.toPrecision(10)).join(', ') ?? ''),
+      : (cuts
+          ?.map((cut) => valueText(inputNamed(inputs, input), cut, () => String(+cut.toPrecision(10))))
+          .join(', ') ?? ''),
   ]);
   return table([['input', 'parents', 'cuts'], ...rows], false);
 }
@@ -99,17 +115,18 @@ export const section = (heading: string, text: string): string[][] =>
 export function withLearnerDetails(model: Model, lines: readonly string[][]): string[][] {
   if (model.kind !== 'classifier') return [...lines];
   const { coefficients, distributions, network, rules, rows } = model.summary;
-  const blanks = model.inputs.reduce((sum, { missing }) => sum + missing, 0);
+  const inputs = model.inputs.filter((input) => !isEmpty(input));
+  const blanks = inputs.reduce((sum, { missing }) => sum + missing, 0);
   const way = blanks > 0 && BLANKS[model.learner];
   return [
     ...lines.map((line) =>
       way && line[0] === 'Blanks'
-        ? [line[0], `${count(blanks)} of ${count(rows * model.inputs.length)} cells, ${way}`]
+        ? [line[0], `${count(blanks)} of ${count(rows * inputs.length)} cells, ${way}`]
         : line,
     ),
     ...(coefficients ? section('Coefficients', coefficientTables(model, coefficients).join('\n\n')) : []),
     ...(distributions ? section('Distributions', distributionTable(model, distributions)) : []),
-    ...(network ? section('Network', networkTable(network)) : []),
+    ...(network ? section('Network', networkTable(model, network)) : []),
     ...(rules ? section('Rules', ruleList(rules)) : []),
   ];
 }

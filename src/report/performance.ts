@@ -1,5 +1,7 @@
 // The charts that fit some predictions, and which of their figures would give a small count away.
+import { countUpTo } from '../censoring/curves.js';
 import { censoringWeights } from '../censoring/weights.js';
+import { concatenate } from '../data/rows.js';
 import type { ClassOutcome, Outcome, SurvivalOutcome } from '../data/schema.js';
 import { columnOf } from '../linalg/matrix.js';
 import type { HeldOut } from '../validation/compare/compare.js';
@@ -170,15 +172,34 @@ function horizonCharts(drawn: Drawn, outcome: SurvivalOutcome, k: number, hide: 
   ];
 }
 
+/** Each score as its share of the way up its own split, so that fits whose risks sit at different levels can be pooled. */
+function rankedWithin(scores: Float64Array, splits: readonly number[]): Float64Array {
+  let end = 0;
+  return concatenate(
+    splits.map((rows) => {
+      end += rows;
+      const own = scores.subarray(end - rows, end);
+      const sorted = own.toSorted();
+      return own.map((score) => countUpTo(sorted, score) / rows);
+    }),
+  );
+}
+
 /** The learners' ROC curves together: a chart for each horizon, or for each class against the rest. They hide nothing. */
-export function rivalCharts({ truth: { outcome, targets, weights }, learners }: HeldOut): Chart[] {
+export function rivalCharts({ truth: { outcome, targets, weights }, splits, learners }: HeldOut): Chart[] {
+  // As in the tables: the AUC of follow-up is a mean over the splits, and that of classes is of all rows together.
+  const within = outcome.kind === 'survival' && splits.length > 1;
   const chart = (k: number, title: string, rest: Omit<Scored, 'scores'>): Chart[] => {
     if (!hasBoth(rest)) return [];
     const curves = learners.slice(0, MOST_CURVES).map(({ name, values }) => {
-      const scored = { ...rest, scores: columnOf(values, k, valueCount(outcome)) };
+      const scores = columnOf(values, k, valueCount(outcome));
+      const scored = { ...rest, scores: within ? rankedWithin(scores, splits) : scores };
       return { ...scored, name, bands: bandsOf(scored, false) };
     });
-    return [{ ...rocChart(curves), title }];
+    const roc = rocChart(curves);
+    return [
+      { ...roc, title, caption: roc.caption + (within ? ' Rows are ranked within their own split.' : '') },
+    ];
   };
   if (outcome.kind === 'regressor') return [];
   if (outcome.kind === 'survival') {

@@ -4,6 +4,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { crossValidate, fit, readRows } from '../../src/index.ts';
 import { openFile } from '../../src/node/files.ts';
 import { horizonText } from '../../src/report/format.ts';
+import { rivalCharts } from '../../src/report/performance.ts';
 import { scratchFolder } from '../support/process.js';
 import { clinic, csvOf, readPage, run } from './support.js';
 
@@ -50,6 +51,12 @@ test('a date is shown as one, and a blank column gets no field', () => {
   expect(run(['explain', 'm.elr', 'sheet.csv', '--row', '1'], at())).toMatch(
     RegExp(`seen +${rows[0].seen} +202\\d-`),
   );
+  const bayes = run(
+    ['train', 'sheet.csv', '--target', 'died', ...INPUTS, '--model', 'naive-bayes', '--out', 'b.elr'],
+    at(),
+  );
+  expect(bayes).toMatch(/seen +202\d-\d\d-\d\d \(/);
+  expect(trained).toContain('seen (a day)');
   run(['export', 'm.elr', '--out', 'm.html'], at());
   const { html, text } = readPage(at('m.html'));
   expect(html).toContain('<input id="input-2" type="date"');
@@ -124,4 +131,41 @@ test.each([
   ['days or weeks', 5, 'days or weeks 5'],
 ])('horizons of the column %s are put in words', (time, horizons, text) => {
   expect(horizonText({ time }, horizons)).toBe(text);
+});
+
+test("a comparison's curve of follow-up is not lowered by splits whose risks sit at different levels", () => {
+  const outcome = { kind: 'survival', time: 'months', event: 'died', horizons: [5] };
+  const truth = {
+    outcome,
+    targets: Float64Array.of(1, 1, 9, 0, 1, 1, 9, 0),
+    weights: Float64Array.of(1, 1, 1, 1),
+  };
+  const learners = [{ name: 'right in each', values: Float64Array.of(0.2, 0.1, 0.9, 0.8) }];
+  expect(rivalCharts({ truth, splits: [2, 2], learners })[0].series[0].points).toContainEqual([0, 1]);
+});
+
+test('a report gives the mean AUC too where pooling the folds lowers it', () => {
+  // The risk falls from one period to the next, and each fold has learned the level of the earlier ones.
+  const drifting = Array.from({ length: 150 }, (_, i) => ({
+    i,
+    x: i % 10,
+    y: i % 10 >= [1, 9, 5][Math.floor(i / 50)],
+  }));
+  writeFileSync(at('drift.csv'), csvOf(drifting));
+  const args = [
+    '--target',
+    'y',
+    '--model',
+    'naive-bayes',
+    '--order-by',
+    'i',
+    '--folds',
+    '2',
+    '--report',
+    'd.html',
+  ];
+  const { mean, pooled } = JSON.parse(run(['validate', 'drift.csv', ...args, '--json'], at()));
+  expect(readPage(at('d.html')).text).toContain(
+    `${mean.auc.toFixed(3)} as a mean over the folds, and ${pooled.auc.toFixed(3)} pooled`,
+  );
 });

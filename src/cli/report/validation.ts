@@ -5,6 +5,7 @@ import type { Table } from '../../data/table.js';
 import { ElrError } from '../../errors.js';
 import { pickRows } from '../../linalg/matrix.js';
 import type { Block } from '../../report/blocks.js';
+import { horizonText } from '../../report/format.js';
 import { type Drawn, isTooFew } from '../../report/performance.js';
 import { type Cohort, placeAsPredicted } from '../../validation/cohort.js';
 import {
@@ -22,6 +23,7 @@ import { gammaCharts, importanceCharts, modelFactsBlock } from './model.js';
 import type { Report } from './write.js';
 
 const TRAIN_FOLDS = 5;
+const POOLING_GAP = 0.02;
 
 type Options = Omit<CrossValidateOptions, 'onProgress'>;
 
@@ -43,6 +45,23 @@ function outOfFold(
   // Under any other rule each fold has a threshold of its own.
   const threshold = typeof rule === 'number' ? rule : rule === undefined ? 0.5 : undefined;
   return { truth, model: { values, decisions, threshold } };
+}
+
+/** Where folds' risks sit at different levels, as with few rows of one outcome, pooling them understates the AUC. */
+function poolingNotices(result: Validation): Block[] {
+  const parts = result.kind === 'survival' ? result.byHorizon : result.kind === 'classifier' ? [result] : [];
+  return parts
+    .filter(({ mean, pooled }) => mean.auc - pooled.auc > POOLING_GAP)
+    .map((part) => {
+      const subject =
+        result.kind === 'survival' && 'horizon' in part
+          ? `By ${horizonText(result, part.horizon)}, the`
+          : 'The';
+      const found = `${subject} AUC is ${part.mean.auc.toFixed(3)} as a mean over the folds, and ${part.pooled.auc.toFixed(3)} pooled`;
+      return {
+        notice: `${found}. The folds' risks sit at different levels, so the pooled figure and its curve run low.`,
+      };
+    });
 }
 
 async function foldBlocks(
@@ -71,7 +90,8 @@ async function foldBlocks(
   const untested = rowsWhere(cohort.rows, (row) => result.predictions[0].fold[positions[row]] === 0);
   if (hide && isTooFew({ truth: truthOf(cohort, untested) })) return [TOO_FEW];
   const section = { heading: 'Cross-validated performance', note, parts, drawn, averaged: repeats > 1 };
-  return performanceBlocks(section, hide);
+  const notices = hide && isTooFew(drawn) ? [] : poolingNotices(result);
+  return performanceBlocks(section, hide).toSpliced(2, 0, ...notices);
 }
 
 export async function validationReport(

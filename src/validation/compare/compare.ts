@@ -182,6 +182,8 @@ export async function compare(
 /** The first repeat's tested rows, and what each learner said of them: rows × classes, or rows × horizons. */
 export interface HeldOut {
   readonly truth: Truth;
+  /** How many of them each split tested, in order. */
+  readonly splits: readonly number[];
   readonly learners: readonly { readonly name: string; readonly values: Float64Array }[];
 }
 
@@ -191,6 +193,7 @@ function heldOutOf({ outcome }: Cohort, rounds: readonly Round[], entries: reado
     concatenate(first.map((round) => round[part]));
   return {
     truth: { outcome, targets: joined('targets'), weights: joined('weights') },
+    splits: first.map(({ rows }) => rows.length),
     learners: entries.map(({ entrant, answers }) => ({
       name: entrant.name,
       values: concatenate(answers.slice(0, first.length).map(({ probabilities }) => probabilities)),
