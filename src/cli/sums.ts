@@ -2,6 +2,7 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
+import { isContainer } from '../api/container.js';
 import { type AccumulateOptions, accumulate } from '../api/sums/accumulate.js';
 import { partsOf, sumsPartsOf, toSpec, toSums } from '../api/sums/files.js';
 import { addSums } from '../api/sums/merge.js';
@@ -9,6 +10,7 @@ import { type SolveOptions, solve } from '../api/sums/solve.js';
 import { type SpecifyOptions, specify } from '../api/sums/specify.js';
 import type { Spec, Sums, SumsParts } from '../api/sums/types.js';
 import type { Model } from '../api/types.js';
+import type { Table } from '../data/table.js';
 import { ElrError } from '../errors.js';
 import { readSaved, saveModel, saveSums, writeTogether } from '../node/files.js';
 import { checkOutput, openDataArgument, replayable, withReadFlags } from './data.js';
@@ -16,7 +18,7 @@ import { modelFacts, modelLines } from './describe.js';
 import { THRESHOLD_HELP, toFitOptions, withFitFlags } from './fit-flags.js';
 import { number, numberOrWord, pairsOrWord } from './flags.js';
 import { stepFacts, stepLines } from './sums-text.js';
-import { columns, showProgress, showResult, showWarning } from './terminal.js';
+import { columns, count, showProgress, showResult, showWarning } from './terminal.js';
 
 interface Output {
   readonly out: string;
@@ -40,8 +42,8 @@ const command = (program: Command, name: string, out: string, example: string): 
 const withShardFlags = (target: Command): Command =>
   target
     .option('--id <column>', `${ID_HELP} (default: as before)`)
-    .option('--weights <column>', 'row weights (default: as in the spec)')
-    .option('--shard <name>', 'a name that tells these rows from another shard that looks the same');
+    .option('--weights <column>', 'row weights (default: as before)')
+    .option('--shard <name>', 'without ids, a name that tells these rows from a shard that looks the same');
 
 const withSolveFlags = (target: Command): Command =>
   target
@@ -51,10 +53,21 @@ const withSolveFlags = (target: Command): Command =>
       numberOrWord,
     )
     .option('--calibration <kind>', 'auto or none (default: as in the spec)')
+    .option('--calibrate-on <data>', "a site's own rows, in or out of the sums, to fit the probabilities to")
     .option('--threshold <rule>', THRESHOLD_HELP, pairsOrWord)
     .option('--threads <n>', THREADS_HELP, number);
 
 const readSums = async (path: string): Promise<SumsParts> => readSaved(await replayable(path), sumsPartsOf);
+
+/** Opens a table. The files of these commands are easily given in the wrong order. */
+async function openRows<Flags extends object>(path: string, flags: Flags): Promise<[Table, Flags]> {
+  const source = await replayable(path);
+  for await (const start of source.open()) {
+    if (!isContainer(start)) break;
+    throw new ElrError('BAD_DATA', `${path} is a spec, sums or a model, but a table of rows belongs there.`);
+  }
+  return openDataArgument(source, flags);
+}
 
 async function saveStep(step: Spec | Sums, { out, json }: Output): Promise<void> {
   await saveSums(step, out);
@@ -67,7 +80,7 @@ const showModel = (model: Model, json: boolean | undefined, saved: string): void
 
 async function runSpec(path: string, all: WithRows<SpecifyOptions>): Promise<void> {
   checkOutput(all.out, [path]);
-  const [table, { out, json, rows, ...flags }] = await openDataArgument(path, all);
+  const [table, { out, json, rows, ...flags }] = await openRows(path, all);
   await saveStep(await specify(table, { ...toFitOptions(flags), keepRows: rows }), all);
 }
 
@@ -78,7 +91,7 @@ async function runAccumulate(
 ): Promise<void> {
   checkOutput(all.out, [specPath, path]);
   const parts = await readSaved(await replayable(specPath), partsOf);
-  const [table, { out, json, rows, ...flags }] = await openDataArgument(path, all);
+  const [table, { out, json, rows, ...flags }] = await openRows(path, all);
   const from = 'problems' in parts ? toSums(parts as SumsParts) : toSpec(parts);
   await saveStep(
     await accumulate(from, table, { ...flags, ...REPORTING, keepRows: rows ? undefined : false }),
@@ -99,7 +112,7 @@ async function runSolve(sumsPath: string, all: SolveFlags & Output): Promise<voi
   checkOutput(all.out, [sumsPath, all.calibrateOn ?? sumsPath]);
   const sums = toSums(await readSums(sumsPath));
   const [table, { out, json, ...flags }] = all.calibrateOn
-    ? await openDataArgument(all.calibrateOn, all)
+    ? await openRows(all.calibrateOn, all)
     : [undefined, all];
   const model = await solve(sums, { ...flags, ...REPORTING, calibrateOn: table });
   await saveModel(model, out);
@@ -118,14 +131,19 @@ async function runUpdate(
 ): Promise<void> {
   if (sumsPath === '-' || statSync(sumsPath, { throwIfNoEntry: false })?.isFIFO())
     throw new ElrError('BAD_OPTION', 'update replaces the sums, so they must be a file.');
-  checkOutput(all.out, [sumsPath, path]);
+  checkOutput(all.out, [sumsPath, path, all.calibrateOn ?? path]);
   if (resolve(path) === resolve(sumsPath))
     throw new ElrError('BAD_OPTION', `${path} is given as both the sums and the data.`);
   const version = versionOf(sumsPath);
   const old = toSums(await readSums(sumsPath));
-  const [table, { out, json, gamma, calibration, threshold, ...flags }] = await openDataArgument(path, all);
+  const [table, { out, json, gamma, calibration, threshold, calibrateOn: own, ...flags }] = await openRows(
+    path,
+    all,
+  );
+  const calibrateOn = own === undefined ? undefined : own === path ? table : (await openRows(own, all))[0];
   const sums = await accumulate(old, table, { ...flags, ...REPORTING });
-  const model = await solve(sums, { gamma, calibration, threshold, threads: flags.threads, ...REPORTING });
+  const choices = { gamma, calibration, threshold, calibrateOn, id: calibrateOn && all.id };
+  const model = await solve(sums, { ...choices, threads: flags.threads, ...REPORTING });
   function* unlessChanged(): Generator<Uint8Array> {
     yield sums.toBytes();
     if (versionOf(sumsPath) !== version)
@@ -139,7 +157,8 @@ async function runUpdate(
     [out, [model.toBytes()]],
     [sumsPath, unlessChanged()],
   ]);
-  showModel(model, json, `${out}; ${sumsPath} now has ${sums.rows - old.rows} more rows`);
+  const added = sums.rows - old.rows;
+  showModel(model, json, `${out}; ${sumsPath} now has ${count(added)} more row${added === 1 ? '' : 's'}`);
 }
 
 export function addSumsCommands(program: Command): void {
@@ -171,7 +190,7 @@ export function addSumsCommands(program: Command): void {
   const solving = command(program, 'solve', 'model', 'all.sums --out risk.elr')
     .description('turn sums into a model')
     .argument('<sums>', 'saved sums')
-    .option('--calibrate-on <data>', "a site's own rows, in or out of the sums, to fit the probabilities to");
+    .option('--id <column>', 'the id column of --calibrate-on (default: as in the sums)');
   withReadFlags(withSolveFlags(solving)).action(runSolve);
 
   const updating = command(program, 'update', 'model', 'all.sums march.csv --out risk.elr')

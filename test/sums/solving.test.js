@@ -154,6 +154,7 @@ describe('with no rows kept', () => {
     await expectRejection(accumulate(spec, sites[1].slice(0, 20)), 'BAD_DATA', /would give away/);
     expect(await warned((options) => accumulate(spec, sites[1].slice(0, 200), options))).toEqual([
       'revealing-sums',
+      'rare-in-sums',
     ]);
     await expectRejection(accumulate(spec, sites[1], { keepRows: true }), 'BAD_OPTION', /keep no rows/);
   });

@@ -1,7 +1,6 @@
 // The second step: a table's rows as sums.
 import type { Data } from '../../data/memory-table.js';
-import { ElrError } from '../../errors.js';
-import type { Run } from '../../learners/contract.js';
+import { ElrError, type Warning } from '../../errors.js';
 import { accumulate as sumPanels } from '../../learners/extreme/accumulate.js';
 import { countRepeats } from '../../learners/extreme/distinct.js';
 import type { Dealt } from '../../learners/extreme/panels.js';
@@ -9,12 +8,13 @@ import { classOf } from '../../learners/tuning/folds.js';
 import { checkOptions, rule } from '../../options.js';
 import { ROLE_RULES } from '../fit.js';
 import { WORK_RULES, type WorkOptions, withRun } from '../run.js';
+import { Cells, checkFolds } from './anonymity.js';
 import { isSums, partsOf, toSums } from './files.js';
 import { addSums } from './merge.js';
 import { type Setup, setupOf } from './plan.js';
 import { foldsOf, NO_ROWS, RankedSample } from './ranks.js';
 import { inSteps, openShard, problemRows, type ShardOptions, type ShardPass, weightStep } from './shard.js';
-import { SHARD_RULES } from './specify.js';
+import { columnOf, SHARD_RULES } from './specify.js';
 import type { Plan, Problem, Saved, Spec, Sums, SumsParts } from './types.js';
 
 /** The options of `accumulate`. `weights` and `id` default to the columns that earlier rows had. */
@@ -32,15 +32,14 @@ const RULES = {
 
 /** Bands of weights must not depend on the shard, so they are set as if for this many rows. */
 const NOMINAL_ROWS = 2 ** 20;
-/** Medicare's least cell size. */
-const LEAST_FOLD = 11;
 
-/** Counts one problem's rows as they go by, and keeps its sample. */
+/** Counts one problem's rows as they go by, and keeps its sample or else counts its cells. */
 export function tally(plan: Plan, setup: Setup, pass: ShardPass, k: number, keepRows: boolean) {
   const [classRows, classWeights, foldRows] = [setup.classes, setup.classes, plan.folds].map((length) =>
     new Array<number>(length).fill(0),
   );
   const sample = keepRows ? new RankedSample(plan, setup.classes) : undefined;
+  const cells = keepRows ? undefined : new Cells(plan, setup);
   const step = weightStep(plan);
   async function* blocks(): AsyncGenerator<Dealt> {
     for await (const block of pass.blocks()) {
@@ -53,26 +52,15 @@ export function tally(plan: Plan, setup: Setup, pass: ShardPass, k: number, keep
         classWeights[label] += inSteps(rows.weights[row], step);
       });
       sample?.offer(rows);
+      cells?.count(rows, folds);
       if (rows.count > 0) yield [rows, folds];
     }
   }
   return {
     blocks: blocks(),
+    cells,
     finish: () => ({ classRows, classWeights, foldRows, sample: sample?.take() ?? NO_ROWS }),
   };
-}
-
-/** Sums that are meant to be shared must not be of so few rows that they amount to the rows. */
-function checkAnonymous({ problems }: SumsParts, features: number, run: Run): void {
-  const fewest = Math.min(...problems.flatMap(({ foldRows }) => foldRows.filter((rows) => rows > 0)));
-  const found = `A fold of these sums has only ${fewest} row${fewest > 1 ? 's' : ''}`;
-  if (fewest < LEAST_FOLD)
-    throw new ElrError(
-      'BAD_DATA',
-      `${found}, which its sums would give away. Sums without rows need ${LEAST_FOLD} in each fold.`,
-    );
-  const message = `${found} for ${features} features, so whoever knows a patient's values can test whether that patient is in them. Use more rows, or a spec with fewer hidden units.`;
-  if (fewest <= features) run.warn({ code: 'revealing-sums', value: fewest, message });
 }
 
 /** Sums a table's rows under a spec. Given sums in place of a spec, it returns them with these rows added. */
@@ -97,8 +85,9 @@ export async function accumulate(
     const startPass = await openShard(plan, data, options, before);
     const passes = Array.from({ length: setup.problems }, startPass);
     const problems: Problem[] = [];
+    const rare: Warning[] = [];
     for (const [k, pass] of passes.entries()) {
-      const { blocks, finish } = tally(plan, setup, pass, k, holdsRows);
+      const { blocks, cells, finish } = tally(plan, setup, pass, k, holdsRows);
       const source = {
         blocks: plan.repeats ? countRepeats(blocks) : blocks,
         folds: plan.folds,
@@ -107,9 +96,12 @@ export async function accumulate(
       };
       const { folds } = await sumPanels(spec, targets, source, run.crew((NOMINAL_ROWS * setup.length) / 8));
       problems.push({ ...finish(), triangles: folds });
+      const warning = cells?.warning();
+      if (warning) rare.push(warning);
     }
     const [pass] = passes;
     const { rows, weight, leftOut, id } = pass;
+    const weights = columnOf(options.weights);
     pass.warnings().forEach(run.warn);
     if (rows === 0)
       run.warn({ code: 'no-rows', message: 'The data has no row that can be used, so it adds nothing.' });
@@ -119,6 +111,7 @@ export async function accumulate(
       arrays,
       shards,
       id,
+      weights,
       holdsRows,
       rows,
       weight,
@@ -127,7 +120,9 @@ export async function accumulate(
       problems,
     };
     const sums = before ? addSums(before, own, run.warn, ['the sums', 'the new rows']) : own;
-    if (!holdsRows) checkAnonymous(sums, spec.variants[0].penalties.length, run);
+    const thin = holdsRows ? undefined : checkFolds(sums, spec.variants[0].penalties.length);
+    const [rarest] = rare.sort((a, b) => Number(a.value) - Number(b.value));
+    for (const warning of [thin, rarest]) if (warning) run.warn(warning);
     return toSums(sums);
   });
 }

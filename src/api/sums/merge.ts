@@ -35,13 +35,12 @@ function checkAddable(a: SumsParts, b: SumsParts, [first, second]: Names): void 
 }
 
 function doubts(a: SumsParts, b: SumsParts, [first, second]: Names): Warning[] {
-  if (a.rows === 0 || b.rows === 0) return [];
   const found: Warning[] = [];
-  if (Boolean(a.id) !== Boolean(b.id)) {
+  if (a.rows > 0 && b.rows > 0 && Boolean(a.id) !== Boolean(b.id)) {
     const message = `Only ${a.id ? first : second} had ids, so one patient's rows may lie in different folds.`;
     found.push({ code: 'mixed-ids', message });
   }
-  if (a.holdsRows !== b.holdsRows) {
+  if (a.holdsRows !== b.holdsRows && (a.holdsRows ? a : b).rows > 0) {
     const message = `No rows were kept for ${a.holdsRows ? second : first}, so the result keeps none, and cannot calibrate.`;
     found.push({ code: 'rows-dropped', message });
   }
@@ -82,6 +81,7 @@ export function addSums(a: SumsParts, b: SumsParts, warn: Warn, names: Names): S
     arrays,
     shards: [...a.shards, ...b.shards].sort((one, other) => (one.digest < other.digest ? -1 : 1)),
     id: a.id ?? b.id,
+    weights: a.weights ?? b.weights,
     holdsRows,
     rows: a.rows + b.rows,
     weight: a.weight + b.weight,

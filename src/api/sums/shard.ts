@@ -24,7 +24,7 @@ import type { Plan, Shard, SumsParts } from './types.js';
 export interface ShardOptions extends Pick<RoleOptions, 'weights'> {
   /** A column, or an array, that names each row or its patient. Without one, positions deal the rows to folds. */
   readonly id?: RoleOptions['group'];
-  /** A name for these rows. It tells apart shards that would otherwise look the same. */
+  /** A name for these rows. Without ids, it tells apart shards that would otherwise look the same. */
   readonly shard?: string;
 }
 
@@ -37,7 +37,7 @@ function rolesOptions({ columns }: Plan, { weights, id }: ShardOptions, before?:
     throw new ElrError('BAD_OPTION', `Earlier rows had an array for ${quote(name)}, so these need one too.`);
   };
   return {
-    weights: pick('weights', weights, columns.weights),
+    weights: pick('weights', weights, before?.weights ?? columns.weights),
     group:
       typeof columns.group === 'string'
         ? columns.group
@@ -75,7 +75,8 @@ export class ShardPass {
     private readonly before?: SumsParts,
   ) {
     this.values = tableValues(plan.inputs, roles.table);
-    this.total.start(name === undefined ? 0 : hashText(0, name));
+    // Rows with the same ids and values are the same rows, whatever the shard is called.
+    this.total.start(name === undefined || id ? 0 : hashText(0, name));
     this.missing = plan.inputs.map(() => 0);
     this.ranges = plan.inputs.map((input) => (input.type === 'number' ? [...input.range] : [0, 0]));
   }

@@ -34,6 +34,8 @@ import type { Choices, Problem, Saved, Sums, SumsParts } from './types.js';
 export interface SolveOptions extends Choices, WorkOptions {
   /** A site's own rows, to calibrate on. They may be in the sums: each is scored by the model without its fold. */
   readonly calibrateOn?: Data;
+  /** The id column of `calibrateOn`, if it is not called what the sums' is. */
+  readonly id?: string;
 }
 
 const RULES = {
@@ -41,6 +43,7 @@ const RULES = {
   ...TUNING_RULES,
   threshold: THRESHOLD,
   calibrateOn: rule('a table', (value) => Object(value) === value),
+  id: rule('the name of a column', (value) => typeof value === 'string'),
 };
 const PROBE_ROWS = 128;
 
@@ -78,20 +81,43 @@ function probes(inputs: readonly Input[], seed: number): Rows {
   return { ...NO_ROWS, count: PROBE_ROWS, values };
 }
 
+/** Under the right curve, the weights of the rows that are known make up for those that were censored. */
+function warnOfDrift(
+  who: string,
+  { rows, weight }: Pick<SumsParts, 'rows' | 'weight'>,
+  { classWeights }: Judges,
+  horizon: number,
+  way: string,
+  run: Run,
+): void {
+  const ratio = sum(classWeights) / weight;
+  if (!(Math.abs(ratio - 1) > 0.05 + 3 / Math.sqrt(rows))) return;
+  const found = `${who} were censored ${ratio < 1 ? 'sooner' : 'later'} than the spec's sample was: weighted, they come to ${Math.round(100 * ratio)}% of their number at horizon ${horizon}`;
+  run.warn({ code: 'censoring-drift', value: ratio, message: `${found}. Risks may be biased; ${way}.` });
+}
+
 async function ownRows({ parts, setup, options }: Context, k: number, run: Run): Promise<Judges | undefined> {
   if (!options.calibrateOn) return undefined;
-  if (typeof parts.id !== 'string') {
+  const { id = parts.id } = options;
+  if (!parts.id || typeof id !== 'string') {
     const way = 'Solve without them, and recalibrate on rows that are not in the sums.';
     throw new ElrError(
       'BAD_OPTION',
       `The sums were made without an id column, so the folds of these rows are not known. ${way}`,
     );
   }
-  const pass = (await openShard(parts.plan, options.calibrateOn, { id: parts.id }))();
+  const weights = typeof parts.weights === 'string' ? parts.weights : undefined;
+  const pass = (await openShard(parts.plan, options.calibrateOn, { id, weights }))();
   const { blocks, finish } = tally(parts.plan, setup, pass, k, true);
   for await (const _ of blocks) await run.report('reading', pass.rows);
   if (k === 0) pass.warnings().forEach(run.warn);
-  return finish();
+  const judges = finish();
+  const { outcome } = parts.plan;
+  if (outcome.kind === 'survival' && pass.rows > 0) {
+    const way = 'calibrate on rows that were followed as long, or make the spec at this site';
+    warnOfDrift('The rows to calibrate on', pass, judges, outcome.horizons[k], way, run);
+  }
+  return judges;
 }
 
 async function solveProblem(context: Context, k: number, run: Run): Promise<Trained> {
@@ -178,29 +204,15 @@ async function solveProblem(context: Context, k: number, run: Run): Promise<Trai
   return saveNetwork({ sample, targetRanges }, narrow(spec, tuned.setting.variant), tuned, readout, details);
 }
 
-/** Under the right curve, the weights of the rows that are known make up for those that were censored. */
-function countHorizon(
-  { rows, weight, problems }: SumsParts,
-  horizon: number,
-  k: number,
-  run: Run,
-): HorizonSummary {
-  const { classRows, classWeights } = problems[k];
+function countHorizon(parts: SumsParts, horizon: number, k: number, run: Run): HorizonSummary {
+  const { classRows, classWeights } = parts.problems[k];
   const [survivors, events] = classRows;
-  const ratio = sum(classWeights) / weight;
-  if (Math.abs(ratio - 1) > 0.05 + 3 / Math.sqrt(rows)) {
-    const found = `The rows were censored ${ratio < 1 ? 'sooner' : 'later'} than the spec's sample was: weighted, they come to ${Math.round(100 * ratio)}% of their number at horizon ${horizon}`;
-    run.warn({
-      code: 'censoring-drift',
-      value: ratio,
-      message: `${found}. Risks may be biased; make a new spec from all the rows.`,
-    });
-  }
+  warnOfDrift('The rows', parts, parts.problems[k], horizon, 'make a new spec from all the rows', run);
   const counts = {
     horizon,
     events,
     survivors,
-    censored: rows - events - survivors,
+    censored: parts.rows - events - survivors,
     prevalence: classWeights[1] / sum(classWeights),
   };
   checkBothOccur(counts);
@@ -227,7 +239,8 @@ async function solveAll(context: Context, run: Run): Promise<Fitted> {
   for (const [k, { horizon }] of counts.entries()) {
     const own: Run = {
       ...run,
-      warn: (warning) => warn(warning, warning.code === 'uncalibrated' ? undefined : horizon),
+      warn: (warning) =>
+        warn(warning, ['uncalibrated', 'censoring-drift'].includes(warning.code) ? undefined : horizon),
     };
     fits.push(describeHorizon(totals[k], await solveProblem(context, k, own)));
   }
@@ -244,6 +257,11 @@ export async function solve(sums: Saved<Sums>, given: SolveOptions = {}): Promis
     throw new ElrError('BAD_OPTION', `A ${outcome.kind} model takes no "threshold".`);
   if (outcome.kind === 'regressor' && given.calibrateOn)
     throw new ElrError('BAD_OPTION', 'A regressor is not calibrated.');
+  if (given.id !== undefined && !given.calibrateOn)
+    throw new ElrError(
+      'BAD_OPTION',
+      '"id" (--id) names a column of "calibrateOn" (--calibrate-on), so it needs that.',
+    );
   const { gamma = choices.gamma, calibration = choices.calibration, threshold = choices.threshold } = given;
   const context = { parts, setup: setupOf(parts), options: { ...given, gamma, calibration, threshold } };
   return withRun({ ...given, seed, precision }, false, (run, warnings) => {

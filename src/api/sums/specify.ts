@@ -80,7 +80,7 @@ function seal(parts: SpecParts): Spec {
 const lentBound = (lent: ReadonlySet<number>, seed: number): number =>
   (Math.max(...Array.from(lent, (key) => lendingRank(seed, key))) | (2 ** 22 - 1)) >>> 0;
 
-const columnOf = (given: unknown): string | true | undefined =>
+export const columnOf = (given: unknown): string | true | undefined =>
   typeof given === 'string' || given === undefined ? given : true;
 
 /** Fixes the encoding and the hidden layer from a table, which may be a sample of the rows to come. */

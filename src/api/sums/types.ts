@@ -78,7 +78,7 @@ export interface SpecParts {
 /** One table that was summed. */
 export interface Shard {
   readonly rows: number;
-  /** Of its name and of its rows, in any order. */
+  /** Of its rows, in any order, and of its name if they have no ids. */
   readonly digest: string;
   readonly name?: string;
 }
@@ -97,6 +97,8 @@ export interface SumsParts extends SpecParts {
   readonly shards: readonly Shard[];
   /** The column that dealt the rows to folds, `true` for an array, or nothing where their positions did. */
   readonly id?: string | true;
+  /** Likewise for the rows' weights, where they were not named by the spec. */
+  readonly weights?: string | true;
   readonly holdsRows: boolean;
   readonly rows: number;
   /** The rows' weight before censoring and classes change it. */

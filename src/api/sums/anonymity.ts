@@ -1,0 +1,88 @@
+// Sums that are meant to be shared must not be of so few rows that they amount to the rows.
+import type { Rows } from '../../data/rows.js';
+import type { Input } from '../../data/schema.js';
+import { ElrError, quote, type Warning } from '../../errors.js';
+import { classOf } from '../../learners/tuning/folds.js';
+import type { Setup } from './plan.js';
+import type { Plan, SumsParts } from './types.js';
+
+/** Medicare's least cell size. */
+const LEAST_CELL = 11;
+
+/** The sets of rows that an input marks off: each level, or a number's values other than its usual one; then its blanks. */
+const marksOf = (input: Input): string[] =>
+  [
+    ...(input.type === 'category'
+      ? input.levels.map((level) => `is ${quote(level)}`)
+      : ['differs from its median']),
+    'is blank',
+  ].map((mark) => `${quote(input.name)} ${mark}`);
+
+/**
+ * A fold's sums hold the totals of every input over each class, level and flag, so a rare one shows its rows.
+ * This counts those cells.
+ */
+export class Cells {
+  private readonly names: string[];
+  /** Where each input's cells start. The classes' come first. */
+  private readonly starts: number[];
+  private readonly counts: Float64Array;
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly setup: Setup,
+  ) {
+    const { outcome } = setup;
+    this.names =
+      outcome.kind === 'classifier'
+        ? outcome.classes.map((label) => `the outcome is ${quote(label)}`)
+        : ['the outcome is known'];
+    this.starts = plan.inputs.map((input) => {
+      const start = this.names.length;
+      this.names.push(...marksOf(input));
+      return start;
+    });
+    this.counts = new Float64Array(plan.folds * this.names.length);
+  }
+
+  count(rows: Rows, folds: Uint8Array): void {
+    const { inputs, flagged } = this.plan;
+    const { counts, names, starts } = this;
+    folds.forEach((fold, row) => {
+      counts[fold * names.length + classOf(this.setup, rows, row)]++;
+    });
+    inputs.forEach((input, j) => {
+      const blank = flagged.includes(j) ? (starts[j + 1] ?? names.length) - 1 : -1;
+      for (let row = 0; row < rows.count; row++) {
+        const [value, first] = [rows.values[row * inputs.length + j], folds[row] * names.length];
+        if (Number.isNaN(value)) {
+          if (blank >= 0) counts[first + blank]++;
+        } else if (input.type === 'category') counts[first + starts[j] + value]++;
+        else if (value !== input.fill) counts[first + starts[j]]++;
+      }
+    });
+  }
+
+  /** The smallest cell, if it is too small. */
+  warning(): Warning | undefined {
+    const fewest = this.counts.reduce((least, rows) => (rows > 0 && rows < least ? rows : least), LEAST_CELL);
+    if (fewest === LEAST_CELL) return undefined;
+    const name = this.names[this.counts.indexOf(fewest) % this.names.length];
+    const shown = fewest === 1 ? "that patient's values" : "those patients' mean values";
+    const message = `In one fold, ${name} in only ${fewest} of these rows, so ${shown} can be worked out from the sums. Before sharing them, use more rows, or a spec without what is rare.`;
+    return { code: 'rare-in-sums', value: fewest, message };
+  }
+}
+
+/** Refuses a fold of very few rows, and gives a warning for one with no more rows than there are features. */
+export function checkFolds({ problems }: SumsParts, features: number): Warning | undefined {
+  const fewest = Math.min(...problems.flatMap(({ foldRows }) => foldRows.filter((rows) => rows > 0)));
+  const found = `A fold of these sums has only ${fewest} row${fewest > 1 ? 's' : ''}`;
+  if (fewest < LEAST_CELL)
+    throw new ElrError(
+      'BAD_DATA',
+      `${found}, which its sums would give away. Sums without rows need ${LEAST_CELL} in each fold.`,
+    );
+  const message = `${found} for ${features} features, so whoever knows a patient's values can test whether that patient is in them. Use more rows, or a spec with fewer hidden units.`;
+  return fewest <= features ? { code: 'revealing-sums', value: fewest, message } : undefined;
+}
