@@ -77,6 +77,15 @@ function publishedBlocks({ published }: ProstateStudy): Block[] {
   ];
 }
 
+/** A table does not tell whether it was built with a landmark. */
+function landmarkBlocks({ cohort, models }: ProstateStudy): Block[] {
+  const treated = models.filter(({ description }) => description.endsWith('treatment'));
+  if (treated.length === 0 || cohort?.settings.landmark) return [];
+  const when = cohort ? 'Without --landmark' : 'Unless the table was built with --landmark';
+  const names = treated.map(({ name }) => name).join(' and ');
+  return [`${when}, men who died before they could be treated count as untreated, which flatters ${names}.`];
+}
+
 export function prostateBlocks(study: ProstateStudy): Block[] {
   const {
     simulated,
@@ -114,6 +123,7 @@ export function prostateBlocks(study: ProstateStudy): Block[] {
       : [
           `Categories in under ${100 * RAREST}% of the training men were dropped: ${categories.dropped.length}, leaving ${categories.kept}.`,
         ]),
+    ...landmarkBlocks(study),
     heading(TITLES.weightedAccuracy),
     paperTable(study, 'weightedAccuracy'),
     [
@@ -123,7 +133,9 @@ export function prostateBlocks(study: ProstateStudy): Block[] {
     ].join(' '),
     heading(TITLES.concordance),
     paperTable(study, 'concordance'),
-    ...ceilingOf('concordance').map((text) => `${text} That is the ceiling for every model.`),
+    ...ceilingOf('concordance').map(
+      (text) => `${text} That is the ceiling for every model, though on few men one may pass it by chance.`,
+    ),
     heading(bootstrap ? 'Intervals' : 'Against Cox'),
     ...(bootstrap
       ? [

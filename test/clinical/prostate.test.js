@@ -111,6 +111,41 @@ describe('the study', () => {
     expect(warnings.filter(({ code }) => code === 'censored-as-survivors')).toHaveLength(1);
   });
 
+  const QUICK = { models: ['logistic'], bootstrap: false };
+  const changed = (name, of) => ({
+    ...analysis,
+    columns: new Map(analysis.columns).set(name, analysis.columns.get(name).map(of)),
+  });
+
+  test('stages that are coded as numbers are categories, and advice names the flags of the study', async () => {
+    const coded = (prefix) =>
+      changed('stage', (_, row) => (row % 90 ? `${prefix}${10 + (row % 35)}` : 'unknown'));
+    const [numbers, words] = [await studyProstate(coded(''), QUICK), await studyProstate(coded('T'), QUICK)];
+    expect(numbers.models[1].learners[0].brier).toBeCloseTo(words.models[1].learners[0].brier, 6);
+    const separated = changed('elix_aids', (_, row) => Number(row < 60 && analysis.columns.get('died')[row]));
+    const { warnings } = await studyProstate(separated, QUICK);
+    expect(warnings.map(({ message }) => message).join()).toContain('(--models logistic:penalty=l2)');
+  });
+
+  test('a PAP that is measured may not hold words', () =>
+    expectRejection(
+      studyProstate(
+        changed('pap', (_, row) => (row ? String(row % 40) : '<0.1')),
+        QUICK,
+      ),
+      'BAD_VALUE',
+      /"<0.1" is not a number/,
+    ));
+
+  test('a model is skipped if what it adds never varies, and a table without ids is still simulated', async () => {
+    const untreated = changed('aggressive', () => 0);
+    untreated.columns.delete('id');
+    const { models, warnings, simulated } = await studyProstate(untreated, QUICK);
+    expect(models.map(({ name }) => name)).toEqual(['M1', 'M3']);
+    expect(warnings.map(({ message }) => message).join()).toMatch(/no treatment column that differs.*M5/);
+    expect(simulated).toBe(true);
+  });
+
   test('a horizon beyond the follow-up is refused', () =>
     expectRejection(studyProstate(analysis, { horizon: 200 }), 'BAD_DATA', /Give a --horizon below/));
 });
@@ -137,6 +172,7 @@ test('saved claims go through elr cohort to the same study, which says throughou
   expect(elr(['cohort', ...files, '--out', scratch('cohort.csv')]).stdout).toMatch(/^The SIMULATED cohort/);
   const { stdout } = elr(['study', 'prostate', scratch('cohort.csv'), ...flags]);
   expect(stdout).toMatch(/^The prostate cancer study, on 400 SIMULATED men/);
+  expect(stdout).toMatch(/Unless the table was built with --landmark.*flatters\sM5\sand\sM6/s);
   expect(study.models).toHaveLength(6);
   for (const { name, learners } of study.models)
     expect(stdout).toMatch(new RegExp(`^${name} +${learners[0].concordance.toFixed(4)}$`, 'm'));

@@ -7,13 +7,14 @@ import { ElrError, quote, type Warning } from '../../errors.js';
 import { type Analysis, isText, PREFIXES, UNKNOWN, type Values } from '../cohort/analysis.js';
 import { badCell } from '../cohort/cells.js';
 import { FACTORS, readFactor } from '../cohort/registry.js';
+import { TRUE_RISK } from './simulate.js';
 
 const { elixhauser, charlson, ccs, ccsProcedures, stems, procedureStems } = PREFIXES;
 const INDEX = [elixhauser, charlson];
 const GROUPS = [ccs, ccsProcedures, stems, procedureStems];
 /** A category is dropped if a smaller share of the training rows has it. */
 export const RAREST = 0.0005;
-/** A PAP with more values than this, all of them numbers, is a measurement and not a code. */
+/** A PAP with more values than this is a measurement and not a code. */
 const MOST_LEVELS = 10;
 
 const startsWithAny = (name: string, prefixes: readonly string[]): boolean =>
@@ -31,7 +32,7 @@ function columnReader(table: Table, column: number, name: string): ((batch: Batc
   if (name === 'id') return (batch) => batch.cells(column).map(String);
   if (name === 'died') return flags;
   if (name === 'months' || name === 'age') return checked((value) => value >= 0, 'a number, 0 or more');
-  if (name.startsWith('true_risk_')) return checked((value) => value >= 0 && value <= 1, 'a probability');
+  if (name.startsWith(TRUE_RISK)) return checked((value) => value >= 0 && value <= 1, 'a probability');
   if (name === 'psa' || name === 'gleason')
     return (batch) =>
       Float64Array.from(readFactor(table, batch, column, name), (value) => Number(value ?? NaN));
@@ -81,9 +82,12 @@ function tumourColumns({ columns }: Analysis): [string, Values][] {
     if (!values) return [];
     if (isText(values)) {
       const levels = [...new Set(values)].filter((level) => level !== UNKNOWN);
-      const measured =
-        name === 'pap' && levels.length > MOST_LEVELS && !levels.map(labelNumber).some(Number.isNaN);
-      if (!measured) return [[name, values]];
+      if (name !== 'pap' || levels.length <= MOST_LEVELS) return [[name, values]];
+      const odd = levels.find((level) => Number.isNaN(labelNumber(level)));
+      if (odd !== undefined) {
+        const found = `"pap" has ${levels.length} different values, so it is a measurement, but ${quote(odd)} is not a number`;
+        throw new ElrError('BAD_VALUE', `${found}. Write a number such as 0.1, or leave the cell blank.`);
+      }
       values = Float64Array.from(values, labelNumber);
     }
     const numbers = values as Float64Array;
@@ -128,7 +132,7 @@ export function designsOf(
   const grouping = groups.length === 0 ? 'none' : named([ccs]).length > 0 ? 'ccs' : 'three-digit';
   const parts = {
     index: [named([charlson]).length > 0 ? 'Charlson' : 'Elixhauser', named(INDEX)],
-    groups: [grouping === 'three-digit' ? 'three-digit ICD' : 'CCS', groups.length > 0 ? kept : []],
+    groups: [grouping === 'three-digit' ? 'three-digit ICD' : 'CCS', kept],
     tumour: ['tumour', tumourColumns(analysis)],
     treatment: ['treatment', all.filter(([name]) => name === 'aggressive')],
   } satisfies Record<string, [string, [string, Values][]]>;
@@ -139,8 +143,10 @@ export function designsOf(
     .flatMap((added) => [parts.index, parts.groups].map((first) => [first, ...added]))
     .flatMap((own, at): Design[] => {
       const name = `M${at + 1}`;
-      const lacking = own.find(([, columns]) => columns.length === 0)?.[0];
-      if (lacking) {
+      const useless = own.find(([, columns]) => !columns.some(varies));
+      if (useless) {
+        const [title, { length }] = useless;
+        const lacking = `${title} column${length > 0 ? ' that differs among the training men' : 's'}`;
         skipped.set(lacking, [...(skipped.get(lacking) ?? []), name]);
         return [];
       }
@@ -148,6 +154,11 @@ export function designsOf(
       return [{ name, description: ['age', ...own.map(([title]) => title)].join(' + '), inputs }];
     });
   if (designs.length === 0) {
+    if (named([...INDEX, ...GROUPS]).length > 0)
+      throw new ElrError(
+        'BAD_DATA',
+        'No comorbidity differs among the training men, so no model can be fitted.',
+      );
     const starts = Object.values(PREFIXES).join(', ');
     throw new ElrError(
       'MISSING_COLUMN',
@@ -157,8 +168,8 @@ export function designsOf(
   for (const [lacking, names] of skipped)
     warn({
       code: 'models-skipped',
-      value: lacking,
-      message: `The table has no ${lacking} columns, so ${names.join(', ')} cannot be fitted.`,
+      value: names.join(', '),
+      message: `The table has no ${lacking}, so ${names.join(', ')} cannot be fitted.`,
     });
   const dropped = groups.filter((column) => !kept.includes(column)).map(([name]) => name);
   return { designs, categories: { grouping, kept: kept.length, dropped } };

@@ -107,7 +107,9 @@ export function simulatedFiles(men: readonly Man[], seed: number): ByteSource[] 
   }));
 }
 
-export const trueRiskColumn = (horizon: number): string => `true_risk_${horizon}`;
+/** How the names of the columns of true risk start. Only simulated men have one. */
+export const TRUE_RISK = 'true_risk_';
+export const trueRiskColumn = (horizon: number): string => TRUE_RISK + horizon;
 
 /** Simulated claims through the cohort builder. The table also has each man's true risk by the horizon. */
 export async function simulateCohort(

@@ -15,12 +15,12 @@ import {
 import { LEVEL } from '../../validation/compare/survival.js';
 import { holdoutPlan } from '../../validation/holdout.js';
 import { predictSubset } from '../../validation/subset.js';
-import { type Analysis, isSimulated, tableOf } from '../cohort/analysis.js';
+import { type Analysis, isSimulated, isText, tableOf } from '../cohort/analysis.js';
 import type { CohortSummary } from '../cohort/build.js';
 import { type Categories, type Design, designsOf } from './inputs.js';
 import { type Judged, judge } from './judge.js';
 import { PUBLISHED } from './published.js';
-import { trueRiskColumn } from './simulate.js';
+import { TRUE_RISK, trueRiskColumn } from './simulate.js';
 
 export type { Judged };
 
@@ -131,6 +131,13 @@ function checkFollowUp(time: Float64Array, event: Float64Array, horizon: number,
   );
 }
 
+/** A learner's advice names the flags of `elr train`. Here its options follow its name. */
+const withStudyFlags = (message: string, { options: { model } }: Entrant): string =>
+  message.replace(
+    /\(--(penalty|gamma|calibration|hidden)(?: (\w+))?\)/g,
+    (_, name, value = '...') => `(--models ${model}:${name}=${value})`,
+  );
+
 async function fitAndPredict(
   table: Analysis,
   { options }: Entrant,
@@ -139,7 +146,9 @@ async function fitAndPredict(
   onWarning: (warning: Warning) => void,
 ) {
   const started = performance.now();
-  const model = await fit(tableOf(table, train), { ...options, onWarning });
+  // Registries code a stage as a number, which is no quantity.
+  const categorical = [...table.columns].flatMap(([name, values]) => (isText(values) ? name : []));
+  const model = await fit(tableOf(table, train), { categorical, ...options, onWarning });
   const seconds = (performance.now() - started) / 1000;
   const numbered = test.map((_, at) => at);
   const tested = {
@@ -197,13 +206,16 @@ export async function studyProstate(
       const onFitWarning = (warning: Warning): void => {
         const key = `${warning.code} ${warning.code === 'censored-as-survivors' || entrant.name}`;
         if (EXPECTED.includes(warning.code) || told.size === told.add(key).size) return;
-        warn({ ...warning, message: `For ${quote(entrant.name)}, first in ${name}: ${warning.message}` });
+        warn({
+          ...warning,
+          message: `For ${quote(entrant.name)}, first in ${name}: ${withStudyFlags(warning.message, entrant)}`,
+        });
       };
       try {
         fits.push({ entrant, ...(await fitAndPredict(table, entrant, train, test, onFitWarning)) });
       } catch (cause) {
         if (!(cause instanceof ElrError)) throw cause;
-        const message = `${quote(entrant.name)} failed in ${name}: ${cause.message}`;
+        const message = `${quote(entrant.name)} failed in ${name}: ${withStudyFlags(cause.message, entrant)}`;
         if (failed.push({ name: entrant.name, message }) === entrants.length)
           throw new ElrError(cause.code, message, { cause });
         warn({ code: 'learner-failed', value: entrant.name, message });
@@ -224,7 +236,7 @@ export async function studyProstate(
   for (const design of designs) models.push(await runModel(design));
 
   return {
-    simulated: isSimulated(analysis),
+    simulated: isSimulated(analysis) || [...columns.keys()].some((name) => name.startsWith(TRUE_RISK)),
     paper,
     cohort,
     men: rows,
