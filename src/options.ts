@@ -22,6 +22,7 @@ export const wholeNumber = (low: number, high: number): Rule =>
   );
 
 export const POSITIVE = rule('a positive number', (v) => typeof v === 'number' && v > 0 && v < Infinity);
+export const NUMBER = rule('a number', (v) => typeof v === 'number');
 export const BOOLEAN = oneOf(true, false);
 export const FUNCTION = rule('a function', (v) => typeof v === 'function');
 export const NAME = rule('a column name', (v) => typeof v === 'string');

@@ -7,7 +7,7 @@ export {
   nelsonAalen,
 } from './censoring/curves.js';
 export {
-  brierScore,
+  brier,
   type SurvivalMetrics,
   type SurvivalOptions,
   survivalMetrics,

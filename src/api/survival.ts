@@ -97,7 +97,7 @@ export async function weighHorizons(data: Dataset, options: CensoringOptions, ru
       : undefined;
   const weigh = prepareCensoring(followUp.time, followUp.event, {
     x,
-    method: weighting,
+    weighting,
     weights: followUp.weights,
     truncate,
   });

@@ -16,7 +16,7 @@ export function tuningFigures({ outcome }: Totals, { link, heldOut }: Trained): 
   if (outcome.kind === 'regressor') {
     const rmse = outcome.targets.map(
       (_, k, { length }) =>
-        regressionMetrics(columnOf(targets, k, length), columnOf(scores, k, length), weights).rmse,
+        regressionMetrics(columnOf(targets, k, length), columnOf(scores, k, length), { weights }).rmse,
     );
     return { folds, rows: rows.count, rmse };
   }

@@ -23,7 +23,7 @@ export interface CensoringOptions {
    * `'ipcw'`, the default, gives rows censored before the horizon weight 0 and the rest 1/G(min(time, horizon)−).
    * `'paper'` keeps those rows as survivors with weight 1/G(time−) and gives the rest 1, which understates risk.
    */
-  readonly method?: 'ipcw' | 'paper';
+  readonly weighting?: 'ipcw' | 'paper';
   /** Row weights. They count in estimating G, and multiply the result. */
   readonly weights?: ArrayLike<number>;
   /** The most that 1/G may be. Default 20; `Infinity` for no limit. */
@@ -44,7 +44,7 @@ export const DEFAULT_TRUNCATE = 20;
 
 const RULES = {
   x: rule('a matrix', (x) => typeof x === 'object' && x !== null),
-  method: oneOf('ipcw', 'paper'),
+  weighting: oneOf('ipcw', 'paper'),
   weights: LIST,
   truncate: rule('a number, 1 or more', (limit) => typeof limit === 'number' && limit >= 1),
 };
@@ -105,7 +105,7 @@ export function prepareCensoring(
   options: CensoringOptions = {},
 ): (horizon: number) => CensoringWeights {
   checkOptions(options, RULES, 'censoringWeights');
-  const { method = 'ipcw', truncate = DEFAULT_TRUNCATE } = options;
+  const { weighting = 'ipcw', truncate = DEFAULT_TRUNCATE } = options;
   const followUp = readFollowUp(time, event);
   const given = readWeights(options.weights, followUp.rows);
   const x = options.x && toMatrix(options.x, 'x');
@@ -116,7 +116,7 @@ export function prepareCensoring(
   let model: Inverse | undefined;
   function estimate(): Inverse {
     if (x) return conditional(x, followUp, given, modelWarnings);
-    const inverse = inverseCensoring(followUp, given, method === 'paper' ? Math.exp : productLimit);
+    const inverse = inverseCensoring(followUp, given, weighting === 'paper' ? Math.exp : productLimit);
     return (_, k) => inverse[k];
   }
 
@@ -130,8 +130,8 @@ export function prepareCensoring(
     const inverse = model;
     let [truncated, largest] = [0, 0];
     const weights = given.map((weight, i) => {
-      if (weight === 0 || (method === 'ipcw' && isLost(i))) return 0;
-      if (method === 'paper' && !isLost(i)) return weight;
+      if (weight === 0 || (weighting === 'ipcw' && isLost(i))) return 0;
+      if (weighting === 'paper' && !isLost(i)) return weight;
       const factor = inverse(i, Math.min(followUp.runOf[i], last));
       if (factor > truncate) truncated++;
       largest = Math.max(largest, factor);
@@ -145,7 +145,7 @@ export function prepareCensoring(
         `${Number(largest.toPrecision(3))} and were cut to ${truncate}, which biases the risks. An earlier horizon is safer.`;
       warnings.push({ code: 'truncated-weights', value: truncated, message });
     }
-    if (method === 'paper') {
+    if (weighting === 'paper') {
       const message = `The paper's weights count the rows censored before ${horizon} (${lost}) as survivors, so risks are too low.`;
       warnings.push({ code: 'censored-as-survivors', value: lost, message });
     }

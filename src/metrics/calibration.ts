@@ -1,4 +1,4 @@
-import { PROBABILITY, readClasses, readValues, readWeights } from './check.js';
+import { PROBABILITY, readClasses, readValues, readWeights, type Weighted, weightsOf } from './check.js';
 import { LEAST_PROBABILITY } from './forecast.js';
 import { type Prepared, reweighable, weightedMean } from './weights.js';
 
@@ -28,9 +28,9 @@ const TOLERANCE = 1e-10;
 export function calibrationMetrics(
   actual: ArrayLike<number>,
   probabilities: ArrayLike<number>,
-  weights?: ArrayLike<number>,
+  options: Weighted = {},
 ): CalibrationMetrics {
-  return prepareCalibration(actual, probabilities, weights)();
+  return prepareCalibration(actual, probabilities, weightsOf(options, 'calibrationMetrics'))();
 }
 
 /** `calibrationMetrics`, with the checks and logits done once for many resamples. */

@@ -1,4 +1,5 @@
 import { ElrError, quote } from '../errors.js';
+import { checkOptions, LIST } from '../options.js';
 
 /** A rule for one number, and the words that finish "it must be ...". */
 export interface Domain {
@@ -67,6 +68,16 @@ export function readValues(
 /** Checked class indices. */
 export function readClasses(actual: ArrayLike<number>, classes = 2): Int32Array {
   return new Int32Array(readValues('actual', actual, classIndex(classes)));
+}
+
+/** The options of a figure that takes only row weights. */
+export interface Weighted {
+  readonly weights?: ArrayLike<number>;
+}
+
+export function weightsOf(options: Weighted, owner: string): Weighted['weights'] {
+  checkOptions(options, { weights: LIST }, owner);
+  return options.weights;
 }
 
 /** Checked row weights, or all ones. */

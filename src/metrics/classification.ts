@@ -1,4 +1,4 @@
-import { ElrError, quote } from '../errors.js';
+import { checkOptions, LIST, NUMBER } from '../options.js';
 import { checkOption, classIndex, PROBABILITY, readWeights, wholeFrom } from './check.js';
 import {
   type Agreement,
@@ -49,7 +49,7 @@ export interface ClassificationMetrics extends Agreement, Rates {
   readonly byClass: ClassMetrics[];
 }
 
-const OPTIONS = ['classes', 'positive', 'threshold', 'weights', 'prevalence'];
+const RULES = { classes: NUMBER, weights: LIST, positive: NUMBER, threshold: NUMBER, prevalence: NUMBER };
 
 /** Scores probabilities against class indices: flat rows × classes or, of two, the positive class's alone. */
 export function classificationMetrics(
@@ -121,13 +121,7 @@ function readOptions(options: ClassificationOptions): {
   threshold: number;
   prevalence: number | undefined;
 } {
-  if (typeof options !== 'object' || options === null || 'length' in options) {
-    throw new ElrError('BAD_OPTION', 'The options must be an object, such as { weights }.');
-  }
-  const unknown = Object.keys(options).find((key) => !OPTIONS.includes(key));
-  if (unknown !== undefined) {
-    throw new ElrError('BAD_OPTION', `Unknown option ${quote(unknown)}. Known: ${OPTIONS.join(', ')}.`);
-  }
+  checkOptions(options, RULES, 'classificationMetrics');
   const classes = checkOption('classes', options.classes ?? 2, wholeFrom(2));
   const { positive = classes - 1, threshold = 0.5, prevalence } = options;
   return {

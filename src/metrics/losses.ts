@@ -1,4 +1,4 @@
-import { lengthOf, readWeights } from './check.js';
+import { lengthOf, readWeights, type Weighted, weightsOf } from './check.js';
 import { type Forecast, LEAST_PROBABILITY, readForecast } from './forecast.js';
 import { weightedMean } from './weights.js';
 
@@ -40,16 +40,16 @@ function meanLoss(
 export function logLoss(
   actual: ArrayLike<number>,
   probabilities: ArrayLike<number>,
-  weights?: ArrayLike<number>,
+  options: Weighted = {},
 ): number {
-  return meanLoss(logLosses, actual, probabilities, weights);
+  return meanLoss(logLosses, actual, probabilities, weightsOf(options, 'logLoss'));
 }
 
 /** The Brier score. `probabilities` is flat rows × classes, or each row's probability of a 1. */
 export function brier(
   actual: ArrayLike<number>,
   probabilities: ArrayLike<number>,
-  weights?: ArrayLike<number>,
+  options: Weighted = {},
 ): number {
-  return meanLoss(brierLosses, actual, probabilities, weights);
+  return meanLoss(brierLosses, actual, probabilities, weightsOf(options, 'brier'));
 }

@@ -1,4 +1,4 @@
-import { FINITE, readClasses, readValues, readWeights } from './check.js';
+import { FINITE, readClasses, readValues, readWeights, type Weighted, weightsOf } from './check.js';
 import { descendingOrder } from './order.js';
 
 /** The metrics that depend only on the order of the scores. */
@@ -62,19 +62,15 @@ function rank(
 }
 
 /** The area under the ROC curve of any real scores, for outcomes 0 and 1. NaN unless both occur. */
-export function auc(
-  actual: ArrayLike<number>,
-  scores: ArrayLike<number>,
-  weights?: ArrayLike<number>,
-): number {
-  return rank(actual, scores, weights).auc;
+export function auc(actual: ArrayLike<number>, scores: ArrayLike<number>, options: Weighted = {}): number {
+  return rank(actual, scores, weightsOf(options, 'auc')).auc;
 }
 
 /** The area under the precision-recall steps of any real scores, for outcomes 0 and 1. NaN without a 1. */
 export function averagePrecision(
   actual: ArrayLike<number>,
   scores: ArrayLike<number>,
-  weights?: ArrayLike<number>,
+  options: Weighted = {},
 ): number {
-  return rank(actual, scores, weights).averagePrecision;
+  return rank(actual, scores, weightsOf(options, 'averagePrecision')).averagePrecision;
 }

@@ -1,5 +1,5 @@
 import type { CalibrationMetrics } from './calibration.js';
-import { FINITE, readValues, readWeights } from './check.js';
+import { FINITE, readValues, readWeights, type Weighted, weightsOf } from './check.js';
 import { type Prepared, reweighable, weightedMean } from './weights.js';
 
 /** How far predicted numbers fall from the actual ones. */
@@ -16,9 +16,9 @@ export interface RegressionMetrics {
 export function regressionMetrics(
   actual: ArrayLike<number>,
   predicted: ArrayLike<number>,
-  weights?: ArrayLike<number>,
+  options: Weighted = {},
 ): RegressionMetrics {
-  return prepareRegression(actual, predicted, weights)();
+  return prepareRegression(actual, predicted, weightsOf(options, 'regressionMetrics'))();
 }
 
 /** `regressionMetrics`, checked once for many resamples. */

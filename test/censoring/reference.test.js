@@ -86,8 +86,11 @@ function checkWeights(path, expected) {
   // R's G(horizon) is our G just before any later time, up to the next that is observed.
   const { G_before_own_time: own, G_at_horizon: atHorizon } = expected.cox_events_first;
   const after = (horizon + Math.min(...time.filter((t) => t > horizon))) / 2;
-  const first = (method) =>
-    censoringWeights(time, event, after, { x, method, truncate: Infinity }).weights.subarray(0, own.length);
+  const first = (weighting) =>
+    censoringWeights(time, event, after, { x, weighting, truncate: Infinity }).weights.subarray(
+      0,
+      own.length,
+    );
   expectNear(
     first('ipcw'),
     own.map((g, i) => (time[i] > horizon ? 1 / atHorizon[i] : event[i] / g)),

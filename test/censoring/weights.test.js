@@ -13,7 +13,7 @@ test('at a tie, events come before censorings', () => {
 });
 
 test('rows censored exactly at the horizon are survivors of weight 1', () => {
-  for (const options of [{}, { x: [[1], [2], [4], [3]] }, { method: 'paper' }]) {
+  for (const options of [{}, { x: [[1], [2], [4], [3]] }, { weighting: 'paper' }]) {
     const { weights, labels } = censoringWeights([30, 120, 120, 120], [1, 0, 1, 0], 120, options);
     expect([[...weights], [...labels]]).toEqual([
       [1, 1, 1, 1],
@@ -33,12 +33,12 @@ test('where censoring depends on age, only the conditional weights recover the t
   const leftOut = meanRisk({ labels, weights: weights.map(Math.sign) });
   expect(asSurvivors).toBeLessThan(truth - 0.1);
   expect(leftOut).toBeGreaterThan(truth + 0.025);
-  expect(meanRisk(censoringWeights(time, event, 1, { x, method: 'paper' }))).toBeLessThan(truth - 0.1);
+  expect(meanRisk(censoringWeights(time, event, 1, { x, weighting: 'paper' }))).toBeLessThan(truth - 0.1);
 });
 
 test("the paper's variant weights the censored rows by Nelson-Aalen, and warns", () => {
   const { weights, labels, warnings } = censoringWeights([1, 2, 3, 4, 6], [0, 1, 0, 0, 0], 5, {
-    method: 'paper',
+    weighting: 'paper',
   });
   expectNear(weights, [1, 1, Math.exp(1 / 5), Math.exp(1 / 5 + 1 / 3), 1], 1e-15);
   expect([...labels]).toEqual([0, 1, 0, 0, 0]);

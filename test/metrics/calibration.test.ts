@@ -19,7 +19,7 @@ test.each([
   'matches glm of R 4.2.2: %s, weighted %s',
   (name, weighted, slope, intercept, observedOverExpected) => {
     const { y, p } = fixture.binary[name];
-    expect(calibrationMetrics(y, p, weighted ? referenceWeights(y.length) : undefined)).toEqual(
+    expect(calibrationMetrics(y, p, { weights: weighted ? referenceWeights(y.length) : undefined })).toEqual(
       near({ slope, intercept, observedOverExpected }, 10),
     );
   },
@@ -47,7 +47,10 @@ test('the slope exists exactly when the classes overlap', () => {
 
 test('nearly separated classes get their steep slope', () => {
   const p = [-1, -1, 1, 1].map(sigmoid);
-  expect(calibrationMetrics([0, 1, 0, 1], p, [1e9, 1, 1, 1e9]).slope).toBeCloseTo(Math.log(1e9), 8);
+  expect(calibrationMetrics([0, 1, 0, 1], p, { weights: [1e9, 1, 1, 1e9] }).slope).toBeCloseTo(
+    Math.log(1e9),
+    8,
+  );
 });
 
 test('constant risks have an intercept but no slope', () => {

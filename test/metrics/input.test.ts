@@ -3,11 +3,8 @@ import { bootstrap } from '../../src/metrics/bootstrap.js';
 import * as metrics from '../../src/metrics.js';
 import { refusal } from './support.js';
 
-const { classificationMetrics, paperChoice: _takesCounts, ...positional } = metrics;
-const functions: Record<string, (y: number[], p: number[], weights?: number[]) => unknown> = {
-  ...positional,
-  classificationMetrics: (y, p, weights) => classificationMetrics(y, p, { weights }),
-};
+const { paperChoice: _takesCounts, ...functions } = metrics;
+const { classificationMetrics } = functions;
 const y = [0, 1, 1];
 const p = [0.2, 0.9, 0.4];
 
@@ -23,8 +20,8 @@ describe.each(Object.entries(functions))('%s', (name, metric) => {
     ['BAD_DATA', 'weights has length 1', y, p, [1]],
     ['BAD_DATA', 'Every weight is 0', y, p, [0, 0, 0]],
     ['BAD_DATA', 'too large', y, p, [1e308, 1e308, 1]],
-  ])('refuses with %s: %s', (code, words, ...input) => {
-    expect(() => metric(...(input as [number[], number[]]))).toThrow(refusal(code, words));
+  ])('refuses with %s: %s', (code, words, actual, scores, weights = undefined) => {
+    expect(() => metric(actual, scores, { weights })).toThrow(refusal(code, words));
   });
 
   if (name === 'regressionMetrics') return;
@@ -45,8 +42,8 @@ test.each([
   [{ positive: 2 }, 'positive must be 0 or 1'],
   [{ threshold: NaN }, 'threshold must be'],
   [{ prevalence: 24 }, 'prevalence must be'],
-  [{ weight: [1, 1, 1] }, 'Unknown option "weight"'],
-  [[1, 1, 1], 'such as { weights }'],
+  [{ weight: [1, 1, 1] }, 'no option "weight"'],
+  [[1, 1, 1], 'must be an object'],
 ])('classificationMetrics refuses the options %j', (options: object, words) => {
   expect(() => classificationMetrics(y, p, options)).toThrow(refusal('BAD_OPTION', words));
 });

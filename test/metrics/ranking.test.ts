@@ -28,14 +28,14 @@ test('AUC is the weighted share of pairs in the right order, a tie counting one 
         all += weight;
       }
     }
-    expect([auc(y, p, w)]).toEqual(near([right / all]));
+    expect([auc(y, p, { weights: w })]).toEqual(near([right / all]));
   });
 });
 
 test.each([auc, averagePrecision])('%o depends only on the order of the scores', (metric) => {
   forAll(samples, ({ y, p, w }) => {
     const stretched = p.map((q) => Math.sinh(900 * (q - 0.5)));
-    expect(metric(y, stretched, w)).toBe(metric(y, p, w));
+    expect(metric(y, stretched, { weights: w })).toBe(metric(y, p, { weights: w }));
   });
 });
 

@@ -31,7 +31,7 @@ describe.each(['unweighted', 'weighted'] as const)(`${fixture.tool}, %s, within 
         { weights },
       ),
     ).toMatchObject(expected);
-    expect([auc, averagePrecision, logLoss, brier].map((metric) => metric(y, p, weights))).toEqual(
+    expect([auc, averagePrecision, logLoss, brier].map((metric) => metric(y, p, { weights }))).toEqual(
       near([same.auc, average_precision, log_loss, same.brier]),
     );
   });
@@ -50,7 +50,7 @@ describe.each(['unweighted', 'weighted'] as const)(`${fixture.tool}, %s, within 
         byClass: f1_by_class.map((f1, k) => ({ f1, auc: auc_one_vs_rest[k] })),
       }),
     );
-    expect([logLoss, brier].map((metric) => metric(y, p.flat(), weights))).toEqual(
+    expect([logLoss, brier].map((metric) => metric(y, p.flat(), { weights }))).toEqual(
       near([log_loss, same.brier]),
     );
   });

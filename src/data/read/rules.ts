@@ -1,8 +1,7 @@
-import { either, FUNCTION, type Rule, rule } from '../../options.js';
+import { either, FUNCTION, NUMBER, type Rule, rule } from '../../options.js';
 import type { ReadOptions } from './source.js';
 
 export const TEXT = rule('text', (value) => typeof value === 'string');
-const NUMBER = rule('a number', (value) => typeof value === 'number');
 /** Only the types: the readers check the values. */
 export const READ_RULES: Record<keyof ReadOptions, Rule> = {
   encoding: TEXT,

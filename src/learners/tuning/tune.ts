@@ -92,7 +92,10 @@ export function judge(
 ): { link: Link; loss: number } {
   if (outcome.kind !== 'classifier') return { link: [], loss: unexplained(scores, rows) };
   const link = given ?? fitLink(scores, rows, outcome);
-  return { link, loss: logLoss(rows.targets, probabilitiesOf(link, outcome.positive, scores), rows.weights) };
+  return {
+    link,
+    loss: logLoss(rows.targets, probabilitiesOf(link, outcome.positive, scores), { weights: rows.weights }),
+  };
 }
 
 function tooFewToCalibrate({ outcome, rows }: Totals, run: Run): boolean {
