@@ -7,11 +7,11 @@ export {
   nelsonAalen,
 } from './censoring/curves.js';
 export {
-  brier,
   type SurvivalMetrics,
   type SurvivalOptions,
   survivalMetrics,
   timeDependentAuc,
+  timeDependentBrier,
   unoConcordance,
 } from './censoring/metrics.js';
 export type { RiskGroup } from './censoring/risk-groups.js';

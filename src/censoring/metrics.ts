@@ -139,14 +139,14 @@ export function timeDependentAuc(
 }
 
 /** The mean squared error of each row's chance of the event by the horizon, under censoring weights. */
-export function brier(
+export function timeDependentBrier(
   time: ArrayLike<number>,
   event: Events,
   risk: ArrayLike<number>,
   horizon: number,
   options: Weighted = {},
 ): number {
-  checkOptions(options, { weights: LIST }, 'brier');
+  checkOptions(options, { weights: LIST }, 'timeDependentBrier');
   const sample = readSample(time, event, risk, horizon, options, PROBABILITY);
   return weightedMean(squaredErrors(sample), weighOutcomes(sample));
 }

@@ -2,7 +2,13 @@ import { expect, test } from 'vitest';
 import { prepareSurvival } from '../../src/censoring/metrics.ts';
 import { createRandom } from '../../src/data/random.ts';
 import { auc, brier } from '../../src/metrics.ts';
-import { brier, concordance, survivalMetrics, timeDependentAuc, unoConcordance } from '../../src/survival.ts';
+import {
+  concordance,
+  survivalMetrics,
+  timeDependentAuc,
+  timeDependentBrier,
+  unoConcordance,
+} from '../../src/survival.ts';
 import { expectThrow } from '../support/refusal.js';
 import { expectNear, repeated, simulated, small } from './support.js';
 
@@ -30,7 +36,7 @@ test('a worked example, whose censoring weights are 1, 0, 4/3, 4/3 and 4/3', () 
     Object.values(expected),
     1e-14,
   );
-  const apart = [unoConcordance(...data).c, timeDependentAuc(...data), brier(...data)];
+  const apart = [unoConcordance(...data).c, timeDependentAuc(...data), timeDependentBrier(...data)];
   expectNear(apart, [expected.unoConcordance, expected.auc, expected.brier], 1e-14);
   expect(result.concordanceStandardError).toBe(concordance(...data.slice(0, 3)).standardError);
   const groups = result.calibration.map(({ rows, events, predicted, observed }) => [
@@ -100,7 +106,7 @@ test('"nobody dies" scores its stated baseline, and equal risks share one group'
 });
 
 test('a row followed for longer than any training row has a finite Brier score', () => {
-  expectNear(brier([3, 12], [1, 0], [0.8, 0.1], 5), (0.04 + 0.01) / 2, 1e-15);
+  expectNear(timeDependentBrier([3, 12], [1, 0], [0.8, 0.1], 5), (0.04 + 0.01) / 2, 1e-15);
 });
 
 test('a resample equals repeated rows, and so do whole weights', () => {
@@ -134,10 +140,14 @@ test('figures that do not exist are NaN', () => {
 });
 
 test('bad input is refused with its cause', () => {
-  for (const metric of [unoConcordance, timeDependentAuc, brier, survivalMetrics]) {
+  for (const metric of [unoConcordance, timeDependentAuc, timeDependentBrier, survivalMetrics]) {
     expectThrow(() => metric(small.time, small.event, risk, 13), 'BAD_OPTION', /the longest is 12/);
     expectThrow(() => metric(small.time, small.event, risk.slice(1), 5), 'BAD_DATA', /risk has length 11/);
     expectThrow(() => metric(small.time, small.event, risk, 5, { tau: 1 }), 'BAD_OPTION', /no option "tau"/);
   }
-  expectThrow(() => brier(small.time, small.event, small.a, 5), 'BAD_VALUE', /risk\[0\].*0 to 1/);
+  expectThrow(
+    () => timeDependentBrier(small.time, small.event, small.a, 5),
+    'BAD_VALUE',
+    /risk\[0\].*0 to 1/,
+  );
 });

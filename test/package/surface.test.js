@@ -65,7 +65,7 @@ const CALLS = {
     Object.keys(metrics).flatMap((name) => (name === 'paperChoice' ? [] : [[name, [y, p, {}]]])),
   ),
   survival: {
-    brier: [p, y, p, 0.5, {}],
+    timeDependentBrier: [p, y, p, 0.5, {}],
     censoringWeights: [p, y, 0.5, {}],
     concordance: [p, y, p, {}],
     cox: [[[1], [2]], p, y, {}],
