@@ -1,8 +1,8 @@
 // A table's rows as a fitted model's values, with what was doubtful in them counted rather than repeated.
 import { findColumn, valueReader } from '../data/columns.js';
 import type { FileTable } from '../data/read/grid-table.js';
-import { type Input, type NumberInput, rangeText, UNSEEN, valueText } from '../data/schema.js';
-import type { Batch, Table } from '../data/table.js';
+import { type Input, isEmpty, type NumberInput, rangeText, UNSEEN } from '../data/schema.js';
+import type { Batch, Cell, Table } from '../data/table.js';
 import { quote, type Warning } from '../errors.js';
 
 const NAMED_LEVELS = 5;
@@ -17,14 +17,14 @@ export const rowsToPredict = (table: Table | FileTable): AsyncIterable<Batch> =>
 const rangeOf = (input: Input): readonly [number, number] =>
   input.type === 'category' || input.range[0] === input.range[1] ? [-Infinity, Infinity] : input.range;
 
-/** `found` says in which rows, and `value` is the farthest. */
-function rangeWarning(input: NumberInput, found: string, value: number): Warning {
+/** `found` says in which rows. `value` is the farthest, and `cell` is how a date's was written. */
+function rangeWarning(input: NumberInput, found: string, value: number, cell: Cell): Warning {
   const { name, range, date } = input;
   const days = value - EXCEL_EPOCH;
   const serial = date && value > range[1] && days > range[0] - 3650 && days < range[1] + 3650;
   const shown = serial
     ? `${value}. If that is Excel's serial number for a date, format the column as dates`
-    : valueText(input, value);
+    : (cell ?? value);
   const message = `${quote(name)} is outside the training range of ${rangeText(input)} in ${found}: ${shown}.`;
   return { code: 'out-of-range', column: name, value, message };
 }
@@ -32,7 +32,7 @@ function rangeWarning(input: NumberInput, found: string, value: number): Warning
 const rows = (count: number): string => `${count} row${count === 1 ? '' : 's'}`;
 
 export interface TableValues {
-  /** Where each input stands in the table. */
+  /** Where each input stands in the table; -1 for one that was always blank, which need not be there. */
   readonly columns: readonly number[];
   read(batch: Batch): Float64Array;
   /** One warning for each column and kind of doubt, over all that was read. */
@@ -41,7 +41,9 @@ export interface TableValues {
 
 /** Columns are matched by name, in any order. */
 export function tableValues(inputs: readonly Input[], table: Table): TableValues {
-  const columns = inputs.map(({ name }) => findColumn(table, name, 'an input of the model'));
+  const columns = inputs.map((input) =>
+    isEmpty(input) ? table.names.indexOf(input.name) : findColumn(table, input.name, 'an input of the model'),
+  );
   const read = valueReader(inputs, columns);
   const tallies = inputs.map(() => ({
     missing: 0,
@@ -52,6 +54,8 @@ export function tableValues(inputs: readonly Input[], table: Table): TableValues
     levels: new Set<string>(),
     first: '',
     value: 0,
+    cell: null as Cell,
+    ignored: false,
   }));
   const ranges = inputs.map(rangeOf);
   let total = 0;
@@ -69,6 +73,8 @@ export function tableValues(inputs: readonly Input[], table: Table): TableValues
       }
       inputs.forEach((input, j) => {
         const tally = tallies[j];
+        if (isEmpty(input) && columns[j] >= 0)
+          tally.ignored ||= batch.cells(columns[j]).some((cell) => cell !== null);
         const categorical = input.type === 'category';
         const [low, high] = ranges[j];
         let cells: ReturnType<Batch['cells']> | undefined;
@@ -86,16 +92,23 @@ export function tableValues(inputs: readonly Input[], table: Table): TableValues
             tally.farthest = distance;
             tally.first = batch.place(row);
             tally.value = value;
+            if (!('date' in input)) continue;
+            cells ??= batch.cells(columns[j]);
+            tally.cell = cells[row];
           }
         }
       });
       return values;
     },
     warnings: () =>
-      tallies.flatMap(({ missing, unseen, outside, farthest, levels, first, value }, j) => {
+      tallies.flatMap(({ missing, unseen, outside, farthest, levels, first, value, cell, ignored }, j) => {
         const input = inputs[j];
         const column = input.name;
         const found: Warning[] = [];
+        if (ignored) {
+          const message = `${quote(column)} has values here, but was blank in every training row, so they have no effect.`;
+          found.push({ code: 'empty-column', column, message });
+        }
         if (unseen > 0) {
           const named = [...levels].map(quote).join(', ');
           const message = `${quote(column)} has a level not seen in training in ${rows(unseen)}, first on ${first}: ${named}.`;
@@ -103,7 +116,7 @@ export function tableValues(inputs: readonly Input[], table: Table): TableValues
         }
         // A few new rows fall a little outside by chance.
         if (input.type === 'number' && (farthest > 1 || 2 * outside > total))
-          found.push(rangeWarning(input, `${rows(outside)}, farthest on ${first}`, value));
+          found.push(rangeWarning(input, `${rows(outside)}, farthest on ${first}`, value, cell));
         if (missing > blank.rows && input.missing === 0) {
           const message = `${quote(column)} is blank in ${rows(missing)} and was filled; it never was in training.`;
           found.push({ code: 'missing', column, value: missing, message });

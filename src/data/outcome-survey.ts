@@ -102,15 +102,26 @@ function surveyNumbers(roles: Roles): OutcomeSurvey {
   };
 }
 
-function checkClasses(target: string, labels: readonly Label[], rows: number): void {
+function checkClasses(
+  target: string,
+  labels: readonly Label[],
+  rows: number,
+  warn: (warning: Warning) => void,
+): void {
   const numbers = labels.map(labelNumber);
   const scattered =
     labels.length > MAX_CLASSES || labels.length > rows / 2 || !numbers.every(Number.isInteger);
-  if (labels.length > 12 && scattered && !numbers.some(Number.isNaN)) {
+  if (labels.length > 12 && !numbers.some(Number.isNaN)) {
     const way =
       'To predict a number, use model "elm" with task "regression" (--model elm --task regression).';
     const count = `${labels.length > MAX_CLASSES ? `over ${MAX_CLASSES}` : labels.length} different numbers`;
-    throw new ElrError('BAD_DATA', `The target ${quote(target)} looks continuous: it holds ${count}. ${way}`);
+    if (scattered)
+      throw new ElrError(
+        'BAD_DATA',
+        `The target ${quote(target)} looks continuous: it holds ${count}. ${way}`,
+      );
+    const message = `The target ${quote(target)} holds ${count}, and each was taken for a class. ${way}`;
+    warn({ code: 'numeric-classes', column: target, message });
   }
   if (labels.length > MAX_CLASSES) {
     throw new ElrError('LIMIT', `The target ${quote(target)} has more than ${MAX_CLASSES} classes.`);
@@ -136,12 +147,13 @@ function surveyClasses({ table, targets }: Roles, options: OutcomeOptions): Outc
       for (let row = 0; row < batch.rows; row++)
         totals[codes[row]] = (totals[codes[row]] ?? 0) + weights[row];
       rows += batch.rows;
-      if (counter.size > MAX_CLASSES) checkClasses(target, counter.finish(target, () => {}).labels, rows);
+      if (counter.size > MAX_CLASSES)
+        checkClasses(target, counter.finish(target, () => {}).labels, rows, () => {});
       return codes;
     },
     finish(warn) {
       const { labels, counts, recode } = counter.finish(target, warn, declared === 'number' ? [] : declared);
-      checkClasses(target, labels, rows);
+      checkClasses(target, labels, rows, warn);
       if (options.positive !== undefined && labels.length > 2) {
         throw new ElrError(
           'BAD_OPTION',

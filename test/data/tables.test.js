@@ -273,17 +273,26 @@ describe('dates and blank columns', () => {
     expect(message).toBe('"seen" is 2031-05-06, outside the training range of 2020-01-13 to 2020-02-21.');
     expect(model.check({ ...visits[0], seen: 1e300 })[0].message).toContain('1e+300');
     expect(() => model.predict({ ...visits[0], seen: 'soon' })).toThrow('takes a date');
+    const messages = [];
+    await readRows(model, await openTable('seen,age\n2020,40\n'), {
+      onWarning: (found) => messages.push(found.message),
+    });
+    expect(messages.join()).toMatch(/2020-02-21 in 1 row.*: 2020\.$/);
   });
 
-  test('a column that was always blank may later hold anything, and draws no warning', async () => {
+  test('a column that was always blank may later hold anything, or be absent from a table', async () => {
     const model = await fit(visits, { ...QUICK, target: 'died' });
     const expected = model.probabilities(visits[0]);
     for (const notes of ['rang twice', 7, true]) {
       expect(model.probabilities({ ...visits[0], notes })).toEqual(expected);
       expect(model.check({ ...visits[0], notes })).toEqual([]);
     }
-    const [row] = await readRows(model, await openTable(`seen,age,notes\n${iso(0)},40,rang twice\n`));
+    const codes = [];
+    const table = await openTable(`seen,age,notes\n${iso(0)},40,rang twice\n`);
+    const [row] = await readRows(model, table, { onWarning: ({ code }) => codes.push(code) });
+    expect(codes).toEqual(['empty-column']);
     expect(model.probabilities(row)).toEqual(expected);
+    expect(await readRows(model, await openTable(`seen,age\n${iso(0)},40\n`))).toEqual([row]);
   });
 
   test('a row with no input is reported once, not for each column', async () => {
@@ -293,4 +302,15 @@ describe('dates and blank columns', () => {
     await readRows(model, table, { onWarning: ({ message }) => messages.push(message) });
     expect(messages).toEqual(['Every input is blank in 1 row, first on line 3 of the data, and was filled.']);
   });
+});
+
+test('a target of many whole numbers, such as ages, is taken for classes with a warning', async () => {
+  const codes = async (classes) => {
+    const data = range(120).map((i) => ({ x: Math.sin(i), age: 40 + (i % classes) }));
+    return (await fit(data, { target: 'age', model: 'naive-bayes' })).summary.warnings.map(
+      ({ code }) => code,
+    );
+  };
+  expect(await codes(30)).toContain('numeric-classes');
+  expect(await codes(10)).not.toContain('numeric-classes');
 });

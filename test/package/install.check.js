@@ -60,6 +60,7 @@ const TYPED = `
     const table = await openFile('wdbc.csv');
     const model = await fit(table, { target: 'class' });
     await evaluate(load(model.toBytes()), table);
+    (await fit(table, { target: 'size', model: 'elm', task: 'regression' })).predict({}).toFixed();
     // @ts-expect-error
     await fit(table, { hiden: 5 });
     // @ts-expect-error
