@@ -60,11 +60,11 @@ async function onSimulatedMen(flags: Flags, options: ProstateOptions): Promise<[
     paper,
   } = flags;
   checkOptions({ men }, { men: wholeNumber(100, 1_000_000) }, 'the study');
-  if (saveCohort) checkOutput(saveCohort, [flags.ccs ?? [], flags.ccsProcedures ?? []].flat());
   if (saveClaims)
     await mkdir(saveClaims, { recursive: true }).catch((cause) => {
       throw ioError('write', saveClaims, cause);
     });
+  if (saveCohort) checkOutput(saveCohort, [flags.ccs ?? [], flags.ccsProcedures ?? []].flat());
   const { onProgress, onWarning } = options;
   const definition = { ...(await loadGroups(flags)), index, rule, landmark, paper, onProgress, onWarning };
   const { analysis, summary, files } = await simulateCohort({ men, seed, horizon }, definition);

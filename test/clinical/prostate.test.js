@@ -159,10 +159,13 @@ test('saved claims go through elr cohort to the same study, which says throughou
     '400',
     '--save-claims',
     scratch('raw'),
+    '--save-cohort',
+    scratch('raw/table.csv'),
     ...flags,
     '--json',
   ]);
   expect(first.stderr).toMatch(/^M6: fitting naive-bayes$/m);
+  expect(readFileSync(scratch('raw/table.csv'), 'utf8')).toMatch(/^id,.*\nsimulated-/);
   const study = JSON.parse(first.stdout);
   expect([study.simulated, study.cohort.simulated]).toEqual([true, true]);
   const files = ['patients', 'registry', 'claims'].flatMap((kind) => [
