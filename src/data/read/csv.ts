@@ -6,7 +6,7 @@ import { commonest } from './header.js';
 import { findTable } from './layout.js';
 import { type ByteSource, LIMITS, type Reading } from './source.js';
 import { type Demand, SpanGrid } from './span-grid.js';
-import { countLines, type Lines, readLines } from './text.js';
+import { countLines, type Lines, readLineBytes, readLines } from './text.js';
 
 /** In order of preference: a comma is the likeliest to be there for another reason. */
 const DELIMITERS = ['\t', ';', '|', ','];
@@ -84,7 +84,7 @@ async function* readGrids(
   };
   for await (const piece of pieces) {
     const plain =
-      !open.text && piece.text.length <= LIMITS.cellLength && SpanGrid.split(piece, delimiter, demand);
+      !open.text && piece.text.length <= LIMITS.cellLength && SpanGrid.split(piece.text, piece.line, delimiter, demand);
     if (plain) yield plain;
     else {
       open = open.text ? { text: open.text + piece.text, line: open.line } : piece;
@@ -95,12 +95,34 @@ async function* readGrids(
   if (open.text) throw reading.error(open.line, 'has a quote that is never closed.');
 }
 
+/**
+ * Splits a file's bytes, undecoded, for as long as they are plain ASCII. From the first piece that is not, the
+ * file is read as text.
+ */
+async function* readPlainGrids(
+  source: ByteSource,
+  delimiter: string,
+  reading: Reading,
+  demand: Demand,
+): AsyncGenerator<Grid> {
+  let line = 1;
+  let plain = true;
+  for await (const bytes of readLineBytes(source)) {
+    const grid = bytes.length > 0 && SpanGrid.split(bytes, line, delimiter, demand);
+    plain = Boolean(grid);
+    if (!grid) break;
+    line += grid.lines.length;
+    yield grid;
+  }
+  if (!plain) yield* readGrids(readLines(source, reading, line), delimiter, reading, demand);
+}
+
 /** Opens delimited text. `start` is how the text begins. */
 export async function openCsv(source: ByteSource, reading: Reading, start: string): Promise<Table> {
-  const { delimiter: given, headerLine = 0 } = reading.options;
+  const { delimiter: given, headerLine = 0, encoding } = reading.options;
   const stated = /^"?sep=([^"\n])"?[,;\t]*\n/i.exec(start)?.[1];
-  const pieces = (): AsyncGenerator<Lines> =>
-    readLines(source, reading, Math.max(headerLine, stated ? 2 : 1));
+  const from = Math.max(headerLine, stated ? 2 : 1);
+  const pieces = (): AsyncGenerator<Lines> => readLines(source, reading, from);
   let delimiter = given === 'tab' || given === '\\t' ? '\t' : (given ?? stated);
   if (delimiter === undefined)
     for await (const { text } of pieces()) {
@@ -109,6 +131,11 @@ export async function openCsv(source: ByteSource, reading: Reading, start: strin
     }
   const separator = delimiter ?? ',';
   const demand = { numbers: false };
-  const parsed = await findTable(() => readGrids(pieces(), separator, reading, demand), reading);
+  const mayBePlain = from === 1 && encoding === undefined && !/["\u0080-\uffff]/.test(start);
+  const grids = (): AsyncGenerator<Grid> =>
+    mayBePlain
+      ? readPlainGrids(source, separator, reading, demand)
+      : readGrids(pieces(), separator, reading, demand);
+  const parsed = await findTable(grids, reading);
   return gridTable({ ...parsed, delimiter }, reading);
 }

@@ -1,8 +1,9 @@
+import type { CellBytes } from '../../engine/scanner.js';
 import { quote } from '../../errors.js';
 import type { Batch, Cell, Table } from '../table.js';
 import type { FileBatch } from './coder.js';
 import { Column, type Context, USUAL_MISSING } from './column.js';
-import type { CellBytes, Grid } from './grid.js';
+import type { Grid } from './grid.js';
 import type { Reading } from './source.js';
 
 /** What a format's parser hands over: names, and grids of data rows alone. */
@@ -48,8 +49,8 @@ class GridBatch implements FileBatch {
     return this.columns[column].cell(this.grid, row);
   }
 
-  bytes(column: number): CellBytes | undefined {
-    return this.grid.bytes?.(this.columns[column].position);
+  bytes(column: number): [cells: CellBytes | undefined, position: number] {
+    return [this.grid.bytes, this.columns[column].position];
   }
 
   numbers(column: number, out: Float64Array, offset: number, stride: number): number {

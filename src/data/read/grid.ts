@@ -1,14 +1,6 @@
+import type { CellBytes } from '../../engine/scanner.js';
 import type { Cell } from '../table.js';
 import { plainNumber } from './numbers.js';
-
-/** A row's cell lies between the bytes `bounds[k]` and `bounds[k + 1]`, where k is `firsts[row] + position`. */
-export interface CellBytes {
-  /** With eight bytes to spare at the end. */
-  readonly view: DataView;
-  readonly bounds: Int32Array;
-  readonly firsts: Int32Array;
-  readonly position: number;
-}
 
 /** Consecutive rows as a parser found them: untrimmed, and perhaps blank or ragged. */
 export interface Grid {
@@ -29,8 +21,8 @@ export interface Grid {
    * That is quicker to tell than what each row is.
    */
   isRegular?(width: number): boolean;
-  /** A column as it was written, where the grid can give that cheaply. Every row must have the column. */
-  bytes?(column: number): CellBytes | undefined;
+  /** The cells as they were written, where the grid can give that cheaply. */
+  readonly bytes?: CellBytes;
   pick(rows: readonly number[]): Grid;
 }
 

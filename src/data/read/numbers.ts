@@ -13,7 +13,7 @@ function upperHalf(value: number): number {
  * The double nearest to a whole number over 10^decimals, or NaN in the rare case that this cannot tell.
  * `digits` is the whole number as summed in doubles, and `low` is its last 32 bits, exactly.
  */
-export function scaled(digits: number, low: number, decimals: number): number {
+function scaled(digits: number, low: number, decimals: number): number {
   if (decimals > 22 || digits > 1e22) return Number.NaN;
   const power = POWERS_OF_TEN[decimals];
   // With both operands exact, the one rounding of the quotient gives the nearest double.

@@ -1,181 +1,82 @@
+import { type CellBytes, type Scan, Scanner } from '../../engine/scanner.js';
 import type { Cell } from '../table.js';
-import { type CellBytes, type Grid, mayBeCode } from './grid.js';
-import { plainNumber, scaled } from './numbers.js';
-import type { Lines } from './text.js';
+import { type Grid, mayBeCode } from './grid.js';
+import { plainNumber } from './numbers.js';
 
-const NEWLINE = 10;
-const COMMA = 44;
-const MINUS = 45;
-const POINT = 46;
-const ZERO = 48;
-
-/** What one pass over a text finds of each cell. */
-interface Spans {
-  /** Cell `k` lies between `bounds[k]` and `bounds[k + 1]`. */
-  readonly bounds: Int32Array;
-  /** Its value if it is digits with at most a minus and a point or comma, or NaN. */
-  readonly values: Float64Array;
-  /** That point or comma, or 0. */
-  readonly marks: Uint8Array;
-}
-
-const spansFor = (cells: number): Spans => ({
-  bounds: new Int32Array(cells + 1).fill(-1, 0, 1),
-  values: new Float64Array(cells),
-  marks: new Uint8Array(cells),
-});
-
-let scratch = spansFor(0);
-let starts = new Int32Array(1);
-const NO_NUMBERS = spansFor(0);
-
-/** Bytes to spare after a text, so that its last cell can be read four bytes at a time. */
-const SPARE = 8;
-
-/** A text as bytes, one a character: V8 reads a typed array much faster than a string. */
-function load(text: string): { bytes: Uint8Array; ascii: boolean } {
-  if (scratch.marks.length < text.length) {
-    scratch = spansFor(2 * text.length);
-    starts = new Int32Array(2 * text.length + 1);
-  }
-  const bytes = new Uint8Array(text.length + SPARE);
-  const encoder = new TextEncoder();
-  const { read, written } = encoder.encodeInto(text, bytes);
-  const ascii = read === text.length && written === read;
-  if (!ascii) encoder.encodeInto(text.replace(/[\u0080-\uffff]/g, '_'), bytes.fill(0));
-  return { bytes, ascii };
-}
-
-/** The top bit of each byte of a word that is 0, where no byte is above 127. */
-const zeroBytes = (word: number): number => ~(word + 0x7f7f7f7f) & 0x80808080;
-
-/** Finds the cells alone, four bytes at a time, and each row's first one. Returns the number of rows. */
-function scanCells(bytes: Uint8Array, separator: number, bounds: Int32Array, firsts: Int32Array): number {
-  const view = new DataView(bytes.buffer);
-  const separators = separator * 0x01010101;
-  let rows = 0;
-  let cell = 0;
-  for (let at = 0, end = bytes.length - SPARE; at < end; at += 4) {
-    const word = view.getInt32(at, true);
-    const newlines = zeroBytes(word ^ 0x0a0a0a0a);
-    for (let found = newlines | zeroBytes(word ^ separators); found !== 0; found &= found - 1) {
-      const bit = found & -found;
-      bounds[++cell] = at + ((31 - Math.clz32(bit)) >> 3);
-      if (newlines & bit) firsts[++rows] = cell;
-    }
-  }
-  return rows;
-}
-
-/** Scans the line whose first cell is number `first`, and returns the number of the next line's. */
-function scanLine(
-  bytes: Uint8Array,
-  separator: number,
-  { bounds, values, marks }: Spans,
-  first: number,
-): number {
-  let at = bounds[first];
-  for (let cell = first; ; ) {
-    let code = bytes[++at];
-    const sign = code === MINUS ? -1 : 1;
-    if (code === MINUS) code = bytes[++at];
-    const start = at;
-    let digits = 0;
-    let low = 0;
-    let markAt = -1;
-    for (; ; code = bytes[++at]) {
-      const digit = code - ZERO;
-      if (digit >>> 0 < 10) {
-        digits = digits * 10 + digit;
-        low = (Math.imul(low, 10) + digit) | 0;
-      } else if (markAt < 0 && code !== separator && (code === POINT || code === COMMA)) markAt = at;
-      else break;
-    }
-    const decimals = markAt < 0 ? 0 : at - markAt - 1;
-    let plain = at - start > (markAt < 0 ? 0 : 1);
-    for (; code !== separator && code !== NEWLINE; code = bytes[++at]) plain = false;
-    values[cell] = plain ? sign * scaled(digits, low, decimals) : Number.NaN;
-    marks[cell] = markAt < 0 ? 0 : bytes[markAt];
-    bounds[++cell] = at;
-    if (code === NEWLINE) return cell;
-  }
-}
+/** Up to this many cells of a text are decoded one by one, and then all of it is. */
+const FEW_CELLS = 128;
+const DECODER = new TextDecoder();
+let scanner: Scanner | undefined;
 
 /** What the grids of a file have been asked for so far. */
 export interface Demand {
   numbers: boolean;
 }
 
-/** A text, and what was found in it. */
-interface Scanned extends Spans {
-  readonly text: string;
-  readonly bytes: Uint8Array;
-  readonly ascii: boolean;
+/** Lines, and what was found in them. */
+interface Spans {
+  readonly scan: Scan;
   readonly demand: Demand;
+  /** False if the bytes only stand for the text, one a character. */
+  readonly ascii: boolean;
+  text?: string;
+  decodedCells: number;
+}
+
+function bytesOf(text: string): Uint8Array {
+  const encoder = new TextEncoder();
+  const bytes = new Uint8Array(text.length);
+  return encoder.encodeInto(text, bytes).read === text.length ? bytes : bytes.subarray(0, 0);
 }
 
 /**
  * Delimited text that has no quotes, kept whole beside the positions of its cells. Once numbers have been asked
- * for, they are read in the pass that finds the cells: making a string of each would take most of the time.
+ * for, they are read when the cells are found: making a string of each would take most of the time.
  */
 export class SpanGrid implements Grid {
-  private readonly text: string;
-  private regular: boolean | undefined;
+  readonly bytes: CellBytes | undefined;
 
   private constructor(
-    private readonly spans: Scanned,
+    private readonly spans: Spans,
     /** Each row's first cell, and the one after its last. */
     private readonly firsts: Int32Array,
     private readonly ends: Int32Array,
     readonly lines: readonly number[],
   ) {
-    this.text = spans.text;
+    this.bytes = spans.ascii ? { bytes: spans.scan.bytes, bounds: spans.scan.bounds, firsts } : undefined;
   }
 
-  /** Undefined for text that needs a full parser. */
-  static split({ text, line }: Lines, delimiter: string, demand: Demand): SpanGrid | undefined {
-    if (!/[\t ,;|]/.test(delimiter) || text.includes('"')) return undefined;
-    const { bytes, ascii } = load(text);
-    const separator = delimiter.charCodeAt(0);
-    let rows = 0;
-    if (!demand.numbers) rows = scanCells(bytes, separator, scratch.bounds, starts);
-    else
-      for (; scratch.bounds[starts[rows]] < text.length - 1; rows++)
-        starts[rows + 1] = scanLine(bytes, separator, scratch, starts[rows]);
-    const cells = starts[rows];
-    const numbers = demand.numbers ? scratch : NO_NUMBERS;
-    const spans = {
-      bounds: scratch.bounds.slice(0, cells + 1),
-      values: numbers.values.slice(0, cells),
-      marks: numbers.marks.slice(0, cells),
-      text,
-      bytes,
-      ascii,
-      demand,
-    };
-    const firsts = starts.slice(0, rows + 1);
-    const lines = Array<number>(rows);
-    for (let row = 0; row < rows; row++) lines[row] = line + row;
-    return new SpanGrid(spans, firsts.subarray(0, rows), firsts.subarray(1), lines);
+  /**
+   * Splits whole lines, of which the first is number `line`. Undefined for lines that need a full parser, for
+   * bytes that need decoding, and where WebAssembly is forbidden.
+   */
+  static split(
+    content: string | Uint8Array,
+    line: number,
+    delimiter: string,
+    demand: Demand,
+  ): SpanGrid | undefined {
+    const text = typeof content === 'string' ? content : undefined;
+    if (!/[\t ,;|]/.test(delimiter) || text?.includes('"')) return undefined;
+    scanner ??= Scanner.create();
+    if (!scanner) return undefined;
+    let bytes = typeof content === 'string' ? bytesOf(content) : content;
+    const ascii = bytes.length === content.length;
+    if (text && !ascii) bytes = bytesOf(text.replace(/[\u0080-\uffff]/g, '_'));
+    const scan = scanner.scan(bytes, delimiter.charCodeAt(0), demand.numbers);
+    if (!scan) return undefined;
+    const rows = scan.firsts.length - 1;
+    const spans = { scan, demand, ascii, text, decodedCells: 0 };
+    return new SpanGrid(spans, scan.firsts.subarray(0, rows), scan.firsts.subarray(1), counting(line, rows));
+  }
+
+  private get text(): string {
+    this.spans.text ??= DECODER.decode(this.spans.scan.bytes);
+    return this.spans.text;
   }
 
   isRegular(width: number): boolean {
-    this.regular ??= this.findRegular();
-    return this.regular && this.width(0) === width;
-  }
-
-  private findRegular(): boolean {
-    const { firsts, ends } = this;
-    const { bounds, bytes } = this.spans;
-    const width = ends[0] - firsts[0];
-    for (let row = 0; row < firsts.length; row++) {
-      const first = firsts[row];
-      const start = bounds[first];
-      let at = bounds[first + 1] - 1;
-      while (at > start && (bytes[at] - ZERO) >>> 0 > 9) at--;
-      if (at === start || ends[row] - first !== width) return false;
-    }
-    return true;
+    return this.spans.scan.regular && this.width(0) === width;
   }
 
   width(row: number): number {
@@ -184,21 +85,26 @@ export class SpanGrid implements Grid {
 
   cell(row: number, column: number): Cell {
     if (column >= this.width(row)) return null;
+    const { spans } = this;
+    const { bytes, bounds } = spans.scan;
     const cell = this.firsts[row] + column;
-    return this.text.slice(this.spans.bounds[cell] + 1, this.spans.bounds[cell + 1]);
+    const start = bounds[cell] + 1;
+    const end = bounds[cell + 1];
+    if (spans.text !== undefined || ++spans.decodedCells > FEW_CELLS) return this.text.slice(start, end);
+    return DECODER.decode(bytes.subarray(start, end));
   }
 
   plainNumbers(column: number, mark: number, out: Float64Array, offset: number, stride: number): boolean {
-    const { text, firsts } = this;
-    const { bounds, values, marks, demand } = this.spans;
-    const scanned = values.length > 0;
-    demand.numbers = true;
+    const { firsts } = this;
+    const { bounds, numbers } = this.spans.scan;
+    this.spans.demand.numbers = true;
     let all = true;
     for (let row = 0; row < firsts.length; row++) {
       const cell = firsts[row] + column;
-      let value = scanned ? values[cell] : Number.NaN;
-      if (Number.isNaN(value) || (marks[cell] !== mark && marks[cell] !== 0)) {
-        value = plainNumber(text, bounds[cell] + 1, bounds[cell + 1], mark);
+      const fits = numbers !== undefined && (numbers.marks[cell] === mark || numbers.marks[cell] === 0);
+      let value = fits ? numbers.values[cell] : Number.NaN;
+      if (Number.isNaN(value)) {
+        value = plainNumber(this.text, bounds[cell] + 1, bounds[cell + 1], mark);
         if (Number.isNaN(value)) all = false;
       }
       out[offset + row * stride] = value;
@@ -207,16 +113,12 @@ export class SpanGrid implements Grid {
   }
 
   mayHaveCodes(column: number): boolean {
-    const { bounds } = this.spans;
+    const { bounds } = this.spans.scan;
+    const { text } = this;
     return this.firsts.some((first) => {
       const start = bounds[first + column] + 1;
-      return start < bounds[first + column + 1] && mayBeCode(this.text, start);
+      return start < bounds[first + column + 1] && mayBeCode(text, start);
     });
-  }
-
-  bytes(position: number): CellBytes | undefined {
-    const { bytes, bounds, ascii } = this.spans;
-    return ascii ? { view: new DataView(bytes.buffer), bounds, firsts: this.firsts, position } : undefined;
   }
 
   pick(rows: readonly number[]): Grid {
@@ -224,4 +126,10 @@ export class SpanGrid implements Grid {
     const [firsts, ends] = [this.firsts, this.ends].map((values) => new Int32Array(from(values)));
     return new SpanGrid(this.spans, firsts, ends, from(this.lines));
   }
+}
+
+function counting(from: number, length: number): number[] {
+  const numbers = Array<number>(length);
+  for (let at = 0; at < length; at++) numbers[at] = from + at;
+  return numbers;
 }

@@ -3,6 +3,7 @@ import { type ByteSource, LIMITS, type Reading } from './source.js';
 
 /** Small enough that a piece and its index stay in the processor's cache. */
 const PIECE = 1 << 16;
+const NEWLINE = 10;
 
 export const ENCODING_ADVICE =
   'Name its encoding with --encoding: windows-1252 for most files from Excel, utf-16le for "Unicode text".';
@@ -73,6 +74,29 @@ export function countLines(text: string, end = text.length): number {
 export interface Lines {
   readonly text: string;
   readonly line: number;
+}
+
+function joined(first: Uint8Array, second: Uint8Array): Uint8Array {
+  const bytes = new Uint8Array(first.length + second.length);
+  bytes.set(first);
+  bytes.set(second, first.length);
+  return bytes;
+}
+
+/** A source's bytes in pieces of whole lines. They stop with an empty one at a line that is too long for a piece. */
+export async function* readLineBytes(source: ByteSource): AsyncGenerator<Uint8Array> {
+  let rest: Uint8Array = new Uint8Array(0);
+  for await (const chunk of source.open())
+    for (let at = 0; at < chunk.length; at += PIECE) {
+      const end = Math.min(at + PIECE, chunk.length);
+      const start = at - rest.length;
+      const bytes = start >= 0 ? chunk.subarray(start, end) : joined(rest, chunk.subarray(at, end));
+      const cut = bytes.length < PIECE / 2 ? 0 : bytes.lastIndexOf(NEWLINE) + 1;
+      rest = bytes.subarray(cut);
+      if (cut > 0) yield bytes.subarray(0, cut);
+      if (rest.length > PIECE) return yield new Uint8Array(0);
+    }
+  if (rest.length > 0) yield rest.at(-1) === NEWLINE ? rest : joined(rest, Uint8Array.of(NEWLINE));
 }
 
 /** Cuts a source at line ends, from line `from` on. */

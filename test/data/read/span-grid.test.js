@@ -9,7 +9,7 @@ test('both scans find the same cells as splitting does, and the same numbers', (
   const property = fc.property(rows, fc.constantFrom(44, 46), (table, mark) => {
     const lines = { text: table.map((row) => `${row.join(';')}\n`).join(''), line: 1 };
     const numbers = [false, true].map((asked) => {
-      const grid = SpanGrid.split(lines, ';', { numbers: asked });
+      const grid = SpanGrid.split(lines.text, 1, ';', { numbers: asked });
       const cells = grid.lines.map((_, row) =>
         Array.from({ length: grid.width(row) }, (_, at) => grid.cell(row, at)),
       );

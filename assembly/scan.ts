@@ -1,0 +1,8 @@
+// The binary that reads delimited text. Unlike the others it allocates, since its table of spellings grows.
+export { findCells, isRegular, readNumbers } from './cells';
+export { lookUp, remember } from './spellings';
+
+/** Bytes that are never freed. */
+export function allocate(bytes: usize): usize {
+  return heap.alloc(bytes);
+}

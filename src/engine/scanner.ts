@@ -1,0 +1,103 @@
+// The kernels that read delimited text; assembly/cells.ts and assembly/spellings.ts document them.
+import { compile } from './binary.js';
+import { scanBinary } from './generated/scan.js';
+
+type Cells = [text: number, bounds: number, firsts: number];
+
+interface ScanKernels {
+  allocate(bytes: number): number;
+  findCells(text: number, length: number, separator: number, bounds: number, firsts: number): number;
+  isRegular(...operands: [...Cells, rows: number]): number;
+  readNumbers(text: number, bounds: number, cells: number, values: number, marks: number): void;
+  lookUp(...operands: [...Cells, column: number, from: number, rows: number, out: number]): number;
+  remember(number: number): void;
+}
+
+/** Cell `k` lies between the bytes `bounds[k]` and `bounds[k + 1]`, and `firsts` has each row's first cell. */
+export interface CellBytes {
+  readonly bytes: Uint8Array;
+  readonly bounds: Int32Array;
+  readonly firsts: Int32Array;
+}
+
+/** What one pass over a text finds. `firsts` ends with the number of cells. */
+export interface Scan extends CellBytes {
+  /** Whether all rows are equally wide, and have a digit in their first cell. */
+  readonly regular: boolean;
+  /** Each cell's value if it is a plain number, or NaN; and its point or comma, or 0. */
+  readonly numbers?: { readonly values: Float64Array; readonly marks: Uint8Array };
+}
+
+/** The kernels read this far beyond a text. */
+const SPARE = 64;
+let forbidden = false;
+
+/** An instance with a memory of its own, which has room for one text and one table of spellings. */
+export class Scanner {
+  private readonly memory = new WebAssembly.Memory({ initial: 1 });
+  private readonly kernels = new WebAssembly.Instance(compile(scanBinary), { env: { memory: this.memory } })
+    .exports as unknown as ScanKernels;
+  private capacity = 0;
+  private at = { text: 0, bounds: 0, firsts: 0, out: 0, marks: 0 };
+  private loaded: CellBytes | undefined;
+
+  /** Undefined where WebAssembly is forbidden. */
+  static create(): Scanner | undefined {
+    try {
+      return forbidden ? undefined : new Scanner();
+    } catch {
+      forbidden = true;
+      return undefined;
+    }
+  }
+
+  private loadText(bytes: Uint8Array): void {
+    if (bytes.length + SPARE > this.capacity) {
+      this.capacity = 2 * (bytes.length + SPARE);
+      // Every byte may end a cell and a row.
+      const [text, bounds, firsts, out, marks] = [1, 4, 4, 8, 1].map((size) =>
+        this.kernels.allocate(size * this.capacity),
+      );
+      this.at = { text, bounds, firsts, out, marks };
+    }
+    new Uint8Array(this.memory.buffer, this.at.text, bytes.length + SPARE).fill(0, bytes.length).set(bytes);
+    this.loaded = undefined;
+  }
+
+  private integers(at: number, length: number): Int32Array {
+    return new Int32Array(this.memory.buffer, at, length);
+  }
+
+  /** Scans whole lines. Undefined if they have a quote, a carriage return or a byte beyond ASCII. */
+  scan(bytes: Uint8Array, separator: number, withNumbers: boolean): Scan | undefined {
+    this.loadText(bytes);
+    const { kernels, at, memory } = this;
+    const rows = kernels.findCells(at.text, bytes.length, separator, at.bounds, at.firsts);
+    if (rows < 0) return undefined;
+    const firsts = this.integers(at.firsts, rows + 1).slice();
+    const cells = firsts[rows];
+    const bounds = this.integers(at.bounds, cells + 1).slice();
+    const regular = kernels.isRegular(at.text, at.bounds, at.firsts, rows) === 1;
+    if (!withNumbers) return { bytes, bounds, firsts, regular };
+    kernels.readNumbers(at.text, at.bounds, cells, at.out, at.marks);
+    const values = new Float64Array(memory.buffer, at.out, cells).slice();
+    const marks = new Uint8Array(memory.buffer, at.marks, cells).slice();
+    return { bytes, bounds, firsts, regular, numbers: { values, marks } };
+  }
+
+  /** A column's cells as whole numbers. `assign` is asked for that of each spelling that this scanner has not met. */
+  code(cells: CellBytes, column: number, assign: (row: number) => number): Int32Array {
+    const rows = cells.firsts.length;
+    if (this.loaded !== cells) {
+      this.loadText(cells.bytes);
+      this.integers(this.at.bounds, cells.bounds.length).set(cells.bounds);
+      this.integers(this.at.firsts, rows).set(cells.firsts);
+      this.loaded = cells;
+    }
+    const { kernels, at } = this;
+    for (let row = 0; ; kernels.remember(assign(row))) {
+      row = kernels.lookUp(at.text, at.bounds, at.firsts, column, row, rows, at.out);
+      if (row === rows) return this.integers(at.out, rows).slice();
+    }
+  }
+}
