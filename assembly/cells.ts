@@ -17,7 +17,7 @@ const POWERS_OF_TEN = memory.data<u64>([
 ]);
 
 export function item(array: usize, index: i32): i32 {
-  return load<i32>(array + (<usize>index << 2));
+  return load<i32>(array + ((<usize>index) << 2));
 }
 
 /** The text is whole lines, and is followed by 64 zeros. Returns the rows, or -1 if it is not plain after all. */
@@ -34,14 +34,14 @@ export function findCells(text: usize, length: i32, separator: u8, bounds: usize
       const bytes = v128.load(text + at + part);
       const unwanted = v128.or(i8x16.eq(bytes, i8x16.splat(QUOTE)), i8x16.eq(bytes, i8x16.splat(RETURN)));
       odd = v128.or(odd, v128.or(bytes, unwanted));
-      newlines |= <u64>i8x16.bitmask(i8x16.eq(bytes, i8x16.splat(NEWLINE))) << part;
-      ends |= <u64>i8x16.bitmask(i8x16.eq(bytes, i8x16.splat(separator))) << part;
+      newlines |= (<u64>i8x16.bitmask(i8x16.eq(bytes, i8x16.splat(NEWLINE)))) << part;
+      ends |= (<u64>i8x16.bitmask(i8x16.eq(bytes, i8x16.splat(separator)))) << part;
     }
     for (ends |= newlines; ends !== 0; ends &= ends - 1) {
       const bit = ctz(ends);
-      store<i32>(bounds + (<usize>++cells << 2), at + <i32>bit);
+      store<i32>(bounds + ((<usize>++cells) << 2), at + <i32>bit);
       // Written for every cell and kept for a line's last, which spares a branch.
-      store<i32>(firsts + (<usize>rows << 2), cells, 4);
+      store<i32>(firsts + ((<usize>rows) << 2), cells, 4);
       rows += <i32>(newlines >> bit) & 1;
     }
   }
@@ -69,9 +69,9 @@ function upperHalf(value: f64): f64 {
 /** As `scaled` in src/data/read/numbers.ts, which explains it. */
 function scaled(whole: i64, decimals: i32): f64 {
   const digits = <f64>whole;
-  const power = <f64>load<i64>(POWERS_OF_TEN + (<usize>decimals << 3));
+  const power = <f64>load<i64>(POWERS_OF_TEN + ((<usize>decimals) << 3));
   const quotient = digits / power;
-  if (whole < <i64>1 << 53) return quotient;
+  if (whole < (<i64>1) << 53) return quotient;
   const product = quotient * power;
   const q = inline.always(upperHalf(quotient));
   const p = inline.always(upperHalf(power));
@@ -106,7 +106,7 @@ export function readNumbers(text: usize, bounds: usize, cells: i32, values: usiz
       const digits = load<u64>(at) ^ 0x3030303030303030;
       const run = <i32>ctz((digits + 0x7676767676767676) & 0x8080808080808080) >> 3;
       const shifted = select<u64>(digits << (64 - 8 * run), 0, run > 0);
-      whole = whole * load<u64>(POWERS_OF_TEN + (<usize>run << 3)) + inline.always(eightDigits(shifted));
+      whole = whole * load<u64>(POWERS_OF_TEN + ((<usize>run) << 3)) + inline.always(eightDigits(shifted));
       count += run;
       at += run;
       if (run === 8 || at === end) continue;
@@ -119,7 +119,7 @@ export function readNumbers(text: usize, bounds: usize, cells: i32, values: usiz
     let value = NaN;
     if (at === end && count > 0 && count <= MAX_DIGITS)
       value = inline.always(scaled(whole, mark === 0 ? 0 : count - beforeMark));
-    store<u64>(values + (<usize>cell << 3), reinterpret<u64>(value) | (<u64>negative << 63));
+    store<u64>(values + ((<usize>cell) << 3), reinterpret<u64>(value) | ((<u64>negative) << 63));
     store<u8>(marks + cell, mark);
   }
 }

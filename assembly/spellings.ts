@@ -17,7 +17,7 @@ let newLength = 0;
 
 /** Up to eight bytes, filled out with 255, which is no character. */
 function wordAt(start: usize, length: i32): u64 {
-  return load<u64>(start) | select<u64>(<u64>-1 << (8 * length), 0, length < 8);
+  return load<u64>(start) | select<u64>((<u64>-1) << (8 * length), 0, length < 8);
 }
 
 /** A short cell is its own key. A longer one has a hash. */
@@ -72,7 +72,7 @@ export function lookUp(
   const mask = size - 1;
   const shift = <u64>(64 - ctz(size));
   for (let row = from; row < rows; row++) {
-    const cell = bounds + (<usize>(item(firsts, row) + column) << 2);
+    const cell = bounds + ((<usize>(item(firsts, row) + column)) << 2);
     const start = text + load<i32>(cell) + 1;
     const length = load<i32>(cell, 4) - load<i32>(cell) - 1;
     const key = length <= 8 ? inline.always(wordAt(start, length)) : inline.always(longKey(start, length));
@@ -86,7 +86,7 @@ export function lookUp(
         return row;
       }
       if (load<u64>(slot) === key && (length <= 8 || inline.always(isSpelled(spelling, start, length)))) {
-        store<i32>(out + (<usize>row << 2), load<i32>(slot, NUMBER));
+        store<i32>(out + ((<usize>row) << 2), load<i32>(slot, NUMBER));
         break;
       }
     }

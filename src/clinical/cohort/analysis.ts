@@ -58,7 +58,52 @@ export function tableOf({ columns }: Analysis, rows: Int32Array): Table {
   };
 }
 
-const [COMMA, ZERO, NEWLINE] = [44, 48, 10];
+const [COMMA, ONE] = [44, 49];
+const ENCODER = new TextEncoder();
+
+/** Some rows of a column as cells. */
+function cellsOf(values: Values, first: number, count: number): string[] {
+  const cells: string[] = [];
+  for (let row = first; row < first + count; row++) {
+    const value = values[row];
+    if (row > first && value === values[row - 1]) cells.push(cells[cells.length - 1]);
+    else cells.push(typeof value === 'string' ? csvCell(value) : Number.isNaN(value) ? '' : String(value));
+  }
+  return cells;
+}
+
+/** Returns where the text ends. */
+function writeText(text: string, bytes: Uint8Array, start: number): number {
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code > 127) return start + ENCODER.encodeInto(text, bytes.subarray(start)).written;
+    bytes[start + at] = code;
+  }
+  return start + text.length;
+}
+
+/** Lines of `cells`, each followed by `noFlags`, in which the flags that are set are then changed. */
+function linesOf(cells: readonly string[][], flags: readonly Uint8Array[], noFlags: Uint8Array): Uint8Array {
+  const starts = new Int32Array(cells[0].length);
+  let size = starts.length * noFlags.length;
+  for (const column of cells) for (const text of column) size += 3 * text.length + 1;
+  const bytes = new Uint8Array(size);
+  let at = 0;
+  for (let row = 0; row < starts.length; row++) {
+    for (let column = 0; column < cells.length; column++) {
+      if (column > 0) bytes[at++] = COMMA;
+      at = writeText(cells[column][row], bytes, at);
+    }
+    bytes.set(noFlags, at);
+    starts[row] = at;
+    at += noFlags.length;
+  }
+  flags.forEach((values, flag) => {
+    for (let row = values.indexOf(1); row >= 0; row = values.indexOf(1, row + 1))
+      bytes[starts[row] + 2 * flag + 1] = ONE;
+  });
+  return bytes.subarray(0, at);
+}
 
 /** The table as CSV. Its flags come last, and are written as bytes, since they are nearly all of it. */
 export function* csvOf({ rows, columns }: Analysis): Generator<Uint8Array | string> {
@@ -67,24 +112,13 @@ export function* csvOf({ rows, columns }: Analysis): Generator<Uint8Array | stri
   const others = all.filter(([, values]) => !(values instanceof Uint8Array));
   const names = [...others, ...all.filter(([, values]) => values instanceof Uint8Array)];
   yield `${names.map(([name]) => csvCell(name)).join(',')}\n`;
-  const [encoder, width] = [new TextEncoder(), 2 * flags.length + 1];
-  const cell = (value: string | number): string =>
-    typeof value === 'string' ? csvCell(value) : Number.isNaN(value) ? '' : String(value);
+  const noFlags = ENCODER.encode(`${',0'.repeat(flags.length)}\n`);
   for (let first = 0; first < rows; first += BATCH_ROWS) {
     const count = Math.min(BATCH_ROWS, rows - first);
-    const starts = Array.from({ length: count }, (_, at) =>
-      others.map(([, values]) => cell(values[first + at])).join(','),
+    yield linesOf(
+      others.map(([, values]) => cellsOf(values, first, count)),
+      flags.map((values) => values.subarray(first, first + count)),
+      noFlags,
     );
-    const bytes = new Uint8Array(starts.reduce((sum, text) => sum + 3 * text.length + width, 0));
-    let at = 0;
-    starts.forEach((text, row) => {
-      at += encoder.encodeInto(text, bytes.subarray(at)).written;
-      for (const values of flags) {
-        bytes[at++] = COMMA;
-        bytes[at++] = ZERO + values[first + row];
-      }
-      bytes[at++] = NEWLINE;
-    });
-    yield bytes.subarray(0, at);
   }
 }

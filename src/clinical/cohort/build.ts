@@ -12,7 +12,7 @@ import { applyEligibility, dayText, followUpOf, MONTH_DAYS, type Step } from './
 import { Evidence } from './evidence.js';
 import { type File, findColumns } from './layout.js';
 import { type CohortOptions, type Settings, settingsOf } from './options.js';
-import { ageAt, type People, type Person, readPeople } from './people.js';
+import { type People, readPeople } from './people.js';
 import { type FACTORS, noSharedIds, readRegistry } from './registry.js';
 
 export interface CohortFiles {
@@ -113,60 +113,72 @@ function checkClaims(
 }
 
 /** The index has all its columns, and the other families those that somebody has. */
-function flagColumns(flags: readonly number[][], book: Codebook, families: Family[], settings: Settings) {
-  const byNumber: Uint8Array[] = [];
-  flags.forEach((own, row) => {
-    for (const flag of own) {
-      byNumber[flag] ??= new Uint8Array(flags.length);
-      byNumber[flag][row] = 1;
-    }
+function flagColumns(
+  men: readonly number[],
+  evidence: Evidence,
+  book: Codebook,
+  families: Family[],
+  settings: Settings,
+) {
+  const byNumber = book.flags.map((): Uint8Array | undefined => undefined);
+  evidence.forEachFlag(men, (row, flag) => {
+    byNumber[flag] ??= new Uint8Array(men.length);
+    byNumber[flag][row] = 1;
   });
   const columns = new Map<string, Values>();
   for (const family of families) {
     const met = new Map<string, Uint8Array>();
     byNumber.forEach((values, flag) => {
-      if (book.flags[flag].family === family) met.set(book.flags[flag].category, values);
+      if (values && book.flags[flag].family === family) met.set(book.flags[flag].category, values);
     });
     const categories = family.grouping.categories ?? inOrder(new Set(met.keys()), family.grouping);
     for (const category of categories)
-      columns.set(family.prefix + category, met.get(category) ?? new Uint8Array(flags.length));
+      columns.set(family.prefix + category, met.get(category) ?? new Uint8Array(men.length));
   }
   const { index, hierarchy, score } = settings;
   if (!hierarchy && !score) return columns;
   const scoreOf = scorerOf(index, score);
-  const scores = Float64Array.from(flags, (own, row) => {
-    const found = own.flatMap((flag) =>
-      book.flags[flag].family === families[0] ? book.flags[flag].category : [],
-    );
+  const [{ prefix, grouping }] = families;
+  const categories = grouping.categories ?? [];
+  const own = categories.map((category) => columns.get(prefix + category) as Uint8Array);
+  const scores = Float64Array.from(men, (_, row) => {
+    const found = categories.filter((_, at) => own[at][row]);
     const kept = withHierarchy(found, index);
     for (const category of hierarchy ? found : [])
-      (columns.get(families[0].prefix + category) as Uint8Array)[row] = Number(kept.includes(category));
+      (columns.get(prefix + category) as Uint8Array)[row] = Number(kept.includes(category));
     return scoreOf(kept);
   });
   return score ? columns.set(`score_${score}`, scores) : columns;
 }
 
 function manColumns(
-  men: readonly Person[],
+  people: People,
+  men: readonly number[],
   factors: readonly (typeof FACTORS)[number][],
   settings: Settings,
 ) {
-  const followUp = men.map(followUpOf(settings));
-  const numbers = <T>(items: readonly T[], of: (item: T) => number): Float64Array =>
-    new Float64Array(items.map(of));
+  const { ids, diagnosis, tumour } = people;
+  const followUp = followUpOf(people, settings);
+  const [months, died, ages] = [0, 1, 2].map(() => new Float64Array(men.length));
   const dates = new Map<number, string>();
-  for (const { diagnosis } of men) if (!dates.has(diagnosis)) dates.set(diagnosis, dayText(diagnosis));
+  men.forEach((man, row) => {
+    const own = followUp(man);
+    months[row] = Math.round((1000 * own.days) / MONTH_DAYS) / 1000;
+    died[row] = Number(own.died);
+    ages[row] = people.ageAtDiagnosis(man);
+    if (!dates.has(diagnosis[man])) dates.set(diagnosis[man], dayText(diagnosis[man]));
+  });
   return new Map<string, Values>([
-    ['id', men.map(({ id }) => id)],
-    ['diagnosis_date', men.map(({ diagnosis }) => dates.get(diagnosis) as string)],
-    ['months', numbers(followUp, ({ days }) => Math.round((1000 * days) / MONTH_DAYS) / 1000)],
-    ['died', numbers(followUp, ({ died }) => Number(died))],
-    ['age', numbers(men, (man) => ageAt(man, man.diagnosis))],
+    ['id', men.map((man) => ids[man])],
+    ['diagnosis_date', men.map((man) => dates.get(diagnosis[man]) as string)],
+    ['months', months],
+    ['died', died],
+    ['age', ages],
     ...factors.map((factor): [string, Values] => [
       factor,
       factor === 'psa' || factor === 'gleason'
-        ? numbers(men, ({ tumour }) => tumour?.[factor] ?? NaN)
-        : men.map(({ tumour }) => tumour?.[factor] ?? UNKNOWN),
+        ? new Float64Array(men.map((man) => tumour[man]?.[factor] ?? NaN))
+        : men.map((man) => tumour[man]?.[factor] ?? UNKNOWN),
     ]),
   ]);
 }
@@ -192,7 +204,7 @@ export async function buildCohort(
 
   onProgress?.('reading the patients', 0);
   const people = await readPeople(files.patients, findColumns('patients', files.patients, options));
-  const { all } = people;
+  const { diagnosis } = people;
   if (settings.excludeManagedCare && !people.has.managedCare)
     throw new ElrError(
       'MISSING_COLUMN',
@@ -219,7 +231,7 @@ export async function buildCohort(
       for (const column of codes)
         for (let row = 0; row < who.length; row++)
           if (book.kinds[column[row]] & IS_PROSTATE_CANCER && who[row] >= 0)
-            all[who[row]].diagnosis = Math.min(all[who[row]].diagnosis, days[row]);
+            diagnosis[who[row]] = Math.min(diagnosis[who[row]], days[row]);
     });
     // Claims that cannot be understood are the cause to name, and not that nobody has cancer.
     checkClaims(counts, book, () => {});
@@ -227,29 +239,20 @@ export async function buildCohort(
   warnOfGaps(people, files, options, warn);
   const { eligible, steps } = applyEligibility(people, settings, files.registry !== undefined);
 
-  const diagnoses = new Int32Array(all.length).fill(NO_DATE);
-  for (const at of eligible) diagnoses[at] = all[at].diagnosis;
+  const diagnoses = new Int32Array(diagnosis.length).fill(NO_DATE);
+  for (const at of eligible) diagnoses[at] = diagnosis[at];
   const evidence = new Evidence(diagnoses, book, settings);
   const claims = await pass('reading', (rows) => evidence.take(rows));
   const unknownCodes = checkClaims(claims, book, warn);
 
-  const columns = manColumns(
-    eligible.map((at) => all[at]),
-    factors,
-    settings,
-  );
+  const columns = manColumns(people, eligible, factors, settings);
   const treatment = eligible.map((at) => evidence.treatmentOf(at));
   columns.set(
     'treatment',
     treatment.map((name) => name ?? 'none'),
   );
   columns.set('aggressive', new Uint8Array(treatment.map((name) => Number(name !== undefined))));
-  const flags = flagColumns(
-    eligible.map((at) => evidence.flagsOf(at)),
-    book,
-    families,
-    settings,
-  );
+  const flags = flagColumns(eligible, evidence, book, families, settings);
   const analysis = { rows: eligible.length, columns: new Map([...columns, ...flags]) };
   const total = (name: string): number => sum(columns.get(name) as Float64Array);
   const summary = {

@@ -1,6 +1,6 @@
 // Reading the dates, ids and words of a cohort's files.
 import { describeCell } from '../../data/columns.js';
-import { Coder } from '../../data/read/coder.js';
+import { Coder, type Spellings } from '../../data/read/coder.js';
 import type { Batch, Cell, Table } from '../../data/table.js';
 import { DAY_MS } from '../../data/values.js';
 import { ElrError } from '../../errors.js';
@@ -47,9 +47,9 @@ export const wordCoder = (table: Table, patterns: readonly RegExp[], wanted: str
   });
 
 /** Reads ids, which are text and may not be blank, as whatever numbers `find` gives them. */
-export const idCoder = (table: Table, find: (id: string) => number): Coder =>
+export const idCoder = (table: Table, find: (id: string) => number, spellings: Spellings): Coder =>
   new Coder((cell: Cell, batch, column, row) => {
     if (cell === null) throw badCell(table, batch, column, row, 'but every row needs an id');
     if (!/^\d[.,]\d+E\+\d+$/.test(String(cell))) return find(String(cell));
     throw badCell(table, batch, column, row, 'an id that a spreadsheet has rounded. Export the ids as text');
-  });
+  }, spellings);

@@ -3,7 +3,7 @@ import { Coder } from '../../data/read/coder.js';
 import type { Batch, Cell } from '../../data/table.js';
 import { ElrError } from '../../errors.js';
 import type { CodeSystem } from '../codes/codes.js';
-import { badCell, dateCoder, idCoder, NO_DATE, wordCoder } from './cells.js';
+import { badCell, dateCoder, NO_DATE, wordCoder } from './cells.js';
 import type { Codebook } from './codebook.js';
 import type { Columns, File } from './layout.js';
 import type { People } from './people.js';
@@ -88,7 +88,7 @@ export function claimsReader(file: ClaimsFile, columns: Columns<'claims'>, peopl
     throw new ElrError('MISSING_COLUMN', `${name} has no column that tells the source of a claim. ${way}.`);
   }
   const readCodes = codeReader(file, columns, book);
-  const [ids, dates] = [idCoder(table, (text) => people.places.get(text) ?? -1), dateCoder(table)];
+  const [ids, dates] = [people.finder(table), dateCoder(table)];
   const sources = wordCoder(table, SOURCES, 'inpatient, outpatient or carrier');
 
   function rowsOf(batch: Batch): ClaimRows {
@@ -112,17 +112,7 @@ export function claimsReader(file: ClaimsFile, columns: Columns<'claims'>, peopl
     const waiting = new Map<string, ClaimRows[]>();
     for await (const batch of table.batches()) {
       const rows = rowsOf(batch);
-      const { who, days } = rows;
-      for (let row = 0; row < who.length; row++) {
-        if (who[row] < 0) counts.unmatched++;
-        else if (days[row] === NO_DATE) {
-          counts.undated++;
-          const own = rows.claims()?.[row] ?? null;
-          const key = `${who[row]} ${own}`;
-          if (own !== null && !waiting.get(key)?.push(oneRow(rows, row)))
-            waiting.set(key, [oneRow(rows, row)]);
-        }
-      }
+      noteGaps(rows, counts, waiting);
       book.count(rows.codes);
       visit(rows);
       counts.rows += batch.rows;
@@ -148,6 +138,20 @@ export function claimsReader(file: ClaimsFile, columns: Columns<'claims'>, peopl
     }
     return counts;
   };
+}
+
+/** Counts the rows that have no patient or no date. The latter wait, by claim, for a row that has one. */
+function noteGaps(rows: ClaimRows, counts: ClaimCounts, waiting: Map<string, ClaimRows[]>): void {
+  const { who, days } = rows;
+  for (let row = 0; row < who.length; row++) {
+    if (who[row] < 0) counts.unmatched++;
+    else if (days[row] === NO_DATE) {
+      counts.undated++;
+      const own = rows.claims()?.[row] ?? null;
+      const key = `${who[row]} ${own}`;
+      if (own !== null && !waiting.get(key)?.push(oneRow(rows, row))) waiting.set(key, [oneRow(rows, row)]);
+    }
+  }
 }
 
 function oneRow(rows: ClaimRows, row: number): ClaimRows {

@@ -22,6 +22,10 @@ export const HAS_FLAGS = 1;
 export const IS_TREATMENT = 2;
 export const IS_PROSTATE_CANCER = 4;
 
+function addCounts(times: number[], codes: Int32Array): void {
+  for (let row = 0; row < codes.length; row++) times[codes[row]]++;
+}
+
 export class Codebook {
   /** Of diagnoses, procedures and services. */
   readonly systems: readonly CodeSystem[];
@@ -87,8 +91,7 @@ export class Codebook {
   }
 
   count(columns: readonly Int32Array[]): void {
-    const { times } = this;
-    for (const codes of columns) for (let row = 0; row < codes.length; row++) times[codes[row]]++;
+    for (const codes of columns) addCounts(this.times, codes);
   }
 
   /** Before a second pass over the same claims. */

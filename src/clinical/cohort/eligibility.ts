@@ -4,7 +4,7 @@ import { ElrError, quote } from '../../errors.js';
 import { dayOf } from '../codes/days.js';
 import { dateOf, NO_DATE } from './cells.js';
 import type { Settings } from './options.js';
-import { ageAt, isEnrolled, type People, type Person } from './people.js';
+import type { People } from './people.js';
 
 export interface Step {
   readonly step: string;
@@ -21,7 +21,7 @@ const DEATH_AFTER_ENROLMENT = 31;
 export const dayText = (day: number): string => isoDate(day * DAY_MS);
 
 /** Many files give a death as the first of its month, which may then precede a diagnosis in that month. */
-function deathOf({ death, diagnosis }: Person): number {
+function deathOf(death: number, diagnosis: number): number {
   const rounded = death < diagnosis && dateOf(death).getUTCDate() === 1;
   return rounded && diagnosis - death === dateOf(diagnosis).getUTCDate() - 1 ? diagnosis : death;
 }
@@ -33,64 +33,90 @@ export interface FollowUp {
 }
 
 /** Follow-up ends with the study, or when he was last seen, or failing that with his enrolment. */
-export function followUpOf({ end, landmark, treatmentDays }: Settings): (person: Person) => FollowUp {
+export function followUpOf(
+  people: People,
+  { end, landmark, treatmentDays }: Settings,
+): (person: number) => FollowUp {
   const closing = dayOf(end) ?? NO_DATE;
   return (person) => {
-    const { id, lastSeen, spells, diagnosis } = person;
-    const death = deathOf(person);
-    let enrolled = spells.length > 0 ? -NO_DATE : NO_DATE;
-    for (const { to } of spells) enrolled = Math.max(enrolled, to);
+    const lastSeen = people.lastSeen[person];
+    const diagnosis = people.diagnosis[person];
+    const death = deathOf(people.death[person], diagnosis);
+    let enrolled = people.spells[person] ? -NO_DATE : NO_DATE;
+    for (let spell = people.spells[person]; spell; spell = spell.next)
+      enrolled = Math.max(enrolled, spell.to);
     const known = lastSeen === NO_DATE ? enrolled : lastSeen;
     const heard = lastSeen !== NO_DATE || death <= enrolled + DEATH_AFTER_ENROLMENT;
     const died = death !== NO_DATE && death <= closing && heard;
     const last = died ? death : Math.min(known, closing);
     if (last === NO_DATE) {
       const way = 'Give the last day of the study with --end, or a column last_seen';
-      throw new ElrError('BAD_OPTION', `Nothing tells when the follow-up of ${quote(id)} ends. ${way}.`);
+      throw new ElrError(
+        'BAD_OPTION',
+        `Nothing tells when the follow-up of ${quote(people.ids[person])} ends. ${way}.`,
+      );
     }
     return { days: last - diagnosis - (landmark ? treatmentDays : 0), died };
   };
 }
 
-function checkedAge(person: Person): number {
-  const { id, birth, diagnosis } = person;
-  if (birth <= diagnosis) return ageAt(person, diagnosis);
-  const found = `${quote(id)} was born on ${dayText(birth)}, after his diagnosis on ${dayText(diagnosis)}`;
+function checkedAge(people: People, person: number): number {
+  const { ids, birth, diagnosis } = people;
+  if (birth[person] <= diagnosis[person]) return people.ageAtDiagnosis(person);
+  const found = `${quote(ids[person])} was born on ${dayText(birth[person])}, after his diagnosis on ${dayText(diagnosis[person])}`;
   throw new ElrError('BAD_VALUE', `${found}. Write years with four digits.`);
+}
+
+/** Drops from `men` those who fail the test, and counts the deaths among the rest. */
+function keepThose(men: number[], test: (person: number) => boolean, death: readonly number[]): number {
+  let kept = 0;
+  let deaths = 0;
+  for (let at = 0; at < men.length; at++) {
+    if (!test(men[at])) continue;
+    if (death[men[at]] !== NO_DATE) deaths++;
+    men[kept++] = men[at];
+  }
+  men.length = kept;
+  return deaths;
 }
 
 /** The eligible men's places among the people. A step that the files cannot tell is not taken. */
 export function applyEligibility(
-  { all, has }: People,
+  people: People,
   settings: Settings,
   hasRegistry: boolean,
 ): { eligible: number[]; steps: Step[] } {
   const { minAge, lookbackDays, treatmentDays, excludeManagedCare, landmark } = settings;
-  let opening = NO_DATE;
-  for (const { spells } of all) for (const { from } of spells) opening = Math.min(opening, from);
-  const fromDiagnosis = followUpOf({ ...settings, landmark: false });
-  const inManagedCare = ({ spells, diagnosis }: Person): boolean =>
-    spells.some(
-      ({ managed, from, to }) =>
-        managed && from <= diagnosis + treatmentDays && to >= diagnosis - lookbackDays,
-    );
-  const tests: [step: string, test: false | ((person: Person) => boolean)][] = [
+  const { ids, has, birth, death, diagnosis, spells } = people;
+  const opening = spells.reduce((first, spell) => Math.min(first, spell?.from ?? NO_DATE), NO_DATE);
+  const fromDiagnosis = followUpOf(people, { ...settings, landmark: false });
+  function inManagedCare(person: number): boolean {
+    for (let spell = spells[person]; spell; spell = spell.next)
+      if (
+        spell.managed &&
+        spell.from <= diagnosis[person] + treatmentDays &&
+        spell.to >= diagnosis[person] - lookbackDays
+      )
+        return true;
+    return false;
+  }
+  const tests: [step: string, test: false | ((person: number) => boolean)][] = [
     ['In the patient files', () => true],
-    ['Men', has.sex && (({ female }) => !female)],
-    ['With prostate cancer', ({ diagnosis }) => diagnosis !== NO_DATE],
-    ['Diagnosed only once', hasRegistry && (({ severalDiagnoses }) => !severalDiagnoses)],
+    ['Men', has.sex && ((person) => !people.female[person])],
+    ['With prostate cancer', (person) => diagnosis[person] !== NO_DATE],
+    ['Diagnosed only once', hasRegistry && ((person) => !people.severalDiagnoses[person])],
     [
       `Aged ${minAge} or more at diagnosis`,
-      (person) => person.birth !== NO_DATE && checkedAge(person) >= minAge,
+      (person) => birth[person] !== NO_DATE && checkedAge(people, person) >= minAge,
     ],
     [
       `Diagnosed ${lookbackDays} days or more into the records`,
-      has.enrolment && (({ diagnosis }) => diagnosis - lookbackDays >= opening),
+      has.enrolment && ((person) => diagnosis[person] - lookbackDays >= opening),
     ],
     [
       `Enrolled for the ${lookbackDays} days before`,
       has.enrolment &&
-        ((person) => isEnrolled(person, person.diagnosis - lookbackDays, person.diagnosis - 1)),
+        ((person) => people.isEnrolled(person, diagnosis[person] - lookbackDays, diagnosis[person] - 1)),
     ],
     ['Not in managed care', excludeManagedCare && ((person) => !inManagedCare(person))],
     ['Alive and followed at diagnosis', (person) => fromDiagnosis(person).days >= 0],
@@ -99,13 +125,12 @@ export function applyEligibility(
       landmark && ((person) => fromDiagnosis(person).days > treatmentDays),
     ],
   ];
-  let eligible = all.map((_, at) => at);
+  const eligible = ids.map((_, person) => person);
   const steps: Step[] = [];
   for (const [step, test] of tests) {
     if (!test) continue;
     const before = eligible.length;
-    eligible = eligible.filter((at) => test(all[at]));
-    const deaths = eligible.reduce((sum, at) => sum + Number(all[at].death !== NO_DATE), 0);
+    const deaths = keepThose(eligible, test, death);
     steps.push({ step, removed: before - eligible.length, remaining: eligible.length, deaths });
     if (eligible.length > 0) continue;
     const counts = steps.map(({ step: name, remaining }) => `${name}: ${remaining}`).join('. ');

@@ -14,10 +14,25 @@ interface Treated {
 const earlier = (a: Treated | undefined, b: Treated): Treated =>
   a && (a.day < b.day || (a.day === b.day && a.treatment < b.treatment)) ? a : b;
 
+function markPeople(who: Int32Array, marks: Uint8Array): void {
+  for (let row = 0; row < who.length; row++) if (who[row] >= 0) marks[who[row]] = 1;
+}
+
+/** Lists the rows whose code means anything, and counts them. It has no branch, which could not be predicted. */
+function findTelling(codes: Int32Array, kinds: readonly number[], rows: Int32Array): number {
+  let count = 0;
+  for (let row = 0; row < codes.length; row++) {
+    rows[count] = row;
+    count += (0 - kinds[codes[row]]) >>> 31;
+  }
+  return count;
+}
+
 export class Evidence {
   /** 1 for anybody with a claim, whatever its date. */
   readonly hasClaims: Uint8Array;
   private readonly ledger: Ledger;
+  private telling = new Int32Array(0);
   private readonly treated: (Treated | undefined)[];
   /** With `requireDiagnosis`: each man's claims since his diagnosis that have the cancer, or a treatment. */
   private readonly halves = new Map<number, Map<string, { cancer?: boolean; treated?: Treated }>>();
@@ -34,28 +49,35 @@ export class Evidence {
   }
 
   take(rows: ClaimRows): void {
-    const { diagnoses, ledger, hasClaims } = this;
+    const { who } = rows;
+    if (this.telling.length < who.length) this.telling = new Int32Array(2 * who.length);
+    markPeople(who, this.hasClaims);
+    for (const codes of rows.codes)
+      this.takeCodes(rows, codes, findTelling(codes, this.book.kinds, this.telling));
+  }
+
+  private takeCodes(rows: ClaimRows, codes: Int32Array, count: number): void {
+    const { diagnoses, ledger, telling } = this;
     const { kinds, flagsOf } = this.book;
     const { lookbackDays, treatmentDays, rule } = this.settings;
-    const [byCode, always] = [rule === 'same-code', rule === 'any'];
+    const byCode = rule === 'same-code';
+    const always = rule === 'any';
     const { who, days, inpatient } = rows;
-    for (const codes of rows.codes)
-      for (let row = 0; row < codes.length; row++) {
-        const person = who[row];
-        if (person < 0) continue;
-        hasClaims[person] = 1;
-        const code = codes[row];
-        const kind = kinds[code];
-        if (kind === 0 || diagnoses[person] === NO_DATE) continue;
-        const day = days[row] - diagnoses[person];
-        if (day >= 0) {
-          if (kind > HAS_FLAGS && day <= treatmentDays) this.takeTreatment(rows, row, code, day);
-        } else if (kind & HAS_FLAGS && day >= -lookbackDays) {
-          const certain = always || inpatient[row] === 1;
-          if (byCode) ledger.note(person, code, -day, certain);
-          else for (const flag of flagsOf[code]) ledger.note(person, flag, -day, certain);
-        }
+    for (let at = 0; at < count; at++) {
+      const row = telling[at];
+      const person = who[row];
+      if (person < 0 || diagnoses[person] === NO_DATE) continue;
+      const code = codes[row];
+      const day = days[row] - diagnoses[person];
+      if (day >= 0) {
+        if (kinds[code] > HAS_FLAGS && day <= treatmentDays) this.takeTreatment(rows, row, code, day);
+      } else if (kinds[code] & HAS_FLAGS && day >= -lookbackDays) {
+        const certain = always || inpatient[row] === 1;
+        const flags = flagsOf[code];
+        if (byCode) ledger.note(person, code, -day, certain);
+        else for (let k = 0; k < flags.length; k++) ledger.note(person, flags[k], -day, certain);
       }
+    }
   }
 
   private takeTreatment(rows: ClaimRows, row: number, code: number, day: number): void {
@@ -79,13 +101,15 @@ export class Evidence {
     return this.treated[person]?.treatment;
   }
 
-  /** The numbers of his flags in the codebook, each once. */
-  flagsOf(person: number): number[] {
-    const found: number[] = [];
-    this.ledger.forEachConfirmed(person, (key) => {
-      if (this.settings.rule !== 'same-code') found.push(key);
-      else for (const flag of this.book.flagsOf[key]) if (!found.includes(flag)) found.push(flag);
-    });
-    return found;
+  /** Visits the numbers of each man's flags in the codebook, some of them more than once. */
+  forEachFlag(men: readonly number[], visit: (row: number, flag: number) => void): void {
+    const { flagsOf } = this.book;
+    const byCode = this.settings.rule === 'same-code';
+    let row = 0;
+    const visitKey = (key: number): void => {
+      if (byCode) for (const flag of flagsOf[key]) visit(row, flag);
+      else visit(row, key);
+    };
+    for (; row < men.length; row++) this.ledger.forEachConfirmed(men[row], visitKey);
   }
 }

@@ -61,15 +61,21 @@ export class Ledger {
       wider.set(this.pool.subarray(0, this.used));
       this.pool = wider;
     }
-    this.starts[person] = this.used;
+    const { pool } = this;
+    const start = this.used;
+    this.starts[person] = start;
     this.sizes[person] = size;
     this.used += ENTRY * size;
-    const { pool } = this;
     for (let old = from; old < end; old += ENTRY) {
       if (pool[old] === 0) continue;
       const at = this.find(person, pool[old]);
       pool[at] = pool[old];
       pool[at + 1] = pool[old + 1];
     }
+    if (end !== start || from === end) return;
+    // The old table was the last, as it is when a man's claims lie together, so the new one takes its place.
+    pool.copyWithin(from, start, this.used).fill(0, from + ENTRY * size, this.used);
+    this.starts[person] = from;
+    this.used = from + ENTRY * size;
   }
 }

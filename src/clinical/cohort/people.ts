@@ -1,9 +1,10 @@
 // The patient files: who is there, their birth and death, and when they were enrolled.
 import { readNumbers } from '../../data/columns.js';
-import { Coder } from '../../data/read/coder.js';
-import type { Batch } from '../../data/table.js';
+import { Coder, type Spellings } from '../../data/read/coder.js';
+import type { Batch, Table } from '../../data/table.js';
 import { DAY_MS } from '../../data/values.js';
 import { ElrError, quote } from '../../errors.js';
+import { calendarNumber } from '../codes/days.js';
 import { badCell, dateCoder, dateOf, idCoder, NO_DATE, wordCoder } from './cells.js';
 import type { Columns, File } from './layout.js';
 
@@ -14,6 +15,8 @@ export interface Spell {
   /** False for a year with too few months, since nothing tells which they were. */
   readonly whole: boolean;
   readonly managed: boolean;
+  /** A person's spells are a list, in the order of their starts. */
+  next: Spell | undefined;
 }
 
 export interface Tumour {
@@ -23,26 +26,66 @@ export interface Tumour {
   readonly pap: string | null;
 }
 
-/** Dates are days since 1970, or `NO_DATE`. */
-export interface Person {
-  readonly id: string;
-  birth: number;
-  death: number;
-  lastSeen: number;
-  female: boolean;
-  readonly spells: Spell[];
+/** A person is a place in these columns. Dates are days since 1970, or `NO_DATE`. */
+export class People {
+  readonly ids: string[] = [];
+  readonly birth: number[] = [];
+  readonly death: number[] = [];
+  readonly lastSeen: number[] = [];
+  readonly female: boolean[] = [];
   /** The first, if there are several. */
-  diagnosis: number;
-  severalDiagnoses: boolean;
-  tumour?: Tumour;
-}
-
-export interface People {
-  readonly all: Person[];
-  /** Each id's place in `all`. */
-  readonly places: Map<string, number>;
+  readonly diagnosis: number[] = [];
+  readonly severalDiagnoses: boolean[] = [];
+  readonly tumour: (Tumour | undefined)[] = [];
+  readonly spells: (Spell | undefined)[] = [];
   /** What every patient file tells. */
-  readonly has: { sex: boolean; enrolment: boolean; managedCare: boolean };
+  readonly has = { sex: false, enrolment: false, managedCare: true };
+  private readonly places = new Map<string, number>();
+  private readonly spellings: Spellings = {};
+
+  /** Reads a patient file's ids as people, and adds those who are new. */
+  adder(table: Table): Coder {
+    return idCoder(table, (id) => this.places.get(id) ?? this.add(id), this.spellings);
+  }
+
+  /** Reads ids as people, or as -1. It is for use once everybody has been added. */
+  finder(table: Table): Coder {
+    return idCoder(table, (id) => this.places.get(id) ?? -1, this.spellings);
+  }
+
+  private add(id: string): number {
+    this.places.set(id, this.ids.length);
+    this.birth.push(NO_DATE);
+    this.death.push(NO_DATE);
+    this.lastSeen.push(NO_DATE);
+    this.female.push(false);
+    this.diagnosis.push(NO_DATE);
+    this.severalDiagnoses.push(false);
+    this.tumour.push(undefined);
+    this.spells.push(undefined);
+    return this.ids.push(id) - 1;
+  }
+
+  /** Whether he was enrolled on every day from `from` to `to`. */
+  isEnrolled(person: number, from: number, to: number): boolean {
+    let next = from;
+    for (let spell = this.spells[person]; spell; spell = spell.next)
+      if (spell.whole && spell.from <= next) next = Math.max(next, spell.to + 1);
+    return next > to;
+  }
+
+  /** Completed years. */
+  ageAtDiagnosis(person: number): number {
+    return Math.floor((calendarNumber(this.diagnosis[person]) - calendarNumber(this.birth[person])) / 10_000);
+  }
+
+  addSpell(person: number, spell: Spell): void {
+    let before: Spell | undefined;
+    for (let own = this.spells[person]; own && own.from < spell.from; own = own.next) before = own;
+    spell.next = before ? before.next : this.spells[person];
+    if (before) before.next = spell;
+    else this.spells[person] = spell;
+  }
 }
 
 const SEXES = [/^(?:1|m|male|man)$/i, /^(?:2|f|female|woman)$/i];
@@ -58,7 +101,7 @@ function yearInName(name: string): number {
   throw new ElrError('BAD_DATA', `${name} counts months of enrolment, but of which year? ${way}.`);
 }
 
-type SpellOf = (row: number, death: number) => Omit<Spell, 'managed'> | undefined;
+type SpellOf = (row: number, death: number) => Pick<Spell, 'from' | 'to' | 'whole'> | undefined;
 
 /** Enrolment as months in a year. Any one kind of cover will do, and the year of death needs the months lived. */
 function yearlySpells({ name, table }: File, columns: Columns<'patients'>): (batch: Batch) => SpellOf {
@@ -100,12 +143,9 @@ function datedSpells({ table }: File, columns: Columns<'patients'>): (batch: Bat
   };
 }
 
-async function readFile(
-  file: File,
-  columns: Columns<'patients'>,
-  { all, places, has }: People,
-): Promise<void> {
+async function readFile(file: File, columns: Columns<'patients'>, people: People): Promise<void> {
   const { table } = file;
+  const { has } = people;
   const [id, birth] = [columns.required('id'), columns.required('birth')];
   const death = columns.required('death');
   const [lastSeen, sex, managed] = (['lastSeen', 'sex', 'managedCare'] as const).map(columns.optional);
@@ -116,25 +156,9 @@ async function readFile(
   has.enrolment ||= readSpells !== undefined;
   has.managedCare &&= managed !== undefined && readSpells !== undefined;
 
-  const ids = idCoder(table, (text) => {
-    if (!places.has(text)) {
-      places.set(text, all.length);
-      all.push({
-        id: text,
-        birth: NO_DATE,
-        death: NO_DATE,
-        lastSeen: NO_DATE,
-        female: false,
-        spells: [],
-        diagnosis: NO_DATE,
-        severalDiagnoses: false,
-      });
-    }
-    return places.get(text) as number;
-  });
   const readers = (
     [
-      [id, ids],
+      [id, people.adder(table)],
       [birth, dateCoder(table)],
       [death, dateCoder(table)],
       [lastSeen, dateCoder(table)],
@@ -146,7 +170,7 @@ async function readFile(
       (batch: Batch): Int32Array =>
         column === undefined ? new Int32Array(batch.rows).fill(NO_DATE) : coder.read(batch, column),
   );
-  for await (const batch of table.batches()) {
+  function take(batch: Batch): void {
     const [who, births, deaths, seen, sexes, managedCare] = readers.map((read) => read(batch));
     const spellOf = readSpells?.(batch);
     const agreed = (known: number, day: number, column: number, row: number): number => {
@@ -156,26 +180,26 @@ async function readFile(
         batch,
         column,
         row,
-        `but an earlier row of ${quote(all[who[row]].id)} has another date`,
+        `but an earlier row of ${quote(people.ids[who[row]])} has another date`,
       );
     };
     for (let row = 0; row < batch.rows; row++) {
-      const person = all[who[row]];
-      person.birth = agreed(person.birth, births[row], birth, row);
-      person.death = agreed(person.death, deaths[row], death, row);
-      if (seen[row] !== NO_DATE && (person.lastSeen === NO_DATE || seen[row] > person.lastSeen))
-        person.lastSeen = seen[row];
-      person.female ||= sexes[row] === 1;
-      const spell = spellOf?.(row, person.death);
-      if (spell)
-        person.spells.push({
-          from: spell.from,
-          to: spell.to,
-          whole: spell.whole,
-          managed: managedCare[row] === 1,
-        });
+      const person = who[row];
+      people.birth[person] = agreed(people.birth[person], births[row], birth, row);
+      people.death[person] = agreed(people.death[person], deaths[row], death, row);
+      if (
+        seen[row] !== NO_DATE &&
+        (people.lastSeen[person] === NO_DATE || seen[row] > people.lastSeen[person])
+      )
+        people.lastSeen[person] = seen[row];
+      if (sexes[row] === 1) people.female[person] = true;
+      const spell = spellOf?.(row, people.death[person]);
+      if (!spell) continue;
+      const { from, to, whole } = spell;
+      people.addSpell(person, { from, to, whole, managed: managedCare[row] === 1, next: undefined });
     }
   }
+  for await (const batch of table.batches()) take(batch);
 }
 
 /** A person may have many rows, in one file or in several: one for each year or spell of enrolment. */
@@ -183,23 +207,8 @@ export async function readPeople(
   files: readonly File[],
   columns: readonly Columns<'patients'>[],
 ): Promise<People> {
-  const people = { all: [], places: new Map(), has: { sex: false, enrolment: false, managedCare: true } };
+  const people = new People();
   for (const [at, file] of files.entries()) await readFile(file, columns[at], people);
-  if (people.all.length === 0) throw new ElrError('BAD_DATA', 'The patient files have no rows.');
+  if (people.ids.length === 0) throw new ElrError('BAD_DATA', 'The patient files have no rows.');
   return people;
-}
-
-/** Whether he was enrolled on every day from `from` to `to`. */
-export function isEnrolled({ spells }: Person, from: number, to: number): boolean {
-  let next = from;
-  for (const spell of spells.length > 1 ? spells.toSorted((a, b) => a.from - b.from) : spells)
-    if (spell.whole && spell.from <= next) next = Math.max(next, spell.to + 1);
-  return next > to;
-}
-
-/** Completed years. */
-export function ageAt({ birth }: Person, day: number): number {
-  const [born, then] = [dateOf(birth), dateOf(day)];
-  const early = (then.getUTCMonth() - born.getUTCMonth() || then.getUTCDate() - born.getUTCDate()) < 0;
-  return then.getUTCFullYear() - born.getUTCFullYear() - Number(early);
 }

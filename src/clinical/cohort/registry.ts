@@ -1,7 +1,7 @@
 // The cancer registry: the date of each diagnosis, and the tumour's factors.
 import type { Batch, Cell, Table } from '../../data/table.js';
 import { ElrError, type Warning } from '../../errors.js';
-import { badCell, dateCoder, idCoder, NO_DATE } from './cells.js';
+import { badCell, dateCoder, NO_DATE } from './cells.js';
 import type { Columns, File, Layout } from './layout.js';
 import type { People, Tumour } from './people.js';
 
@@ -42,19 +42,22 @@ export function readFactor(
   });
 }
 
+const differ = (a?: Tumour, b?: Tumour): boolean => FACTORS.some((factor) => a?.[factor] !== b?.[factor]);
+
 /** Gives the people their diagnoses, and returns the factors that the registry has. */
 export async function readRegistry(
   { name, table }: File,
   columns: Columns<'registry'>,
-  { all, places }: People,
+  people: People,
   unknown: Layout['unknown'],
   warn: (warning: Warning) => void,
 ): Promise<Factor[]> {
   const [id, date, site] = [columns.required('id'), columns.required('date'), columns.optional('site')];
-  const [ids, dates] = [idCoder(table, (text) => places.get(text) ?? -1), dateCoder(table)];
+  const [ids, dates] = [people.finder(table), dateCoder(table)];
   const factorColumns = FACTORS.map(columns.optional);
   const left = { rows: 0, strangers: 0, undated: 0, suspect: 0 };
-  for await (const batch of table.batches()) {
+  const hasFactors = factorColumns.some((column) => column !== undefined);
+  function take(batch: Batch): void {
     const [who, days] = [ids.read(batch, id), dates.read(batch, date)];
     const sites = site === undefined ? undefined : batch.cells(site);
     const [stages, psas, gleasons, paps] = factorColumns.map((column, at) =>
@@ -63,28 +66,30 @@ export async function readRegistry(
     for (let row = 0; row < batch.rows; row++) {
       if (sites && !PROSTATE.test(String(sites[row]))) continue;
       left.rows++;
-      const person = all[who[row]];
-      if (!person || days[row] === NO_DATE) {
-        left[person ? 'undated' : 'strangers']++;
+      const person = who[row];
+      if (person < 0 || days[row] === NO_DATE) {
+        left[person < 0 ? 'strangers' : 'undated']++;
         continue;
       }
-      const tumour = {
-        stage: stages[row] ?? null,
-        psa: psas[row] ?? null,
-        gleason: gleasons[row] ?? null,
-        pap: paps[row] ?? null,
-      } as Tumour;
-      if (SUSPECT_PSA.includes(tumour.psa as number)) left.suspect++;
+      const tumour = hasFactors
+        ? ({
+            stage: stages[row] ?? null,
+            psa: psas[row] ?? null,
+            gleason: gleasons[row] ?? null,
+            pap: paps[row] ?? null,
+          } as Tumour)
+        : undefined;
+      if (tumour && SUSPECT_PSA.includes(tumour.psa as number)) left.suspect++;
       // A row that is only repeated is not a second cancer.
-      const { tumour: earlier, diagnosis } = person;
-      if (
-        earlier &&
-        (diagnosis !== days[row] || FACTORS.some((factor) => earlier[factor] !== tumour[factor]))
-      )
-        person.severalDiagnoses = true;
-      if (days[row] < diagnosis) [person.diagnosis, person.tumour] = [days[row], tumour];
+      const diagnosis = people.diagnosis[person];
+      if (diagnosis !== NO_DATE && (diagnosis !== days[row] || differ(people.tumour[person], tumour)))
+        people.severalDiagnoses[person] = true;
+      if (days[row] >= diagnosis) continue;
+      people.diagnosis[person] = days[row];
+      people.tumour[person] = tumour;
     }
   }
+  for await (const batch of table.batches()) take(batch);
   if (left.rows === 0)
     throw new ElrError('BAD_DATA', `${name} has no prostate cancer (site 185, C61 or C61.9).`);
   if (left.strangers === left.rows) throw noSharedIds(name);

@@ -11,6 +11,11 @@ export interface FileBatch extends Batch {
 /** Gives a cell its whole number. It is asked once for each spelling. */
 export type Assign = (cell: Cell, batch: Batch, column: number, row: number) => number;
 
+/** The spellings met so far. Coders that would give each the same number can share them. */
+export interface Spellings {
+  scanner?: Scanner;
+}
+
 /** A longer string that is cut from a text keeps all of that text alive. Joining it to another copies it. */
 const detached = (cell: Cell): Cell =>
   typeof cell === 'string' && cell.length > 12 ? ` ${cell}`.slice(1) : cell;
@@ -18,16 +23,18 @@ const detached = (cell: Cell): Cell =>
 /** Turns the cells of one table into whole numbers. */
 export class Coder {
   private readonly known = new Map<Cell, number>();
-  private scanner: Scanner | undefined;
 
-  constructor(private readonly assign: Assign) {}
+  constructor(
+    private readonly assign: Assign,
+    private readonly spellings: Spellings = {},
+  ) {}
 
   read(batch: Batch, column: number): Int32Array {
     const file = batch as FileBatch;
     const [cells, position] = 'bytes' in batch ? file.bytes(column) : [undefined, 0];
-    if (cells) this.scanner ??= Scanner.create();
-    if (cells && this.scanner)
-      return this.scanner.code(cells, position, (row) =>
+    if (cells) this.spellings.scanner ??= Scanner.create();
+    if (cells && this.spellings.scanner)
+      return this.spellings.scanner.code(cells, position, (row) =>
         this.assign(detached(file.cell(column, row)), batch, column, row),
       );
     const out = new Int32Array(batch.rows);

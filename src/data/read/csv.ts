@@ -84,7 +84,9 @@ async function* readGrids(
   };
   for await (const piece of pieces) {
     const plain =
-      !open.text && piece.text.length <= LIMITS.cellLength && SpanGrid.split(piece.text, piece.line, delimiter, demand);
+      !open.text &&
+      piece.text.length <= LIMITS.cellLength &&
+      SpanGrid.split(piece.text, piece.line, delimiter, demand);
     if (plain) yield plain;
     else {
       open = open.text ? { text: open.text + piece.text, line: open.line } : piece;

@@ -80,6 +80,7 @@ const LONGEST = 400;
 
 /** Reads thousands separators, decimal commas, percent and currency signs, and every kind of minus. */
 export function writtenNumber(cell: string): WrittenNumber | undefined {
+  if (/^\d{1,15}$/.test(cell)) return { '.': Number(cell), ',': Number(cell), unit: '' };
   if (cell.length > LONGEST || !/^[-+−–－($€£¥\d０-９.,]/.test(cell)) return undefined;
   const text = cell
     .replace(/[−–]/g, '-')
