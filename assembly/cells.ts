@@ -8,13 +8,13 @@ const COMMA: u32 = 44;
 const MINUS: u32 = 45;
 const POINT: u32 = 46;
 const ZERO: u32 = 48;
-/** As many as always fit in 63 bits. */
-const MAX_DIGITS = 18;
-const POWERS_OF_TEN = memory.data<u64>([
-  1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000, 1000000000, 10000000000, 100000000000,
-  1000000000000, 10000000000000, 100000000000000, 1000000000000000, 10000000000000000, 100000000000000000,
-  1000000000000000000,
+const WHOLE_POWERS = memory.data<u64>([1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000]);
+/** All that a double holds exactly. */
+const POWERS_OF_TEN = memory.data<f64>([
+  1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19,
+  1e20, 1e21, 1e22,
 ]);
+const MAX_DECIMALS = 22;
 
 export function item(array: usize, index: i32): i32 {
   return load<i32>(array + ((<usize>index) << 2));
@@ -69,7 +69,7 @@ function upperHalf(value: f64): f64 {
 /** As `scaled` in src/data/read/numbers.ts, which explains it. */
 function scaled(whole: i64, decimals: i32): f64 {
   const digits = <f64>whole;
-  const power = <f64>load<i64>(POWERS_OF_TEN + ((<usize>decimals) << 3));
+  const power = load<f64>(POWERS_OF_TEN + ((<usize>decimals) << 3));
   const quotient = digits / power;
   if (whole < (<i64>1) << 53) return quotient;
   const product = quotient * power;
@@ -106,7 +106,10 @@ export function readNumbers(text: usize, bounds: usize, cells: i32, values: usiz
       const digits = load<u64>(at) ^ 0x3030303030303030;
       const run = <i32>ctz((digits + 0x7676767676767676) & 0x8080808080808080) >> 3;
       const shifted = select<u64>(digits << (64 - 8 * run), 0, run > 0);
-      whole = whole * load<u64>(POWERS_OF_TEN + ((<usize>run) << 3)) + inline.always(eightDigits(shifted));
+      const power = load<u64>(WHOLE_POWERS + ((<usize>run) << 3));
+      // The product could pass 62 bits.
+      if (clz(whole) + clz(power) < 66) break;
+      whole = whole * power + inline.always(eightDigits(shifted));
       count += run;
       at += run;
       if (run === 8 || at === end) continue;
@@ -117,8 +120,8 @@ export function readNumbers(text: usize, bounds: usize, cells: i32, values: usiz
       at++;
     }
     let value = NaN;
-    if (at === end && count > 0 && count <= MAX_DIGITS)
-      value = inline.always(scaled(whole, mark === 0 ? 0 : count - beforeMark));
+    const decimals = mark === 0 ? 0 : count - beforeMark;
+    if (at === end && count > 0 && decimals <= MAX_DECIMALS) value = inline.always(scaled(whole, decimals));
     store<u64>(values + ((<usize>cell) << 3), reinterpret<u64>(value) | ((<u64>negative) << 63));
     store<u8>(marks + cell, mark);
   }

@@ -30,9 +30,11 @@ export class Codebook {
   /** Of diagnoses, procedures and services. */
   readonly systems: readonly CodeSystem[];
   readonly flags: Flag[] = [];
-  /** These four are by a code's number. */
-  readonly kinds: number[] = [0];
-  readonly flagsOf: (readonly number[])[] = [[]];
+  /** The flags of all codes, end to end: those of number `n` lie from `flagStarts[n]` up to `flagStarts[n + 1]`. */
+  readonly flagList: number[] = [];
+  readonly flagStarts: number[] = [0, 0];
+  /** These three are by a code's number. `kinds` is replaced as it grows. */
+  kinds = new Uint8Array(1024);
   readonly treatmentOf: (string | undefined)[] = [undefined];
   private readonly times: number[] = [0];
   private readonly numbers = new Map<string, number>();
@@ -60,7 +62,7 @@ export class Codebook {
     const key = code ? `${system} ${code}` : `${system}?${cell}`;
     const met = this.numbers.get(key);
     if (met !== undefined) return met;
-    const number = this.kinds.length;
+    const number = this.times.length;
     this.numbers.set(key, number);
     const isDiagnosis = system === this.systems[0];
     const flags: number[] = [];
@@ -74,10 +76,14 @@ export class Codebook {
     if (!known) this.unknown.push({ system, code: code ?? String(cell), number });
     const treatment = this.treatments.get(key);
     const cancer = isDiagnosis && PROSTATE.test(code ?? '');
-    this.kinds.push(
-      (flags.length > 0 ? HAS_FLAGS : 0) | (treatment ? IS_TREATMENT : 0) | (cancer ? IS_PROSTATE_CANCER : 0),
-    );
-    this.flagsOf.push(flags);
+    if (number === this.kinds.length) {
+      const { kinds } = this;
+      this.kinds = new Uint8Array(2 * number);
+      this.kinds.set(kinds);
+    }
+    this.kinds[number] =
+      (flags.length > 0 ? HAS_FLAGS : 0) | (treatment ? IS_TREATMENT : 0) | (cancer ? IS_PROSTATE_CANCER : 0);
+    this.flagStarts.push(this.flagList.push(...flags));
     this.treatmentOf.push(treatment);
     this.systemOf.push(system);
     this.times.push(0);

@@ -88,7 +88,8 @@ export function applyEligibility(
 ): { eligible: number[]; steps: Step[] } {
   const { minAge, lookbackDays, treatmentDays, excludeManagedCare, landmark } = settings;
   const { ids, has, birth, death, diagnosis, spells } = people;
-  const opening = spells.reduce((first, spell) => Math.min(first, spell?.from ?? NO_DATE), NO_DATE);
+  let opening = NO_DATE;
+  for (let spell of spells) for (; spell; spell = spell.next) opening = Math.min(opening, spell.from);
   const fromDiagnosis = followUpOf(people, { ...settings, landmark: false });
   function inManagedCare(person: number): boolean {
     for (let spell = spells[person]; spell; spell = spell.next)

@@ -19,7 +19,7 @@ function markPeople(who: Int32Array, marks: Uint8Array): void {
 }
 
 /** Lists the rows whose code means anything, and counts them. It has no branch, which could not be predicted. */
-function findTelling(codes: Int32Array, kinds: readonly number[], rows: Int32Array): number {
+function findTelling(codes: Int32Array, kinds: Uint8Array, rows: Int32Array): number {
   let count = 0;
   for (let row = 0; row < codes.length; row++) {
     rows[count] = row;
@@ -58,7 +58,7 @@ export class Evidence {
 
   private takeCodes(rows: ClaimRows, codes: Int32Array, count: number): void {
     const { diagnoses, ledger, telling } = this;
-    const { kinds, flagsOf } = this.book;
+    const { kinds, flagList, flagStarts } = this.book;
     const { lookbackDays, treatmentDays, rule } = this.settings;
     const byCode = rule === 'same-code';
     const always = rule === 'any';
@@ -73,9 +73,10 @@ export class Evidence {
         if (kinds[code] > HAS_FLAGS && day <= treatmentDays) this.takeTreatment(rows, row, code, day);
       } else if (kinds[code] & HAS_FLAGS && day >= -lookbackDays) {
         const certain = always || inpatient[row] === 1;
-        const flags = flagsOf[code];
         if (byCode) ledger.note(person, code, -day, certain);
-        else for (let k = 0; k < flags.length; k++) ledger.note(person, flags[k], -day, certain);
+        else
+          for (let k = flagStarts[code]; k < flagStarts[code + 1]; k++)
+            ledger.note(person, flagList[k], -day, certain);
       }
     }
   }
@@ -103,11 +104,11 @@ export class Evidence {
 
   /** Visits the numbers of each man's flags in the codebook, some of them more than once. */
   forEachFlag(men: readonly number[], visit: (row: number, flag: number) => void): void {
-    const { flagsOf } = this.book;
+    const { flagList, flagStarts } = this.book;
     const byCode = this.settings.rule === 'same-code';
     let row = 0;
     const visitKey = (key: number): void => {
-      if (byCode) for (const flag of flagsOf[key]) visit(row, flag);
+      if (byCode) for (let k = flagStarts[key]; k < flagStarts[key + 1]; k++) visit(row, flagList[k]);
       else visit(row, key);
     };
     for (; row < men.length; row++) this.ledger.forEachConfirmed(men[row], visitKey);

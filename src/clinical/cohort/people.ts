@@ -15,8 +15,8 @@ export interface Spell {
   /** False for a year with too few months, since nothing tells which they were. */
   readonly whole: boolean;
   readonly managed: boolean;
-  /** A person's spells are a list, in the order of their starts. */
-  next: Spell | undefined;
+  /** A person's spells are a list, in no order. */
+  readonly next: Spell | undefined;
 }
 
 export interface Tumour {
@@ -68,23 +68,21 @@ export class People {
 
   /** Whether he was enrolled on every day from `from` to `to`. */
   isEnrolled(person: number, from: number, to: number): boolean {
+    const touching: Spell[] = [];
+    for (let spell = this.spells[person]; spell; spell = spell.next) {
+      if (!spell.whole || spell.from > to || spell.to < from) continue;
+      if (spell.from <= from && spell.to >= to) return true;
+      touching.push(spell);
+    }
     let next = from;
-    for (let spell = this.spells[person]; spell; spell = spell.next)
-      if (spell.whole && spell.from <= next) next = Math.max(next, spell.to + 1);
+    for (const spell of touching.sort((a, b) => a.from - b.from))
+      if (spell.from <= next) next = Math.max(next, spell.to + 1);
     return next > to;
   }
 
   /** Completed years. */
   ageAtDiagnosis(person: number): number {
     return Math.floor((calendarNumber(this.diagnosis[person]) - calendarNumber(this.birth[person])) / 10_000);
-  }
-
-  addSpell(person: number, spell: Spell): void {
-    let before: Spell | undefined;
-    for (let own = this.spells[person]; own && own.from < spell.from; own = own.next) before = own;
-    spell.next = before ? before.next : this.spells[person];
-    if (before) before.next = spell;
-    else this.spells[person] = spell;
   }
 }
 
@@ -196,7 +194,13 @@ async function readFile(file: File, columns: Columns<'patients'>, people: People
       const spell = spellOf?.(row, people.death[person]);
       if (!spell) continue;
       const { from, to, whole } = spell;
-      people.addSpell(person, { from, to, whole, managed: managedCare[row] === 1, next: undefined });
+      people.spells[person] = {
+        from,
+        to,
+        whole,
+        managed: managedCare[row] === 1,
+        next: people.spells[person],
+      };
     }
   }
   for await (const batch of table.batches()) take(batch);

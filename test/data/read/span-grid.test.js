@@ -22,3 +22,18 @@ test('both scans find the same cells as splitting does, and the same numbers', (
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
 });
+
+test('the kernel gives the nearest double, however many the digits and wherever the point', () => {
+  const digits = (maxLength) =>
+    fc.string({ unit: fc.constantFrom(...'00123456789'), maxLength, size: 'max' });
+  const number = fc
+    .tuple(fc.constantFrom('', '-'), digits(21), fc.constantFrom('.', '.0000000', ''), digits(21))
+    .map((parts) => parts.join(''))
+    .filter((text) => /\d/.test(text));
+  const written = fc.integer().map((whole) => String(whole / 2 ** 31 / 7));
+  const cells = [number, written].flatMap((kind) => fc.sample(kind, { seed: 1, numRuns: 10_000 }));
+  const bytes = new TextEncoder().encode(`${cells.join('\n')}\n`);
+  const out = new Float64Array(cells.length);
+  SpanGrid.split(bytes, 1, ',', { numbers: true }).plainNumbers(0, 46, out, 0, 1);
+  expect(cells.filter((cell, row) => !Object.is(out[row], Number(cell)))).toEqual([]);
+});
