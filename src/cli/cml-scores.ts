@@ -12,11 +12,11 @@ import {
 } from '../clinical/cml/patients.js';
 import { FORMULAS, SCORE_NAMES, type ScoreName, scoreOf } from '../clinical/cml/scores.js';
 import { findColumn } from '../data/columns.js';
+import { csvLine } from '../data/read/csv-cell.js';
 import type { Table } from '../data/table.js';
 import { ElrError, quote } from '../errors.js';
 import { writeAtomically } from '../node/files.js';
 import { checkOutput, openDataArgument, withReadFlags } from './data.js';
-import { csvLine } from './document.js';
 import { list } from './flags.js';
 import { showWarning } from './terminal.js';
 

@@ -1,6 +1,6 @@
 // A result as headings, sentences and tables, printed for a terminal, for Markdown or for a program.
 import { type Command, Option } from 'commander';
-import { csvCell } from '../data/read/csv-cell.js';
+import { csvLine } from '../data/read/csv-cell.js';
 import type { Cell } from '../data/table.js';
 import { ElrError, type Warning } from '../errors.js';
 import { clearProgress, columns, showResult } from './terminal.js';
@@ -55,9 +55,6 @@ function terminal(block: Block): string {
 }
 
 /** A figure that does not exist is an empty cell. */
-export const csvLine = (cells: readonly Cell[]): string =>
-  `${cells.map((cell) => (typeof cell === 'string' ? csvCell(cell) : Number.isNaN(cell) ? '' : (cell ?? ''))).join(',')}\n`;
-
 /** Markdown travels without stderr, so it carries the warnings too. */
 export function showDocument(
   format: ReturnType<typeof formatOf>,

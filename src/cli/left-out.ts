@@ -1,9 +1,6 @@
-import { csvCell } from '../data/read/csv-cell.js';
+import { csvLine } from '../data/read/csv-cell.js';
 import { assignRoles, type RoleOptions, type Roles, usableBatches } from '../data/roles.js';
-import type { Batch, Cell, Table } from '../data/table.js';
-
-const csvLine = (cells: readonly Cell[]): string =>
-  `${cells.map((cell) => csvCell(String(cell ?? ''))).join(',')}\n`;
+import type { Batch, Table } from '../data/table.js';
 
 async function unusedRows(roles: Roles, batch: Batch): Promise<Set<number>> {
   const rows = new Set(Array(batch.rows).keys());

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { statSync } from 'node:fs';
 import type { Command } from 'commander';
-import { coreOf, decide, type Meta } from '../api/model.js';
+import { coreOf } from '../api/model.js';
 import { parallelScorer } from '../api/parallel.js';
-import { risksOf } from '../api/risk.js';
+import { type Columns, resultColumns, resultNames } from '../api/results.js';
 import { THREADS } from '../api/run.js';
 import { rowsToPredict, tableValues } from '../api/table-values.js';
 import type { Model } from '../api/types.js';
@@ -12,7 +12,6 @@ import { csvCell } from '../data/read/csv-cell.js';
 import type { Cell, Table } from '../data/table.js';
 import { coreCount } from '../engine/host.js';
 import { ElrError, quote } from '../errors.js';
-import { probabilitiesOf } from '../learners/link.js';
 import { loadModel, writeAtomically } from '../node/files.js';
 import { checkOptions } from '../options.js';
 import { checkOutput, openDataArgument, withReadFlags } from './data.js';
@@ -26,36 +25,6 @@ interface Flags {
   readonly out?: string;
   readonly json?: boolean;
   readonly threads?: number;
-}
-
-/** Columns of output. */
-type Columns = ArrayLike<Cell>[];
-
-export const riskNames = (horizons: readonly number[]): string[] =>
-  horizons.length === 1 ? ['risk'] : horizons.map((horizon) => `risk_${horizon}`);
-
-function resultNames({ outcome }: Meta): string[] {
-  if (outcome.kind === 'survival') return riskNames(outcome.horizons);
-  if (outcome.kind === 'regressor') return outcome.targets.map((target) => `predicted_${target}`);
-  return ['label', ...outcome.classes.map((label) => `p_${label}`)];
-}
-
-function resultColumns({ outcome, link, threshold }: Meta, scores: Float64Array, rows: number): Columns {
-  let values = scores;
-  if (outcome.kind === 'classifier') values = probabilitiesOf(link, outcome.positive, scores);
-  if (outcome.kind === 'survival') values = risksOf(link, scores);
-  const width = values.length / rows;
-  const numbers = Array.from({ length: width }, (_, k) =>
-    new Float64Array(rows).map((_, row) => values[row * width + k]),
-  );
-  if (outcome.kind !== 'classifier') return numbers;
-  return [
-    Array.from(
-      { length: rows },
-      (_, row) => outcome.classes[decide(outcome, threshold, values, row * width)],
-    ),
-    ...numbers,
-  ];
 }
 
 /** A column's cells as CSV. Numbers go through JSON, which is twice as fast as converting each: V8 caches those. */

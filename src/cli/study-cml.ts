@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { simulateCmlCohort } from '../clinical/cml/simulate.js';
 import { type CmlStudy, readStudyRows, type StudyOptions, studyCml } from '../clinical/cml/study.js';
 import { openData } from '../data/memory-table.js';
+import { csvLine } from '../data/read/csv-cell.js';
 import type { Cell, Table } from '../data/table.js';
 import { writeAtomically } from '../node/files.js';
 import { withMeasurementFlags } from './cml-scores.js';
@@ -15,14 +16,7 @@ import {
   splitText,
 } from './comparison-text.js';
 import { checkOutput, openDataArgument, withReadFlags } from './data.js';
-import {
-  type Block,
-  csvLine,
-  type FormatFlags,
-  formatOf,
-  showDocument,
-  withFormatFlags,
-} from './document.js';
+import { type Block, type FormatFlags, formatOf, showDocument, withFormatFlags } from './document.js';
 import { number } from './flags.js';
 import { cohortBlocks, cohortOf, rowsText, TOO_FEW } from './report/cohort.js';
 import { comparisonSection, isSmallCohort } from './report/comparison.js';

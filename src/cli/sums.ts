@@ -2,7 +2,6 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { isContainer } from '../api/container.js';
 import { type AccumulateOptions, accumulate } from '../api/sums/accumulate.js';
 import { partsOf, sumsPartsOf, toSpec, toSums } from '../api/sums/files.js';
 import { addSums } from '../api/sums/merge.js';
@@ -10,7 +9,6 @@ import { type SolveOptions, solve } from '../api/sums/solve.js';
 import { type SpecifyOptions, specify } from '../api/sums/specify.js';
 import type { Spec, Sums, SumsParts } from '../api/sums/types.js';
 import type { Model } from '../api/types.js';
-import type { Table } from '../data/table.js';
 import { ElrError } from '../errors.js';
 import { readSaved, saveModel, saveSums, writeTogether } from '../node/files.js';
 import { checkOutput, openDataArgument, replayable, withReadFlags } from './data.js';
@@ -59,16 +57,6 @@ const withSolveFlags = (target: Command): Command =>
 
 const readSums = async (path: string): Promise<SumsParts> => readSaved(await replayable(path), sumsPartsOf);
 
-/** Opens a table. The files of these commands are easily given in the wrong order. */
-async function openRows<Flags extends object>(path: string, flags: Flags): Promise<[Table, Flags]> {
-  const source = await replayable(path);
-  for await (const start of source.open()) {
-    if (!isContainer(start)) break;
-    throw new ElrError('BAD_DATA', `${path} is a spec, sums or a model, but a table of rows belongs there.`);
-  }
-  return openDataArgument(source, flags);
-}
-
 async function saveStep(step: Spec | Sums, { out, json }: Output): Promise<void> {
   await saveSums(step, out);
   const parts = partsOf(step);
@@ -80,7 +68,7 @@ const showModel = (model: Model, json: boolean | undefined, saved: string): void
 
 async function runSpec(path: string, all: WithRows<SpecifyOptions>): Promise<void> {
   checkOutput(all.out, [path]);
-  const [table, { out, json, rows, ...flags }] = await openRows(path, all);
+  const [table, { out, json, rows, ...flags }] = await openDataArgument(path, all);
   await saveStep(await specify(table, { ...toFitOptions(flags), keepRows: rows }), all);
 }
 
@@ -91,7 +79,7 @@ async function runAccumulate(
 ): Promise<void> {
   checkOutput(all.out, [specPath, path]);
   const parts = await readSaved(await replayable(specPath), partsOf);
-  const [table, { out, json, rows, ...flags }] = await openRows(path, all);
+  const [table, { out, json, rows, ...flags }] = await openDataArgument(path, all);
   const from = 'problems' in parts ? toSums(parts as SumsParts) : toSpec(parts);
   await saveStep(
     await accumulate(from, table, { ...flags, ...REPORTING, keepRows: rows ? undefined : false }),
@@ -112,7 +100,7 @@ async function runSolve(sumsPath: string, all: SolveFlags & Output): Promise<voi
   checkOutput(all.out, [sumsPath, all.calibrateOn ?? sumsPath]);
   const sums = toSums(await readSums(sumsPath));
   const [table, { out, json, ...flags }] = all.calibrateOn
-    ? await openRows(all.calibrateOn, all)
+    ? await openDataArgument(all.calibrateOn, all)
     : [undefined, all];
   const model = await solve(sums, { ...flags, ...REPORTING, calibrateOn: table });
   await saveModel(model, out);
@@ -136,11 +124,10 @@ async function runUpdate(
     throw new ElrError('BAD_OPTION', `${path} is given as both the sums and the data.`);
   const version = versionOf(sumsPath);
   const old = toSums(await readSums(sumsPath));
-  const [table, { out, json, gamma, calibration, threshold, calibrateOn: own, ...flags }] = await openRows(
-    path,
-    all,
-  );
-  const calibrateOn = own === undefined ? undefined : own === path ? table : (await openRows(own, all))[0];
+  const [table, { out, json, gamma, calibration, threshold, calibrateOn: own, ...flags }] =
+    await openDataArgument(path, all);
+  const calibrateOn =
+    own === undefined ? undefined : own === path ? table : (await openDataArgument(own, all))[0];
   const sums = await accumulate(old, table, { ...flags, ...REPORTING });
   const choices = { gamma, calibration, threshold, calibrateOn, id: calibrateOn && all.id };
   const model = await solve(sums, { ...choices, threads: flags.threads, ...REPORTING });

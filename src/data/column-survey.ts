@@ -8,7 +8,7 @@ import type { Input, NumberInput } from './schema.js';
 import type { Batch, Declared } from './table.js';
 import { FEW_VALUES, strayError, TextMix } from './text-mix.js';
 
-export const MAX_LEVELS = 1000;
+const MAX_LEVELS = 1000;
 /** Levels counted before it is decided whether a column is an id or has too many. */
 const COUNTED_LEVELS = 20_000;
 

@@ -8,7 +8,7 @@ import type { Outcome } from './schema.js';
 import type { Batch } from './table.js';
 import { type Label, labelNumber, levelFinder } from './values.js';
 
-export const MAX_CLASSES = 100;
+const MAX_CLASSES = 100;
 
 export interface OutcomeOptions {
   /** `'regression'` predicts numbers. The default is `'classification'`. */

@@ -123,7 +123,7 @@ export async function saveSums(sums: Spec | Sums, file: string | URL): Promise<v
 /** Loads a model file. */
 export async function loadModel(file: string | URL): Promise<Model> {
   const path = toPath(file);
-  return loadSource({ name: path, open: () => readBytes(path) });
+  return readSaved({ name: path, open: () => readBytes(path) }, load);
 }
 
 /** A saved file's bytes. Of any other file, which may be huge, only enough to say what it is. */
@@ -154,5 +154,3 @@ export async function readSaved<T>(source: ByteSource, read: (bytes: Uint8Array)
       : error;
   }
 }
-
-export const loadSource = (source: ByteSource): Promise<Model> => readSaved(source, load);

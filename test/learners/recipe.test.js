@@ -7,9 +7,9 @@ import { assignRoles } from '../../src/data/roles.js';
 import { Crew } from '../../src/engine/crew.js';
 import { encodeMatrix } from '../../src/engine/whole.js';
 import { fit } from '../../src/index.js';
-import { accumulate } from '../../src/learners/extreme/accumulate.js';
+import { sumPass } from '../../src/learners/extreme/accumulate.js';
 import { countRepeats, hasRepeats } from '../../src/learners/extreme/distinct.js';
-import { specify } from '../../src/learners/extreme/specify.js';
+import { prepareLayer } from '../../src/learners/extreme/specify.js';
 import { classTargets } from '../../src/learners/extreme/targets.js';
 import { dealtBlocks } from '../../src/learners/tuning/folds.js';
 import { symmetricEigen } from '../../src/linalg/statistics.js';
@@ -141,9 +141,9 @@ test('counting repeated rows changes no bit of the sums', async () => {
     options,
     run,
   );
-  const spec = (await specify(data, { layer: 'sigmoid' }, run)).draw(21);
+  const spec = (await prepareLayer(data, { layer: 'sigmoid' }, run)).draw(21);
   const sums = (blocks) =>
-    accumulate(spec, classTargets(data.outcome, 2), { ...run, blocks, folds: 3, totalWeight: 2e4 }, crew);
+    sumPass(spec, classTargets(data.outcome, 2), { ...run, blocks, folds: 3, totalWeight: 2e4 }, crew);
   expect(hasRepeats(data.sample)).toBe(true);
   for await (const [rows] of countRepeats(dealtBlocks(data, 3, 1)))
     expect(rows.count).toBeLessThanOrEqual(3 * 2 * 9 * 3 * 2 * 3);

@@ -30,7 +30,7 @@ test('a fold is exactly a fit on the other rows: weights, tuning and threshold i
     auc(
       rows.map((r) => +(r.died === 'yes')),
       risks,
-      rows.map((r) => r.w),
+      { weights: rows.map((r) => r.w) },
     ),
     12,
   );

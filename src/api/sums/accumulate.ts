@@ -1,7 +1,7 @@
 // The second step: a table's rows as sums.
 import type { Data } from '../../data/memory-table.js';
 import { ElrError, type Warning } from '../../errors.js';
-import { accumulate as sumPanels } from '../../learners/extreme/accumulate.js';
+import { sumPass } from '../../learners/extreme/accumulate.js';
 import { countRepeats } from '../../learners/extreme/distinct.js';
 import type { Dealt } from '../../learners/extreme/panels.js';
 import { classOf } from '../../learners/tuning/folds.js';
@@ -94,7 +94,7 @@ export async function accumulate(
         totalWeight: plan.meanWeight * NOMINAL_ROWS,
         onRows: (rows: number) => run.report('training', rows),
       };
-      const { folds } = await sumPanels(spec, targets, source, run.crew((NOMINAL_ROWS * setup.length) / 8));
+      const { folds } = await sumPass(spec, targets, source, run.crew((NOMINAL_ROWS * setup.length) / 8));
       problems.push({ ...finish(), triangles: folds });
       const warning = cells?.warning();
       if (warning) rare.push(warning);

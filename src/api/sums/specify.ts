@@ -8,7 +8,7 @@ import { ElrError, quote } from '../../errors.js';
 import { hasRepeats } from '../../learners/extreme/distinct.js';
 import { lendingRank } from '../../learners/extreme/layer/pilot.js';
 import { targetOffsets, withPresets } from '../../learners/extreme/least-squares.js';
-import { DEFAULT_HIDDEN, specify as drawLayer } from '../../learners/extreme/specify.js';
+import { DEFAULT_HIDDEN, prepareLayer } from '../../learners/extreme/specify.js';
 import { warnOfRepeats } from '../../learners/tuning/repeats.js';
 import { sum } from '../../linalg/matrix.js';
 import { BOOLEAN } from '../../options.js';
@@ -99,7 +99,7 @@ export async function specify(data: Data, given: SpecifyOptions = {}): Promise<S
     const view = horizons ? horizons.view(horizons.order[0]) : whole;
     warnOfRepeats(view, run);
     const options = withPresets(checked, outcome);
-    const { draw, lent } = await drawLayer(view, { ...options, openEnded: true }, run);
+    const { draw, lent } = await prepareLayer(view, { ...options, openEnded: true }, run);
     const spec = draw(Number(options.hidden ?? DEFAULT_HIDDEN));
     const classes = view.classRows.length;
     const plan: Plan = {

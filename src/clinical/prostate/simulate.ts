@@ -10,7 +10,7 @@ import type { CohortOptions } from '../cohort/options.js';
 import { CONDITION_NAMES, CONDITIONS, type Man, simulateMen, trueRisk } from './men.js';
 
 /** Complaints that do not shorten life: the "unspecified" code of 200 or so categories. */
-export const MINOR_CODES = expandRanges(
+const MINOR_CODES = expandRanges(
   '599-603 360-378 380-389 780-794 723-724 727-729 520-530 701 703-709 270-275 350-359 210-216 592-596 692-695 251-259 ' +
     '300-302 306-308 453-455 457-459 461 465 471 473-474 477-478 536-537 551-553 555-556 558 560 564 567-569 575-581 ' +
     '680-682 686 697-698 717 732 735-739 222-225 229-232 237-239 282-284 287-289 346 348-349 606-608 588-590 241 245-246',
@@ -86,7 +86,7 @@ function claimLines(man: Man, id: string, { uniform, integer }: Random): string 
 }
 
 /** The three files as CSV, made as they are read. */
-export function simulatedFiles(men: readonly Man[], seed: number): ByteSource[] {
+function simulatedFiles(men: readonly Man[], seed: number): ByteSource[] {
   const kinds = [
     ['patients', 'id,sex,birth_date,death_date,enrolled_from,enrolled_to', patientLines],
     ['registry', 'id,diagnosis_date,stage,psa,gleason,pap', registryLines],

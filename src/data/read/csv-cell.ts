@@ -1,3 +1,5 @@
+import type { Cell } from '../table.js';
+
 const FORMULA_START = /^(?:[\t\r]|\s*[-+=@＝＋－＠])/;
 const SIGNED_NUMBER = /^[-+](?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$/i;
 
@@ -11,3 +13,7 @@ export function csvCell(text: string): string {
   // Where spreadsheets split at semicolons or tabs, what follows one must not start a cell.
   return /[",;\t\r\n]|^\s|\s$/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
 }
+
+/** A row of such a file. A number that is not one is left blank. */
+export const csvLine = (cells: readonly Cell[]): string =>
+  `${cells.map((cell) => (typeof cell === 'string' ? csvCell(cell) : Number.isNaN(cell) ? '' : (cell ?? ''))).join(',')}\n`;

@@ -11,6 +11,7 @@ export type { ByteSource, ReadOptions } from './source.js';
 
 const GZIP = '\x1f\x8b';
 const ZIP = 'PK\x03\x04';
+const OWN = '\x89ELR';
 /** Files that people will try, by their first bytes. */
 const UNSUPPORTED: readonly (readonly [signature: string, kind: string])[] = [
   ['\xd0\xcf\x11\xe0', 'an old Excel file (.xls), or a workbook with a password'],
@@ -49,6 +50,11 @@ export async function openTable(file: ByteSource, options: ReadOptions = {}): Pr
   const source = (await signatureOf(file)).startsWith(GZIP) ? gunzipped(file) : file;
   const signature = await signatureOf(source);
   if (signature.startsWith(ZIP)) return (await import('./xlsx.js')).openXlsx(source, options);
+  if (signature.startsWith(OWN))
+    throw new ElrError(
+      'BAD_FILE',
+      `${file.name} is a model, a spec or sums, but a table of rows belongs there.`,
+    );
   const kind = UNSUPPORTED.find(([start]) => signature.startsWith(start))?.[1];
   if (kind) throw new ElrError('BAD_FILE', `${file.name} is ${kind}. Save the data as CSV or plain xlsx.`);
   return openText(source, reading);

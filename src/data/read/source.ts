@@ -43,7 +43,7 @@ export const LIMITS = {
 
 export const count = (n: number): string => n.toLocaleString('en-US');
 
-function checkOptions({ delimiter, decimal, sheet, headerLine, missing, dateOrder }: ReadOptions): void {
+function checkValues({ delimiter, decimal, sheet, headerLine, missing, dateOrder }: ReadOptions): void {
   const refuse = (flag: string, wanted: string, given: unknown): never => {
     throw new ElrError('BAD_OPTION', `${flag} takes ${wanted}, not ${quote(given)}.`);
   };
@@ -69,7 +69,7 @@ export class Reading {
     readonly options: ReadOptions,
     private readonly unit: 'line' | 'row' | 'record' = 'line',
   ) {
-    checkOptions(options);
+    checkValues(options);
   }
 
   place(line: number): string {

@@ -60,7 +60,7 @@ export const sumsOf = (folds: readonly Float64Array[], precision: Precision): Su
   unit: precision === 'fast' ? FAST_SCALE ** 2 : 1,
 });
 
-export async function accumulate(spec: Spec, extras: Extras, pass: Pass, crew: Crew): Promise<Sums> {
+export async function sumPass(spec: Spec, extras: Extras, pass: Pass, crew: Crew): Promise<Sums> {
   const { layer, precision } = spec;
   const team = await crew.start(gramJob, { spec: forEngine(spec), extras: extras.columns });
   // Sums of doubles depend on their order, so there each thread gets the same panels on every run.
@@ -74,7 +74,7 @@ export async function accumulate(spec: Spec, extras: Extras, pass: Pass, crew: C
 /** The sums of rows that are at hand, as one fold. */
 export function accumulateRows(spec: Spec, extras: Extras, rows: Rows, crew: Crew): Promise<Sums> {
   const blocks: Dealt[] = [[rows, new Uint8Array(rows.count)]];
-  return accumulate(
+  return sumPass(
     spec,
     extras,
     { blocks, folds: 1, totalWeight: sum(rows.weights), onRows: async () => {} },

@@ -13,7 +13,7 @@ import {
 import { saveNetwork } from './save.js';
 import type { SharedLayer } from './shared-layer.js';
 import { narrow, type Spec } from './spec.js';
-import { DEFAULT_HIDDEN, type LayerOptions, specify } from './specify.js';
+import { DEFAULT_HIDDEN, type LayerOptions, prepareLayer } from './specify.js';
 
 const WIDTHS = [DEFAULT_HIDDEN, 2000, 4000];
 /** With this few rows the dual system is small whatever the width, so the widest costs little more. */
@@ -48,7 +48,9 @@ export async function fitNetwork(
   const folds = planFolds(data, options, { ...run, wantsHeldOut: run.wantsHeldOut || widths.length > 1 });
   // Workers boot while the layer is drawn. Their work is the Gram matrix, and about four solves a fold.
   if (data.rows >= widths[0]) run.crew((data.rows + (folds - 1) * widths[0]) * widths[0] ** 2);
-  const { draw, lent } = await (shared ? shared.specify(data, options, run) : specify(data, options, run));
+  const { draw, lent } = await (shared
+    ? shared.specify(data, options, run)
+    : prepareLayer(data, options, run));
 
   let best: { spec: Spec; form: Form; tuned: Tuned } | undefined;
   for (const units of widths) {

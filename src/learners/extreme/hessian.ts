@@ -10,7 +10,7 @@ import { triangleRow } from '../../engine/panel.js';
 import { scoreMatrix } from '../../engine/whole.js';
 import { sum } from '../../linalg/matrix.js';
 import { softmax } from '../softmax.js';
-import { accumulate } from './accumulate.js';
+import { sumPass } from './accumulate.js';
 import type { Dealt } from './panels.js';
 import { designMatrix, type Spec } from './spec.js';
 import { BIAS, BIAS_ALONE } from './targets.js';
@@ -47,7 +47,7 @@ export async function hessianFactor(at: HessianAt, output: number, crew: Crew): 
     for await (const rows of sample ? [sample] : data.blocks()) yield curved(at, rows, output);
   }
   const pass = { blocks: blocks(), folds: 1, totalWeight: sum(data.classWeights) / 4, onRows };
-  const { total, unit } = await accumulate(spec, BIAS_ALONE, pass, crew);
+  const { total, unit } = await sumPass(spec, BIAS_ALONE, pass, crew);
   const { penalties } = spec.variants[0];
   const size = penalties.length + 1;
   const hessian = zeros(size, size);

@@ -6,7 +6,7 @@ import { sum } from '../../linalg/matrix.js';
 import type { Run } from '../contract.js';
 import { dealtBlocks, FoldSample } from '../tuning/folds.js';
 import type { Setting } from '../tuning/tune.js';
-import { accumulate, type Sums } from './accumulate.js';
+import { type Sums, sumPass } from './accumulate.js';
 import { countRepeats, hasRepeats } from './distinct.js';
 import type { Form } from './fit.js';
 import { type FoldSetup, type FoldTask, foldJob, solveSystem } from './fold-job.js';
@@ -34,7 +34,7 @@ export async function primalForm(problem: Problem, eq14: boolean, run: Run): Pro
     totalWeight: sum(data.classWeights),
     onRows: (rows: number) => run.report('training', rows, data.rows),
   };
-  const sums = await accumulate(spec, targets, pass, run.crew(0));
+  const sums = await sumPass(spec, targets, pass, run.crew(0));
   return formOfSums(problem, sums, sample?.take() ?? [], eq14, run);
 }
 

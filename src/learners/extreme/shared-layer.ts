@@ -5,7 +5,7 @@ import { featureCount } from '../../engine/network.js';
 import type { Parts, Run } from '../contract.js';
 import type { NetworkArrays, NetworkState } from './restore.js';
 import type { Spec } from './spec.js';
-import { type LayerOptions, type Specifier, specify } from './specify.js';
+import { type LayerOptions, prepareLayer, type Specifier } from './specify.js';
 
 /** Lends every fit that is given it the encoding and the units of the first. */
 export class SharedLayer {
@@ -15,7 +15,7 @@ export class SharedLayer {
   units?: number;
 
   async specify(data: Dataset, options: LayerOptions, run: Run): Promise<Specifier> {
-    this.specifier ??= await specify(data, options, run);
+    this.specifier ??= await prepareLayer(data, options, run);
     const { draw, lent } = this.specifier;
     return {
       lent,

@@ -69,7 +69,7 @@ function shortened(spec: Spec): Spec {
   return spec;
 }
 
-export async function specify(
+export async function prepareLayer(
   data: Dataset,
   options: LayerOptions & EncodingOptions,
   run: Run,

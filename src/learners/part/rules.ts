@@ -1,5 +1,5 @@
 // A decision list, and how it reads.
-import type { Input } from '../../data/schema.js';
+import { type Input, valueText } from '../../data/schema.js';
 import type { Label } from '../../data/values.js';
 import { sum } from '../../linalg/matrix.js';
 import { type Split, TIE } from './split.js';
@@ -33,7 +33,9 @@ function word(label: Label): string {
 function printCondition({ input, cut, branch }: Condition, inputs: readonly Input[]): string {
   const column = inputs[input];
   const test =
-    column.type === 'category' ? `= ${word(column.levels[branch])}` : `${branch ? '>' : '<='} ${cut}`;
+    column.type === 'category'
+      ? `= ${word(column.levels[branch])}`
+      : `${branch ? '>' : '<='} ${valueText(column, cut)}`;
   return `${word(column.name)} ${test}`;
 }
 

@@ -1,22 +1,17 @@
 // A chosen or dropped file, scored where it is.
-import { coreOf, decide } from '../../api/model.js';
+import { coreOf } from '../../api/model.js';
 import { openTable } from '../../api/open-table.js';
-import { risksOf } from '../../api/risk.js';
+import { resultColumns, resultNames } from '../../api/results.js';
 import { rowsToPredict, tableValues } from '../../api/table-values.js';
 import type { Model } from '../../api/types.js';
-import { csvCell } from '../../data/read/csv-cell.js';
-import { type Outcome, outputCount } from '../../data/schema.js';
-import type { Cell } from '../../data/table.js';
+import { csvLine } from '../../data/read/csv-cell.js';
+import { outputCount } from '../../data/schema.js';
 import { ElrError, type Warning } from '../../errors.js';
-import { probabilitiesOf } from '../../learners/link.js';
 import { count } from '../format.js';
 import { byId, element } from './dom.js';
 
 /** Tells a spreadsheet that the file is UTF-8. */
 const BYTE_ORDER_MARK = '\ufeff';
-
-const line = (cells: readonly Cell[]): string =>
-  `${cells.map((cell) => csvCell(String(cell ?? ''))).join(',')}\n`;
 
 /** The readers' advice names flags, which a page does not have. */
 const plainWords = (message: string): string =>
@@ -28,35 +23,22 @@ const plainWords = (message: string): string =>
       'Save the file as UTF-8 CSV, with decimal points and dates like 2024-12-31.',
     );
 
-/** As `elr predict` names them. */
-function resultNames(outcome: Outcome): string[] {
-  if (outcome.kind === 'classifier') return ['label', ...outcome.classes.map((label) => `p_${label}`)];
-  if (outcome.kind === 'regressor') return outcome.targets.map((target) => `predicted_${target}`);
-  return outcome.horizons.map((horizon, _, { length }) => (length > 1 ? `risk_${horizon}` : 'risk'));
-}
-
 async function score(model: Model, file: File, onRows: (rows: number) => void) {
   const { meta, scorer } = coreOf(model);
-  const { outcome, link, threshold } = meta;
   const warnings: Warning[] = [];
   const table = await openTable(file, { onWarning: (warning) => warnings.push(warning) });
   const reader = tableValues(meta.inputs, table);
-  const added = resultNames(outcome).map((name) => (table.names.includes(name) ? `${name}_new` : name));
-  const parts = [BYTE_ORDER_MARK, line([...table.names, ...added])];
+  const added = resultNames(meta).map((name) => (table.names.includes(name) ? `${name}_new` : name));
+  const parts = [BYTE_ORDER_MARK, csvLine([...table.names, ...added])];
   let rows = 0;
   for await (const batch of rowsToPredict(table)) {
-    let values: Float64Array = new Float64Array(batch.rows * outputCount(outcome));
-    scorer.score(reader.read(batch), batch.rows, values);
-    if (outcome.kind === 'classifier') values = probabilitiesOf(link, outcome.positive, values);
-    if (outcome.kind === 'survival') values = risksOf(link, values);
-    const width = values.length / batch.rows;
-    const columns = table.names.map((_, j) => batch.cells(j));
-    const lines = Array.from({ length: batch.rows }, (_, row) => {
-      const own = values.subarray(row * width, (row + 1) * width);
-      const label =
-        outcome.kind === 'classifier' ? [outcome.classes[decide(outcome, threshold, own, 0)]] : [];
-      return line([...columns.map((cells) => cells[row]), ...label, ...own]);
-    });
+    const scores = new Float64Array(batch.rows * outputCount(meta.outcome));
+    scorer.score(reader.read(batch), batch.rows, scores);
+    const columns = [
+      ...table.names.map((_, j) => batch.cells(j)),
+      ...resultColumns(meta, scores, batch.rows),
+    ];
+    const lines = Array.from({ length: batch.rows }, (_, row) => csvLine(columns.map((cells) => cells[row])));
     parts.push(lines.join(''));
     rows += batch.rows;
     onRows(rows);
