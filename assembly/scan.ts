@@ -1,6 +1,6 @@
-// The binary that reads delimited text. Unlike the others it allocates, since its table of spellings grows.
+// The binary that reads delimited text. Unlike the others it allocates, since its tables of spellings grow.
 export { findCells, isRegular, readNumbers } from './cells';
-export { lookUp, remember } from './spellings';
+export { chooseColumn, createTable, lookUp, remember } from './spellings';
 
 /** Bytes that are never freed. */
 export function allocate(bytes: usize): usize {

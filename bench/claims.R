@@ -14,6 +14,7 @@ cat(sprintf(
   '{"name":"R %s, comorbidity %s","reading":%f,"flagging":%f}',
   getRversion(), packageVersion("comorbidity"), reading[["elapsed"]], flagging[["elapsed"]]
 ))
+message("processor ", sum(proc.time()[c("user.self", "sys.self")]))
 if (file.exists("/proc/self/status")) {
   message("peak ", gsub("\\D", "", grep("^VmHWM", readLines("/proc/self/status"), value = TRUE)))
 }

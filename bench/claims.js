@@ -1,5 +1,6 @@
 // `elr cohort` beside R's comorbidity on the same simulated claims: node bench/claims.js [--json] [--lines N] [--rounds N]
 // Each side is a cold process on one thread that reads the claims, finds Quan's Elixhauser flags and writes them.
+// Node compiles and collects garbage on other threads, so processor time is shown beside the clock's.
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
@@ -16,8 +17,10 @@ const LINES_A_MAN = 100;
 /** About as many as ICD-9-CM has. */
 const CODES = 14_000;
 const RSCRIPT = process.env.RSCRIPT ?? 'Rscript';
-const PEAK =
-  'data:text/javascript,process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))';
+const USAGE = `data:text/javascript,${encodeURIComponent(`process.on('exit', () => {
+  const { maxRSS, userCPUTime, systemCPUTime } = process.resourceUsage();
+  console.error('peak', maxRSS, '\\nprocessor', (userCPUTime + systemCPUTime) / 1e6);
+})`)}`;
 
 const beside = (path) => fileURLToPath(new URL(path, import.meta.url));
 
@@ -62,7 +65,8 @@ function timed(command, args) {
   const { status, stdout, stderr } = spawnSync(command, args, { encoding: 'utf8' });
   if (status !== 0) throw new Error(`${command} failed: ${stderr}`);
   const peak = /^peak (\d+)/m.exec(stderr)?.[1];
-  return { seconds: (performance.now() - started) / 1000, megabytes: peak && peak / 1024, stdout };
+  const processor = Number(/^processor ([\d.]+)/m.exec(stderr)[1]);
+  return { seconds: (performance.now() - started) / 1000, processor, megabytes: peak && peak / 1024, stdout };
 }
 
 /** Each man's flags, by his id. */
@@ -91,7 +95,7 @@ function measure(path, lines, rounds, hasPeer) {
   const cohort = (out, ...flags) =>
     timed(process.execPath, [
       '--import',
-      PEAK,
+      USAGE,
       beside('../dist/cli.js'),
       'cohort',
       ...files,
@@ -112,7 +116,7 @@ function measure(path, lines, rounds, hasPeer) {
       const result = run();
       if (!(best[name]?.seconds < result.seconds)) best[name] = result;
     }
-  const figures = ({ seconds, megabytes }) => ({ seconds, megabytes });
+  const figures = ({ seconds, processor, megabytes }) => ({ seconds, processor, megabytes });
   const machine = `${cpus()[0]?.model}, Node ${process.version}`;
   const result = {
     machine,
@@ -137,17 +141,22 @@ function measure(path, lines, rounds, hasPeer) {
 
 function describe({ machine, lines, men, rounds, ours, whole, peer, speedup, flagsSet, agrees, skipped }) {
   const count = (value) => Math.round(value).toLocaleString('en-US');
-  const row = (name, { seconds, megabytes }) =>
-    `| ${name} | ${seconds.toFixed(2)} | ${megabytes ? count(megabytes) : 'n/a'} | ${peer ? `${(peer.seconds / seconds).toFixed(1)}×` : 'n/a'} |`;
+  const row = (name, run) => {
+    const times = ['seconds', 'processor'].flatMap((kind) => [
+      run[kind].toFixed(2),
+      peer ? `${(peer[kind] / run[kind]).toFixed(1)}×` : 'n/a',
+    ]);
+    return `| ${[name, ...times, run.megabytes ? count(run.megabytes) : 'n/a'].join(' | ')} |`;
+  };
   const target =
     lines === TARGET.lines
-      ? ` The target of ${TARGET.speedup}× is ${speedup >= TARGET.speedup ? 'met' : 'missed'}.`
+      ? ` The target of ${TARGET.speedup}× by the clock is ${speedup >= TARGET.speedup ? 'met' : 'missed'}.`
       : '';
   return [
     `${count(lines)} simulated claim lines of ${count(men)} men, best of ${rounds}. ${machine}.`,
     '',
-    '| Run | Seconds | Peak MB | Speed against R |',
-    '| --- | --: | --: | --: |',
+    '| Run | Seconds | Speed against R | Processor seconds | Speed by those | Peak MB |',
+    '| --- | --: | --: | --: | --: | --: |',
     ...(peer ? [row(`${peer.name}, with \`fread\``, peer)] : []),
     row('`elr cohort --rule any --no-groups`: the same flags', ours),
     row('`elr cohort`: confirmed, and with three-digit groups', whole),

@@ -9,8 +9,10 @@ interface ScanKernels {
   findCells(text: number, length: number, separator: number, bounds: number, firsts: number): number;
   isRegular(...operands: [...Cells, rows: number]): number;
   readNumbers(text: number, bounds: number, cells: number, values: number, marks: number): void;
-  lookUp(...operands: [...Cells, column: number, from: number, rows: number, out: number]): number;
-  remember(number: number): void;
+  createTable(): number;
+  chooseColumn(...operands: [...Cells, column: number, rows: number, keys: number]): void;
+  lookUp(table: number, from: number, rows: number, out: number): number;
+  remember(table: number, row: number, number: number): void;
 }
 
 /** Cell `k` lies between the bytes `bounds[k]` and `bounds[k + 1]`, and `firsts` has each row's first cell. */
@@ -32,13 +34,13 @@ export interface Scan extends CellBytes {
 const SPARE = 64;
 let forbidden = false;
 
-/** An instance with a memory of its own, which has room for one text and one table of spellings. */
+/** An instance with a memory of its own, which holds one text at a time, and tables of spellings. */
 export class Scanner {
   private readonly memory = new WebAssembly.Memory({ initial: 1 });
   private readonly kernels = new WebAssembly.Instance(compile(scanBinary), { env: { memory: this.memory } })
     .exports as unknown as ScanKernels;
   private capacity = 0;
-  private at = { text: 0, bounds: 0, firsts: 0, out: 0, marks: 0 };
+  private at = { text: 0, bounds: 0, firsts: 0, values: 0, out: 0 };
   private loaded: CellBytes | undefined;
 
   /** Undefined where WebAssembly is forbidden. */
@@ -55,10 +57,10 @@ export class Scanner {
     if (bytes.length + SPARE > this.capacity) {
       this.capacity = 2 * (bytes.length + SPARE);
       // Every byte may end a cell and a row.
-      const [text, bounds, firsts, out, marks] = [1, 4, 4, 8, 1].map((size) =>
+      const [text, bounds, firsts, values, out] = [1, 4, 4, 8, 4].map((size) =>
         this.kernels.allocate(size * this.capacity),
       );
-      this.at = { text, bounds, firsts, out, marks };
+      this.at = { text, bounds, firsts, values, out };
     }
     new Uint8Array(this.memory.buffer, this.at.text, bytes.length + SPARE).fill(0, bytes.length).set(bytes);
     this.loaded = undefined;
@@ -79,14 +81,19 @@ export class Scanner {
     const bounds = this.integers(at.bounds, cells + 1).slice();
     const regular = kernels.isRegular(at.text, at.bounds, at.firsts, rows) === 1;
     if (!withNumbers) return { bytes, bounds, firsts, regular };
-    kernels.readNumbers(at.text, at.bounds, cells, at.out, at.marks);
-    const values = new Float64Array(memory.buffer, at.out, cells).slice();
-    const marks = new Uint8Array(memory.buffer, at.marks, cells).slice();
+    kernels.readNumbers(at.text, at.bounds, cells, at.values, at.out);
+    const values = new Float64Array(memory.buffer, at.values, cells).slice();
+    const marks = new Uint8Array(memory.buffer, at.out, cells).slice();
     return { bytes, bounds, firsts, regular, numbers: { values, marks } };
   }
 
-  /** A column's cells as whole numbers. `assign` is asked for that of each spelling that this scanner has not met. */
-  code(cells: CellBytes, column: number, assign: (row: number) => number): Int32Array {
+  /** An empty table of spellings, which lasts as long as the scanner. */
+  createTable(): number {
+    return this.kernels.createTable();
+  }
+
+  /** A column's cells as whole numbers. `assign` gives that of each spelling that the table lacks, and may not use the scanner. */
+  code(table: number, cells: CellBytes, column: number, assign: (row: number) => number): Int32Array {
     const rows = cells.firsts.length;
     if (this.loaded !== cells) {
       this.loadText(cells.bytes);
@@ -95,8 +102,9 @@ export class Scanner {
       this.loaded = cells;
     }
     const { kernels, at } = this;
-    for (let row = 0; ; kernels.remember(assign(row))) {
-      row = kernels.lookUp(at.text, at.bounds, at.firsts, column, row, rows, at.out);
+    kernels.chooseColumn(at.text, at.bounds, at.firsts, column, rows, at.values);
+    for (let row = 0; ; kernels.remember(table, row, assign(row))) {
+      row = kernels.lookUp(table, row, rows, at.out);
       if (row === rows) return this.integers(at.out, rows).slice();
     }
   }

@@ -13,7 +13,16 @@ export type Assign = (cell: Cell, batch: Batch, column: number, row: number) => 
 
 /** The spellings met so far. Coders that would give each the same number can share them. */
 export interface Spellings {
-  scanner?: Scanner;
+  kept?: { readonly scanner: Scanner; readonly table: number };
+}
+
+/** Coders use one scanner while any of them lives, so that a batch is copied to it once for all its columns. */
+let common: WeakRef<Scanner> | undefined;
+
+function keepSpellings(): Spellings['kept'] {
+  const scanner = common?.deref() ?? Scanner.create();
+  common = scanner && new WeakRef(scanner);
+  return scanner && { scanner, table: scanner.createTable() };
 }
 
 /** A longer string that is cut from a text keeps all of that text alive. Joining it to another copies it. */
@@ -32,9 +41,10 @@ export class Coder {
   read(batch: Batch, column: number): Int32Array {
     const file = batch as FileBatch;
     const [cells, position] = 'bytes' in batch ? file.bytes(column) : [undefined, 0];
-    if (cells) this.spellings.scanner ??= Scanner.create();
-    if (cells && this.spellings.scanner)
-      return this.spellings.scanner.code(cells, position, (row) =>
+    if (cells) this.spellings.kept ??= keepSpellings();
+    const { kept } = this.spellings;
+    if (cells && kept)
+      return kept.scanner.code(kept.table, cells, position, (row) =>
         this.assign(detached(file.cell(column, row)), batch, column, row),
       );
     const out = new Int32Array(batch.rows);

@@ -6,6 +6,7 @@ import { plainNumber } from './numbers.js';
 /** Up to this many cells of a text are decoded one by one, and then all of it is. */
 const FEW_CELLS = 128;
 const DECODER = new TextDecoder();
+const NO_NUMBERS = { values: new Float64Array(0), marks: new Uint8Array(0) };
 let scanner: Scanner | undefined;
 
 /** What the grids of a file have been asked for so far. */
@@ -23,6 +24,7 @@ interface Spans {
   decodedCells: number;
 }
 
+/** Empty if the text is not ASCII. */
 function bytesOf(text: string): Uint8Array {
   const encoder = new TextEncoder();
   const bytes = new Uint8Array(text.length);
@@ -97,13 +99,13 @@ export class SpanGrid implements Grid {
   plainNumbers(column: number, mark: number, out: Float64Array, offset: number, stride: number): boolean {
     const { firsts } = this;
     const { bounds, numbers } = this.spans.scan;
+    const { values, marks } = numbers ?? NO_NUMBERS;
     this.spans.demand.numbers = true;
     let all = true;
     for (let row = 0; row < firsts.length; row++) {
       const cell = firsts[row] + column;
-      const fits = numbers !== undefined && (numbers.marks[cell] === mark || numbers.marks[cell] === 0);
-      let value = fits ? numbers.values[cell] : Number.NaN;
-      if (Number.isNaN(value)) {
+      let value = numbers ? values[cell] : Number.NaN;
+      if (Number.isNaN(value) || (marks[cell] !== mark && marks[cell] !== 0)) {
         value = plainNumber(this.text, bounds[cell] + 1, bounds[cell + 1], mark);
         if (Number.isNaN(value)) all = false;
       }
