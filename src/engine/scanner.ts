@@ -92,8 +92,14 @@ export class Scanner {
     return this.kernels.createTable();
   }
 
-  /** A column's cells as whole numbers. `assign` gives that of each spelling that the table lacks, and may not use the scanner. */
-  code(table: number, cells: CellBytes, column: number, assign: (row: number) => number): Int32Array {
+  /** Writes a column's cells as whole numbers. `assign` gives that of each spelling that the table lacks, and may not use the scanner. */
+  code(
+    table: number,
+    cells: CellBytes,
+    column: number,
+    out: Int32Array,
+    assign: (row: number) => number,
+  ): void {
     const rows = cells.firsts.length;
     if (this.loaded !== cells) {
       this.loadText(cells.bytes);
@@ -105,7 +111,8 @@ export class Scanner {
     kernels.chooseColumn(at.text, at.bounds, at.firsts, column, rows, at.values);
     for (let row = 0; ; kernels.remember(table, row, assign(row))) {
       row = kernels.lookUp(table, row, rows, at.out);
-      if (row === rows) return this.integers(at.out, rows).slice();
+      if (row === rows) break;
     }
+    out.set(this.integers(at.out, rows));
   }
 }

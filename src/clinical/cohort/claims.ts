@@ -13,7 +13,7 @@ export interface ClaimsFile extends File {
   readonly inpatient?: boolean;
 }
 
-/** Each array has a value for each row. */
+/** Each array has a value for each row, and is overwritten by the next batch. */
 export interface ClaimRows {
   /** A place among the people, or -1. */
   readonly who: Int32Array;
@@ -91,9 +91,11 @@ export function claimsReader(file: ClaimsFile, columns: Columns<'claims'>, peopl
   const [ids, dates] = [people.finder(table), dateCoder(table)];
   const sources = wordCoder(table, SOURCES, 'inpatient, outpatient or carrier');
 
+  let sameSource = new Int32Array(0);
+
   function rowsOf(batch: Batch): ClaimRows {
-    const stays =
-      source === undefined ? new Int32Array(batch.rows).fill(Number(inpatient)) : sources.read(batch, source);
+    if (sameSource.length < batch.rows) sameSource = new Int32Array(2 * batch.rows).fill(Number(inpatient));
+    const stays = source === undefined ? sameSource.subarray(0, batch.rows) : sources.read(batch, source);
     if (source !== undefined && stays.includes(-1))
       throw badCell(table, batch, source, stays.indexOf(-1), 'but every claim needs a source');
     let claims: readonly Cell[] | undefined;

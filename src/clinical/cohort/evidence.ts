@@ -15,7 +15,12 @@ const earlier = (a: Treated | undefined, b: Treated): Treated =>
   a && (a.day < b.day || (a.day === b.day && a.treatment < b.treatment)) ? a : b;
 
 function markPeople(who: Int32Array, marks: Uint8Array): void {
-  for (let row = 0; row < who.length; row++) if (who[row] >= 0) marks[who[row]] = 1;
+  let last = -1;
+  for (let row = 0; row < who.length; row++) {
+    const person = who[row];
+    if (person !== last && person >= 0) marks[person] = 1;
+    last = person;
+  }
 }
 
 /** Lists the rows whose code means anything, and counts them. It has no branch, which could not be predicted. */

@@ -41,20 +41,29 @@ export class People {
   /** What every patient file tells. */
   readonly has = { sex: false, enrolment: false, managedCare: true };
   private readonly places = new Map<string, number>();
+  private greatestId = '';
   private readonly spellings: Spellings = {};
 
   /** Reads a patient file's ids as people, and adds those who are new. */
   adder(table: Table): Coder {
-    return idCoder(table, (id) => this.places.get(id) ?? this.add(id), this.spellings);
+    return idCoder(table, (id) => this.placeOf(id) ?? this.add(id), this.spellings);
   }
 
   /** Reads ids as people, or as -1. It is for use once everybody has been added. */
   finder(table: Table): Coder {
-    return idCoder(table, (id) => this.places.get(id) ?? -1, this.spellings);
+    return idCoder(table, (id) => this.placeOf(id) ?? -1, this.spellings);
+  }
+
+  /** The map is filled only when it is needed, which it seldom is if the patients come in the order of their ids. */
+  private placeOf(id: string): number | undefined {
+    if (id > this.greatestId) return undefined;
+    const { places, ids } = this;
+    while (places.size < ids.length) places.set(ids[places.size], places.size);
+    return places.get(id);
   }
 
   private add(id: string): number {
-    this.places.set(id, this.ids.length);
+    if (id > this.greatestId) this.greatestId = id;
     this.birth.push(NO_DATE);
     this.death.push(NO_DATE);
     this.lastSeen.push(NO_DATE);

@@ -32,25 +32,30 @@ const detached = (cell: Cell): Cell =>
 /** Turns the cells of one table into whole numbers. */
 export class Coder {
   private readonly known = new Map<Cell, number>();
+  /** By column. New arrays for each batch would push the spellings out of the processor's cache. */
+  private readonly results: Int32Array[] = [];
 
   constructor(
     private readonly assign: Assign,
     private readonly spellings: Spellings = {},
   ) {}
 
+  /** The result is overwritten when the same column is read again. */
   read(batch: Batch, column: number): Int32Array {
+    if (!(this.results[column]?.length >= batch.rows)) this.results[column] = new Int32Array(2 * batch.rows);
+    const out = this.results[column].subarray(0, batch.rows);
     const file = batch as FileBatch;
     const [cells, position] = 'bytes' in batch ? file.bytes(column) : [undefined, 0];
     if (cells) this.spellings.kept ??= keepSpellings();
     const { kept } = this.spellings;
     if (cells && kept)
-      return kept.scanner.code(kept.table, cells, position, (row) =>
+      kept.scanner.code(kept.table, cells, position, out, (row) =>
         this.assign(detached(file.cell(column, row)), batch, column, row),
       );
-    const out = new Int32Array(batch.rows);
-    batch.cells(column).forEach((cell, row) => {
-      out[row] = this.numberOf(cell, batch, column, row);
-    });
+    else
+      batch.cells(column).forEach((cell, row) => {
+        out[row] = this.numberOf(cell, batch, column, row);
+      });
     return out;
   }
 
