@@ -75,7 +75,14 @@ async function stage(given: string, parts: Parts): Promise<Staged> {
     // A private file stays private.
     const file = await open(temporary, 'wx', existing && existing.mode & 0o777);
     try {
-      for await (const part of parts) await file.writeFile(part);
+      // Each part is written while the next is made.
+      let writing: Promise<void> | undefined;
+      for await (const part of parts) {
+        await writing;
+        writing = file.writeFile(part);
+        writing.catch(() => {});
+      }
+      await writing;
       await file.sync();
     } finally {
       await file.close();

@@ -74,6 +74,40 @@ describe("a sample of R's answers", () =>
   datedPatients(() => JSON.parse(readFileSync(projectPath('test/fixtures/comorbidity-dated.json'), 'utf8'))));
 
 describe('the cohort', () => {
+  test('a year with no months of enrolment is no follow-up', async () => {
+    const years = [12, 12, 0].map((months, k) => `a,1930-01-01,,${2008 + k},${months}`);
+    const patients = ['id,birth_date,death_date,year,enrolled_months', ...years];
+    const { column } = await build({ patients, registry: ['id,diagnosis_date', 'a,2009-06-01'] });
+    expect(column('months')[0]).toBeCloseTo(213 / (365.25 / 12), 3);
+  });
+
+  test.each([
+    ['2010-01-11', 0],
+    ['2010-02-01', 1],
+    ['2010-02-20', 1],
+  ])('with a death on %s, surgery on 20 February counts as %i', async (death, aggressive) => {
+    const patients = [PATIENTS, `a,1930-01-01,${death},2000-01-01,2012-12-31`];
+    const { column } = await build({
+      patients,
+      claims: [`${CLAIMS},hcpcs`, 'a,2010-02-20,carrier,185,55845'],
+    });
+    expect(column('aggressive')).toEqual([aggressive]);
+  });
+
+  test('a registry row with no site is counted, and an undated second tumour excludes him', async () => {
+    const patients = [PATIENTS, ...['a', 'b', 'c'].map((id) => `${id},1930-01-01,,2000-01-01,2012-12-31`)];
+    const rows = ['a,2010-01-01,185,6', 'a,,185,6', 'b,,185,9', 'b,2010-01-01,185,6', 'c,2010-01-01,,7'];
+    const { column, summary } = await build({
+      patients,
+      registry: ['id,diagnosis_date,site,gleason', ...rows],
+    });
+    expect(column('id')).toEqual(['a']);
+    expect(summary.warnings).toMatchObject([
+      { code: 'undated-registry', value: 2 },
+      { code: 'siteless-registry', value: 1 },
+    ]);
+  });
+
   test('each step removes its man, and a man with no claims keeps his row', async () => {
     const { summary, column } = await build(
       {

@@ -111,7 +111,9 @@ const sources = readdirSync(projectPath('src'), { recursive: true })
   .filter((name) => name.endsWith('.ts') && !name.includes('generated'))
   .map((name) => text(`src/${name}`))
   .join('\n');
-const warningCodes = matches(sources, /(?:(?<!\w)code: |\bnote\(\s*)'(?!code')([a-z-]+)'/g);
+const warningCodes = matches(sources, /(?:(?<!\w)code: |\bnote\(\s*)'(?!code')([a-z-]+)'/g).concat(
+  matches(sources, /'(\w+-(?:registry|psa))'/g),
+);
 
 test('the exports, options, members, commands, flags and codes are those on record', async () => {
   const lines = [];

@@ -8,7 +8,7 @@ import { type Analysis, isSimulated, PREFIXES, UNKNOWN, type Values } from './an
 import { NO_DATE } from './cells.js';
 import { type ClaimCounts, type ClaimRows, type ClaimsFile, claimsReader } from './claims.js';
 import { Codebook, type Family, IS_PROSTATE_CANCER } from './codebook.js';
-import { applyEligibility, dayText, followUpOf, MONTH_DAYS, type Step } from './eligibility.js';
+import { applyEligibility, daysLived, dayText, followUpOf, MONTH_DAYS, type Step } from './eligibility.js';
 import { Evidence } from './evidence.js';
 import { type File, findColumns } from './layout.js';
 import { type CohortOptions, type Settings, settingsOf } from './options.js';
@@ -246,7 +246,7 @@ export async function buildCohort(
   const unknownCodes = checkClaims(claims, book, warn);
 
   const columns = manColumns(people, eligible, factors, settings);
-  const treatment = eligible.map((at) => evidence.treatmentOf(at));
+  const treatment = eligible.map((at) => evidence.treatmentOf(at, daysLived(people, at)));
   columns.set(
     'treatment',
     treatment.map((name) => name ?? 'none'),

@@ -26,6 +26,12 @@ function deathOf(death: number, diagnosis: number): number {
   return rounded && diagnosis - death === dateOf(diagnosis).getUTCDate() - 1 ? diagnosis : death;
 }
 
+/** The most days that he can have lived after his diagnosis: a death on the first stands for any day of its month. */
+export function daysLived({ death, diagnosis }: People, person: number): number {
+  if (death[person] === NO_DATE) return Infinity;
+  return death[person] - diagnosis[person] + (dateOf(death[person]).getUTCDate() === 1 ? 30 : 0);
+}
+
 export interface FollowUp {
   /** From the diagnosis, or from the landmark. Negative if it ended before that. */
   readonly days: number;

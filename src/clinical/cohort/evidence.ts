@@ -102,9 +102,10 @@ export class Evidence {
     if (treated) this.treated[person] = earlier(this.treated[person], treated);
   }
 
-  /** His first aggressive treatment. */
-  treatmentOf(person: number): string | undefined {
-    return this.treated[person]?.treatment;
+  /** His first aggressive treatment, if it came within `days` of the diagnosis. */
+  treatmentOf(person: number, days: number): string | undefined {
+    const treated = this.treated[person];
+    return treated && treated.day <= days ? treated.treatment : undefined;
   }
 
   /** Visits the numbers of each man's flags in the codebook, some of them more than once. */

@@ -128,6 +128,7 @@ function yearlySpells({ name, table }: File, columns: Columns<'patients'>): (bat
       return months;
     });
     return (row, death) => {
+      if (covers.every((months) => months[row] === 0)) return undefined;
       const year = years?.[row] ?? fixed;
       const [from, to] = [newYear(year), newYear(year + 1) - 1];
       const lived = death >= from && death <= to ? dateOf(death).getUTCMonth() + 1 : 12;

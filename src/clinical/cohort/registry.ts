@@ -55,7 +55,8 @@ export async function readRegistry(
   const [id, date, site] = [columns.required('id'), columns.required('date'), columns.optional('site')];
   const [ids, dates] = [people.finder(table), dateCoder(table)];
   const factorColumns = FACTORS.map(columns.optional);
-  const left = { rows: 0, strangers: 0, undated: 0, suspect: 0 };
+  const left = { rows: 0, strangers: 0, siteless: 0, suspect: 0 };
+  const undated: [person: number, tumour?: Tumour][] = [];
   const hasFactors = factorColumns.some((column) => column !== undefined);
   function take(batch: Batch): void {
     const [who, days] = [ids.read(batch, id), dates.read(batch, date)];
@@ -64,11 +65,12 @@ export async function readRegistry(
       column === undefined ? [] : readFactor(table, batch, column, FACTORS[at], unknown?.[FACTORS[at]]),
     );
     for (let row = 0; row < batch.rows; row++) {
+      if (sites?.[row] === null) left.siteless++;
       if (sites && !PROSTATE.test(String(sites[row]))) continue;
       left.rows++;
       const person = who[row];
-      if (person < 0 || days[row] === NO_DATE) {
-        left[person < 0 ? 'strangers' : 'undated']++;
+      if (person < 0) {
+        left.strangers++;
         continue;
       }
       const tumour = hasFactors
@@ -79,6 +81,10 @@ export async function readRegistry(
             pap: paps[row] ?? null,
           } as Tumour)
         : undefined;
+      if (days[row] === NO_DATE) {
+        undated.push([person, tumour]);
+        continue;
+      }
       if (tumour && SUSPECT_PSA.includes(tumour.psa as number)) left.suspect++;
       // A row that is only repeated is not a second cancer.
       const diagnosis = people.diagnosis[person];
@@ -90,12 +96,16 @@ export async function readRegistry(
     }
   }
   for await (const batch of table.batches()) take(batch);
+  // With no date, only other factors show that a row is another cancer.
+  for (const [person, tumour] of undated)
+    if (differ(people.tumour[person], tumour)) people.severalDiagnoses[person] = true;
   if (left.rows === 0)
     throw new ElrError('BAD_DATA', `${name} has no prostate cancer (site 185, C61 or C61.9).`);
   if (left.strangers === left.rows) throw noSharedIds(name);
   const notes = [
     ['unmatched-registry', left.strangers, `Rows of ${name} left out because no patient has their id`],
-    ['undated-registry', left.undated, `Rows of ${name} left out because they have no date`],
+    ['undated-registry', undated.length, `Rows of ${name} left out because they have no date`],
+    ['siteless-registry', left.siteless, `Rows of ${name} left out because their site is blank`],
     [
       'suspect-psa',
       left.suspect,
