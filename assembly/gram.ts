@@ -2,7 +2,7 @@
 //
 // The sums are the lower triangle in bands of 16 rows: the rows of band i hold 16(i + 1) values each.
 import { clamp, held, multiplyAdd, ROUND_F32 } from './simd';
-import { multiplyPairs, PAIR_BYTES, prepareOperands } from './strassen';
+import { multiplyPairs, OWN_BYTES, PAIR_BYTES, prepareOperands } from './strassen';
 import { addIntegers, tileExact, tileFast } from './tile';
 
 /** Steps in a full panel: 512 rows of 12 bits fill an i32 sum, and three strips stay in the first cache. */
@@ -14,7 +14,9 @@ const STRASSEN_STEPS: usize = 64;
 
 /** A panel's strips, and for a fast one the scratch after them. */
 export function panelBytes(bands: usize, fast: bool): usize {
-  return fast ? bands * 2 * STRIP_BYTES + (bands / 2) * (PAIR_BYTES + 32 * 128) : bands * 4 * STRIP_BYTES;
+  return fast
+    ? bands * 2 * STRIP_BYTES + OWN_BYTES + (bands / 2) * (PAIR_BYTES + 32 * 128)
+    : bands * 4 * STRIP_BYTES;
 }
 
 /** Scales two f32 rows and rounds them into one step of a panel. A scale of 0 blanks its row. */
@@ -71,7 +73,8 @@ export function gramFast(panel: usize, steps: usize, columns: usize, sums: usize
   const bands = (columns + 15) / 16;
   const pairs: usize = steps < STRASSEN_STEPS ? 0 : bands / 2;
   gram<i32>(panel, steps, columns, pairs, sums, factor);
-  const operands = panel + bands * 2 * STRIP_BYTES;
+  const own = panel + bands * 2 * STRIP_BYTES;
+  const operands = own + OWN_BYTES;
   const gathered = operands + pairs * PAIR_BYTES;
   const half = (steps + 1) / 2;
   for (let i: usize = 0; i < pairs; i++) {
@@ -79,11 +82,11 @@ export function gramFast(panel: usize, steps: usize, columns: usize, sums: usize
     // An odd depth is made even with a step of zeros.
     for (let strip: usize = 0; strip < 4 * (steps & 1); strip++)
       memory.fill(strips + strip * STRIP_BYTES + steps * 32, 0, 32);
-    prepareOperands(strips, STRIP_BYTES, half, operands + i * PAIR_BYTES);
+    prepareOperands(strips, STRIP_BYTES, half, operands + i * PAIR_BYTES, own);
     // The pair's rows are gathered as i32 and added whole: block by block, the sums would miss the cache.
     const width = i * 128 + 64;
     for (let j: usize = 0; j < i; j++)
-      multiplyPairs(operands + i * PAIR_BYTES, operands + j * PAIR_BYTES, half, gathered + j * 128, width);
+      multiplyPairs(panel, STRIP_BYTES, operands, own, i, j, half, gathered + j * 128, width);
     for (let row: usize = 0; row < 32; row++) {
       addRow(sums, gathered + row * width, i * 128, factor);
       sums += (i * 2 + 1 + (row >> 4)) * 128;

@@ -1,7 +1,7 @@
 // A table's rows as a fitted model's values, with what was doubtful in them counted rather than repeated.
 import { findColumn, valueReader } from '../data/columns.js';
 import type { FileTable } from '../data/read/grid-table.js';
-import { type Input, isEmpty, type NumberInput, rangeText, UNSEEN } from '../data/schema.js';
+import { type Input, isEmpty, type NumberInput, rangeText } from '../data/schema.js';
 import type { Batch, Cell, Table } from '../data/table.js';
 import { quote, type Warning } from '../errors.js';
 
@@ -13,9 +13,23 @@ const EXCEL_EPOCH = 25_569;
 export const rowsToPredict = (table: Table | FileTable): AsyncIterable<Batch> =>
   'everyRow' in table ? table.everyRow() : table.batches();
 
-/** A constant input has no effect, whatever it is given. */
-const rangeOf = (input: Input): readonly [number, number] =>
-  input.type === 'category' || input.range[0] === input.range[1] ? [-Infinity, Infinity] : input.range;
+/** An unseen level lies below the others. A constant input has no effect, whatever it is given. */
+function rangeOf(input: Input): readonly [number, number] {
+  if (input.type === 'category') return [0, Infinity];
+  return input.range[0] === input.range[1] ? [-Infinity, Infinity] : input.range;
+}
+
+/** Blanks count as outside. */
+function forEachOutside(
+  values: Float64Array,
+  lows: Float64Array,
+  highs: Float64Array,
+  note: (column: number, row: number, value: number) => void,
+): void {
+  for (let row = 0, at = 0; at < values.length; row++)
+    for (let j = 0; j < lows.length; j++, at++)
+      if (!(values[at] >= lows[j] && values[at] <= highs[j])) note(j, row, values[at]);
+}
 
 /** `found` says in which rows. `value` is the farthest, and `cell` is how a date's was written. */
 function rangeWarning(input: NumberInput, found: string, value: number, cell: Cell): Warning {
@@ -57,7 +71,7 @@ export function tableValues(inputs: readonly Input[], table: Table): TableValues
     cell: null as Cell,
     ignored: false,
   }));
-  const ranges = inputs.map(rangeOf);
+  const [lows, highs] = [0, 1].map((end) => Float64Array.from(inputs, (input) => rangeOf(input)[end]));
   let total = 0;
   // An empty line of a sheet is one doubt, and not one for every column.
   const blank = { rows: 0, first: '' };
@@ -71,33 +85,31 @@ export function tableValues(inputs: readonly Input[], table: Table): TableValues
         while (j < inputs.length && Number.isNaN(values[row * inputs.length + j])) j++;
         if (j === inputs.length && blank.rows++ === 0) blank.first = batch.place(row);
       }
-      inputs.forEach((input, j) => {
-        const tally = tallies[j];
+      for (const [j, input] of inputs.entries())
         if (isEmpty(input) && columns[j] >= 0)
-          tally.ignored ||= batch.cells(columns[j]).some((cell) => cell !== null);
-        const categorical = input.type === 'category';
-        const [low, high] = ranges[j];
-        let cells: ReturnType<Batch['cells']> | undefined;
-        for (let row = 0; row < batch.rows; row++) {
-          const value = values[row * inputs.length + j];
-          if (Number.isNaN(value)) tally.missing++;
-          else if (categorical && value === UNSEEN) {
-            cells ??= batch.cells(columns[j]);
-            if (tally.unseen++ === 0) tally.first = batch.place(row);
-            if (tally.levels.size < NAMED_LEVELS) tally.levels.add(String(cells[row]));
-          } else if (value < low || value > high) {
-            tally.outside++;
-            const distance = Math.max(low - value, value - high) / (high - low);
-            if (distance <= tally.farthest) continue;
-            tally.farthest = distance;
-            tally.first = batch.place(row);
-            tally.value = value;
-            if (!('date' in input)) continue;
-            cells ??= batch.cells(columns[j]);
-            tally.cell = cells[row];
-          }
+          tallies[j].ignored ||= batch.cells(columns[j]).some((cell) => cell !== null);
+      const cells: (readonly Cell[])[] = [];
+      const cellAt = (j: number, row: number): Cell => {
+        cells[j] ??= batch.cells(columns[j]);
+        return cells[j][row];
+      };
+      function note(j: number, row: number, value: number): void {
+        const tally = tallies[j];
+        if (Number.isNaN(value)) tally.missing++;
+        else if (inputs[j].type === 'category') {
+          if (tally.unseen++ === 0) tally.first = batch.place(row);
+          if (tally.levels.size < NAMED_LEVELS) tally.levels.add(String(cellAt(j, row)));
+        } else {
+          tally.outside++;
+          const distance = Math.max(lows[j] - value, value - highs[j]) / (highs[j] - lows[j]);
+          if (distance <= tally.farthest) return;
+          tally.farthest = distance;
+          tally.first = batch.place(row);
+          tally.value = value;
+          if ('date' in inputs[j]) tally.cell = cellAt(j, row);
         }
-      });
+      }
+      forEachOutside(values, lows, highs, note);
       return values;
     },
     warnings: () =>

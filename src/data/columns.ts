@@ -62,6 +62,7 @@ export function valueReader(
     const ready = numeric && batch.inPlace?.(columns);
     if (ready) return ready;
     const values = new Float64Array(batch.rows * inputs.length);
+    if (numeric && !inputs.some(isEmpty) && batch.plainRows?.(columns, values)) return values;
     finders.forEach((find, j) => {
       const input = inputs[j];
       if (find) {

@@ -21,6 +21,8 @@ export interface Batch {
   hasLeadingZeros?(column: number): boolean;
   /** These columns' numbers row by row, if they already lie so in memory and none is infinite. Not to be changed. */
   inPlace?(columns: readonly number[]): Float64Array | undefined;
+  /** Writes these columns row by row if every cell is a plain number, which is quicker than a column at a time. */
+  plainRows?(columns: readonly number[], out: Float64Array): boolean;
 }
 
 /** What a format itself says of a column: that it is numeric, or its levels in their order. */

@@ -22,8 +22,8 @@ export interface GramBlock {
 }
 
 /**
- * Sums the Gram matrix of [features, extras] for each fold. A block is added to its fold's triangle;
- * a fold's number fetches that triangle, if the fold had rows.
+ * Sums the Gram matrix of [features, extras] for each fold. A block is added to its fold's triangle, and its x is
+ * handed back to be filled again, so that no worker piles up garbage. A fold's number fetches its triangle, if it had rows.
  */
 export const gramJob: Job<GramSetup, GramBlock | number, Float64Array | undefined> = {
   name: 'gram',
@@ -34,7 +34,7 @@ export const gramJob: Job<GramSetup, GramBlock | number, Float64Array | undefine
     const length = triangleLength(map.features + extras);
     const triangles: (number | undefined)[] = [];
 
-    function add(block: GramBlock): undefined {
+    function add(block: GramBlock): Float64Array {
       const triangle = triangles[block.fold] ?? arena.allocate(length * 8);
       triangles[block.fold] = triangle;
       panel.aim(triangle, block.factor);
@@ -53,6 +53,7 @@ export const gramJob: Job<GramSetup, GramBlock | number, Float64Array | undefine
         }
       }
       panel.flush();
+      return block.x;
     }
 
     return (task) => {

@@ -7,7 +7,8 @@ import { scoreBinary } from './generated/score.js';
 import type { FeatureSpec, Readout } from './network.js';
 import { scorePlainly } from './plain-scorer.js';
 
-const ARENA_BYTES = 64 * 2 ** 20;
+/** The arena's room doubles up to the most, as long as it is filled by models that are still in use. */
+const [LEAST_BYTES, MOST_BYTES] = [2 ** 21, 2 ** 26];
 
 export interface Scorer {
   readonly engine: 'wasm' | 'js';
@@ -22,16 +23,24 @@ interface Resident {
 
 let arena: Arena | undefined;
 let residents = new WeakMap<Scorer, Resident>();
+let room = LEAST_BYTES;
+let returnedBytes = 0;
 
-function admit(scorer: Scorer, spec: FeatureSpec, readout: Readout): Resident {
+function admit(scorer: Scorer, spec: FeatureSpec, readout: Readout, returns = false): Resident {
   arena ??= new Arena(scoreBinary);
-  if (arena.top > ARENA_BYTES) {
-    arena.reset();
-    residents = new WeakMap();
+  if (arena.top > room) {
+    if (returnedBytes > room / 2 && room < MOST_BYTES) room *= 2;
+    else {
+      arena.reset();
+      residents = new WeakMap();
+      returnedBytes = 0;
+    }
   }
+  const start = arena.top;
   const map = new FeatureMap(arena, spec);
   const resident = { map, readout: map.pack(readout) };
   residents.set(scorer, resident);
+  if (returns) returnedBytes += arena.top - start;
   return resident;
 }
 
@@ -39,7 +48,7 @@ export function createScorer(spec: FeatureSpec, readout: Readout): Scorer {
   const scorer: Scorer = {
     engine: 'wasm',
     score(x, rows, out) {
-      const resident = residents.get(scorer) ?? admit(scorer, spec, readout);
+      const resident = residents.get(scorer) ?? admit(scorer, spec, readout, true);
       return resident.map.score(resident.readout, x, rows, out);
     },
   };

@@ -12,7 +12,7 @@ import {
 import { readFile } from 'node:fs/promises';
 import { pathToFileURL } from 'node:url';
 import { beforeAll, expect, test } from 'vitest';
-import { fit } from '../../src/index.ts';
+import { fit, openTable } from '../../src/index.ts';
 import { writeAtomically } from '../../src/node/files.ts';
 import { loadModel, openFile, saveModel } from '../../src/node.ts';
 import { patients, toCsv } from '../support/data.js';
@@ -78,4 +78,26 @@ test('errors name the file and the cause', async () => {
     'BAD_OPTION',
     /Did you mean "delimiter"/,
   );
+});
+
+test('rows read whole from a file of numbers equal those read a column at a time', async () => {
+  const cell = (i, j) => `${(i * 7 + j) % 100},${i % 9}`;
+  const lines = Array.from({ length: 80_000 }, (_, i) => [0, 1, 2].map((j) => cell(i, j)).join(';'));
+  const whole = [];
+  for (const missing of [undefined, ['-999']]) {
+    const table = await openTable(`a;b;c\n${lines.with(40_000, '1.500;;3').join('\n')}\n`, {
+      missing,
+      decimal: ',',
+    });
+    let taken = 0;
+    for await (const batch of table.batches()) {
+      const [rows, columns] = [0, 1].map(() => new Float64Array(2 * batch.rows));
+      for (const [at, column] of [2, 0].entries()) batch.numbers(column, columns, at, 2);
+      if (!batch.plainRows([2, 0], rows)) continue;
+      taken++;
+      expect(Buffer.compare(Buffer.from(rows.buffer), Buffer.from(columns.buffer))).toBe(0);
+    }
+    whole.push(taken > 0);
+  }
+  expect(whole).toEqual([true, false]);
 });

@@ -110,6 +110,7 @@ test('over 1,000 batches of mixed sizes and as many models, wasm memory levels o
     const intact = early.join() === copy && first.probabilitiesBatch(rows).join() === copy;
     console.log(JSON.stringify({ sizes, intact }));`);
   expect(sizes[499]).toBeGreaterThan(sizes[0]);
+  expect(sizes[999] - sizes[0]).toBeLessThan(2 ** 22);
   expect(sizes[999] - sizes[499]).toBeLessThan(2 ** 20);
   expect(intact).toBe(true);
 });

@@ -111,9 +111,12 @@ const sources = readdirSync(projectPath('src'), { recursive: true })
   .filter((name) => name.endsWith('.ts') && !name.includes('generated'))
   .map((name) => text(`src/${name}`))
   .join('\n');
-const warningCodes = matches(sources, /(?:(?<!\w)code: |\bnote\(\s*)'(?!code')([a-z-]+)'/g).concat(
-  matches(sources, /'(\w+-(?:registry|psa))'/g),
-);
+// A code is a field, an argument of `note`, or the start of a row in a table of warnings.
+const warningCodes = [
+  /(?:(?<!\w)code: |\bnote\(\s*)'(?!code')([a-z-]+)'/g,
+  /\[\s*'([a-z]+(?:-[a-z]+)+)',\s+[!a-z]/g,
+  /\['([a-z-]+)', '[a-z]+', (?:\(|tiny)/g,
+].flatMap((pattern) => matches(sources, pattern));
 
 test('the exports, options, members, commands, flags and codes are those on record', async () => {
   const lines = [];

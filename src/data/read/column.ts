@@ -137,7 +137,12 @@ export class Column {
     return '.';
   }
 
-  private get markCode(): number {
+  /** Whether a cell that is a plain number means just that. */
+  get isPlain(): boolean {
+    return this.form === '' && this.missingNumbers.length === 0;
+  }
+
+  get markCode(): number {
     return this.mark?.charCodeAt(0) ?? 0;
   }
 

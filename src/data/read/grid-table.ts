@@ -57,6 +57,13 @@ class GridBatch implements FileBatch {
     return this.columns[column].numbers(this.grid, out, offset, stride);
   }
 
+  plainRows(chosen: readonly number[], out: Float64Array): boolean {
+    const columns = chosen.map((column) => this.columns[column]);
+    if (!this.grid.plainRows || !columns.every(({ isPlain }) => isPlain)) return false;
+    const positions = new Int32Array(columns.map(({ position }) => position));
+    return this.grid.plainRows(positions, new Int32Array(columns.map(({ markCode }) => markCode)), out);
+  }
+
   hasLeadingZeros(column: number): boolean {
     if (!this.grid.mayHaveCodes(this.columns[column].position)) return false;
     return this.cells(column).some((cell) => typeof cell === 'string' && /^0\d+(?:\.\d+)?$/.test(cell));

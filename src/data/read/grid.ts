@@ -14,6 +14,8 @@ export interface Grid {
    * Every row must have the column.
    */
   plainNumbers(column: number, mark: number, out: Float64Array, offset: number, stride: number): boolean;
+  /** As `Batch.plainRows`, with each column's position and decimal mark. */
+  plainRows?(columns: Int32Array, marks: Int32Array, out: Float64Array): boolean;
   /** False if no cell of the column can have a leading zero, which is quicker to tell than whether one has. */
   mayHaveCodes(column: number): boolean;
   /**

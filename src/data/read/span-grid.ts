@@ -114,6 +114,21 @@ export class SpanGrid implements Grid {
     return all;
   }
 
+  plainRows(columns: Int32Array, wanted: Int32Array, out: Float64Array): boolean {
+    const { firsts } = this;
+    const { numbers } = this.spans.scan;
+    if (!numbers) return false;
+    const { values, marks } = numbers;
+    for (let row = 0, at = 0; row < firsts.length; row++) {
+      for (let j = 0; j < columns.length; j++) {
+        const cell = firsts[row] + columns[j];
+        if (Number.isNaN(values[cell]) || (marks[cell] !== wanted[j] && marks[cell] !== 0)) return false;
+        out[at++] = values[cell];
+      }
+    }
+    return true;
+  }
+
   mayHaveCodes(column: number): boolean {
     const { bounds } = this.spans.scan;
     const { text } = this;

@@ -24,12 +24,7 @@ export interface Pass {
   onRows(rows: number): Promise<void>;
 }
 
-async function* panels({ encoding, precision }: Spec, extras: Extras, pass: Pass): AsyncGenerator<GramBlock> {
-  const sorter = new PanelSorter(
-    encoding.design,
-    extras,
-    precision === 'fast' ? pass.totalWeight : undefined,
-  );
+async function* panels(sorter: PanelSorter, pass: Pass): AsyncGenerator<GramBlock> {
   let seen = 0;
   for await (const dealt of pass.blocks) {
     const [{ count }, , counts] = dealt;
@@ -63,8 +58,14 @@ export const sumsOf = (folds: readonly Float64Array[], precision: Precision): Su
 export async function sumPass(spec: Spec, extras: Extras, pass: Pass, crew: Crew): Promise<Sums> {
   const { layer, precision } = spec;
   const team = await crew.start(gramJob, { spec: forEngine(spec), extras: extras.columns });
+  const sorter = new PanelSorter(
+    spec.encoding.design,
+    extras,
+    precision === 'fast' ? pass.totalWeight : undefined,
+  );
   // Sums of doubles depend on their order, so there each thread gets the same panels on every run.
-  for await (const _ of team.map(panels(spec, extras, pass), precision === 'f64'));
+  for await (const x of team.map(panels(sorter, pass), precision === 'f64'))
+    sorter.spare.push(x as Float64Array);
   const length = triangleLength(featureCount(layer) + extras.columns);
   const folds: Float64Array[] = [];
   for (let fold = 0; fold < pass.folds; fold++) folds.push(addTriangles(await team.all(fold), length));

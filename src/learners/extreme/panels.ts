@@ -22,6 +22,8 @@ function copy(from: Float64Array, first: number, count: number, to: Float64Array
  * of the next power of 4. A row that occurs several times joins one panel for each bit of its count.
  */
 export class PanelSorter {
+  /** The x of panels that have been summed. */
+  readonly spare: Float64Array[] = [];
   private readonly open = new Map<number, OpenBlock>();
   private readonly design: Design;
   private readonly extras: Extras;
@@ -78,9 +80,8 @@ export class PanelSorter {
   }
 
   private start(key: number, fold: number, factor: number): OpenBlock {
-    const [x, extras, scales] = [this.design.columns, this.extras.columns, 1].map(
-      (width) => new Float64Array(BLOCK_ROWS * width),
-    );
+    const x = this.spare.pop() ?? new Float64Array(BLOCK_ROWS * this.design.columns);
+    const [extras, scales] = [this.extras.columns, 1].map((width) => new Float64Array(BLOCK_ROWS * width));
     const block = { fold, factor, rows: 0, x, extras, scales };
     this.open.set(key, block);
     return block;
