@@ -97,7 +97,7 @@ export function readNumbers(text: usize, bounds: usize, cells: i32, values: usiz
     const end = text + item(bounds, cell + 1);
     let at = text + item(bounds, cell) + 1;
     const negative = load<u8>(at) === MINUS;
-    at += <usize>negative;
+    at += usize(negative);
     let whole: u64 = 0;
     let count = 0;
     let beforeMark = 0;
@@ -122,7 +122,7 @@ export function readNumbers(text: usize, bounds: usize, cells: i32, values: usiz
     let value = NaN;
     const decimals = mark === 0 ? 0 : count - beforeMark;
     if (at === end && count > 0 && decimals <= MAX_DECIMALS) value = inline.always(scaled(whole, decimals));
-    store<u64>(values + ((<usize>cell) << 3), reinterpret<u64>(value) | ((<u64>negative) << 63));
+    store<u64>(values + ((<usize>cell) << 3), reinterpret<u64>(value) | (u64(negative) << 63));
     store<u8>(marks + cell, mark);
   }
 }

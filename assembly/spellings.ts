@@ -13,10 +13,10 @@ const LONG: u8 = 128;
 /** Entries lie together and the slots only point to them, so that a table stays in the processor's cache. */
 @unmanaged
 class Table {
-  slots: usize;
-  entries: usize;
-  capacity: u32;
-  count: u32;
+  slots: usize = 0;
+  entries: usize = 0;
+  capacity: u32 = 0;
+  count: u32 = 0;
 }
 
 // The column that is being looked up. A row's cell has its bounds at `columnBounds[rowFirsts[row]]`.
