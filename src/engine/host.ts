@@ -20,6 +20,13 @@ export function coreCount(): number {
   return os?.availableParallelism() ?? globalThis.navigator?.hardwareConcurrency ?? 1;
 }
 
+/** The standard stream refuses a gzip file of several parts, as `cat` and bgzip make them. Node's own takes it. */
+export function gzipDecoder(): ReadableWritablePair<Uint8Array, Uint8Array<ArrayBuffer>> {
+  const zlib = globalThis.process?.getBuiltinModule?.('node:zlib');
+  if (!zlib) return new DecompressionStream('gzip');
+  return process.getBuiltinModule('node:stream').Duplex.toWeb(zlib.createGunzip()) as never;
+}
+
 function webPort(end: Worker): Port {
   return {
     post: (message, transfer = []) => end.postMessage(message, transfer),

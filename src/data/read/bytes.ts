@@ -1,3 +1,4 @@
+import { gzipDecoder } from '../../engine/host.js';
 import { ElrError } from '../../errors.js';
 import { type ByteSource, count, LIMITS } from './source.js';
 
@@ -23,7 +24,7 @@ export async function readBytes(source: ByteSource, length: number): Promise<Uin
 }
 
 async function* gunzip(source: ByteSource): AsyncGenerator<Uint8Array> {
-  const { readable, writable } = new DecompressionStream('gzip');
+  const { readable, writable } = gzipDecoder();
   const reader = readable.getReader();
   const writer = writable.getWriter();
   const ignore = (): void => {};
