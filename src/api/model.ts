@@ -31,6 +31,8 @@ export interface Core {
   readonly meta: Meta;
   /** Scores values (see schema.ts). */
   readonly scorer: Scorer;
+  /** The model's own weights: not to be changed. */
+  readonly arrays: Container['arrays'];
 }
 
 /** What `load` takes: a model file's bytes, or what `JSON.parse` makes of a stringified model. */
@@ -187,7 +189,7 @@ export function buildModel(
     },
     toBytes: () => bytes().slice(),
     toJSON: (): ModelJson => ({ format: 'extreme-logistic', bytes: toBase64(bytes()) }),
-    [CORE]: (): Core => ({ meta, scorer }),
+    [CORE]: (): Core => ({ meta, scorer, arrays: container.arrays }),
   }) as Model;
 }
 

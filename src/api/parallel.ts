@@ -4,7 +4,6 @@ import type { Floats } from '../engine/feature-map.js';
 import type { Warning } from '../errors.js';
 import { restoreNetwork } from '../learners/extreme/restore.js';
 import { scoreJob, scoreValues } from '../learners/extreme/score-job.js';
-import { readContainer } from './container.js';
 import { LEARNERS, type LearnerName } from './learners.js';
 import { coreOf } from './model.js';
 import { hireCrew } from './run.js';
@@ -30,7 +29,7 @@ export function parallelScorer(
   threads: number,
   onWarning?: (warning: Warning) => void,
 ): ParallelScorer {
-  const { meta, scorer } = coreOf(model);
+  const { meta, scorer, arrays } = coreOf(model);
   if (threads === 1 || LEARNERS[meta.learner as LearnerName].restore !== restoreNetwork) {
     return async function* (pieces) {
       for await (const piece of pieces) yield [piece, scoreValues(scorer, meta, piece.values)];
@@ -42,7 +41,7 @@ export function parallelScorer(
   let timer: ReturnType<typeof setTimeout> | undefined;
   function hire(): NonNullable<typeof hired> {
     const crew = hireCrew(threads, onWarning);
-    const parts = { state: meta.state, arrays: readContainer(model.toBytes()).arrays };
+    const parts = { state: meta.state, arrays };
     return { crew, team: crew.start(scoreJob, { parts, inputs: meta.inputs, outcome: meta.outcome }) };
   }
   function dismiss(): void {

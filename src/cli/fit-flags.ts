@@ -2,7 +2,7 @@
 import type { Command } from 'commander';
 import type { FitOptions } from '../api/fit.js';
 import { LEARNERS } from '../api/learners.js';
-import { list, number, numberOrWord, numbers, pairsOrWord } from './flags.js';
+import { list, number, numberOrWord, numbers, pairsOrWord, THREADS_FLAG } from './flags.js';
 import { showProgress, showWarning } from './terminal.js';
 
 const scale = (text: string): string | boolean => ({ robust: true, none: false })[text] ?? text;
@@ -68,7 +68,7 @@ export const withFitFlags = (command: Command): Command =>
     .option('--ridge <n>', 'for cox: a penalty on the standardised coefficients (default: 0)', number)
     .optionsGroup('Running:')
     .option('--seed <n>', 'decides the hidden layer and the folds (default: 1)', number)
-    .option('--threads <n>', 'threads in all (default: as many cores as the work is worth)', number)
+    .option(...THREADS_FLAG)
     .option('--precision <kind>', 'fast (default) or f64');
 
 export function toFitOptions(flags: FitOptions): FitOptions {

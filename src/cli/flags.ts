@@ -41,3 +41,9 @@ export function pairsOrWord(text: string): Record<string, number> | number | str
     ]),
   );
 }
+
+export const THREADS_FLAG = [
+  '--threads <n>',
+  'threads in all (default: as many cores as the work is worth)',
+  number,
+] as const;

@@ -17,7 +17,7 @@ import {
 } from './comparison-text.js';
 import { checkOutput, openDataArgument, withReadFlags } from './data.js';
 import { type Block, type FormatFlags, formatOf, showDocument, withFormatFlags } from './document.js';
-import { number } from './flags.js';
+import { number, THREADS_FLAG } from './flags.js';
 import { cohortBlocks, cohortOf, rowsText, TOO_FEW } from './report/cohort.js';
 import { comparisonSection, isSmallCohort } from './report/comparison.js';
 import type { Report } from './report/write.js';
@@ -142,7 +142,7 @@ export function addCmlStudy(study: Command): void {
     .option('--low <label>', 'how that column writes low risk (default: low)')
     .option('--save-cohort <file>', 'also write the simulated patients as CSV')
     .option('--seed <n>', 'decides the simulated patients, the splits and the fits (default: 1)', number)
-    .option('--threads <n>', 'threads in all (default: as many cores as the work is worth)', number)
+    .option(...THREADS_FLAG)
     .addHelpText(
       'after',
       '\nExamples:\n  elr study cml\n  elr study cml clinic.csv --target group --format markdown > study.md',

@@ -19,7 +19,7 @@ import { type GroupFlags, loadGroups, stageShower, withDefinitionFlags } from '.
 import { contenders } from './compare-flags.js';
 import { checkOutput, openDataArgument, withReadFlags } from './data.js';
 import { type FormatFlags, formatOf, showDocument, withFormatFlags } from './document.js';
-import { number } from './flags.js';
+import { number, THREADS_FLAG } from './flags.js';
 import { prostateBlocks, prostateRecords } from './prostate-text.js';
 import { prostateReport } from './report/prostate.js';
 import { planReport, withReportFlags } from './report/write.js';
@@ -102,7 +102,7 @@ export function addProstateStudy(study: Command): void {
       "the paper's choices to the letter: its codes, censoring weights, hidden layer and solver",
     )
     .option('--seed <n>', 'decides the simulated men, the split and the fits (default: 1)', number)
-    .option('--threads <n>', 'threads in all (default: as many cores as the work is worth)', number)
+    .option(...THREADS_FLAG)
     .addHelpText(
       'after',
       '\nExamples:\n  elr study prostate --men 5000\n  elr study prostate cohort.csv --horizon 60 --format markdown > study.md',

@@ -3,7 +3,7 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { type AccumulateOptions, accumulate } from '../api/sums/accumulate.js';
-import { partsOf, sumsPartsOf, toSpec, toSums } from '../api/sums/files.js';
+import { isSums, partsOf, sumsPartsOf, toSpec, toSums } from '../api/sums/files.js';
 import { addSums } from '../api/sums/merge.js';
 import { type SolveOptions, solve } from '../api/sums/solve.js';
 import { type SpecifyOptions, specify } from '../api/sums/specify.js';
@@ -14,7 +14,7 @@ import { readSaved, saveModel, saveSums, writeTogether } from '../node/files.js'
 import { checkOutput, openDataArgument, replayable, withReadFlags } from './data.js';
 import { modelFacts, modelLines } from './describe.js';
 import { THRESHOLD_HELP, toFitOptions, withFitFlags } from './fit-flags.js';
-import { number, numberOrWord, pairsOrWord } from './flags.js';
+import { numberOrWord, pairsOrWord, THREADS_FLAG } from './flags.js';
 import { stepFacts, stepLines } from './sums-text.js';
 import { columns, count, showProgress, showResult, showWarning } from './terminal.js';
 
@@ -28,7 +28,6 @@ type SolveFlags = Omit<SolveOptions, 'calibrateOn'> & { readonly calibrateOn?: s
 
 const REPORTING = { onProgress: showProgress, onWarning: showWarning };
 const ID_HELP = 'the column that names each row or its patient; it deals the rows to folds';
-const THREADS_HELP = 'threads in all (default: as many cores as the work is worth)';
 
 const command = (program: Command, name: string, out: string, example: string): Command =>
   program
@@ -53,7 +52,7 @@ const withSolveFlags = (target: Command): Command =>
     .option('--calibration <kind>', 'auto or none (default: as in the spec)')
     .option('--calibrate-on <data>', "a site's own rows, in or out of the sums, to fit the probabilities to")
     .option('--threshold <rule>', THRESHOLD_HELP, pairsOrWord)
-    .option('--threads <n>', THREADS_HELP, number);
+    .option(...THREADS_FLAG);
 
 const readSums = async (path: string): Promise<SumsParts> => readSaved(await replayable(path), sumsPartsOf);
 
@@ -80,7 +79,7 @@ async function runAccumulate(
   checkOutput(all.out, [specPath, path]);
   const parts = await readSaved(await replayable(specPath), partsOf);
   const [table, { out, json, rows, ...flags }] = await openDataArgument(path, all);
-  const from = 'problems' in parts ? toSums(parts as SumsParts) : toSpec(parts);
+  const from = isSums(parts) ? toSums(parts) : toSpec(parts);
   await saveStep(
     await accumulate(from, table, { ...flags, ...REPORTING, keepRows: rows ? undefined : false }),
     all,
@@ -166,7 +165,7 @@ export function addSumsCommands(program: Command): void {
     .argument('<spec>', 'a saved spec, or sums to add to')
     .argument('<data>', 'the table')
     .option('--no-rows', 'keep patient rows out of these sums')
-    .option('--threads <n>', THREADS_HELP, number);
+    .option(...THREADS_FLAG);
   withReadFlags(withShardFlags(accumulating)).action(runAccumulate);
 
   command(program, 'merge', 'sums', 'north.sums south.sums --out all.sums')

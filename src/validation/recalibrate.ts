@@ -1,4 +1,3 @@
-import { readContainer } from '../api/container.js';
 import { checkTwoClasses, THRESHOLD } from '../api/fit.js';
 import { rolesFor } from '../api/known-roles.js';
 import { createModel } from '../api/learners.js';
@@ -140,7 +139,7 @@ export async function recalibrate<Kind extends Model>(
 ): Promise<Exclude<Kind, Regressor>> {
   checkOptions(options, { ...LABEL_RULES, threshold: THRESHOLD, onWarning: FUNCTION }, 'recalibrate');
   const core = coreOf(model);
-  const { meta } = core;
+  const { meta, arrays } = core;
   const { outcome, summary: old } = meta;
   if (outcome.kind === 'regressor')
     throw new ElrError(
@@ -171,6 +170,5 @@ export async function recalibrate<Kind extends Model>(
     ...renewal.summary,
     warnings: [...old.warnings.filter(({ code }) => !OUTDATED.includes(code)), ...warnings],
   };
-  const { arrays } = readContainer(model.toBytes());
   return createModel({ ...meta, link, threshold, summary }, arrays) as Exclude<Kind, Regressor>;
 }

@@ -1,6 +1,7 @@
 // Simulated men with prostate cancer. Their hazard of death is known, and docs/claims.md states it.
 import { createRandom, mix, type Random } from '../../data/random.js';
 import { DAY_MS } from '../../data/values.js';
+import { sigmoid } from '../../learners/link.js';
 import { MONTH_DAYS } from '../cohort/eligibility.js';
 
 /** Its share at age 74 and average frailty, its log hazard ratio, and ICD-9 codes that it is billed under. */
@@ -66,7 +67,6 @@ export interface Man {
   readonly lastSeen: number;
 }
 
-const sigmoid = (x: number): number => 1 / (1 + Math.exp(-x));
 const above = (value: number, cuts: readonly number[]): number => cuts.filter((cut) => value > cut).length;
 
 function logHazardOf(man: Omit<Man, 'logHazard' | 'lastSeen' | 'diagnosis'>, frailty: number): number {

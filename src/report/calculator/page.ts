@@ -1,5 +1,5 @@
 // The calculator's HTML, with the model inside it.
-import { readContainer, writeContainer } from '../../api/container.js';
+import { writeContainer } from '../../api/container.js';
 import { coreOf } from '../../api/model.js';
 import type { Model } from '../../api/types.js';
 import { type Input, isEmpty } from '../../data/schema.js';
@@ -27,8 +27,7 @@ export function exposure({ learner, summary }: Model): string | undefined {
 
 /** The fit's warnings quote cells of the data, so they stay behind. */
 function withoutWarnings(model: Model): CalculatorData['model'] {
-  const { meta } = coreOf(model);
-  const { arrays } = readContainer(model.toBytes());
+  const { meta, arrays } = coreOf(model);
   const bytes = writeContainer({ meta: { ...meta, summary: { ...meta.summary, warnings: [] } }, arrays });
   return { format: 'extreme-logistic', bytes: toBase64(bytes) };
 }
