@@ -18,17 +18,20 @@ export const noteBundled = {
   },
 };
 
-/** Each distinct text is written once, under the packages that carry it. */
-export function writeNotices(path) {
-  const carriers = new Map();
-  for (const folder of [...folders].sort()) {
+/** Each distinct licence text, with the names of the packages in these folders that carry it. */
+export function carriersOf(packages, carriers = new Map()) {
+  for (const folder of [...packages].sort()) {
     const read = (file) => readFileSync(join(folder, file), 'utf8').trim();
     const { name, license } = JSON.parse(read('package.json'));
     const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
     const text = files.sort().map(read).join('\n\n') || `Licence: ${license}`;
     carriers.set(text, [...(carriers.get(text) ?? []), name]);
   }
-  const sections = [...carriers].map(([text, names]) => `${names.join('\n')}\n\n${text}`);
+  return [...carriers];
+}
+
+export function writeNotices(path) {
+  const sections = carriersOf(folders).map(([text, names]) => `${names.join('\n')}\n\n${text}`);
   const heading = 'Files in this folder hold code from the packages below, under their own licences.';
   writeFileSync(path, `${[heading, ...sections].join(`\n\n${'='.repeat(80)}\n`)}\n`);
 }

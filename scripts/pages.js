@@ -1,7 +1,8 @@
 // Each file in src/report/pages is the script or the style sheet of offline pages. It is bundled and embedded as a string.
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join, parse, resolve } from 'node:path';
+import { parse, resolve } from 'node:path';
 import { build } from 'esbuild';
+import { carriersOf } from './notices.js';
 
 /** The pages only score, and read text files. */
 const leaveOut = {
@@ -19,14 +20,10 @@ function licences({ outputs }) {
     ([, input]) => input.bytesInOutput > 0,
   );
   const folders = new Set(used.flatMap(([path]) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
-  const owners = new Map([[readFileSync('LICENSE', 'utf8'), ['extreme-logistic']]]);
-  for (const folder of [...folders].sort()) {
-    const { name, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
-    const file = readdirSync(folder).find((entry) => /^licen[sc]e/i.test(entry));
-    const text = file ? readFileSync(join(folder, file), 'utf8') : `Licence: ${license}`;
-    owners.set(text, [...(owners.get(text) ?? []), name]);
-  }
-  const notices = [...owners].map(([text, names]) => `${names.join(', ')}\n\n${text.trim()}`).join('\n\n\n');
+  const ours = new Map([[readFileSync('LICENSE', 'utf8').trim(), ['extreme-logistic']]]);
+  const notices = carriersOf(folders, ours)
+    .map(([text, names]) => `${names.join(', ')}\n\n${text}`)
+    .join('\n\n\n');
   return `/*!\n${notices.replaceAll('*/', '* /').replaceAll('\r', '')}\n*/\n`;
 }
 

@@ -11,6 +11,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
@@ -101,6 +102,13 @@ class Feed:
             return text[0].upper() + text[1:] if found[0][0] == "L" else text
 
         return re.sub(r'"(?:[^"\\]|\\.)*"|\b[Ll]ine (?P<line>\d+) of stdin\b|\bstdin\b', rewrite, message)
+
+
+def feed_of(layout: Layout, records: Iterable[Record]) -> Feed | None:
+    """None for a partition with no records, which needs no command."""
+    rest = iter(records)
+    first = next(rest, None)
+    return None if first is None else Feed(layout, chain([first], rest))
 
 
 def _line_breaks(text: bytes) -> int:

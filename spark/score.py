@@ -10,10 +10,9 @@ import argparse
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain
 from typing import IO
 
-from elr_command import WRONG_CALL, Elr, Failure, Feed, Record, open_elr
+from elr_command import WRONG_CALL, Elr, Failure, Feed, Record, feed_of, open_elr
 from elr_data import Data, Sampling, read_data
 from elr_job import (
     ByPartition,
@@ -106,11 +105,9 @@ def main() -> None:
     shared = spark.sparkContext.broadcast(model)
 
     def score(index: int, rows: Iterable[Record]) -> Iterator[bytes]:
-        rows = iter(rows)
-        first = next(rows, None)
-        if first is None:
+        feed = feed_of(layout, rows)
+        if feed is None:
             return
-        feed = Feed(layout, chain([first], rows))
         with task(f"partition {index}", node) as elr:
             with elr.output(["predict", elr.path("model", shared.value), "-", *flags], feed) as out:
                 reports.add(

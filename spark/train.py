@@ -11,10 +11,9 @@ import json
 import os
 import time
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from pathlib import Path
 
-from elr_command import WRONG_CALL, Elr, Failure, Feed, Record, open_elr
+from elr_command import WRONG_CALL, Elr, Failure, Feed, Record, feed_of, open_elr
 from elr_data import Data, Sampling, read_data
 from elr_job import (
     ByPartition,
@@ -141,11 +140,9 @@ def sum_partitions(
     shared = context.broadcast(spec)
 
     def accumulate(index: int, rows: Iterable[Record]) -> Iterator[Part]:
-        rows = iter(rows)
-        first = next(rows, None)
-        if first is None:
+        feed = feed_of(layout, rows)
+        if feed is None:
             return
-        feed = Feed(layout, chain([first], rows))
         with task(f"partition {index}", node) as elr:
             call = ["accumulate", elr.path("spec", shared.value), "-", "--out", elr.path("sums"), *flags]
             facts = elr.run(call + [f"--shard=partition {index}"] * named, feed)

@@ -1,6 +1,13 @@
 // How good risks at a horizon are, under censoring. G is the Kaplan-Meier curve of censoring in the rows that
 // are being scored, so no figure depends on the training rows' follow-up.
-import { type Domain, FINITE, PROBABILITY, readValues, readWeights } from '../metrics/check.js';
+import {
+  type Domain,
+  FINITE,
+  PROBABILITY,
+  readValues,
+  readWeights,
+  type Weighted,
+} from '../metrics/check.js';
 import { type Concordance, concordanceOf, countPairs } from '../metrics/concordance.js';
 import { ratesByClass, tabulate } from '../metrics/confusion.js';
 import {
@@ -16,10 +23,6 @@ import { type Prepared, reweighable, weightedMean } from '../metrics/weights.js'
 import { checkOptions, LIST, rule, wholeNumber } from '../options.js';
 import { type RiskGroup, riskGroups } from './risk-groups.js';
 import { horizonRun, inverseCensoring, labelsAt } from './weights.js';
-
-interface Weighted {
-  readonly weights?: ArrayLike<number>;
-}
 
 /** Options of `survivalMetrics`. */
 export interface SurvivalOptions extends Weighted {

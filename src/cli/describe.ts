@@ -38,9 +38,10 @@ const KINDS = {
   empty: 'always blank, with no effect',
 };
 
+export const clipped = (value: unknown): string => String(value).replace(/^(.{40}).+/su, '$1…');
+
 export function valuesText(input: Input): string {
-  if (input.type === 'category')
-    return some(input.levels.map((level) => String(level).replace(/^(.{40}).+/su, '$1…')));
+  if (input.type === 'category') return some(input.levels.map(clipped));
   return input.empty ? '' : `${rangeText(input, brief)}, median ${valueText(input, input.fill, brief)}`;
 }
 

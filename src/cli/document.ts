@@ -54,7 +54,6 @@ function terminal(block: Block): string {
     : columns(block.table, true);
 }
 
-/** A figure that does not exist is an empty cell. */
 /** Markdown travels without stderr, so it carries the warnings too. */
 export function showDocument(
   format: ReturnType<typeof formatOf>,

@@ -6,7 +6,7 @@ import { type ColumnDescription, describeTable } from '../data/describe.js';
 import type { ByteSource } from '../data/read/index.js';
 import { readSaved } from '../node/files.js';
 import { openDataArgument, replayable, withReadFlags } from './data.js';
-import { inputTable, modelFacts, modelLines, valuesText } from './describe.js';
+import { clipped, inputTable, modelFacts, modelLines, valuesText } from './describe.js';
 import { list } from './flags.js';
 import { stepFacts, stepLines } from './sums-text.js';
 import { columns, count, showResult, showWarning } from './terminal.js';
@@ -26,7 +26,7 @@ async function isModelFile(source: ByteSource): Promise<boolean> {
 function columnText(column: ColumnDescription): string {
   if ('range' in column) return valuesText({ ...column, type: 'number' });
   if ('levels' in column) return valuesText(column);
-  const shown = column.examples.map((value) => String(value).replace(/^(.{40}).+/su, '$1…'));
+  const shown = column.examples.map(clipped);
   return shown.length > 0 ? `${shown.join(', ')}, …` : '';
 }
 

@@ -20,8 +20,7 @@ import { type Block, type FormatFlags, formatOf, showDocument, withFormatFlags }
 import { number, THREADS_FLAG } from './flags.js';
 import { cohortBlocks, cohortOf, rowsText, TOO_FEW } from './report/cohort.js';
 import { comparisonSection, isSmallCohort } from './report/comparison.js';
-import type { Report } from './report/write.js';
-import { planReport, withReportFlags } from './report/write.js';
+import { planReport, type Report, withReportFlags } from './report/write.js';
 import { count, showWarning } from './terminal.js';
 
 interface Flags extends Omit<StudyOptions, 'losses'>, FormatFlags {

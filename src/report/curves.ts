@@ -127,13 +127,12 @@ export function decisionChart(curves: readonly Curve[], hide: boolean): Chart {
   const grid = Array.from({ length: 91 }, (_, k) => (k * top) / 90);
   const floor = -0.15 * prevalence;
   const series = curves.map((curve): Series => {
-    const singles = {
-      ...curve,
-      bands: grid
-        .toReversed()
-        .map((cut, k, cuts) => ({ cut, rows: between(curve.scores, cut, cuts[k - 1] ?? Infinity) })),
-    };
-    const steps = tallies(hide ? curve : singles).filter(({ cut }) => cut > 0 && cut <= top);
+    const bands = hide
+      ? curve.bands
+      : grid
+          .toReversed()
+          .map((cut, k, cuts) => ({ cut, rows: between(curve.scores, cut, cuts[k - 1] ?? Infinity) }));
+    const steps = tallies({ ...curve, bands }).filter(({ cut }) => cut > 0 && cut <= top);
     const points = steps.map(({ cut, found, wrong }) => benefit(cut, found, wrong)).reverse();
     return {
       name: curve.name,

@@ -1,4 +1,5 @@
 // Blocks as one HTML file that asks for nothing. All text goes through `escaped`.
+import { sum } from '../linalg/matrix.js';
 import type { Block, Chart, Drawing, Matrix, Pairs } from './blocks.js';
 import { count } from './format.js';
 
@@ -30,7 +31,7 @@ function tableHtml([head, ...body]: Pairs): string {
 
 function matrixHtml({ labels, cells }: Matrix): string {
   const rows = each(cells, (row, k) => {
-    const total = row.reduce((a, b) => a + b) || 1;
+    const total = sum(row) || 1;
     const cell = (value: number): string =>
       `<td style="--share:${Math.round((40 * value) / total)}%"><b>${count(value)}</b>${Math.round((100 * value) / total)}%</td>`;
     return `<tr><th scope="row"><small>Actual</small>${escaped(labels[k])}</th>${each(row, cell)}</tr>`;

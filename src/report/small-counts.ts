@@ -1,5 +1,6 @@
 // Medicare's rule: no count from 1 to 10 may be shown, or follow from what is shown. Zero may.
 // Blanking a cell is not enough, since totals give it back. So small cells are merged with their neighbours.
+import { sum } from '../linalg/matrix.js';
 
 export const SMALLEST_COUNT = 11;
 
@@ -38,8 +39,7 @@ export function poolSmall(parts: readonly (readonly number[])[]): Merged[] {
   const all = parts.map((counts, at): Merged => ({ counts: [...counts], parts: [at] }));
   const [pool, ...unsafe] = all.filter((part) => !isSafe(part));
   if (!pool) return all;
-  const size = ({ counts }: Merged): number => counts.reduce((a, b) => a + b);
-  const spare = all.filter(isSafe).sort((a, b) => size(b) - size(a));
+  const spare = all.filter(isSafe).sort((a, b) => sum(b.counts) - sum(a.counts));
   for (const part of unsafe) absorb(pool, part);
   while (!isSafe(pool) && spare.length > 0) absorb(pool, spare.pop() as Merged);
   return isSafe(pool) ? [...spare.sort((a, b) => a.parts[0] - b.parts[0]), pool] : [];

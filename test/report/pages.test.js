@@ -1,28 +1,21 @@
 // The calculator and the reports in real Chromium, opened from files.
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import axe from 'axe-core';
 import Papa from 'papaparse';
-import { chromium } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { LEARNERS } from '../../src/api/learners.ts';
 import { fit } from '../../src/index.ts';
 import { calculatorHtml } from '../../src/report/calculator/page.ts';
+import { describeChromium, launch } from '../package/pages.js';
 import { scratchFolder } from '../support/process.js';
-import { describeIf } from '../support/shared.js';
 import { clinic, csvOf, HOSTILE, run } from './support.js';
-
-const executablePath = (process.env.PATH ?? '')
-  .split(delimiter)
-  .flatMap((folder) => ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(folder, name)))
-  .find(existsSync);
 
 /** Engines may differ in the last bit of Math.exp. */
 const near = (values) => Array.from(values, (value) => expect.closeTo(value, 14));
 const FORMULA = '=HYPERLINK("x")';
 
-describeIf(executablePath, 'no chromium is on PATH')('pages in Chromium', () => {
+describeChromium('pages in Chromium', () => {
   const at = scratchFolder();
   const faults = [];
   const hostile = ({ age, marker, stage, seen, died }) => ({
@@ -71,7 +64,7 @@ describeIf(executablePath, 'no chromium is on PATH')('pages in Chromium', () => 
   }
 
   beforeAll(async () => {
-    browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
+    browser = await launch();
     page = await browser.newPage();
     page.on('console', (message) => message.type() === 'error' && faults.push(message.text()));
     page.on('pageerror', (error) => faults.push(error.message));

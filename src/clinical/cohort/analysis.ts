@@ -1,5 +1,5 @@
 // The analysis table, held by column: one row a man.
-import { csvCell } from '../../data/read/csv-cell.js';
+import { csvCell, csvLine } from '../../data/read/csv-cell.js';
 import type { Batch, Cell, Table } from '../../data/table.js';
 
 /** Flags, numbers with NaN for a blank, or text. */
@@ -111,7 +111,7 @@ export function* csvOf({ rows, columns }: Analysis): Generator<Uint8Array | stri
   const flags = all.flatMap(([, values]) => (values instanceof Uint8Array ? [values] : []));
   const others = all.filter(([, values]) => !(values instanceof Uint8Array));
   const names = [...others, ...all.filter(([, values]) => values instanceof Uint8Array)];
-  yield `${names.map(([name]) => csvCell(name)).join(',')}\n`;
+  yield csvLine(names.map(([name]) => name));
   const noFlags = ENCODER.encode(`${',0'.repeat(flags.length)}\n`);
   for (let first = 0; first < rows; first += BATCH_ROWS) {
     const count = Math.min(BATCH_ROWS, rows - first);
