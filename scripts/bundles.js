@@ -81,7 +81,7 @@ function pageScripts(common) {
 /** The whole command as one file, for machines that have Node and no node_modules. It leaves out the pages. */
 function standaloneCommand(common) {
   // A page's script is imported only when the page is written.
-  const refusal = `import { ElrError } from '../../errors.js';
+  const refusal = `import { ElrError } from '../../core/errors.js';
     throw new ElrError('LIMIT', 'This one-file command writes no HTML pages. Use the full package: npx elr.');`;
   const contents = `import { main } from './cli/main.js';
     main(process.argv).then((code) => { process.exitCode = code; });`;

@@ -1,11 +1,11 @@
-export { type CalibrationMetrics, calibrationMetrics } from './metrics/calibration.js';
+export { type CalibrationMetrics, calibrationMetrics } from './stats/calibration.js';
 export {
   type ClassificationMetrics,
   type ClassificationOptions,
   type ClassMetrics,
   classificationMetrics,
-} from './metrics/classification.js';
-export { brier, logLoss } from './metrics/losses.js';
-export { type PaperCandidate, type PaperChoice, paperChoice } from './metrics/paper-choice.js';
-export { auc, averagePrecision } from './metrics/ranking.js';
-export { type RegressionMetrics, regressionMetrics } from './metrics/regression.js';
+} from './stats/classification.js';
+export { brier, logLoss } from './stats/losses.js';
+export { type PaperCandidate, type PaperChoice, paperChoice } from './stats/paper-choice.js';
+export { auc, averagePrecision } from './stats/ranking.js';
+export { type RegressionMetrics, regressionMetrics } from './stats/regression.js';

@@ -1,2 +1,2 @@
-export type { ReadOptions } from './data/read/index.js';
-export { loadModel, openFile, saveModel, saveSums } from './node/files.js';
+export { loadModel, openFile, saveModel, saveSums } from './api/node.js';
+export type { ReadOptions } from './io/index.js';

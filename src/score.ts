@@ -1,14 +1,14 @@
 // The tiny entry: loading and scoring ELR and ELM models, and nothing else.
-import { loadModel, type SavedModel } from './api/model.js';
+import { restoreModel, type SavedModel } from './api/model.js';
 import type { Model } from './api/types.js';
-import { ElrError, quote } from './errors.js';
+import { ElrError, quote } from './core/errors.js';
 import { restoreNetwork } from './learners/extreme/restore.js';
 
 export type { Classifier, Model, Regressor, SurvivalModel } from './api/types.js';
 
 /** An ELR or ELM model from `model.toBytes()`, or from the parsed JSON of one. */
 export function load(saved: SavedModel): Model {
-  return loadModel(saved, (name) => {
+  return restoreModel(saved, (name) => {
     if (['ls-elr', 'irls-elr', 'elm'].includes(name)) return restoreNetwork;
     const way = "Load it with `import { load } from 'extreme-logistic'`.";
     throw new ElrError(

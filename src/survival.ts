@@ -1,11 +1,12 @@
-export { type CoxBaseline, type CoxFit, type CoxOptions, cox } from './censoring/cox.js';
+export { type Concordance, concordance } from './stats/survival/concordance.js';
+export { type CoxBaseline, type CoxFit, type CoxOptions, cox } from './stats/survival/cox.js';
 export {
   type CurveOptions,
   type KaplanMeier,
   kaplanMeier,
   type NelsonAalen,
   nelsonAalen,
-} from './censoring/curves.js';
+} from './stats/survival/curves.js';
 export {
   type SurvivalMetrics,
   type SurvivalOptions,
@@ -13,7 +14,6 @@ export {
   timeDependentAuc,
   timeDependentBrier,
   unoConcordance,
-} from './censoring/metrics.js';
-export type { RiskGroup } from './censoring/risk-groups.js';
-export { type CensoringOptions, type CensoringWeights, censoringWeights } from './censoring/weights.js';
-export { type Concordance, concordance } from './metrics/concordance.js';
+} from './stats/survival/metrics.js';
+export type { RiskGroup } from './stats/survival/risk-groups.js';
+export { type CensoringOptions, type CensoringWeights, censoringWeights } from './stats/survival/weights.js';

@@ -1,6 +1,6 @@
 // The entry of worker threads. The build embeds it in the engine as a string.
 import { gramJob } from './engine/gram-job.js';
-import { serve } from './engine/remote.js';
+import { serve } from './engine/worker-calls.js';
 import { foldJob } from './learners/extreme/fold-job.js';
 import { likelihoodJob } from './learners/extreme/likelihood-job.js';
 import { scoreJob } from './learners/extreme/score-job.js';

@@ -1,8 +1,9 @@
 // A program's rows to raw scores, a window at a time, so that scoring allocates nothing for a row.
+
+import { ElrError } from '../core/errors.js';
 import { badRow, createRowReader, type Row, type RowReader } from '../data/row-reader.js';
 import type { Input } from '../data/schema.js';
 import type { Scorer } from '../engine/scorer.js';
-import { ElrError } from '../errors.js';
 import { type FlatMatrix, unwrapMatrix } from '../linalg/matrix.js';
 import type { RowBatch } from './types.js';
 

@@ -1,11 +1,5 @@
-import { type DatasetOptions, surveyData } from '../data/dataset.js';
-import { type Data, openData } from '../data/memory-table.js';
-import { assignRoles, type RoleOptions } from '../data/roles.js';
-import type { ClassOutcome, Input } from '../data/schema.js';
-import type { Table } from '../data/table.js';
-import { ElrError, quote } from '../errors.js';
-import type { Learner, Run, TrainingData } from '../learners/contract.js';
-import { checkThresholdRule, type ThresholdRule } from '../metrics/threshold.js';
+import { ElrError, quote } from '../core/errors.js';
+import { optionName } from '../core/option-names.js';
 import {
   BOOLEAN,
   checkOptions,
@@ -19,8 +13,15 @@ import {
   POSITIVE,
   type Rule,
   rule,
-  suggestion,
-} from '../options.js';
+} from '../core/options.js';
+import { suggestion } from '../core/suggestion.js';
+import { type DatasetOptions, surveyData } from '../data/dataset.js';
+import { type Data, openData } from '../data/memory-table.js';
+import { assignRoles, type RoleOptions } from '../data/roles.js';
+import type { ClassOutcome, Input } from '../data/schema.js';
+import type { Table } from '../data/table.js';
+import type { Learner, Run, TrainingData } from '../learners/contract.js';
+import { checkThresholdRule, type ThresholdRule } from '../stats/threshold.js';
 import { describeFit, type Fitted, toModel } from './fitted.js';
 import { LEARNERS, type LearnerName, type LearnerOptions } from './learners.js';
 import { RUN_RULES, type RunOptions, withRun } from './run.js';
@@ -91,7 +92,7 @@ export function checkFitOptions(
   );
   checkSurvivalOptions(options);
   if (isCox && options.horizon === undefined) {
-    const needs = '"time", "event" and "horizon" (--time, --event, --horizon)';
+    const needs = `${optionName('time')}, ${optionName('event')} and ${optionName('horizon')}`;
     throw new ElrError('BAD_OPTION', `cox fits censored follow-up, so it needs ${needs}.`);
   }
   const classOption = (['positive', 'classWeights', 'threshold'] as const).find(

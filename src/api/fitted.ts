@@ -1,11 +1,13 @@
 // From what a learner returns to a model.
+
+import { ElrError, type Warning } from '../core/errors.js';
+import { optionName } from '../core/option-names.js';
 import type { Dataset, Totals } from '../data/dataset.js';
 import type { ClassOutcome } from '../data/schema.js';
-import { ElrError, type Warning } from '../errors.js';
 import type { HeldOut, Parts, Trained } from '../learners/contract.js';
 import { type Link, probabilitiesOf } from '../learners/link.js';
 import { columnOf } from '../linalg/matrix.js';
-import { chooseThreshold, type ThresholdRule } from '../metrics/threshold.js';
+import { chooseThreshold, type ThresholdRule } from '../stats/threshold.js';
 import { createModel } from './learners.js';
 import type { Meta } from './model.js';
 import { tuningFigures } from './tuning-figures.js';
@@ -60,8 +62,7 @@ export function describeFit(data: Totals, trained: Trained, threshold: Threshold
 
 function explainSingular(cause: unknown): never {
   if (!(cause instanceof ElrError && cause.code === 'SINGULAR')) throw cause;
-  const likely =
-    'Most likely "gamma" (--gamma) is extreme, unscaled inputs are huge, or a few rows hold nearly all the weight.';
+  const likely = `Most likely ${optionName('gamma')} is extreme, unscaled inputs are huge, or a few rows hold nearly all the weight.`;
   throw new ElrError('SINGULAR', `The model's equations cannot be solved. ${likely} ${cause.message}`, {
     cause,
   });

@@ -1,8 +1,10 @@
 // The columns of new data, for an outcome that is already known.
+
+import { ElrError, quote } from '../core/errors.js';
+import { optionName } from '../core/option-names.js';
 import { type Data, openData } from '../data/memory-table.js';
 import { assignRoles, type RoleOptions, type Roles } from '../data/roles.js';
 import { outcomeColumns } from '../data/schema.js';
-import { ElrError, quote } from '../errors.js';
 import type { Meta } from './model.js';
 
 /** The target is the column that was trained on, unless another is named. */
@@ -20,8 +22,7 @@ export async function rolesFor(
   const wrong = (survival ? (['target'] as const) : (['time', 'event'] as const)).find(
     (name) => options[name] !== undefined,
   );
-  if (wrong)
-    throw new ElrError('BAD_OPTION', `A ${outcome.kind} model takes no ${quote(wrong)} (--${wrong}).`);
+  if (wrong) throw new ElrError('BAD_OPTION', `A ${outcome.kind} model takes no ${optionName(wrong)}.`);
   const { target = trainedOn, time = trainedOn[0], event = trainedOn[1] } = options;
   const named = survival ? { time, event } : { target };
   const roles = assignRoles(opened, opened.targets ? options : { ...options, ...named });

@@ -1,5 +1,6 @@
 // The table of learners. A line here gives a learner `fit`, `load`, the command line and the shared tests.
-import { ElrError, quote } from '../errors.js';
+import { ElrError, quote } from '../core/errors.js';
+import { type Container, writeContainer } from '../io/container.js';
 import { type BayesNetOptions, bayesNet } from '../learners/bayes-net/bayes-net.js';
 import type { Learner, Restore } from '../learners/contract.js';
 import { type CoxLearnerOptions, cox } from '../learners/cox.js';
@@ -13,8 +14,7 @@ import { mlp, type PerceptronOptions } from '../learners/mlp.js';
 import { type NaiveBayesOptions, naiveBayes } from '../learners/naive-bayes.js';
 import { type PartOptions, part } from '../learners/part/part.js';
 import { restoreSideBySide } from '../learners/side-by-side.js';
-import { type Container, writeContainer } from './container.js';
-import { buildModel, loadModel, type Meta, type SavedModel } from './model.js';
+import { buildModel, type Meta, restoreModel, type SavedModel } from './model.js';
 import type { Model } from './types.js';
 
 export type LearnerOptions = LeastSquaresOptions &
@@ -55,7 +55,7 @@ function restorer(name: string): Restore {
 
 /** A model from `model.toBytes()`, or from the parsed JSON of one. */
 export function load(saved: SavedModel): Model {
-  return loadModel(saved, restorer);
+  return restoreModel(saved, restorer);
 }
 
 /** The model that saving and loading these would give. Its file is written only if someone asks for it. */

@@ -1,16 +1,17 @@
 // Every model is built from its saved form, so one that was just fitted and one that was loaded are the same.
 // Models are frozen objects of closures: that keeps their weights private, and works behind a Proxy.
+
+import { ElrError } from '../core/errors.js';
 import { type Row, valueWarning } from '../data/row-reader.js';
 import { type ClassOutcome, type Input, type Outcome, outputCount } from '../data/schema.js';
 import type { Label } from '../data/values.js';
 import { fromBase64, toBase64 } from '../engine/base64.js';
 import type { Scorer } from '../engine/scorer.js';
-import { ElrError } from '../errors.js';
+import { type Container, readContainer } from '../io/container.js';
 import { checkSaved, type Restore } from '../learners/contract.js';
 import { applyLink, type Link } from '../learners/link.js';
 import { isList } from '../linalg/matrix.js';
 import { createRowScorer, outputArray, type RowScorer } from './batch.js';
-import { type Container, readContainer } from './container.js';
 import { riskMethods } from './risk.js';
 import type { Model, ModelJson, RowBatch, Summary } from './types.js';
 
@@ -204,7 +205,7 @@ export function bytesOf(saved: unknown): Uint8Array<ArrayBuffer> {
   throw new ElrError('BAD_MODEL', "load takes a model file's bytes, or the parsed JSON of a model.");
 }
 
-export function loadModel(saved: SavedModel, restorer: (learner: string) => Restore): Model {
+export function restoreModel(saved: SavedModel, restorer: (learner: string) => Restore): Model {
   try {
     const bytes = bytesOf(saved);
     return buildModel(readContainer(bytes), () => bytes, restorer);

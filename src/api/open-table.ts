@@ -1,12 +1,13 @@
 // Data files where there is no file system: a page's upload, a download, pasted text.
+
+import { ElrError, quote, type Warning } from '../core/errors.js';
+import { checkOptions, FUNCTION, NAMES } from '../core/options.js';
 import { findColumn } from '../data/columns.js';
-import { READ_RULES, TEXT } from '../data/read/rules.js';
-import type { ByteSource, ReadOptions } from '../data/read/source.js';
 import type { Cell, Table } from '../data/table.js';
-import { ElrError, quote, type Warning } from '../errors.js';
-import { checkOptions, FUNCTION, NAMES } from '../options.js';
+import { rowsToPredict, tableValues } from '../data/table-values.js';
+import { READ_RULES, TEXT } from '../io/rules.js';
+import type { ByteSource, ReadOptions } from '../io/source.js';
 import { coreOf } from './model.js';
-import { rowsToPredict, tableValues } from './table-values.js';
 import type { Model } from './types.js';
 
 const BLOB_STEP = 1 << 20;
@@ -56,7 +57,7 @@ export async function openTable(
       `openTable takes a file's content, not its name, ${quote(content)}. In Node, use openFile.`,
     );
   const source = sourceOf(content, options.name ?? (content as File | undefined)?.name ?? 'the data');
-  const readers = await import('../data/read/index.js');
+  const readers = await import('../io/index.js');
   // Text is decoded already.
   return readers.openTable(source, isText ? { ...options, encoding: undefined } : options);
 }

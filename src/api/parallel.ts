@@ -1,12 +1,13 @@
 // Raw scores on several threads, in order.
-import type { Crew, Team } from '../engine/crew.js';
+
+import type { Warning } from '../core/errors.js';
 import type { Floats } from '../engine/feature-map.js';
-import type { Warning } from '../errors.js';
+import type { StartedJob, WorkerPool } from '../engine/worker-pool.js';
 import { restoreNetwork } from '../learners/extreme/restore.js';
 import { scoreJob, scoreValues } from '../learners/extreme/score-job.js';
 import { LEARNERS, type LearnerName } from './learners.js';
 import { coreOf } from './model.js';
-import { hireCrew } from './run.js';
+import { startWorkers } from './run.js';
 import type { Model } from './types.js';
 
 /** Idle workers never keep a process alive. After this long they are stopped, so nobody has to close them. */
@@ -36,11 +37,11 @@ export function parallelScorer(
     };
   }
 
-  let hired: { crew: Crew; team: Promise<Team<Floats, Float64Array | undefined>> } | undefined;
+  let hired: { crew: WorkerPool; team: Promise<StartedJob<Floats, Float64Array | undefined>> } | undefined;
   let users = 0;
   let timer: ReturnType<typeof setTimeout> | undefined;
   function hire(): NonNullable<typeof hired> {
-    const crew = hireCrew(threads, onWarning);
+    const crew = startWorkers(threads, onWarning);
     const parts = { state: meta.state, arrays };
     return { crew, team: crew.start(scoreJob, { parts, inputs: meta.inputs, outcome: meta.outcome }) };
   }

@@ -1,10 +1,10 @@
+import { ElrError, type Warning } from '../core/errors.js';
+import { checkOptions, FUNCTION } from '../core/options.js';
 import { createRowReader, type Row } from '../data/row-reader.js';
 import { outputCount } from '../data/schema.js';
 import { coreCount } from '../engine/host.js';
-import { ElrError, type Warning } from '../errors.js';
 import { applyLink } from '../learners/link.js';
 import { unwrapMatrix } from '../linalg/matrix.js';
-import { checkOptions, FUNCTION } from '../options.js';
 import { coreOf } from './model.js';
 import { type Piece, parallelScorer } from './parallel.js';
 import { applyRisks } from './risk.js';

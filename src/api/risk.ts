@@ -1,7 +1,8 @@
 // From a survival model's raw scores, one for each horizon, to risks.
+
+import { ElrError, quote } from '../core/errors.js';
 import type { Row } from '../data/row-reader.js';
 import type { SurvivalOutcome } from '../data/schema.js';
-import { ElrError, quote } from '../errors.js';
 import { type Link, logitOf, sigmoid } from '../learners/link.js';
 import { outputArray, type RowScorer } from './batch.js';
 import type { RowBatch } from './types.js';

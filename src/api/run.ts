@@ -1,10 +1,11 @@
 // What surrounds a fit: its threads, progress, warnings and abort.
-import { Crew } from '../engine/crew.js';
+
+import { ElrError, type Warning } from '../core/errors.js';
+import { FUNCTION, PRECISION, rule, SEED, wholeNumber } from '../core/options.js';
 import { coreCount, pause } from '../engine/host.js';
 import type { Precision } from '../engine/network.js';
-import { ElrError, type Warning } from '../errors.js';
+import { WorkerPool } from '../engine/worker-pool.js';
 import type { Run, Stage } from '../learners/contract.js';
-import { FUNCTION, PRECISION, rule, SEED, wholeNumber } from '../options.js';
 
 /** How far a fit has come. */
 export interface Progress {
@@ -53,8 +54,8 @@ const DEFAULT_THREAD_LIMIT = 16;
 const PAUSE_MS = 1;
 let pausedAt = -Infinity;
 
-export function hireCrew(threads: number, onWarning?: (warning: Warning) => void): Crew {
-  return new Crew(threads, (reason) =>
+export function startWorkers(threads: number, onWarning?: (warning: Warning) => void): WorkerPool {
+  return new WorkerPool(threads, (reason) =>
     onWarning?.({
       code: 'no-workers',
       message: `Worker threads could not start, so fewer do the work (${reason})`,
@@ -73,7 +74,7 @@ export async function withRun<T>(
   work: (run: Run, warnings: Warning[]) => Promise<T>,
 ): Promise<T> {
   const warnings: Warning[] = [];
-  let crew: Crew | undefined;
+  let workers: WorkerPool | undefined;
   const run: Run = {
     seed: options.seed ?? 1,
     precision: options.precision ?? 'fast',
@@ -83,23 +84,23 @@ export async function withRun<T>(
       options.onWarning?.(warning);
     },
     async report(stage, done, total) {
-      options.onProgress?.({ stage, done, total, threads: crew?.threads ?? 1 });
+      options.onProgress?.({ stage, done, total, threads: workers?.threads ?? 1 });
       if (performance.now() - pausedAt > PAUSE_MS) {
         await pause();
         pausedAt = performance.now();
       }
       checkAbort(options.signal);
     },
-    crew(size) {
+    workers(size) {
       const worth = Math.min(coreCount(), DEFAULT_THREAD_LIMIT, Math.ceil(size / WORK_PER_THREAD));
-      crew ??= hireCrew(options.threads ?? worth, options.onWarning);
-      return crew;
+      workers ??= startWorkers(options.threads ?? worth, options.onWarning);
+      return workers;
     },
   };
   checkAbort(options.signal);
   try {
     return await work(run, warnings);
   } finally {
-    crew?.close();
+    workers?.close();
   }
 }

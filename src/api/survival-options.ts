@@ -1,8 +1,10 @@
 // The options that make a fit one of censored follow-up.
+
+import { ElrError, quote } from '../core/errors.js';
+import { optionName } from '../core/option-names.js';
+import { oneOf, POSITIVE, rule } from '../core/options.js';
 import type { OutcomeOptions } from '../data/outcome-survey.js';
 import type { RoleOptions } from '../data/roles.js';
-import { ElrError, quote } from '../errors.js';
-import { oneOf, POSITIVE, rule } from '../options.js';
 
 const MAX_HORIZONS = 50;
 
@@ -32,14 +34,15 @@ export function checkSurvivalOptions(options: OutcomeOptions & RoleOptions): voi
     names.find((name) => (options as Record<string, unknown>)[name] !== undefined);
   if (options.horizon === undefined) {
     const name = given(['time', 'event', ...Object.keys(CENSORING_RULES)]);
-    const horizon = '"horizon" (--horizon): the time by which the risk is wanted';
+    const horizon = `${optionName('horizon')}: the time by which the risk is wanted`;
     if (name)
       throw new ElrError('BAD_OPTION', `${quote(name)} is for censored follow-up, which needs ${horizon}.`);
     return;
   }
   const name = given(['target', 'task', 'classWeights', 'threshold']);
   if (!name) return;
-  const way = name === 'target' ? ' Name the columns with "time" and "event" (--time, --event).' : '';
+  const way =
+    name === 'target' ? ` Name the columns with ${optionName('time')} and ${optionName('event')}.` : '';
   throw new ElrError(
     'BAD_OPTION',
     `With a "horizon" the result is a risk, so there is no ${quote(name)}.${way}`,

@@ -1,10 +1,10 @@
 // A fit to censored follow-up. Each horizon becomes two classes with censoring weights, which any learner can fit.
-import { type CensoringWeights, prepareCensoring } from '../censoring/weights.js';
+
+import { ElrError, quote, type Warning } from '../core/errors.js';
 import type { Dataset, Totals } from '../data/dataset.js';
 import type { FollowUp } from '../data/follow-up.js';
 import { horizonView } from '../data/horizon-view.js';
 import type { SurvivalOutcome } from '../data/schema.js';
-import { ElrError, quote, type Warning } from '../errors.js';
 import type { Learner, Run, Trained } from '../learners/contract.js';
 import { cox, termMatrix } from '../learners/cox.js';
 import { restoreNetwork } from '../learners/extreme/restore.js';
@@ -12,6 +12,7 @@ import { joinNetworks, SharedLayer } from '../learners/extreme/shared-layer.js';
 import { learnCoding } from '../learners/logistic/terms.js';
 import { joinSideBySide } from '../learners/side-by-side.js';
 import { dot, sum } from '../linalg/matrix.js';
+import { type CensoringWeights, prepareCensoring } from '../stats/survival/weights.js';
 import type { Fitted } from './fitted.js';
 import type { LearnerOptions } from './learners.js';
 import type { CensoringOptions } from './survival-options.js';

@@ -5,8 +5,8 @@ import type { ClassOutcome } from '../data/schema.js';
 import type { Trained } from '../learners/contract.js';
 import { probabilitiesOf } from '../learners/link.js';
 import { columnOf } from '../linalg/matrix.js';
-import { classificationMetrics } from '../metrics/classification.js';
-import { regressionMetrics } from '../metrics/regression.js';
+import { classificationMetrics } from '../stats/classification.js';
+import { regressionMetrics } from '../stats/regression.js';
 import type { Summary } from './types.js';
 
 export function tuningFigures({ outcome }: Totals, { link, heldOut }: Trained): Summary['tuning'] {

@@ -1,13 +1,14 @@
 // The models that users hold.
+
+import type { Warning } from '../core/errors.js';
 import type { LeftOut } from '../data/roles.js';
 import type { Row } from '../data/row-reader.js';
 import type { Input } from '../data/schema.js';
 import type { Label } from '../data/values.js';
-import type { Warning } from '../errors.js';
 import type { Details } from '../learners/contract.js';
 import type { CoxDetails } from '../learners/cox.js';
 import type { MatrixLike } from '../linalg/matrix.js';
-import type { ThresholdRule } from '../metrics/threshold.js';
+import type { ThresholdRule } from '../stats/threshold.js';
 
 /** Rows to score: an array of objects or of arrays, a flat matrix, or ml-matrix's `Matrix`. */
 export type RowBatch = readonly Row[] | MatrixLike;

@@ -1,6 +1,5 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
-import { rowsToPredict } from '../api/table-values.js';
 import { MEASUREMENT_NAMES, MEASUREMENTS, type Measurement } from '../clinical/cml/measurements.js';
 import {
   checkPatients,
@@ -11,11 +10,12 @@ import {
   type Source,
 } from '../clinical/cml/patients.js';
 import { FORMULAS, SCORE_NAMES, type ScoreName, scoreOf } from '../clinical/cml/scores.js';
+import { ElrError, quote } from '../core/errors.js';
 import { findColumn } from '../data/columns.js';
-import { csvLine } from '../data/read/csv-cell.js';
 import type { Table } from '../data/table.js';
-import { ElrError, quote } from '../errors.js';
-import { writeAtomically } from '../node/files.js';
+import { rowsToPredict } from '../data/table-values.js';
+import { csvLine } from '../io/csv-cell.js';
+import { writeAtomically } from '../io/node/files.js';
 import { checkOutput, openDataArgument, withReadFlags } from './data.js';
 import { list } from './flags.js';
 import { showWarning } from './terminal.js';

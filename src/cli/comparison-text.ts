@@ -1,7 +1,7 @@
 // A comparison as tables and sentences, and as flat records.
 import type { Cell } from '../data/table.js';
 import type { Label } from '../data/values.js';
-import type { PaperChoice } from '../metrics/paper-choice.js';
+import type { PaperChoice } from '../stats/paper-choice.js';
 import type { Comparison, SurvivalComparison } from '../validation/compare/compare.js';
 import { SIGNIFICANCE_LEVEL, type Verdict } from '../validation/compare/verdict.js';
 import type { Block } from './document.js';

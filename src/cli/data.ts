@@ -5,10 +5,10 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import type { Command } from 'commander';
-import { type ByteSource, openTable, type ReadOptions } from '../data/read/index.js';
+import { ElrError } from '../core/errors.js';
 import type { Table } from '../data/table.js';
-import { ElrError } from '../errors.js';
-import { ioError, readBytes } from '../node/files.js';
+import { type ByteSource, openTable, type ReadOptions } from '../io/index.js';
+import { ioError, readBytes } from '../io/node/files.js';
 import { list, number } from './flags.js';
 import { showWarning } from './terminal.js';
 

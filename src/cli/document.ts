@@ -1,8 +1,8 @@
 // A result as headings, sentences and tables, printed for a terminal, for Markdown or for a program.
 import { type Command, Option } from 'commander';
-import { csvLine } from '../data/read/csv-cell.js';
+import { ElrError, type Warning } from '../core/errors.js';
 import type { Cell } from '../data/table.js';
-import { ElrError, type Warning } from '../errors.js';
+import { csvLine } from '../io/csv-cell.js';
 import { clearProgress, columns, showResult } from './terminal.js';
 
 /** A table's first row is its head. A sentence must not start with a user's text. */

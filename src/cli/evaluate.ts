@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { loadModel } from '../node/files.js';
+import { loadModel } from '../api/node.js';
 import { type EvaluateOptions, evaluate } from '../validation/evaluate.js';
 import { openDataArgument, withReadFlags } from './data.js';
 import { evaluationText } from './evaluation-text.js';

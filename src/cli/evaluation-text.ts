@@ -1,5 +1,5 @@
 // What `evaluate` found, as tables.
-import type { Interval } from '../metrics/bootstrap.js';
+import type { Interval } from '../stats/bootstrap.js';
 import type { ClassifierEvaluation, Evaluation, RegressorEvaluation } from '../validation/evaluate.js';
 import { type FigureName, type Figures, figureText, namesIn, titleOf } from './figures.js';
 import { columns, count, fixed } from './terminal.js';

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
-import { rowsToPredict, tableValues } from '../api/table-values.js';
+import { loadModel } from '../api/node.js';
 import type { Model } from '../api/types.js';
+import { ElrError } from '../core/errors.js';
 import { findColumn, selectRows } from '../data/columns.js';
 import { type Input, isEmpty, valueText } from '../data/schema.js';
 import type { Cell, Table } from '../data/table.js';
-import { ElrError } from '../errors.js';
+import { rowsToPredict, tableValues } from '../data/table-values.js';
 import { sigmoid } from '../learners/link.js';
-import { loadModel } from '../node/files.js';
 import { type ExplainOptions, type Explanation, explain } from '../validation/explain.js';
 import { type Importance, type ImportanceOptions, importance } from '../validation/importance.js';
 import { openDataArgument, withReadFlags } from './data.js';

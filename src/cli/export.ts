@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
 import { coreOf } from '../api/model.js';
+import { loadModel } from '../api/node.js';
 import type { Model } from '../api/types.js';
+import { ElrError } from '../core/errors.js';
 import type { Table } from '../data/table.js';
 import { version } from '../engine/generated/version.js';
-import { ElrError } from '../errors.js';
-import { loadModel, writeAtomically } from '../node/files.js';
+import { writeAtomically } from '../io/node/files.js';
 import type { Block } from '../report/blocks.js';
 import { calculatorHtml, exposure } from '../report/calculator/page.js';
 import { evaluate } from '../validation/evaluate.js';

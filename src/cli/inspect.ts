@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { isContainer } from '../api/container.js';
 import { load } from '../api/learners.js';
 import { isStep, partsOf } from '../api/sums/files.js';
 import { type ColumnDescription, describeTable } from '../data/describe.js';
-import type { ByteSource } from '../data/read/index.js';
-import { readSaved } from '../node/files.js';
+import { isContainer } from '../io/container.js';
+import type { ByteSource } from '../io/index.js';
+import { readSaved } from '../io/node/files.js';
 import { openDataArgument, replayable, withReadFlags } from './data.js';
 import { clipped, inputTable, modelFacts, modelLines, valuesText } from './describe.js';
 import { list } from './flags.js';

@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
+import { ElrError } from '../core/errors.js';
 import { version } from '../engine/generated/version.js';
-import { ElrError } from '../errors.js';
 import { addClinical } from './clinical.js';
 import { addCompare } from './compare.js';
 import { addEvaluate } from './evaluate.js';
@@ -10,7 +10,7 @@ import { addInspect } from './inspect.js';
 import { addPredict } from './predict.js';
 import { addRecalibrate } from './recalibrate.js';
 import { addSumsCommands } from './sums.js';
-import { clearProgress, printable } from './terminal.js';
+import { clearProgress, printable, withFlags } from './terminal.js';
 import { addTrain } from './train.js';
 import { addValidate } from './validate.js';
 
@@ -54,7 +54,7 @@ export async function main(argv: readonly string[]): Promise<number> {
     clearProgress();
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : WRONG_CALL;
     if (!(error instanceof ElrError)) throw error;
-    process.stderr.write(`error: ${printable(error.message)}\n`);
+    process.stderr.write(`error: ${printable(withFlags(error.message))}\n`);
     return error.code === 'BAD_OPTION' ? WRONG_CALL : BAD_DATA;
   }
 }

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
+import { loadModel, saveModel } from '../api/node.js';
 import type { Classifier, Model } from '../api/types.js';
 import type { Table } from '../data/table.js';
-import { loadModel, saveModel } from '../node/files.js';
 import { evaluate } from '../validation/evaluate.js';
 import { scalarsOf } from '../validation/figures.js';
 import { type RecalibrateOptions, recalibrate } from '../validation/recalibrate.js';

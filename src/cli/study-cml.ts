@@ -2,9 +2,9 @@ import type { Command } from 'commander';
 import { simulateCmlCohort } from '../clinical/cml/simulate.js';
 import { type CmlStudy, readStudyRows, type StudyOptions, studyCml } from '../clinical/cml/study.js';
 import { openData } from '../data/memory-table.js';
-import { csvLine } from '../data/read/csv-cell.js';
 import type { Cell, Table } from '../data/table.js';
-import { writeAtomically } from '../node/files.js';
+import { csvLine } from '../io/csv-cell.js';
+import { writeAtomically } from '../io/node/files.js';
 import { withMeasurementFlags } from './cml-scores.js';
 import { loadLosses, showFits, withContestFlags } from './compare-flags.js';
 import {

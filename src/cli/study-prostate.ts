@@ -13,8 +13,8 @@ import {
   setupOf,
   studyProstate,
 } from '../clinical/prostate/study.js';
-import { ioError, writeAtomically } from '../node/files.js';
-import { checkOptions, wholeNumber } from '../options.js';
+import { checkOptions, wholeNumber } from '../core/options.js';
+import { ioError, writeAtomically } from '../io/node/files.js';
 import { type GroupFlags, loadGroups, stageShower, withDefinitionFlags } from './cohort.js';
 import { contenders } from './compare-flags.js';
 import { checkOutput, openDataArgument, withReadFlags } from './data.js';

@@ -2,6 +2,7 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
+import { saveModel, saveSums } from '../api/node.js';
 import { type AccumulateOptions, accumulate } from '../api/sums/accumulate.js';
 import { isSums, partsOf, sumsPartsOf, toSpec, toSums } from '../api/sums/files.js';
 import { addSums } from '../api/sums/merge.js';
@@ -9,8 +10,8 @@ import { type SolveOptions, solve } from '../api/sums/solve.js';
 import { type SpecifyOptions, specify } from '../api/sums/specify.js';
 import type { Spec, Sums, SumsParts } from '../api/sums/types.js';
 import type { Model } from '../api/types.js';
-import { ElrError } from '../errors.js';
-import { readSaved, saveModel, saveSums, writeTogether } from '../node/files.js';
+import { ElrError } from '../core/errors.js';
+import { readSaved, writeTogether } from '../io/node/files.js';
 import { checkOutput, openDataArgument, replayable, withReadFlags } from './data.js';
 import { modelFacts, modelLines } from './describe.js';
 import { THRESHOLD_HELP, toFitOptions, withFitFlags } from './fit-flags.js';

@@ -1,6 +1,7 @@
 // What the commands print: results on stdout, progress and warnings on stderr.
 import type { Progress } from '../api/run.js';
-import type { Warning } from '../errors.js';
+import type { Warning } from '../core/errors.js';
+import { respellOptions } from '../core/option-names.js';
 
 const BAR_WIDTH = 24;
 const REDRAW_MS = 80;
@@ -8,6 +9,13 @@ let drawnAt: number | undefined;
 
 /** Users' text must not steer the terminal. */
 export const printable = (text: string): string => text.replace(/(?!\n)\p{Cc}/gu, '?');
+
+/** A library's message, with each option named by its flag. */
+export const withFlags = (message: string): string =>
+  respellOptions(message, (name, value) => {
+    const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+    return value === undefined ? flag : `${flag} ${/^\w[\w:=.-]*$/.test(value) ? value : `"${value}"`}`;
+  });
 
 export function clearProgress(): void {
   if (drawnAt !== undefined) process.stderr.write('\r\x1b[K');
@@ -27,7 +35,7 @@ export function showProgress({ stage, done, total }: Progress): void {
 
 export function showWarning({ message }: Warning): void {
   clearProgress();
-  process.stderr.write(`warning: ${printable(message)}\n`);
+  process.stderr.write(`warning: ${printable(withFlags(message))}\n`);
 }
 
 /** Prints a result as JSON for a program, or as `text` makes it for a person. */

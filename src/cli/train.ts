@@ -1,8 +1,9 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { type FitOptions, fit } from '../api/fit.js';
-import { ElrError } from '../errors.js';
-import { saveModel, writeAtomically } from '../node/files.js';
+import { saveModel } from '../api/node.js';
+import { ElrError } from '../core/errors.js';
+import { writeAtomically } from '../io/node/files.js';
 import { checkOutput, openDataArgument, withReadFlags } from './data.js';
 import { modelFacts, modelLines } from './describe.js';
 import { toFitOptions, withFitFlags } from './fit-flags.js';

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import type { FitOptions } from '../api/fit.js';
 import { riskNames } from '../api/results.js';
-import { rowsToPredict } from '../api/table-values.js';
 import { findColumn } from '../data/columns.js';
-import { csvLine } from '../data/read/csv-cell.js';
 import type { Table } from '../data/table.js';
-import { writeAtomically } from '../node/files.js';
+import { rowsToPredict } from '../data/table-values.js';
+import { csvLine } from '../io/csv-cell.js';
+import { writeAtomically } from '../io/node/files.js';
 import { crossValidate, type Validation } from '../validation/cross-validate.js';
 import type { SplitOptions } from '../validation/splits.js';
 import { checkOutput, openDataArgument, withReadFlags } from './data.js';

@@ -1,9 +1,10 @@
 // What one input column turns out to be, learned from all its rows.
-import { ElrError, quote, type Warning } from '../errors.js';
+import { ElrError, quote, type Warning } from '../core/errors.js';
+import { optionName } from '../core/option-names.js';
+import { writtenDate } from '../io/dates.js';
 import { checkSpan, describeCell } from './columns.js';
 import { LevelCounter } from './level-counter.js';
 import { presentValues, quantiles } from './quantiles.js';
-import { writtenDate } from './read/dates.js';
 import type { Input, NumberInput } from './schema.js';
 import type { Batch, Declared } from './table.js';
 import { FEW_VALUES, strayError, TextMix } from './text-mix.js';
@@ -168,7 +169,7 @@ export class ColumnSurvey {
 
     if (!this.isText || present === 0) {
       if (this.counting && present >= 20 && this.high - this.low + 1 === present) {
-        note('row-number', 'counts the rows. If it is an id, leave it out with "ignore" (--ignore).');
+        note('row-number', `counts the rows. If it is an id, leave it out with ${optionName('ignore')}.`);
       }
       const range: [number, number] = present > 0 ? [this.low, this.high] : [0, 0];
       checkSpan(name, range, LEAST_SPAN, Number.MAX_VALUE);
@@ -188,8 +189,7 @@ export class ColumnSurvey {
       return undefined;
     }
     if (levels.size > MAX_LEVELS) {
-      const ways =
-        'Merge its rare levels, leave it out with "ignore" (--ignore), or make it the "group" (--group).';
+      const ways = `Merge its rare levels, leave it out with ${optionName('ignore')}, or make it the ${optionName('group')}.`;
       throw new ElrError('LIMIT', `${quote(name)} has more than ${MAX_LEVELS} categories. ${ways}`);
     }
     const doubt = this.mix?.doubt(present);

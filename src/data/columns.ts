@@ -1,6 +1,7 @@
 // Finding a table's columns and reading them as a model's values.
-import { ElrError, quote } from '../errors.js';
-import { suggestion } from '../options.js';
+import { ElrError, quote } from '../core/errors.js';
+import { optionName } from '../core/option-names.js';
+import { suggestion } from '../core/suggestion.js';
 import { type Input, isEmpty } from './schema.js';
 import type { Batch, Table } from './table.js';
 import { levelFinder } from './values.js';
@@ -36,7 +37,10 @@ export function readNumbers(
   const bad = batch.numbers(column, out, offset, stride);
   if (bad < 0) return;
   const found = `${describeCell(batch, column, name, bad)}, not ${wanted}`;
-  throw new ElrError('BAD_VALUE', `${found}. Correct the cell, or read it as missing (--missing).`);
+  throw new ElrError(
+    'BAD_VALUE',
+    `${found}. Correct the cell, or read it as blank with ${optionName('missing')}.`,
+  );
 }
 
 /** Refuses a column that varies too little or too much for doubles to scale it. */

@@ -1,5 +1,6 @@
 // The first pass over a table: it learns the schema and keeps a sample. Later passes give rows as numbers.
-import { ElrError, quote, type Warning } from '../errors.js';
+import { ElrError, quote, type Warning } from '../core/errors.js';
+import { createRandom } from '../core/random.js';
 import { sum } from '../linalg/matrix.js';
 import { type ColumnFacts, ColumnSurvey } from './column-survey.js';
 import { findColumn, valueReader } from './columns.js';
@@ -11,7 +12,6 @@ import {
   surveyOutcome,
   targetReader,
 } from './outcome-survey.js';
-import { createRandom } from './random.js';
 import {
   groupReader,
   type LeftOut,

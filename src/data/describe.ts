@@ -1,9 +1,9 @@
 // How each column of a table would be understood. What would stop a fit is noted beside its column.
-import { ElrError, type Warning } from '../errors.js';
+import { ElrError, type Warning } from '../core/errors.js';
+import { createRandom } from '../core/random.js';
 import { ColumnSurvey } from './column-survey.js';
 import { findColumn } from './columns.js';
 import { type DatasetOptions, sampleCapacity } from './dataset.js';
-import { createRandom } from './random.js';
 import { Reservoir, type Rows } from './rows.js';
 import type { CategoryInput, NumberInput } from './schema.js';
 import type { Batch, Cell, Table } from './table.js';

@@ -1,5 +1,6 @@
 // Censored follow-up as an outcome: how long each row was watched, and whether the event ended that.
-import { ElrError, quote } from '../errors.js';
+import { ElrError, quote } from '../core/errors.js';
+import { optionName } from '../core/option-names.js';
 import { describeCell, readNumbers } from './columns.js';
 import { LevelCounter } from './level-counter.js';
 import type { OutcomeOptions, OutcomeSurvey } from './outcome-survey.js';
@@ -11,7 +12,7 @@ import { type Label, levelFinder } from './values.js';
 
 const MAX_LABELS = 20;
 const DATE = /^\d+[-/]\w+[-/]\d+|^\d\d?\.\d\d?\.\d{4}$/;
-const NAME_IT = 'Name the value that means the event with "positive" (--positive).';
+const NAME_IT = `Name the value that means the event with ${optionName('positive')}.`;
 
 /** One entry for each usable row, in order. `event` is 1 for the event and 0 for censoring. */
 export type FollowUp = Readonly<Record<'time' | 'event' | 'weights', Float64Array>>;

@@ -1,4 +1,5 @@
-import { quote, type Warning } from '../errors.js';
+import { quote, type Warning } from '../core/errors.js';
+import { optionName } from '../core/option-names.js';
 import { type Label, labelNumber, plainText } from './values.js';
 
 /** A column's levels in their final order. */
@@ -62,7 +63,7 @@ export class LevelCounter {
       .filter((texts) => texts.length > 1 && Number.isNaN(labelNumber(texts[0])));
     if (merged.length > 0) {
       const list = merged.slice(0, 5).map((texts) => texts.map(quote).join(' = '));
-      const way = 'Keep them apart with "caseSensitive" (--case-sensitive).';
+      const way = `Keep them apart with ${optionName('caseSensitive')}.`;
       const message = `In ${quote(column)}, spellings that differ only in case were merged: ${list.join('; ')}. ${way}`;
       warn({ code: 'merged-levels', column, message });
     }

@@ -1,5 +1,5 @@
 // A program's own data, seen as a table.
-import { ElrError, quote } from '../errors.js';
+import { ElrError, quote } from '../core/errors.js';
 import {
   allFinite,
   type FlatMatrix,

@@ -1,5 +1,6 @@
 // What the target turns out to be, learned from all its rows.
-import { ElrError, quote, type Warning } from '../errors.js';
+import { ElrError, quote, type Warning } from '../core/errors.js';
+import { optionName } from '../core/option-names.js';
 import { checkSpan, describeCell, readNumbers } from './columns.js';
 import { type FollowUp, followUpReader, surveyFollowUp } from './follow-up.js';
 import { LevelCounter } from './level-counter.js';
@@ -112,8 +113,7 @@ function checkClasses(
   const scattered =
     labels.length > MAX_CLASSES || labels.length > rows / 2 || !numbers.every(Number.isInteger);
   if (labels.length > 12 && !numbers.some(Number.isNaN)) {
-    const way =
-      'To predict a number, use model "elm" with task "regression" (--model elm --task regression).';
+    const way = `To predict a number, use ${optionName('model', 'elm')} with ${optionName('task', 'regression')}.`;
     const count = `${labels.length > MAX_CLASSES ? `over ${MAX_CLASSES}` : labels.length} different numbers`;
     if (scattered)
       throw new ElrError(
@@ -134,7 +134,7 @@ function checkClasses(
 
 function surveyClasses({ table, targets }: Roles, options: OutcomeOptions): OutcomeSurvey {
   if (targets.length > 1)
-    throw new ElrError('BAD_OPTION', 'Several targets need task "regression" (--task).');
+    throw new ElrError('BAD_OPTION', `Several targets need ${optionName('task', 'regression')}.`);
   const [column] = targets;
   const target = table.names[column];
   const declared = table.declared?.[column];

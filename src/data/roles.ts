@@ -1,8 +1,9 @@
 // Which column does what, and which rows can be used.
-import { ElrError, quote, type Warning } from '../errors.js';
+import { ElrError, quote, type Warning } from '../core/errors.js';
+import { optionName } from '../core/option-names.js';
+import { hashText } from '../core/random.js';
 import { describeCell, findColumn, readNumbers, selectRows } from './columns.js';
 import { type Opened, withColumn } from './memory-table.js';
-import { hashText } from './random.js';
 import type { Batch, Cell, Table } from './table.js';
 
 /** Sums of weights, and their squares, stay finite below this. */
@@ -49,15 +50,17 @@ function targetNames(
     if (targets)
       throw refuse('With { x, y } the time and the event are the two columns of y: leave out their options.');
     if (target !== undefined)
-      throw refuse('Give either "target" (--target) or "time" and "event" (--time, --event).');
+      throw refuse(
+        `Give either ${optionName('target')} or ${optionName('time')} and ${optionName('event')}.`,
+      );
     if (time === undefined || event === undefined)
-      throw refuse('Censored follow-up needs both "time" (--time) and "event" (--event).');
+      throw refuse(`Censored follow-up needs both ${optionName('time')} and ${optionName('event')}.`);
     return [time, event];
   }
   if (targets && target !== undefined)
     throw refuse('With { x, y } the target is y: leave out the option "target".');
   const names = targets ?? [target ?? table.defaultTarget ?? []].flat();
-  if (names.length === 0) throw refuse('Name the column to predict with "target" (--target).');
+  if (names.length === 0) throw refuse(`Name the column to predict with ${optionName('target')}.`);
   return names;
 }
 

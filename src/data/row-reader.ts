@@ -1,5 +1,5 @@
 // One row that a program hands to a model, as values.
-import { ElrError, quote, type Warning } from '../errors.js';
+import { ElrError, quote, type Warning } from '../core/errors.js';
 import { isList } from '../linalg/matrix.js';
 import { type Input, isEmpty, rangeText, UNSEEN, valueText } from './schema.js';
 import { dateText, isMissing, levelFinder, toNumber } from './values.js';

@@ -1,5 +1,5 @@
+import { mix } from '../core/random.js';
 import { pickRows } from '../linalg/matrix.js';
-import { mix } from './random.js';
 
 /** Training rows as numbers, each array row by row. */
 export interface Rows {

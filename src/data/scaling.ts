@@ -1,11 +1,13 @@
 // Learns how each column of the design is filled, clipped and scaled.
+
+import { ElrError } from '../core/errors.js';
+import { optionName } from '../core/option-names.js';
+import { BOOLEAN, oneOf } from '../core/options.js';
 import type { Matrix } from '../engine/dense.js';
+import { encodeMatrix } from '../engine/matrix-kernels.js';
 import { SCALING_FIELDS, type Scaling } from '../engine/network.js';
 import { encodeValue } from '../engine/plain-scorer.js';
-import { encodeMatrix } from '../engine/whole.js';
-import { ElrError } from '../errors.js';
 import { dot, evenlySpaced, pickRows, sum } from '../linalg/matrix.js';
-import { BOOLEAN, oneOf } from '../options.js';
 import type { Dataset } from './dataset.js';
 import { createDesign, type Design, designRows, designWidth } from './design.js';
 import { quantiles } from './quantiles.js';
@@ -167,7 +169,7 @@ export function learnEncoding(data: Dataset, options: EncodingOptions, flagBlank
     const found = `The inputs make ${design.columns} columns, counting one for each category`;
     throw new ElrError(
       'LIMIT',
-      `${found}; the limit is ${MAX_COLUMNS}. Leave some out with "ignore" (--ignore).`,
+      `${found}; the limit is ${MAX_COLUMNS}. Leave some out with ${optionName('ignore')}.`,
     );
   }
   const room = options.openEnded ? withHeadroom : (plan: Plan): Plan => plan;

@@ -36,4 +36,6 @@ export interface Table {
   readonly defaultTarget?: string;
   /** A fresh pass over all the rows. A batch stays valid after the next one is read. */
   batches(): AsyncIterable<Batch>;
+  /** For a file: the same pass with its rows of empty cells, which `batches` skips. */
+  everyRow?(): AsyncIterable<Batch>;
 }

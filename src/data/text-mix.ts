@@ -1,8 +1,9 @@
 // Whether a column that holds text is at heart one of numbers. The first rows cannot tell: a file may be sorted.
-import { ElrError, quote, type Warning } from '../errors.js';
+import { ElrError, quote, type Warning } from '../core/errors.js';
+import { optionName } from '../core/option-names.js';
+import { writtenDate } from '../io/dates.js';
+import { writtenNumber } from '../io/numbers.js';
 import { describeCell } from './columns.js';
-import { writtenDate } from './read/dates.js';
-import { writtenNumber } from './read/numbers.js';
 import type { Batch } from './table.js';
 import { isPaddedCode, type Label } from './values.js';
 
@@ -13,8 +14,8 @@ export const FEW_VALUES = 12;
 export const strayError = (found: string, reason: string): ElrError =>
   new ElrError(
     'BAD_VALUE',
-    `${found}, but the column ${reason}. Correct the cell, read it as missing (--missing), ` +
-      'or name the column in "categorical" (--categorical) or "ignore" (--ignore).',
+    `${found}, but the column ${reason}. Correct the cell, read it as blank with ${optionName('missing')}, ` +
+      `or name the column in ${optionName('categorical')} or ${optionName('ignore')}.`,
   );
 
 type Kind = 'number' | 'code' | 'text';
@@ -66,10 +67,12 @@ export class TextMix {
     if (2 * number.rows <= rows) return undefined;
     const byText = code.levels === 0 && text.levels > 0;
     if (!byText && !(code.levels > 0 && number.levels > FEW_VALUES)) return undefined;
-    const way = byText ? 'correct the cell or read it as missing (--missing)' : 'remove the leading zeros';
+    const way = byText
+      ? `correct the cell or read it as blank with ${optionName('missing')}`
+      : 'remove the leading zeros';
     const message =
       `${(byText ? text : code).first}, so the column was taken for ${this.ofLevel.length} categories. ` +
-      `If it is a number, ${way}; if not, name ${quote(this.name)} in "categorical" (--categorical).`;
+      `If it is a number, ${way}; if not, name ${quote(this.name)} in ${optionName('categorical')}.`;
     return { code: 'numbers-as-categories', column: this.name, message };
   }
 }

@@ -1,5 +1,5 @@
 import { instantiateSync } from '@assemblyscript/loader';
-import { ElrError } from '../errors.js';
+import { ElrError } from '../core/errors.js';
 import { type Binary, compile } from './binary.js';
 import type { ScoreKernels } from './kernels.js';
 

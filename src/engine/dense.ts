@@ -1,5 +1,5 @@
 // Dense f64 linear algebra: copies in, pads to whole tiles, runs a kernel and copies out.
-import { ElrError } from '../errors.js';
+import { ElrError } from '../core/errors.js';
 import { roundUp } from './arena.js';
 import { type TrainArena, withArena } from './train-arena.js';
 

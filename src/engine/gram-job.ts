@@ -1,8 +1,8 @@
-import type { Job } from './crew.js';
 import { FeatureMap, GROUP_ROWS } from './feature-map.js';
 import type { FeatureSpec } from './network.js';
 import { Panel, triangleLength } from './panel.js';
 import { createTrainArena } from './train-arena.js';
+import type { Job } from './worker-pool.js';
 
 export interface GramSetup {
   readonly spec: FeatureSpec;

@@ -1,6 +1,6 @@
 // All models score in one arena, because browsers allow few live memories. A model is packed into it on first
 // use; when it is full it is emptied, and each model is packed again on its next use.
-import { ElrError } from '../errors.js';
+import { ElrError } from '../core/errors.js';
 import { Arena } from './arena.js';
 import { FeatureMap, type Floats, type PackedReadout } from './feature-map.js';
 import { scoreBinary } from './generated/score.js';

@@ -1,7 +1,9 @@
 // For learners that hold every row in memory.
+
+import { ElrError } from '../core/errors.js';
+import { optionName } from '../core/option-names.js';
 import type { Dataset } from '../data/dataset.js';
 import type { Rows } from '../data/rows.js';
-import { ElrError } from '../errors.js';
 import type { Run } from './contract.js';
 
 const MAX_ROWS = 1_000_000;
@@ -12,7 +14,7 @@ export function checkRoom(learner: string, rows: number, columns = 1): void {
   const limit = Math.min(MAX_ROWS, Math.floor(MAX_VALUES / columns));
   if (rows <= limit) return;
   const size = `${limit} rows${limit < MAX_ROWS ? ` of ${columns} columns` : ''}`;
-  const way = 'Use model "ls-elr", "logistic" or "naive-bayes" (--model), which have no limit.';
+  const way = `Use ${optionName('model', 'ls-elr')}, logistic or naive-bayes, which have no limit.`;
   throw new ElrError('LIMIT', `${learner} holds its rows in memory and takes at most ${size}. ${way}`);
 }
 

@@ -1,13 +1,14 @@
 // What every learner is: data and options in, plain saveable parts out, and a way from those parts to scores.
+
+import { ElrError, type Warning } from '../core/errors.js';
+import type { Rule } from '../core/options.js';
 import type { Dataset } from '../data/dataset.js';
 import type { Rows } from '../data/rows.js';
 import type { Input, Outcome } from '../data/schema.js';
 import type { Label } from '../data/values.js';
-import type { Crew } from '../engine/crew.js';
 import type { Precision } from '../engine/network.js';
 import type { Scorer } from '../engine/scorer.js';
-import { ElrError, type Warning } from '../errors.js';
-import type { Rule } from '../options.js';
+import type { WorkerPool } from '../engine/worker-pool.js';
 import type { Link } from './link.js';
 
 /** The parts of a fit, in order. Not every fit has them all. */
@@ -23,7 +24,7 @@ export interface Run {
   /** Reports progress, lets the event loop turn, and throws if the fit was aborted. */
   report(stage: Stage, done: number, total?: number): Promise<void>;
   /** The fit's threads. The first call decides how many from `work`, in multiplications, unless the user has. */
-  crew(work: number): Crew;
+  workers(work: number): WorkerPool;
 }
 
 /** A learner's own part of a model file. */

@@ -1,17 +1,17 @@
 // Cox regression as a learner. Alone among them it reads follow-up itself, so it needs no censoring weights.
 
-import { cox as fitCox } from '../censoring/cox.js';
-import { countUpTo } from '../censoring/curves.js';
+import { ElrError } from '../core/errors.js';
+import { BOOLEAN, either, oneOf, POSITIVE } from '../core/options.js';
 import type { Dataset } from '../data/dataset.js';
 import type { FollowUp } from '../data/follow-up.js';
 import { MAX_COLUMNS } from '../data/scaling.js';
 import { outputCount, type SurvivalOutcome } from '../data/schema.js';
 import type { Label } from '../data/values.js';
 import { type Matrix, zeros } from '../engine/dense.js';
-import { ElrError } from '../errors.js';
 import { dot } from '../linalg/matrix.js';
-import { Z_95 } from '../metrics/level.js';
-import { BOOLEAN, either, oneOf, POSITIVE } from '../options.js';
+import { Z_95 } from '../stats/level.js';
+import { cox as fitCox } from '../stats/survival/cox.js';
+import { countUpTo } from '../stats/survival/curves.js';
 import { checkSaved, type Details, type Learner, type Restore, type Run } from './contract.js';
 import { plainLink } from './link.js';
 import { type Coding, learnCoding, listTerms, rowEncoder } from './logistic/terms.js';

@@ -1,7 +1,9 @@
 // Out-of-fold scores for any classifier, by fitting it again without each fold.
+
+import { ElrError, quote } from '../core/errors.js';
+import { optionName } from '../core/option-names.js';
 import { concatenate, joinRows, pickFrom, type Rows } from '../data/rows.js';
 import { type ClassOutcome, outputCount } from '../data/schema.js';
-import { ElrError, quote } from '../errors.js';
 import { sum } from '../linalg/matrix.js';
 import type { Learner, Run, TrainingData } from './contract.js';
 import { FoldSample, foldCount, foldDealer, rowsIn } from './tuning/folds.js';
@@ -43,7 +45,7 @@ export async function dealFolds(data: TrainingData, run: Run): Promise<Folds> {
   const lone = outcome.classes.find((_, k) => outside.some(({ classRows }) => classRows[k] === 0));
   if (lone !== undefined) {
     const found = `the class ${quote(lone)} has only one ${data.groups === undefined ? 'row' : 'fold of groups'}`;
-    const way = 'Give "threshold" (--threshold) and any "gamma" (--gamma) as numbers.';
+    const way = `Give ${optionName('threshold')} and any ${optionName('gamma')} as numbers.`;
     throw new ElrError('BAD_DATA', `Cross-validation is not possible: ${found}. ${way}`);
   }
   const rows = sampler.take();

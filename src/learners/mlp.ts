@@ -1,15 +1,17 @@
 // A multilayer perceptron with Weka's defaults: one hidden layer, a sigmoid output for each class, and
 // back-propagation of the squared error one row at a time.
+
+import { ElrError } from '../core/errors.js';
+import { optionName } from '../core/option-names.js';
+import { either, oneOf, rule, wholeNumber } from '../core/options.js';
+import { createRandom, permutation, type Random } from '../core/random.js';
 import { createDesign, designWidth } from '../data/design.js';
-import { createRandom, permutation, type Random } from '../data/random.js';
 import type { Rows } from '../data/rows.js';
 import { type ClassOutcome, type Input, outputCount } from '../data/schema.js';
 import type { Matrix } from '../engine/dense.js';
 import type { Floats } from '../engine/feature-map.js';
 import { Perceptron, type Schedule } from '../engine/perceptron.js';
-import { ElrError } from '../errors.js';
 import { sum } from '../linalg/matrix.js';
-import { either, oneOf, rule, wholeNumber } from '../options.js';
 import { allRows, checkRoom } from './all-rows.js';
 import { bounded, classScorer, savedClasses } from './class-scorer.js';
 import { checkSaved, type Learner, type Restore } from './contract.js';
@@ -119,7 +121,7 @@ export const mlp: Learner<PerceptronOptions> = {
       const found = `${columns} input columns and ${hidden} hidden units make ${size} weights`;
       throw new ElrError(
         'LIMIT',
-        `${found}; the limit is ${MAX_WEIGHTS}. Ask for fewer with "hidden" (--hidden).`,
+        `${found}; the limit is ${MAX_WEIGHTS}. Ask for fewer with ${optionName('hidden')}.`,
       );
     }
     checkRoom('mlp', data.rows, columns);

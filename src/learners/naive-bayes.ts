@@ -1,8 +1,9 @@
 // Naive Bayes: within a class, numbers are normal, categories are counted, and inputs are independent.
 // A blank or an unseen level is skipped, in training and in scoring. One pass over the rows is enough.
+
+import { POSITIVE } from '../core/options.js';
 import type { Rows } from '../data/rows.js';
 import { type ClassOutcome, type Input, type NumberInput, outputCount } from '../data/schema.js';
-import { POSITIVE } from '../options.js';
 import { bounded, classScorer, savedClasses } from './class-scorer.js';
 import { checkSaved, type Distribution, type Learner, type Restore } from './contract.js';
 import { plainLink } from './link.js';

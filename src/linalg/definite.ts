@@ -1,6 +1,7 @@
 // Small symmetric systems that may be singular, as regressions' are.
+
+import { ElrError } from '../core/errors.js';
 import { choleskyFactor, type Matrix, zeros } from '../engine/dense.js';
-import { ElrError } from '../errors.js';
 
 /** A column is redundant if the earlier ones leave less than this share of its sum of squares. */
 export const REDUNDANT = 1e-10;

@@ -1,6 +1,6 @@
+import { ElrError } from '../core/errors.js';
+import { checkOptions, LIST, oneOf, rule } from '../core/options.js';
 import type { Layer } from '../engine/network.js';
-import { ElrError } from '../errors.js';
-import { checkOptions, LIST, oneOf, rule } from '../options.js';
 import { dot, type MatrixLike, toMatrix, toVector } from './matrix.js';
 
 /** A hidden layer as the papers write it, with one row of `weights` and one bias for each unit. */

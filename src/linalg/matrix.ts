@@ -1,5 +1,5 @@
+import { ElrError, quote } from '../core/errors.js';
 import type { Matrix } from '../engine/dense.js';
-import { ElrError, quote } from '../errors.js';
 
 /** Numbers row by row, in one typed array. */
 export interface FlatMatrix {

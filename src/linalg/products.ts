@@ -1,8 +1,8 @@
+import { ElrError } from '../core/errors.js';
+import { checkOptions, LIST, PRECISION } from '../core/options.js';
 import { type Matrix, multiply } from '../engine/dense.js';
+import { featureMatrix, gramMatrix, identityScaling } from '../engine/matrix-kernels.js';
 import { type Precision, SCALING_FIELDS } from '../engine/network.js';
-import { featureMatrix, gramMatrix, identityScaling } from '../engine/whole.js';
-import { ElrError } from '../errors.js';
-import { checkOptions, LIST, PRECISION } from '../options.js';
 import { type HiddenLayer, toLayer } from './hidden-layer.js';
 import { type MatrixLike, toMatrix, toVector } from './matrix.js';
 

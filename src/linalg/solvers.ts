@@ -1,3 +1,5 @@
+import { ElrError, quote } from '../core/errors.js';
+import { BOOLEAN, checkOptions, LIST } from '../core/options.js';
 import {
   choleskyFactor,
   choleskySubstitute,
@@ -11,9 +13,7 @@ import {
   solveDefinite,
   solveSquare,
 } from '../engine/dense.js';
-import { gramMatrix } from '../engine/whole.js';
-import { ElrError, quote } from '../errors.js';
-import { BOOLEAN, checkOptions, LIST } from '../options.js';
+import { gramMatrix } from '../engine/matrix-kernels.js';
 import { isList, type MatrixLike, toMatrix, toVector } from './matrix.js';
 import { toWeights } from './products.js';
 

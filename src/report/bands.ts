@@ -1,7 +1,7 @@
 // Rows in bands of like score. Every curve of a score is drawn from the same bands, so that no two can be
 // subtracted to give a smaller group of rows than a band.
 import { sum } from '../linalg/matrix.js';
-import { descendingOrder } from '../metrics/order.js';
+import { descendingOrder } from '../stats/order.js';
 import { mergeNeighbours } from './small-counts.js';
 
 /** About as many as a curve can show. */

@@ -1,5 +1,5 @@
 // The table of a cohort's characteristics, for all rows and by outcome.
-import { tableValues } from '../api/table-values.js';
+
 import { findColumn } from '../data/columns.js';
 import { openData } from '../data/memory-table.js';
 import { targetReader } from '../data/outcome-survey.js';
@@ -7,6 +7,7 @@ import { quantiles } from '../data/quantiles.js';
 import { assignRoles, type RoleOptions, usableBatches } from '../data/roles.js';
 import { type Input, type Outcome, outcomeColumns, valueText } from '../data/schema.js';
 import type { Table } from '../data/table.js';
+import { tableValues } from '../data/table-values.js';
 import { sum } from '../linalg/matrix.js';
 import type { Block } from './blocks.js';
 import { count, short } from './format.js';

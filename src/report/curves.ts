@@ -1,7 +1,8 @@
 // The charts of a risk against what happened.
-import { countUpTo, kaplanMeier } from '../censoring/curves.js';
+
 import { sum } from '../linalg/matrix.js';
-import { weightedMean } from '../metrics/weights.js';
+import { countUpTo, kaplanMeier } from '../stats/survival/curves.js';
+import { weightedMean } from '../stats/weights.js';
 import { type Band, EVENT, groupsOf, type Scored } from './bands.js';
 import type { Chart, Point, Series } from './blocks.js';
 import { count } from './format.js';

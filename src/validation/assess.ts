@@ -1,7 +1,8 @@
 // One set of rows, judged: the figures of a model, of a score column beside it, their differences and intervals.
-import { bootstrapSteps, type Interval } from '../metrics/bootstrap.js';
-import type { Prepared } from '../metrics/weights.js';
-import { BOOLEAN, either, wholeNumber } from '../options.js';
+
+import { BOOLEAN, either, wholeNumber } from '../core/options.js';
+import { bootstrapSteps, type Interval } from '../stats/bootstrap.js';
+import type { Prepared } from '../stats/weights.js';
 import { type Scalars, scalarsOf } from './figures.js';
 
 /** Figures, and with `bootstrap` a percentile interval for each one that is a single number. */

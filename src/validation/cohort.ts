@@ -1,6 +1,6 @@
 // A table's labelled rows, read once, and sub-tables of them. Rows are numbered among the usable ones.
 import { checkTwoClasses, type FitOptions } from '../api/fit.js';
-import { rowsToPredict } from '../api/table-values.js';
+import { ElrError } from '../core/errors.js';
 import { describeCell, findColumn, readNumbers, selectRows } from '../data/columns.js';
 import { surveyData } from '../data/dataset.js';
 import { type Data, openData, withColumn } from '../data/memory-table.js';
@@ -9,7 +9,7 @@ import { assignRoles, groupReader, type LeftOut, usableBatches } from '../data/r
 import { concatenate } from '../data/rows.js';
 import type { Input, Outcome } from '../data/schema.js';
 import type { Batch, Table } from '../data/table.js';
-import { ElrError } from '../errors.js';
+import { rowsToPredict } from '../data/table-values.js';
 import type { Run } from '../learners/contract.js';
 import { warnOfRepeats } from '../learners/tuning/repeats.js';
 

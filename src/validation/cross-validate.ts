@@ -1,12 +1,13 @@
 import { checkFitOptions, type FitOptions } from '../api/fit.js';
 import { type Progress, withRun } from '../api/run.js';
+import { ElrError, type Warning } from '../core/errors.js';
+import { checkOptions, OBJECT } from '../core/options.js';
+import { suggestion } from '../core/suggestion.js';
 import type { Data } from '../data/memory-table.js';
 import type { LeftOut } from '../data/roles.js';
 import { concatenate } from '../data/rows.js';
 import type { Label } from '../data/values.js';
-import { ElrError, type Warning } from '../errors.js';
 import type { Run } from '../learners/contract.js';
-import { checkOptions, OBJECT, suggestion } from '../options.js';
 import { type Cohort, type Placing, placeAsPredicted, readCohort } from './cohort.js';
 import {
   across,

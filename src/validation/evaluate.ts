@@ -3,13 +3,8 @@ import { coreOf } from '../api/model.js';
 import { checkAbort, RUN_RULES } from '../api/run.js';
 import { checkSurvivalOptions, HORIZON } from '../api/survival-options.js';
 import type { Classifier, Model, Regressor, SurvivalModel } from '../api/types.js';
-import type { Data } from '../data/memory-table.js';
-import { outputCount } from '../data/schema.js';
-import type { Label } from '../data/values.js';
-import { ElrError, type Warning } from '../errors.js';
-import { LEVEL } from '../metrics/bootstrap.js';
-import { type Domain, PROBABILITY } from '../metrics/check.js';
-import type { RankingMetrics } from '../metrics/ranking.js';
+import { ElrError, type Warning } from '../core/errors.js';
+import { optionName } from '../core/option-names.js';
 import {
   BOOLEAN,
   checkOptions,
@@ -21,7 +16,13 @@ import {
   oneOf,
   type Rule,
   rule,
-} from '../options.js';
+} from '../core/options.js';
+import type { Data } from '../data/memory-table.js';
+import { outputCount } from '../data/schema.js';
+import type { Label } from '../data/values.js';
+import { LEVEL } from '../stats/bootstrap.js';
+import { type Domain, PROBABILITY } from '../stats/check.js';
+import type { RankingMetrics } from '../stats/ranking.js';
 import { type Assessed, assess, RESAMPLES, type Resampling, resampleCount } from './assess.js';
 import { type AllEvidence, type Evidence, type EvidenceOptions, narrow, readEvidence } from './evidence.js';
 import {
@@ -113,7 +114,7 @@ function checkEvaluateOptions(options: EvaluateOptions, alone: boolean): void {
   }
   checkOptions(options, { ...RULES, score: either(NAME, LIST) }, 'evaluate');
   if (options.scoreKind !== undefined && options.score === undefined)
-    throw new ElrError('BAD_OPTION', '"scoreKind" (--score-kind) needs "score" (--score).');
+    throw new ElrError('BAD_OPTION', `${optionName('scoreKind')} needs ${optionName('score')}.`);
 }
 
 async function judge(evidence: Evidence, kind?: ScoreKind, resampling?: Resampling): Promise<object> {

@@ -2,12 +2,12 @@
 
 import { rolesFor } from '../api/known-roles.js';
 import type { Core } from '../api/model.js';
+import { ElrError, quote, type Warning } from '../core/errors.js';
 import { checkHorizons } from '../data/follow-up.js';
 import { type Data, openData } from '../data/memory-table.js';
 import { type OutcomeOptions, type OutcomeSurvey, surveyOutcome } from '../data/outcome-survey.js';
 import { assignRoles, groupReader, type LeftOut, type RoleOptions, type Roles } from '../data/roles.js';
 import type { Outcome } from '../data/schema.js';
-import { ElrError, quote, type Warning } from '../errors.js';
 import { columnOf, pickRows } from '../linalg/matrix.js';
 import { columnFor } from './cohort.js';
 import type { Forecast, Truth } from './figures.js';

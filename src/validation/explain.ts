@@ -1,14 +1,14 @@
 import { type Core, coreOf } from '../api/model.js';
 import { horizonIndex } from '../api/risk.js';
 import type { Model } from '../api/types.js';
+import { ElrError, quote, type Warning } from '../core/errors.js';
+import { checkOptions, LABEL, SEED, wholeNumber } from '../core/options.js';
 import { findClass } from '../data/outcome-survey.js';
 import { createRowReader, type Row } from '../data/row-reader.js';
 import { outputCount, UNSEEN } from '../data/schema.js';
 import type { Label } from '../data/values.js';
-import { ElrError, quote, type Warning } from '../errors.js';
 import { logitOf } from '../learners/link.js';
 import { columnOf, isList } from '../linalg/matrix.js';
-import { checkOptions, LABEL, SEED, wholeNumber } from '../options.js';
 import { type Game, shapley } from './shapley.js';
 
 /** The options of `explain`. */

@@ -2,10 +2,10 @@
 
 import { type ClassOutcome, type Outcome, outputCount } from '../data/schema.js';
 import { columnOf } from '../linalg/matrix.js';
-import { prepareCalibration } from '../metrics/calibration.js';
-import { type ClassificationMetrics, prepareClassification } from '../metrics/classification.js';
-import { prepareLine, prepareRegression, type RegressionMetrics } from '../metrics/regression.js';
-import type { Prepared } from '../metrics/weights.js';
+import { prepareCalibration } from '../stats/calibration.js';
+import { type ClassificationMetrics, prepareClassification } from '../stats/classification.js';
+import { prepareLine, prepareRegression, type RegressionMetrics } from '../stats/regression.js';
+import type { Prepared } from '../stats/weights.js';
 
 /** What happened to some rows. */
 export interface Truth {

@@ -1,6 +1,7 @@
 // A cohort's table kept in memory, so that its rows can be given in any order and no fit parses a file again.
+
+import { ElrError } from '../core/errors.js';
 import type { Batch, Cell } from '../data/table.js';
-import { ElrError } from '../errors.js';
 import { pickRows } from '../linalg/matrix.js';
 import type { Cohort } from './cohort.js';
 

@@ -1,6 +1,8 @@
 // One split: a share of the rows trains, and the rest test.
-import { createRandom, mix, permutation } from '../data/random.js';
-import { ElrError } from '../errors.js';
+
+import { ElrError } from '../core/errors.js';
+import { optionName } from '../core/option-names.js';
+import { createRandom, mix, permutation } from '../core/random.js';
 import { type Plan, rowsWhere, type Split, type SplitOptions, type Splittable, unitsOf } from './splits.js';
 
 /** A half rounds up, even where the product falls a bit short of it. */
@@ -10,7 +12,10 @@ export const trainingSize = (rows: number, share: number): number =>
 export function checkHoldout(split: Split): Split {
   if (split.train.length > 0 && split.test.length > 0) return split;
   const side = split.test.length > 0 ? 'train' : 'test';
-  throw new ElrError('BAD_DATA', `The holdout leaves no row to ${side} on. Give another share (--holdout).`);
+  throw new ElrError(
+    'BAD_DATA',
+    `The holdout leaves no row to ${side} on. Give another share in ${optionName('holdout')}.`,
+  );
 }
 
 /** Whether each row trains. Every stratum gives its share, and at least one unit. */

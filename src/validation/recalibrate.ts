@@ -3,20 +3,21 @@ import { rolesFor } from '../api/known-roles.js';
 import { createModel } from '../api/learners.js';
 import { coreOf, type Meta } from '../api/model.js';
 import type { Model, Regressor, Summary } from '../api/types.js';
-import { prepareCensoring } from '../censoring/weights.js';
+import { ElrError, quote, type Warning } from '../core/errors.js';
+import { optionName } from '../core/option-names.js';
+import { checkOptions, FUNCTION } from '../core/options.js';
 import { checkHorizons } from '../data/follow-up.js';
 import { horizonClasses } from '../data/horizon-view.js';
 import type { Data } from '../data/memory-table.js';
 import { leftOutWarnings } from '../data/roles.js';
 import type { ClassOutcome, SurvivalOutcome } from '../data/schema.js';
-import { ElrError, quote, type Warning } from '../errors.js';
 import { type Link, probabilitiesOf } from '../learners/link.js';
 import { fitLink } from '../learners/tuning/calibrate.js';
 import { columnOf, pickRows } from '../linalg/matrix.js';
-import { classificationMetrics } from '../metrics/classification.js';
-import { chooseThreshold, type ThresholdRule } from '../metrics/threshold.js';
-import { weightedMean } from '../metrics/weights.js';
-import { checkOptions, FUNCTION } from '../options.js';
+import { classificationMetrics } from '../stats/classification.js';
+import { prepareCensoring } from '../stats/survival/weights.js';
+import { chooseThreshold, type ThresholdRule } from '../stats/threshold.js';
+import { weightedMean } from '../stats/weights.js';
 import { LABEL_RULES, type LabelOptions, modelReaders, readLabelled } from './scored.js';
 
 /** The options of `recalibrate`. */
@@ -66,7 +67,7 @@ function decisionPoint(meta: Meta, link: Link, { scores, targets, weights }: Sam
     });
     const message =
       `The threshold ${Number(threshold.toPrecision(3))} was set for the old probabilities and is kept: on these rows, ` +
-      `sensitivity and specificity go from ${before} to ${after}. Give "threshold" (--threshold) to choose it again.`;
+      `sensitivity and specificity go from ${before} to ${after}. Give ${optionName('threshold')} to choose it again.`;
     warnings.push({ code: 'stale-threshold', value: threshold, message });
   }
   return { threshold, prevalence: weightedMean(events, weights), warnings };

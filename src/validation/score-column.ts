@@ -1,10 +1,11 @@
 // A score that is already in the data: probabilities, predicted numbers, or points that only rank the rows.
+
+import { ElrError, quote } from '../core/errors.js';
 import { describeCell, readNumbers } from '../data/columns.js';
 import { type Outcome, outputCount } from '../data/schema.js';
 import type { Table } from '../data/table.js';
-import { ElrError, quote } from '../errors.js';
-import { prepareRanking, type RankingMetrics } from '../metrics/ranking.js';
-import { type Prepared, reweighable } from '../metrics/weights.js';
+import { prepareRanking, type RankingMetrics } from '../stats/ranking.js';
+import { type Prepared, reweighable } from '../stats/weights.js';
 import type { Forecast, Truth } from './figures.js';
 import type { BatchReader } from './scored.js';
 

@@ -1,5 +1,5 @@
 // Shapley values of a function of one row, against one reference row.
-import { createRandom, permutation } from '../data/random.js';
+import { createRandom, permutation } from '../core/random.js';
 import { meanAndSd } from './figures.js';
 
 /** Up to this many differing inputs, every mixture of the two rows is scored. */

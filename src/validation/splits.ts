@@ -1,7 +1,9 @@
 // Which rows train and which test. Nothing here reads a table or fits a model.
-import { createRandom, mix, permutation, type Random } from '../data/random.js';
-import { ElrError, quote, type Warning } from '../errors.js';
-import { BOOLEAN, either, LIST, NAME, wholeNumber } from '../options.js';
+
+import { ElrError, quote, type Warning } from '../core/errors.js';
+import { optionName } from '../core/option-names.js';
+import { BOOLEAN, either, LIST, NAME, wholeNumber } from '../core/options.js';
+import { createRandom, mix, permutation, type Random } from '../core/random.js';
 import type { Cohort, CohortOptions } from './cohort.js';
 
 export interface SplitOptions {
@@ -145,7 +147,7 @@ function periodStarts(order: Float64Array, wanted: number): number[] {
 function forwardPlan({ rows, groups }: Splittable, order: Float64Array, wanted: number, warn: Warn): Plan {
   const starts = periodStarts(order, wanted);
   if (starts.length === 0)
-    throw new ElrError('BAD_DATA', '"orderBy" (--order-by) is the same in every row, so none comes later.');
+    throw new ElrError('BAD_DATA', `${optionName('orderBy')} is the same in every row, so none comes later.`);
   warnOfFewer(warn, `There are only ${starts.length + 1} different times`, starts.length, wanted);
   return {
     folds: starts.length,
@@ -171,7 +173,10 @@ function forwardPlan({ rows, groups }: Splittable, order: Float64Array, wanted: 
 export function checkSplitOptions({ orderBy, repeats = 1, stratify }: SplitOptions): void {
   if (orderBy === undefined || (repeats === 1 && !stratify)) return;
   const other = quote(stratify ? 'stratify' : 'repeats');
-  throw new ElrError('BAD_OPTION', `"orderBy" (--order-by) fixes the folds, so it cannot go with ${other}.`);
+  throw new ElrError(
+    'BAD_OPTION',
+    `${optionName('orderBy')} fixes the folds, so it cannot go with ${other}.`,
+  );
 }
 
 export function planFolds(cohort: Splittable, options: SplitOptions, seed: number, warn: Warn): Plan {

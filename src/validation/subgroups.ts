@@ -1,9 +1,10 @@
 // The rows of each value of a column.
+
+import { ElrError, quote, type Warning } from '../core/errors.js';
 import { findColumn } from '../data/columns.js';
 import { LevelCounter } from '../data/level-counter.js';
 import type { Table } from '../data/table.js';
 import type { Label } from '../data/values.js';
-import { ElrError, quote, type Warning } from '../errors.js';
 import type { BatchReader } from './scored.js';
 import { rowsWhere } from './splits.js';
 

@@ -1,11 +1,11 @@
 // Fitting a model on some of a cohort's rows, and scoring it on others.
 import { type FitOptions, fit } from '../api/fit.js';
 import { coreOf, decide } from '../api/model.js';
-import { tableValues } from '../api/table-values.js';
 import type { Model } from '../api/types.js';
+import { ElrError, quote, type Warning } from '../core/errors.js';
 import { type Outcome, outputCount } from '../data/schema.js';
+import { tableValues } from '../data/table-values.js';
 import { levelFinder } from '../data/values.js';
-import { ElrError, quote, type Warning } from '../errors.js';
 import { probabilitiesOf } from '../learners/link.js';
 import { pickRows } from '../linalg/matrix.js';
 import { type Cohort, subTable } from './cohort.js';

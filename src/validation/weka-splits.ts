@@ -1,5 +1,6 @@
 // Weka's percentage split and cross-validation, row for row and in its order of training rows.
-import { ElrError } from '../errors.js';
+import { ElrError } from '../core/errors.js';
+import { optionName } from '../core/option-names.js';
 import type { Cohort } from './cohort.js';
 import { checkHoldout, trainingSize } from './holdout.js';
 import type { Plan } from './splits.js';
@@ -50,7 +51,7 @@ export function wekaPlan(
   seed: number,
 ): Plan {
   if (holdout === undefined && folds > rows)
-    throw new ElrError('BAD_DATA', `There are only ${rows} rows, too few for ${folds} folds (--folds).`);
+    throw new ElrError('BAD_DATA', `There are only ${rows} rows, too few for ${optionName('folds', folds)}.`);
   // Rows with no class are shuffled with the rest, and only then dropped.
   const all = new Int32Array(tableRows).fill(LEFT_OUT);
   positions.forEach((position, row) => {

@@ -1,6 +1,6 @@
 // Labels, awkward inputs, weights and folds: the small cases that break other tools.
 import { describe, expect, test } from 'vitest';
-import { createRandom } from '../../src/data/random.ts';
+import { createRandom } from '../../src/core/random.ts';
 import { evaluate, fit } from '../../src/index.ts';
 import { patients } from '../support/data.js';
 import { largestGap, meanGap, normals, range } from '../support/plain.js';
@@ -228,12 +228,12 @@ test('the seed decides the model', async () => {
 test.each([
   [{ model: 'ls_elr' }, 'BAD_OPTION', /Did you mean "ls-elr"/],
   [{ target: undefined }, 'BAD_OPTION', /Name the column/],
-  [{ hidden: 0 }, 'BAD_OPTION', /hidden must be/],
-  [{ gamma: -1 }, 'BAD_OPTION', /gamma must be/],
+  [{ hidden: 0 }, 'BAD_OPTION', /`hidden` must be/],
+  [{ gamma: -1 }, 'BAD_OPTION', /`gamma` must be/],
   [{ threshold: 2 }, 'BAD_OPTION', /threshold/],
   [{ positive: 'maybe' }, 'BAD_OPTION', /not among the classes/],
   [{ classWeights: { maybe: 2 } }, 'BAD_OPTION', /not among the classes/],
-  [{ classWeights: new Map([['yes', 2]]) }, 'BAD_OPTION', /classWeights must be/],
+  [{ classWeights: new Map([['yes', 2]]) }, 'BAD_OPTION', /`classWeights` must be/],
   [{ target: 'stage', positive: 'I' }, 'BAD_OPTION', /needs two classes/],
   [{ target: 'stage', threshold: 0.4 }, 'BAD_OPTION', /needs two classes/],
   [{ task: 'regression' }, 'BAD_OPTION', /"elm"/],

@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from 'vitest';
-import { createRandom } from '../../src/data/random.js';
+import { createRandom } from '../../src/core/random.js';
 import { createPool, fit } from '../../src/index.js';
 
 const QUICK = { hidden: 40, gamma: 10, calibration: 'none' };

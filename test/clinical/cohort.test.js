@@ -1,11 +1,11 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { openFile } from '../../src/api/node.ts';
 import { csvOf } from '../../src/clinical/cohort/analysis.ts';
 import { buildCohort } from '../../src/clinical/cohort/build.ts';
-import { Coder } from '../../src/data/read/coder.ts';
-import { openTable } from '../../src/data/read/index.ts';
-import { openFile } from '../../src/node/files.ts';
+import { Coder } from '../../src/io/coder.ts';
+import { openTable } from '../../src/io/index.ts';
 import { projectPath } from '../support/data.js';
 import { elr, scratchFolder } from '../support/process.js';
 import { expectRejection } from '../support/refusal.js';
@@ -218,7 +218,7 @@ describe('the cohort', () => {
 
   test.each([
     [[CLAIMS, 'a,40000,carrier,4280'], {}, 'BAD_VALUE', /"date" on line 2 of c.csv is "40000", not a date/],
-    [[CLAIMS, 'a,01/02/2009,carrier,4280'], {}, 'BAD_FILE', /--date-order/],
+    [[CLAIMS, 'a,01/02/2009,carrier,4280'], {}, 'BAD_FILE', /`dateOrder/],
     [[CLAIMS, 'a,20090101,home,4280'], {}, 'BAD_VALUE', /"home", not inpatient/],
     [[CLAIMS, 'b,20090101,carrier,4280'], {}, 'BAD_DATA', /No id of c.csv/],
     [[CLAIMS, '8.1E+14,20090101,carrier,4280'], {}, 'BAD_VALUE', /spreadsheet has rounded/],

@@ -124,7 +124,7 @@ describe('the study', () => {
     expect(numbers.models[1].learners[0].brier).toBeCloseTo(words.models[1].learners[0].brier, 6);
     const separated = changed('elix_aids', (_, row) => Number(row < 60 && analysis.columns.get('died')[row]));
     const { warnings } = await studyProstate(separated, QUICK);
-    expect(warnings.map(({ message }) => message).join()).toContain('(--models logistic:penalty=l2)');
+    expect(warnings.map(({ message }) => message).join()).toContain("`models: 'logistic:penalty=l2'`");
   });
 
   test('a PAP that is measured may not hold words', () =>

@@ -4,8 +4,8 @@ import { afterEach, expect, test, vi } from 'vitest';
 import { calendarNumber } from '../../src/clinical/codes/days.ts';
 import { csvOf } from '../../src/clinical/cohort/analysis.ts';
 import { buildCohort } from '../../src/clinical/cohort/build.ts';
-import { openTable } from '../../src/data/read/index.ts';
-import { sourceOf } from '../data/read/support.ts';
+import { openTable } from '../../src/io/index.ts';
+import { sourceOf } from '../io/support.ts';
 
 const IDS = ['1', '01', 'S0000001', 'S00000012', 'a-long-id-of-many-bytes-1', 'a-long-id-of-many-bytes-2'];
 const HEAD = ['id', 'date', 'source', 'diagnosis1', 'diagnosis2', 'hcpcs'];
@@ -91,7 +91,7 @@ test('where WebAssembly is forbidden, plain files give the same cohort', async (
   vi.resetModules();
   const library = {
     ...(await import('../../src/clinical/cohort/build.ts')),
-    ...(await import('../../src/data/read/index.ts')),
+    ...(await import('../../src/io/index.ts')),
   };
   expect(await outcome(claims, plain, {}, library)).toEqual(expected);
 });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { encodeMatrix, featureMatrix } from '../../src/engine/whole.ts';
+import { encodeMatrix, featureMatrix } from '../../src/engine/matrix-kernels.ts';
 import { flat, largestGap, normals, range, sigmoid, tabulate } from '../support/plain.js';
 import { network } from './support.js';
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { createRandom } from '../../src/data/random.ts';
+import { createRandom } from '../../src/core/random.ts';
 import { gramJob } from '../../src/engine/gram-job.ts';
 import { BLOCK_ROWS, FAST_SCALE, Panel, triangleLength, triangleRow } from '../../src/engine/panel.ts';
 import { createTrainArena } from '../../src/engine/train-arena.ts';

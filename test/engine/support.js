@@ -1,4 +1,4 @@
-import { identityScaling } from '../../src/engine/whole.ts';
+import { identityScaling } from '../../src/engine/matrix-kernels.ts';
 import { dot, normals, range, sigmoid } from '../support/plain.js';
 
 const doubles = (rows) => Float64Array.from(rows.flat());

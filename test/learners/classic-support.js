@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
+import { createRandom } from '../../src/core/random.js';
 import { openData } from '../../src/data/memory-table.js';
-import { createRandom } from '../../src/data/random.js';
 import { fit } from '../../src/index.js';
 import { readRows } from './part-support.js';
 

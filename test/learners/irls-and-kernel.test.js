@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { createRandom } from '../../src/data/random.js';
+import { createRandom } from '../../src/core/random.js';
 import { fit } from '../../src/index.js';
 import { features } from '../../src/linalg.js';
 import { describeShared, reference, referenceWeights, sharedPath } from '../support/shared.js';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { createRandom } from '../../src/data/random.js';
+import { createRandom } from '../../src/core/random.js';
 import { createRowReader } from '../../src/data/row-reader.js';
 import { Perceptron } from '../../src/engine/perceptron.js';
 import { fit } from '../../src/index.js';

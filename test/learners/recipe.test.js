@@ -1,12 +1,12 @@
 import { describe, expect, test } from 'vitest';
-import { readContainer } from '../../src/api/container.js';
+import { createRandom } from '../../src/core/random.js';
 import { surveyData } from '../../src/data/dataset.js';
 import { openData } from '../../src/data/memory-table.js';
-import { createRandom } from '../../src/data/random.js';
 import { assignRoles } from '../../src/data/roles.js';
-import { Crew } from '../../src/engine/crew.js';
-import { encodeMatrix } from '../../src/engine/whole.js';
+import { encodeMatrix } from '../../src/engine/matrix-kernels.js';
+import { WorkerPool } from '../../src/engine/worker-pool.js';
 import { fit } from '../../src/index.js';
+import { readContainer } from '../../src/io/container.js';
 import { sumPass } from '../../src/learners/extreme/accumulate.js';
 import { countRepeats, hasRepeats } from '../../src/learners/extreme/distinct.js';
 import { prepareLayer } from '../../src/learners/extreme/specify.js';
@@ -127,7 +127,7 @@ test('counting repeated rows changes no bit of the sums', async () => {
     random.integer(9) || null,
   ]);
   const options = { weights: x.map(() => [0.3, 1, 7][random.integer(3)]) };
-  const crew = new Crew(1);
+  const crew = new WorkerPool(1);
   const run = {
     seed: 1,
     precision: 'fast',

@@ -13,7 +13,7 @@ import { readFile } from 'node:fs/promises';
 import { pathToFileURL } from 'node:url';
 import { beforeAll, expect, test } from 'vitest';
 import { fit, openTable } from '../../src/index.ts';
-import { writeAtomically } from '../../src/node/files.ts';
+import { writeAtomically } from '../../src/io/node/files.ts';
 import { loadModel, openFile, saveModel } from '../../src/node.ts';
 import { patients, toCsv } from '../support/data.js';
 import { scratchFolder } from '../support/process.js';

@@ -18,13 +18,18 @@ describe('imports', () => {
   /** A folder may import from its own line and from those below. Entry files sit above them all. */
   const LAYERS = [
     ['cli'],
-    ['node', 'report', 'clinical'],
+    ['report'],
+    ['clinical'],
     ['validation'],
     ['api'],
-    ['learners', 'censoring'],
-    ['metrics', 'data', 'linalg'],
+    ['learners', 'features'],
+    ['tasks'],
+    ['stats'],
+    ['io'],
+    ['data'],
+    ['linalg'],
     ['engine'],
-    ['errors.ts', 'options.ts'],
+    ['core'],
   ];
   const top = (path) => path.split('/')[1];
   const depth = (path) => LAYERS.findIndex((names) => names.includes(top(path)));
@@ -55,9 +60,9 @@ describe('imports', () => {
   });
 
   test("of Node's modules, or of the folder that has them, are only in cli and node", () => {
-    const users = imports.filter(([, to]) => isBuiltin(to) || to.startsWith('src/node/'));
-    expect(users).toContainEqual(['src/node/files.ts', 'node:fs']);
-    expect(users.filter(([from]) => !/^(cli|node)(\.ts)?$/.test(top(from)))).toEqual([]);
+    const users = imports.filter(([, to]) => isBuiltin(to) || /^src\/(io\/node|api\/node)/.test(to));
+    expect(users).toContainEqual(['src/io/node/files.ts', 'node:fs']);
+    expect(users.filter(([from]) => !/^src\/(cli|io\/node|(api\/)?node\.ts)/.test(from))).toEqual([]);
   });
 });
 

@@ -11,7 +11,7 @@ import {
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { beforeAll, expect, test } from 'vitest';
-import { createRandom } from '../../src/data/random.ts';
+import { createRandom } from '../../src/core/random.ts';
 import { fit } from '../../src/index.ts';
 import { patients, projectPath, toCsv } from '../support/data.js';
 import { elr, runNode, scratchFolder } from '../support/process.js';

@@ -15,7 +15,7 @@ import { expectRejection } from '../support/refusal.js';
 import { cohort, QUICK } from '../survival/support.js';
 
 const asked = vi.hoisted(() => new Set());
-vi.mock('../../src/options.ts', async (original) => {
+vi.mock('../../src/core/options.ts', async (original) => {
   const actual = await original();
   const checkOptions = (options, rules, owner) => {
     for (const name of Object.keys(rules)) asked.add(name);
@@ -134,7 +134,10 @@ test('the exports, options, members, commands, flags and codes are those on reco
   for (const held of [classifier, regressor, await elr.fit(cohort(100), QUICK), spec, sums])
     lines.push(line(`a ${held.kind}`, Object.keys(held)));
   lines.push(...(await commandLines()));
-  lines.push(line('errors', matches(text('src/errors.ts'), /\| '(\w+)'/g)), line('warnings', warningCodes));
+  lines.push(
+    line('errors', matches(text('src/core/errors.ts'), /\| '(\w+)'/g)),
+    line('warnings', warningCodes),
+  );
   await expect(`${lines.join('\n')}\n`).toMatchFileSnapshot('surface.txt');
 });
 

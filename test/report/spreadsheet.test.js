@@ -1,8 +1,8 @@
 // A clinic's sheet, with a date, a column of no values and an empty row, through the commands.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { beforeAll, expect, test } from 'vitest';
+import { openFile } from '../../src/api/node.ts';
 import { crossValidate, fit, readRows } from '../../src/index.ts';
-import { openFile } from '../../src/node/files.ts';
 import { horizonText } from '../../src/report/format.ts';
 import { rivalCharts } from '../../src/report/performance.ts';
 import { scratchFolder } from '../support/process.js';

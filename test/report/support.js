@@ -1,8 +1,8 @@
 // Making pages with the command line, and reading them back.
 import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
-import { createRandom } from '../../src/data/random.ts';
-import { csvCell } from '../../src/data/read/csv-cell.ts';
+import { createRandom } from '../../src/core/random.ts';
+import { csvCell } from '../../src/io/csv-cell.ts';
 import { patients } from '../support/data.js';
 import { elr } from '../support/process.js';
 

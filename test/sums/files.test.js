@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { readContainer, writeContainer } from '../../src/api/container.ts';
 import { accumulate, load, merge, solve } from '../../src/index.ts';
+import { readContainer, writeContainer } from '../../src/io/container.ts';
 import { projectPath, toCsv } from '../support/data.js';
 import { largestGap } from '../support/plain.js';
 import { elr, scratchFolder } from '../support/process.js';

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { partsOf } from '../../src/api/sums/files.ts';
-import { atHorizon, censoringCurve } from '../../src/censoring/marginal.ts';
-import { createRandom } from '../../src/data/random.ts';
+import { createRandom } from '../../src/core/random.ts';
 import { accumulate, evaluate, fit, merge, recalibrate, solve, specify } from '../../src/index.ts';
+import { atHorizon, censoringCurve } from '../../src/stats/survival/marginal.ts';
 import { censoringWeights } from '../../src/survival.ts';
 import { wdbc } from '../support/data.js';
 import { largestGap, range } from '../support/plain.js';

@@ -1,7 +1,7 @@
 // Tables for tests: the real example, and simulated ones.
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { createRandom } from '../../src/data/random.ts';
+import { createRandom } from '../../src/core/random.ts';
 import { range, sigmoid } from './plain.js';
 
 export const projectPath = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));

@@ -1,6 +1,6 @@
 // Linear algebra in plain loops on arrays of rows: the independent answers for the kernels.
 import { expect } from 'vitest';
-import { createRandom } from '../../src/data/random.ts';
+import { createRandom } from '../../src/core/random.ts';
 
 export const range = (length) => Array.from({ length }, (_, i) => i);
 export const tabulate = (rows, cols, entry) => range(rows).map((i) => range(cols).map((j) => entry(i, j)));

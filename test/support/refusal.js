@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { ElrError } from '../../src/errors.ts';
+import { ElrError } from '../../src/core/errors.ts';
 
 function check(error, code, message) {
   expect(error).toBeInstanceOf(ElrError);

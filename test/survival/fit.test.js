@@ -1,10 +1,10 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { readContainer, writeContainer } from '../../src/api/container.ts';
 import { LEARNERS } from '../../src/api/learners.ts';
-import { cox } from '../../src/censoring/cox.ts';
-import { censoringWeights } from '../../src/censoring/weights.ts';
 import { createPool, evaluate, fit, load } from '../../src/index.ts';
+import { readContainer, writeContainer } from '../../src/io/container.ts';
 import { load as loadToScore } from '../../src/score.ts';
+import { cox } from '../../src/stats/survival/cox.ts';
+import { censoringWeights } from '../../src/stats/survival/weights.ts';
 import { largestGap, meanGap } from '../support/plain.js';
 import { expectRejection, expectThrow } from '../support/refusal.js';
 import { COLUMNS, cohort, mean, QUICK, trueRisk } from './support.js';
@@ -193,7 +193,7 @@ describe('reading follow-up', () => {
   });
 
   test('a coding is never guessed', async () => {
-    await expectRejection(fit(coded(1, 2), LOGISTIC), 'BAD_VALUE', /"died" on row \d+ is 2.*"positive"/);
+    await expectRejection(fit(coded(1, 2), LOGISTIC), 'BAD_VALUE', /"died" on row \d+ is 2.*`positive`/);
     await expectRejection(fit(coded('no', 'yes'), LOGISTIC), 'BAD_VALUE', /"positive"/);
     await expectRejection(fit(coded('a', 'b'), { ...LOGISTIC, positive: 'c' }), 'BAD_DATA', /holds "a", "b"/);
     const three = coded('alive', 'dead').with(0, { ...rows[0], died: 'deceased' });
@@ -218,12 +218,12 @@ describe('reading follow-up', () => {
   });
 
   test.each([
-    [{ horizon: undefined }, /needs "horizon"/],
+    [{ horizon: undefined }, /needs `horizon`/],
     [{ event: undefined }, /needs both/],
     [{ time: undefined, event: undefined }, /needs both/],
     [{ event: 'months' }, /named twice/],
-    [{ horizon: [12, 0] }, /horizon must be/],
-    [{ target: 'died' }, /no "target"/],
+    [{ horizon: [12, 0] }, /`horizon` must be/],
+    [{ target: 'died' }, /no `target`/],
     [{ threshold: 0.3 }, /no "threshold"/],
     [{ features: ['age', 'months'] }, /cannot be a feature/],
     [{ model: 'cox', censoring: 'conditional' }, /cox has no option "censoring"/],

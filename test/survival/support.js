@@ -1,4 +1,4 @@
-import { createRandom } from '../../src/data/random.ts';
+import { createRandom } from '../../src/core/random.ts';
 import { range } from '../support/plain.js';
 
 export const COLUMNS = { time: 'months', event: 'died' };

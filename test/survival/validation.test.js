@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from 'vitest';
-import { survivalMetrics } from '../../src/censoring/metrics.ts';
 import { crossValidate, evaluate, explain, fit, importance, recalibrate } from '../../src/index.ts';
+import { survivalMetrics } from '../../src/stats/survival/metrics.ts';
 import { largestGap, sigmoid } from '../support/plain.js';
 import { expectRejection } from '../support/refusal.js';
 import { COLUMNS, cohort, mean, QUICK, trueRisk } from './support.js';
@@ -61,7 +61,7 @@ test('a score column is judged without a model', async () => {
 test('evaluate reads other columns on request, and refuses what does not apply', async () => {
   const renamed = fresh.map(({ months, died, ...row }) => ({ ...row, t: months, e: died === 1 }));
   expect(await evaluate(model, renamed, { time: 't', event: 'e' })).toEqual(await evaluate(model, fresh));
-  await expectRejection(evaluate(model, fresh, { target: 'died' }), 'BAD_OPTION', /no "target"/);
+  await expectRejection(evaluate(model, fresh, { target: 'died' }), 'BAD_OPTION', /no `target`/);
   await expectRejection(evaluate(model, fresh, { threshold: 0.2 }), 'BAD_OPTION', /two classes/);
   await expectRejection(
     evaluate(

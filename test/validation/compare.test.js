@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { compare, crossValidate, evaluate, fit } from '../../src/index.js';
-import { correctedTTest } from '../../src/metrics/significance.js';
 import { openFile } from '../../src/node.js';
+import { correctedTTest } from '../../src/stats/significance.js';
 import { readCohort } from '../../src/validation/cohort.js';
 import { holdRows } from '../../src/validation/held-rows.js';
 import { holdoutPlan } from '../../src/validation/holdout.js';
@@ -186,7 +186,7 @@ describe('compare', () => {
     [{ holdout: true }, /cannot go with "folds"/],
     [{ holdout: 66 }, /between 0 and 1/],
     [{ weka: true, group: 'site' }, /cannot go with "group"/],
-    [{ losses: ['cost'] }, /needs "costs"/],
+    [{ losses: ['cost'] }, /needs `costs`/],
     [{ losses: ['hing'] }, /Did you mean "hinge"/],
     [{ task: 'regression' }, /for classifiers/],
     [{ models: ['cox'] }, /cox fits censored follow-up/],

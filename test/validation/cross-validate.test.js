@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { LEARNERS } from '../../src/api/learners.js';
-import { createRandom, permutation } from '../../src/data/random.js';
+import { createRandom, permutation } from '../../src/core/random.js';
 import { crossValidate, evaluate, fit } from '../../src/index.js';
 import { auc } from '../../src/metrics.js';
 import { mean, patients, QUICK } from './support.js';
@@ -150,7 +150,7 @@ test('progress counts the fits, and an abort stops them', async () => {
 });
 
 test.each([
-  [{ folds: 1 }, 'folds must be'],
+  [{ folds: 1 }, '`folds` must be'],
   [{ fold: 3 }, 'Did you mean "folds"'],
   [{ orderBy: 'a', repeats: 2 }, 'cannot go with "repeats"'],
   [{ orderBy: Array(60).fill(1) }, 'the same in every row'],

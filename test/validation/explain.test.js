@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { LEARNERS } from '../../src/api/learners.js';
-import { createRandom } from '../../src/data/random.js';
+import { createRandom } from '../../src/core/random.js';
 import { evaluate, explain, fit, importance } from '../../src/index.js';
 import { shapley } from '../../src/validation/shapley.js';
 import { logit, mean, patients, QUICK } from './support.js';
@@ -130,7 +130,7 @@ describe('importance', () => {
     expect(result.baseline).toBe((await evaluate(model, rows, { weights })).logLoss);
     expect(await importance(model, rows, { weights, seed: 1 })).toEqual(result);
     expect(await importance(model, rows, { weights, seed: 2 })).not.toEqual(result);
-    await expect(importance(model, rows, { metric: 'rmse' })).rejects.toThrow('metric must be');
+    await expect(importance(model, rows, { metric: 'rmse' })).rejects.toThrow('`metric` must be');
     const survivors = rows.filter(({ died }) => died === 'no');
     await expect(importance(model, survivors, { metric: 'auc' })).rejects.toThrow('same in every row');
   });

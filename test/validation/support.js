@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
-import { createRandom } from '../../src/data/random.js';
+import { createRandom } from '../../src/core/random.js';
 
 export const QUICK = { target: 'died', hidden: 12, gamma: 1, threads: 1 };
 

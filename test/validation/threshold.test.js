@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { createRandom } from '../../src/data/random.js';
+import { createRandom } from '../../src/core/random.js';
 import { evaluate, fit, load } from '../../src/index.js';
 import { mean, patients, QUICK } from './support.js';
 

@@ -1,11 +1,12 @@
 // The second step: a table's rows as sums.
+
+import { ElrError, type Warning } from '../../core/errors.js';
+import { checkOptions, rule } from '../../core/options.js';
 import type { Data } from '../../data/memory-table.js';
-import { ElrError, type Warning } from '../../errors.js';
 import { sumPass } from '../../learners/extreme/accumulate.js';
 import { countRepeats } from '../../learners/extreme/distinct.js';
 import type { Dealt } from '../../learners/extreme/panels.js';
 import { classOf } from '../../learners/tuning/folds.js';
-import { checkOptions, rule } from '../../options.js';
 import { ROLE_RULES } from '../fit.js';
 import { WORK_RULES, type WorkOptions, withRun } from '../run.js';
 import { Cells, checkFolds } from './anonymity.js';
@@ -94,7 +95,7 @@ export async function accumulate(
         totalWeight: plan.meanWeight * NOMINAL_ROWS,
         onRows: (rows: number) => run.report('training', rows),
       };
-      const { folds } = await sumPass(spec, targets, source, run.crew((NOMINAL_ROWS * setup.length) / 8));
+      const { folds } = await sumPass(spec, targets, source, run.workers((NOMINAL_ROWS * setup.length) / 8));
       problems.push({ ...finish(), triangles: folds });
       const warning = cells?.warning();
       if (warning) rare.push(warning);

@@ -1,7 +1,8 @@
 // Sums that are meant to be shared must not be of so few rows that they amount to the rows.
+
+import { ElrError, quote, type Warning } from '../../core/errors.js';
 import type { Rows } from '../../data/rows.js';
 import type { Input } from '../../data/schema.js';
-import { ElrError, quote, type Warning } from '../../errors.js';
 import { classOf } from '../../learners/tuning/folds.js';
 import type { Setup } from './plan.js';
 import type { Plan, SumsParts } from './types.js';

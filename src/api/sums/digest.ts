@@ -1,4 +1,4 @@
-import { mix } from '../../data/random.js';
+import { mix } from '../../core/random.js';
 
 /** A 64-bit hash of some 32-bit words, as two halves. It tells tables apart; it does not resist forgery. */
 export class Digest {

@@ -1,10 +1,11 @@
 // Specs and sums to and from their files; docs/file-formats.md has the layout.
+
+import { ElrError } from '../../core/errors.js';
 import type { Rows } from '../../data/rows.js';
 import { featureCount } from '../../engine/network.js';
-import { ElrError } from '../../errors.js';
+import { type Container, readContainer, writeContainer } from '../../io/container.js';
 import { METHODS } from '../../learners/extreme/least-squares.js';
 import { fitsDesign } from '../../learners/extreme/restore.js';
-import { type Container, readContainer, writeContainer } from '../container.js';
 import { bytesOf, freeze } from '../model.js';
 import { setupOf } from './plan.js';
 import type { Problem, Saved, Spec, SpecParts, Sums, SumsParts } from './types.js';

@@ -1,8 +1,10 @@
 // Sums add. Everything here gives the same bits in any order.
+
+import { ElrError, quote, type Warning } from '../../core/errors.js';
+import { optionName } from '../../core/option-names.js';
+import { checkOptions, FUNCTION } from '../../core/options.js';
 import type { Input } from '../../data/schema.js';
-import { ElrError, quote, type Warning } from '../../errors.js';
 import { addTriangles } from '../../learners/extreme/accumulate.js';
-import { checkOptions, FUNCTION } from '../../options.js';
 import { sumsPartsOf, toSums } from './files.js';
 import { NO_ROWS, RankedSample } from './ranks.js';
 import type { Problem, Saved, Sums, SumsParts } from './types.js';
@@ -27,7 +29,7 @@ function checkAddable(a: SumsParts, b: SumsParts, [first, second]: Names): void 
   const shard = `The same shard (${twice.name === undefined ? '' : `${quote(twice.name)}, `}${twice.rows} rows)`;
   const way = b.id
     ? ''
-    : ' If they are different patients, give the rows an "id" (--id) or each shard a name (--shard).';
+    : ` If they are different patients, give the rows an ${optionName('id')} or each shard a name with ${optionName('shard')}.`;
   throw new ElrError(
     'BAD_DATA',
     `${shard} is in ${first} and again in ${second}, and would count twice.${way}`,

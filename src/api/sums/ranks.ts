@@ -1,8 +1,8 @@
 // Each row has a rank, made of hashes. It names the row's fold, and the rows of least rank are the sample to
 // calibrate on: whatever the shards and the order of merging, they are the same rows.
-import { mix } from '../../data/random.js';
+import { mix } from '../../core/random.js';
 import { hashRow, joinRows, pickFrom, type Rows, wordsOf } from '../../data/rows.js';
-import { lendingRank } from '../../learners/extreme/layer/pilot.js';
+import { lendingRank } from '../../features/pilot.js';
 import type { Digest } from './digest.js';
 import type { Plan } from './types.js';
 

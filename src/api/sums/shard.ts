@@ -1,9 +1,11 @@
 // Reading one table under a spec: its rows as ranked numbers, and what they add up to besides their sums.
-import { atHorizon } from '../../censoring/marginal.js';
+
+import { ElrError, quote, type Warning } from '../../core/errors.js';
+import { optionName } from '../../core/option-names.js';
+import { hashText, mix } from '../../core/random.js';
 import { describeCell } from '../../data/columns.js';
 import type { Data } from '../../data/memory-table.js';
 import { targetReader } from '../../data/outcome-survey.js';
-import { hashText, mix } from '../../data/random.js';
 import {
   groupReader,
   leftOutWarnings,
@@ -14,9 +16,9 @@ import {
 import { type Rows, wordsOf } from '../../data/rows.js';
 import type { Input } from '../../data/schema.js';
 import type { Batch } from '../../data/table.js';
-import { ElrError, quote, type Warning } from '../../errors.js';
+import { type TableValues, tableValues } from '../../data/table-values.js';
+import { atHorizon } from '../../stats/survival/marginal.js';
 import { rolesFor } from '../known-roles.js';
-import { type TableValues, tableValues } from '../table-values.js';
 import { Digest } from './digest.js';
 import { rankOf } from './ranks.js';
 import type { Plan, Shard, SumsParts } from './types.js';
@@ -29,7 +31,7 @@ export interface ShardOptions extends Pick<RoleOptions, 'weights'> {
 }
 
 /** Without ids, fewer rows than this could equal an earlier shard by chance. */
-const TELLING_ROWS = 100;
+const MIN_ROWS_TO_MATCH_SHARD = 100;
 
 function rolesOptions({ columns }: Plan, { weights, id }: ShardOptions, before?: SumsParts): RoleOptions {
   const pick = <Given>(name: string, given: Given, saved?: string | true): Given | string => {
@@ -107,7 +109,7 @@ export class ShardPass {
         found.push({ code: 'constant-column', column, message });
       }
       if (this.values.columns[j] === this.roles.group) {
-        const message = `${quote(column)} names the rows, but the spec has it as an input. Give the spec its "id" (--id) too.`;
+        const message = `${quote(column)} names the rows, but the spec has it as an input. Give the spec its ${optionName('id')} too.`;
         found.push({ code: 'id-as-input', column, message });
       }
     });
@@ -124,7 +126,7 @@ export class ShardPass {
     // The spec knows which rows it borrowed only by their ids or, if it had none, by their positions.
     const lent = Boolean(this.id) === Boolean(plan.columns.group ?? plan.columns.id) ? plan.lent : undefined;
     const earlier = new Set(
-      before?.shards.map(({ rows }) => rows).filter((rows) => this.id || rows >= TELLING_ROWS),
+      before?.shards.map(({ rows }) => rows).filter((rows) => this.id || rows >= MIN_ROWS_TO_MATCH_SHARD),
     );
     const step = weightStep(plan);
     const content = new Digest();

@@ -1,10 +1,13 @@
 // The third step: from sums to a model.
+
+import { ElrError, quote } from '../../core/errors.js';
+import { optionName } from '../../core/option-names.js';
+import { checkOptions, rule } from '../../core/options.js';
+import { createRandom } from '../../core/random.js';
 import type { Totals } from '../../data/dataset.js';
 import type { Data } from '../../data/memory-table.js';
-import { createRandom } from '../../data/random.js';
 import { pickFrom, type Rows } from '../../data/rows.js';
 import type { Input } from '../../data/schema.js';
-import { ElrError, quote } from '../../errors.js';
 import type { Run, Trained } from '../../learners/contract.js';
 import { sumsOf } from '../../learners/extreme/accumulate.js';
 import { METHODS, rawSlopeOf } from '../../learners/extreme/least-squares.js';
@@ -16,7 +19,6 @@ import { reweigh, rowsIn } from '../../learners/tuning/folds.js';
 import { search } from '../../learners/tuning/search.js';
 import { TUNING_RULES, type Tuned, tune } from '../../learners/tuning/tune.js';
 import { sum } from '../../linalg/matrix.js';
-import { checkOptions, rule } from '../../options.js';
 import { checkTwoClasses, THRESHOLD } from '../fit.js';
 import { describeFit, type Fitted, toModel } from '../fitted.js';
 import { WORK_RULES, type WorkOptions, withRun } from '../run.js';
@@ -150,8 +152,7 @@ async function solveProblem(context: Context, k: number, run: Run): Promise<Trai
   const calibrates = outcome.kind === 'classifier' && options.calibration !== 'none';
   const filled = [...problem.foldRows.keys()].filter((fold) => problem.foldRows[fold] > 0);
   if (filled.length < 2 && (!fixed || calibrates)) {
-    const way =
-      'Add rows with other ids, or give a fixed "gamma" (--gamma) with calibration "none" (--calibration).';
+    const way = `Add rows with other ids, or give a fixed ${optionName('gamma')} with ${optionName('calibration', 'none')}.`;
     throw new ElrError(
       'BAD_DATA',
       `All the rows in the sums lie in one fold, so nothing can be cross-validated. ${way}`,
@@ -188,8 +189,7 @@ async function solveProblem(context: Context, k: number, run: Run): Promise<Trai
     );
     tuned = { ...local, setting, details };
   } else if (!hasRows && calibrates) {
-    const way =
-      'Calibrate on rows of your own: solve with "calibrateOn" (--calibrate-on), or recalibrate the model.';
+    const way = `Calibrate on rows of your own: solve with ${optionName('calibrateOn')}, or recalibrate the model.`;
     run.warn({
       code: 'uncalibrated',
       message: `The sums keep no rows, so the probabilities are raw and squeezed. ${way}`,
@@ -230,7 +230,7 @@ async function solveAll(context: Context, run: Run): Promise<Fitted> {
       return describeFit(totals[0], trained, options.threshold);
     throw new ElrError(
       'BAD_OPTION',
-      'A rule for the threshold needs rows, and these sums keep none. Give a number, or "calibrateOn" (--calibrate-on).',
+      `A rule for the threshold needs rows, and these sums keep none. Give a number, or ${optionName('calibrateOn')}.`,
     );
   }
   const counts = outcome.horizons.map((horizon, k) => countHorizon(parts, horizon, k, run));
@@ -260,14 +260,14 @@ export async function solve(sums: Saved<Sums>, given: SolveOptions = {}): Promis
   if (given.id !== undefined && !given.calibrateOn)
     throw new ElrError(
       'BAD_OPTION',
-      '"id" (--id) names a column of "calibrateOn" (--calibrate-on), so it needs that.',
+      `${optionName('id')} names a column of ${optionName('calibrateOn')}, so it needs that.`,
     );
   const { gamma = choices.gamma, calibration = choices.calibration, threshold = choices.threshold } = given;
   const context = { parts, setup: setupOf(parts), options: { ...given, gamma, calibration, threshold } };
   return withRun({ ...given, seed, precision }, false, (run, warnings) => {
     // The spec's warnings are the model's too, though they were shown when it was made.
     warnings.push(...earlier);
-    run.crew(parts.plan.folds * context.setup.spec.layer.biases.length ** 3);
+    run.workers(parts.plan.folds * context.setup.spec.layer.biases.length ** 3);
     return toModel(learner, { ...parts, outcome }, solveAll(context, run), seed, warnings);
   });
 }

@@ -1,18 +1,19 @@
 // The first step: all that must be the same for every row, fixed from a sample.
-import { censoringCurve } from '../../censoring/marginal.js';
-import { DEFAULT_TRUNCATE } from '../../censoring/weights.js';
+
+import { ElrError, quote } from '../../core/errors.js';
+import { BOOLEAN } from '../../core/options.js';
 import { type Dataset, sampleCapacity, surveyData } from '../../data/dataset.js';
 import { type Data, openData } from '../../data/memory-table.js';
 import { assignRoles, type RoleOptions } from '../../data/roles.js';
-import { ElrError, quote } from '../../errors.js';
+import { lendingRank } from '../../features/pilot.js';
+import { writeContainer } from '../../io/container.js';
 import { hasRepeats } from '../../learners/extreme/distinct.js';
-import { lendingRank } from '../../learners/extreme/layer/pilot.js';
 import { targetOffsets, withPresets } from '../../learners/extreme/least-squares.js';
 import { DEFAULT_HIDDEN, prepareLayer } from '../../learners/extreme/specify.js';
 import { warnOfRepeats } from '../../learners/tuning/repeats.js';
 import { sum } from '../../linalg/matrix.js';
-import { BOOLEAN } from '../../options.js';
-import { writeContainer } from '../container.js';
+import { censoringCurve } from '../../stats/survival/marginal.js';
+import { DEFAULT_TRUNCATE } from '../../stats/survival/weights.js';
 import { checkFitOptions, checkTwoClasses, type FitOptions, ROLE_RULES } from '../fit.js';
 import { withRun } from '../run.js';
 import { weighHorizons } from '../survival.js';

@@ -1,12 +1,13 @@
 // The three steps of a least-squares fit, as users hold them and as the files keep them.
-import type { CensoringCurve } from '../../censoring/marginal.js';
+
+import type { Warning } from '../../core/errors.js';
 import type { Dataset } from '../../data/dataset.js';
 import type { LeftOut } from '../../data/roles.js';
 import type { Rows } from '../../data/rows.js';
 import type { Input, Outcome } from '../../data/schema.js';
 import type { Precision } from '../../engine/network.js';
-import type { Warning } from '../../errors.js';
-import type { Container } from '../container.js';
+import type { Container } from '../../io/container.js';
+import type { CensoringCurve } from '../../stats/survival/marginal.js';
 import type { FitOptions } from '../fit.js';
 
 interface Step {

@@ -1,8 +1,9 @@
 // How some predictions did: the main figures, the plots, then every figure.
-import type { Interval } from '../../metrics/bootstrap.js';
+
 import type { Block } from '../../report/blocks.js';
 import { horizonText, short } from '../../report/format.js';
 import { type Drawn, isTooFew, performanceOf } from '../../report/performance.js';
+import type { Interval } from '../../stats/bootstrap.js';
 import type { Evaluation } from '../../validation/evaluate.js';
 import { type FigureName, type Figures, namesIn, titleOf } from '../figures.js';
 import { TOO_FEW } from './cohort.js';

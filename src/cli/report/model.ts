@@ -1,7 +1,7 @@
 // A model's own facts and charts.
 import type { Model } from '../../api/types.js';
+import { ElrError } from '../../core/errors.js';
 import type { Table } from '../../data/table.js';
-import { ElrError } from '../../errors.js';
 import type { Block, Chart, Series } from '../../report/blocks.js';
 import { horizonText, short } from '../../report/format.js';
 import { type ImportanceOptions, importance } from '../../validation/importance.js';

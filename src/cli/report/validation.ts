@@ -1,8 +1,8 @@
 // The reports of `validate` and `train`. Both judge predictions of rows that their fit never saw.
 import type { FitOptions } from '../../api/fit.js';
 import type { Model } from '../../api/types.js';
+import { ElrError } from '../../core/errors.js';
 import type { Table } from '../../data/table.js';
-import { ElrError } from '../../errors.js';
 import { pickRows } from '../../linalg/matrix.js';
 import type { Block } from '../../report/blocks.js';
 import { horizonText } from '../../report/format.js';

@@ -1,6 +1,7 @@
 // The six measurements behind the CML scores: their units, and what a value can and is likely to be.
+
+import { ElrError, quote, type Warning } from '../../core/errors.js';
 import { toNumber } from '../../data/values.js';
-import { ElrError, quote, type Warning } from '../../errors.js';
 
 type Reading = number | string | null;
 

@@ -1,8 +1,9 @@
 // A clinic's table of CML patients: which column is which measurement, and whether its unit is the right one.
+
+import { ElrError, quote, type Warning } from '../../core/errors.js';
 import { describeCell, findColumn } from '../../data/columns.js';
 import type { Batch, Table } from '../../data/table.js';
 import { toNumber } from '../../data/values.js';
-import { ElrError, quote, type Warning } from '../../errors.js';
 import {
   checkTotal,
   doubtsOf,

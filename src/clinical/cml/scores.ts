@@ -1,6 +1,6 @@
 // The four prognostic scores for chronic myeloid leukaemia at diagnosis.
-import { ElrError, quote, type Warning } from '../../errors.js';
-import { suggestion } from '../../options.js';
+import { ElrError, quote, type Warning } from '../../core/errors.js';
+import { suggestion } from '../../core/suggestion.js';
 import {
   type CmlPatient,
   doubtsOf,

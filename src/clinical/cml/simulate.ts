@@ -1,4 +1,4 @@
-import { createRandom, permutation, type Random } from '../../data/random.js';
+import { createRandom, permutation, type Random } from '../../core/random.js';
 import { eutos } from './scores.js';
 
 /** The size of the paper's cohort, and its patients at low risk. */

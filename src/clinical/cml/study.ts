@@ -1,10 +1,11 @@
 // The whole of the CML paper: its learners and ELR, its two ways of testing, and its choice.
+
+import { ElrError, quote, type Warning } from '../../core/errors.js';
 import { describeCell, findColumn } from '../../data/columns.js';
 import { openData } from '../../data/memory-table.js';
 import type { Batch, Table } from '../../data/table.js';
 import { levelFinder } from '../../data/values.js';
-import { ElrError, quote, type Warning } from '../../errors.js';
-import { type PaperChoice, paperChoice } from '../../metrics/paper-choice.js';
+import { type PaperChoice, paperChoice } from '../../stats/paper-choice.js';
 import { type Comparison, compare, paperChoiceOf } from '../../validation/compare/compare.js';
 import type { CompareOptions } from '../../validation/compare/options.js';
 import {

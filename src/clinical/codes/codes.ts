@@ -1,6 +1,6 @@
 // Medical codes as text: tidying them, telling whether they are well formed, and ranges of them.
-import type { Warning } from '../../errors.js';
-import { quote } from '../../errors.js';
+import type { Warning } from '../../core/errors.js';
+import { quote } from '../../core/errors.js';
 
 /** `'icd9'` and `'icd10'` are diagnoses. One string can be a code in several systems. */
 export type CodeSystem = 'icd9' | 'icd10' | 'icd9-procedure' | 'icd10-procedure' | 'hcpcs';

@@ -1,5 +1,5 @@
 // One patient's comorbidities, from codes or from dated claims.
-import { ElrError, quote, type Warning } from '../../errors.js';
+import { ElrError, quote, type Warning } from '../../core/errors.js';
 import {
   BOOLEAN,
   checkOptions,
@@ -9,7 +9,7 @@ import {
   type Rule,
   rule,
   wholeNumber,
-} from '../../options.js';
+} from '../../core/options.js';
 import { CODE_SYSTEMS, type CodeSystem, prefixTest, tidyCode, unknownCodesWarning } from './codes.js';
 import { dayOf } from './days.js';
 import {

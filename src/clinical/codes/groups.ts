@@ -1,10 +1,11 @@
 // Tables that give each code one category: AHRQ's CCS files as published, or a user's own.
+
+import { ElrError, quote } from '../../core/errors.js';
+import { checkOptions, oneOf } from '../../core/options.js';
 import { type Data, openData } from '../../data/memory-table.js';
-import { type ByteSource, Reading, type ReadOptions } from '../../data/read/source.js';
-import { readStart, readText } from '../../data/read/text.js';
 import type { Table } from '../../data/table.js';
-import { ElrError, quote } from '../../errors.js';
-import { checkOptions, oneOf } from '../../options.js';
+import { type ByteSource, Reading, type ReadOptions } from '../../io/source.js';
+import { readStart, readText } from '../../io/text.js';
 import { CODE_SYSTEMS, type CodeSystem, tidyCode } from './codes.js';
 import type { CodeGroups } from './indices.js';
 
@@ -65,7 +66,7 @@ export async function readGroupsFile(
     readStart(readText(source, new Reading(source.name, { encoding: 'latin1' })), length);
   if (AHRQ_HEAD.test(await text(1000)))
     return toGroups(await ahrqEntries(await text(Infinity), source.name), system);
-  const { openTable } = await import('../../data/read/index.js');
+  const { openTable } = await import('../../io/index.js');
   return toGroups(await tableEntries(await openTable(source, options)), system);
 }
 

@@ -1,5 +1,5 @@
 // The ways of sorting codes into categories, behind one interface.
-import { ElrError, quote } from '../../errors.js';
+import { ElrError, quote } from '../../core/errors.js';
 import { CHARLSON_1987, CHARLSON_HIERARCHY, CHARLSON_ICD9, CHARLSON_ICD10, QUAN_2011 } from './charlson.js';
 import { type CodeSystem, expandRanges, stemOf } from './codes.js';
 import {

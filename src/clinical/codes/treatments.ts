@@ -1,8 +1,9 @@
 // The codes that make a treatment of prostate cancer "aggressive". The ELR paper names the treatments and lists
 // no codes, so these are a compilation; docs/claims.md gives its sources.
+
+import { ElrError } from '../../core/errors.js';
 import { describeCell, findColumn } from '../../data/columns.js';
 import type { Table } from '../../data/table.js';
-import { ElrError } from '../../errors.js';
 import { CODE_SYSTEMS, type CodeSystem, expandRanges, tidyCode } from './codes.js';
 
 export interface TreatmentCode {

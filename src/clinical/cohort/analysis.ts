@@ -1,6 +1,7 @@
 // The analysis table, held by column: one row a man.
-import { csvCell, csvLine } from '../../data/read/csv-cell.js';
+
 import type { Batch, Cell, Table } from '../../data/table.js';
+import { csvCell, csvLine } from '../../io/csv-cell.js';
 
 /** Flags, numbers with NaN for a blank, or text. */
 export type Values = Uint8Array | Float64Array | readonly string[];

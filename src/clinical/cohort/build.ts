@@ -1,5 +1,5 @@
 // From patient, registry and claims files to one analysis table.
-import { ElrError, type Warning } from '../../errors.js';
+import { ElrError, type Warning } from '../../core/errors.js';
 import { sum } from '../../linalg/matrix.js';
 import { type CodeSystem, unknownCodesWarning } from '../codes/codes.js';
 import { groupingOf, inOrder, scorerOf, withHierarchy } from '../codes/indices.js';

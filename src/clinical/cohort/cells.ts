@@ -1,9 +1,10 @@
 // Reading the dates, ids and words of a cohort's files.
+
+import { ElrError } from '../../core/errors.js';
 import { describeCell } from '../../data/columns.js';
-import { Coder, type Spellings } from '../../data/read/coder.js';
 import type { Batch, Cell, Table } from '../../data/table.js';
 import { DAY_MS } from '../../data/values.js';
-import { ElrError } from '../../errors.js';
+import { Coder, type Spellings } from '../../io/coder.js';
 import { dayOf } from '../codes/days.js';
 
 /** Stands for a blank date. It is later than any other, as the death of somebody alive is. */

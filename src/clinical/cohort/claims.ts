@@ -1,7 +1,8 @@
 // A pass over a claims file, long or wide, as batches of whole numbers.
-import { Coder } from '../../data/read/coder.js';
+
+import { ElrError } from '../../core/errors.js';
 import type { Batch, Cell } from '../../data/table.js';
-import { ElrError } from '../../errors.js';
+import { Coder } from '../../io/coder.js';
 import type { CodeSystem } from '../codes/codes.js';
 import { badCell, dateCoder, NO_DATE, wordCoder } from './cells.js';
 import type { Codebook } from './codebook.js';

@@ -1,8 +1,19 @@
 // Which columns of the patient, registry and claims files hold what.
+
+import { ElrError, quote } from '../../core/errors.js';
+import {
+  checkOptions,
+  either,
+  LABEL,
+  NAME,
+  NAMES,
+  OBJECT,
+  oneOf,
+  type Rule,
+  rule,
+} from '../../core/options.js';
 import { findColumn } from '../../data/columns.js';
 import type { Table } from '../../data/table.js';
-import { ElrError, quote } from '../../errors.js';
-import { checkOptions, either, LABEL, NAME, NAMES, OBJECT, oneOf, type Rule, rule } from '../../options.js';
 
 /** The columns that are looked for when the user names none. `#` stands for any number, or for none. */
 const PLAIN = {

@@ -1,6 +1,6 @@
 // The choices that define a cohort, with their defaults.
-import { ElrError, type Warning } from '../../errors.js';
-import { checkOptions, oneOf, rule, wholeNumber } from '../../options.js';
+import { ElrError, type Warning } from '../../core/errors.js';
+import { checkOptions, oneOf, rule, wholeNumber } from '../../core/options.js';
 import { CONFIRMATION_RULES, type ConfirmationRule, LOOKBACK } from '../codes/comorbidities.js';
 import { dayOf } from '../codes/days.js';
 import { type CodeGroups, INDEX_NAMES, type IndexName, type WeightsName } from '../codes/indices.js';

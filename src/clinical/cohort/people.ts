@@ -1,9 +1,10 @@
 // The patient files: who is there, their birth and death, and when they were enrolled.
+
+import { ElrError, quote } from '../../core/errors.js';
 import { readNumbers } from '../../data/columns.js';
-import { Coder, type Spellings } from '../../data/read/coder.js';
 import type { Batch, Table } from '../../data/table.js';
 import { DAY_MS } from '../../data/values.js';
-import { ElrError, quote } from '../../errors.js';
+import { Coder, type Spellings } from '../../io/coder.js';
 import { calendarNumber } from '../codes/days.js';
 import { badCell, dateCoder, dateOf, idCoder, NO_DATE, wordCoder } from './cells.js';
 import type { Columns, File } from './layout.js';

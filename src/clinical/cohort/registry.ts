@@ -1,6 +1,7 @@
 // The cancer registry: the date of each diagnosis, and the tumour's factors.
+
+import { ElrError, type Warning } from '../../core/errors.js';
 import type { Batch, Cell, Table } from '../../data/table.js';
-import { ElrError, type Warning } from '../../errors.js';
 import { badCell, dateCoder, NO_DATE } from './cells.js';
 import type { Columns, File, Layout } from './layout.js';
 import type { People, Tumour } from './people.js';

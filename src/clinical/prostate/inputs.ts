@@ -1,9 +1,10 @@
 // The study's six sets of inputs, from an analysis table.
+
+import { ElrError, quote, type Warning } from '../../core/errors.js';
 import { findColumn, readNumbers } from '../../data/columns.js';
 import { concatenate } from '../../data/rows.js';
 import type { Batch, Table } from '../../data/table.js';
 import { labelNumber } from '../../data/values.js';
-import { ElrError, quote, type Warning } from '../../errors.js';
 import { type Analysis, isText, PREFIXES, UNKNOWN, type Values } from '../cohort/analysis.js';
 import { badCell } from '../cohort/cells.js';
 import { FACTORS, readFactor } from '../cohort/registry.js';

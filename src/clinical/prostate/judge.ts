@@ -1,7 +1,8 @@
 // The figures of predicted risks on the tested men, with their intervals.
-import { prepareSurvival, type SurvivalFigures, survivalMetrics } from '../../censoring/metrics.js';
-import type { RiskGroup } from '../../censoring/risk-groups.js';
-import { bootstrap, type Interval } from '../../metrics/bootstrap.js';
+
+import { bootstrap, type Interval } from '../../stats/bootstrap.js';
+import { prepareSurvival, type SurvivalFigures, survivalMetrics } from '../../stats/survival/metrics.js';
+import type { RiskGroup } from '../../stats/survival/risk-groups.js';
 import type { Setup } from '../../validation/compare/options.js';
 import { LEVEL } from '../../validation/compare/survival.js';
 

@@ -1,5 +1,5 @@
 // Simulated men with prostate cancer. Their hazard of death is known, and docs/claims.md states it.
-import { createRandom, mix, type Random } from '../../data/random.js';
+import { createRandom, mix, type Random } from '../../core/random.js';
 import { DAY_MS } from '../../data/values.js';
 import { sigmoid } from '../../learners/link.js';
 import { MONTH_DAYS } from '../cohort/eligibility.js';

@@ -1,6 +1,6 @@
 // The simulated men as raw files: patients, a registry and claims, which the cohort builder reads like any others.
-import { createRandom, mix, type Random } from '../../data/random.js';
-import { type ByteSource, openTable } from '../../data/read/index.js';
+import { createRandom, mix, type Random } from '../../core/random.js';
+import { type ByteSource, openTable } from '../../io/index.js';
 import { expandRanges } from '../codes/codes.js';
 import { type Analysis, SIMULATED_ID } from '../cohort/analysis.js';
 import { buildCohort, type CohortSummary } from '../cohort/build.js';

@@ -1,10 +1,11 @@
 // The ELR paper's study: six sets of inputs and five learners, fitted on one part of the men and judged on the rest.
 import { fit } from '../../api/fit.js';
 import type { LearnerName } from '../../api/learners.js';
-import { prepareSurvival } from '../../censoring/metrics.js';
+import { ElrError, quote, type Warning } from '../../core/errors.js';
+import { optionName, respellOptions } from '../../core/option-names.js';
 import type { SurvivalOutcome } from '../../data/schema.js';
-import { ElrError, quote, type Warning } from '../../errors.js';
 import { pickRows, sum } from '../../linalg/matrix.js';
+import { prepareSurvival } from '../../stats/survival/metrics.js';
 import type { Cohort } from '../../validation/cohort.js';
 import {
   type CompareOptions,
@@ -133,9 +134,10 @@ function checkFollowUp(time: Float64Array, event: Float64Array, horizon: number,
 
 /** A learner's advice names the flags of `elr train`. Here its options follow its name. */
 const withStudyFlags = (message: string, { options: { model } }: Entrant): string =>
-  message.replace(
-    /\(--(penalty|gamma|calibration|hidden)(?: (\w+))?\)/g,
-    (_, name, value = '...') => `(--models ${model}:${name}=${value})`,
+  respellOptions(message, (name, value) =>
+    ['penalty', 'gamma', 'calibration', 'hidden'].includes(name)
+      ? optionName('models', `${model}:${name}=${value ?? '...'}`)
+      : optionName(name, value),
   );
 
 async function fitAndPredict(

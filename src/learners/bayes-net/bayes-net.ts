@@ -1,8 +1,9 @@
 // A Bayesian network classifier on discretised inputs. The target is a parent of every input.
+
+import { POSITIVE, wholeNumber } from '../../core/options.js';
 import { concatenate } from '../../data/rows.js';
 import { type ClassOutcome, outputCount, UNSEEN } from '../../data/schema.js';
 import { columnOf } from '../../linalg/matrix.js';
-import { POSITIVE, wholeNumber } from '../../options.js';
 import { allRows, checkRoom } from '../all-rows.js';
 import { classScorer, savedClasses } from '../class-scorer.js';
 import { checkSaved, type Learner, type Restore } from '../contract.js';

@@ -1,9 +1,9 @@
 // The second step of a fit: one pass that sums the Gram matrix of [features, bias, targets] for each fold.
 import type { Rows } from '../../data/rows.js';
-import type { Crew } from '../../engine/crew.js';
 import { type GramBlock, gramJob } from '../../engine/gram-job.js';
 import { featureCount, type Precision } from '../../engine/network.js';
 import { BLOCK_ROWS, FAST_SCALE, triangleLength } from '../../engine/panel.js';
+import type { WorkerPool } from '../../engine/worker-pool.js';
 import { sum } from '../../linalg/matrix.js';
 import { type Dealt, PanelSorter } from './panels.js';
 import { forEngine, type Spec } from './spec.js';
@@ -55,9 +55,9 @@ export const sumsOf = (folds: readonly Float64Array[], precision: Precision): Su
   unit: precision === 'fast' ? FAST_SCALE ** 2 : 1,
 });
 
-export async function sumPass(spec: Spec, extras: Extras, pass: Pass, crew: Crew): Promise<Sums> {
+export async function sumPass(spec: Spec, extras: Extras, pass: Pass, workers: WorkerPool): Promise<Sums> {
   const { layer, precision } = spec;
-  const team = await crew.start(gramJob, { spec: forEngine(spec), extras: extras.columns });
+  const team = await workers.start(gramJob, { spec: forEngine(spec), extras: extras.columns });
   const sorter = new PanelSorter(
     spec.encoding.design,
     extras,
@@ -73,12 +73,12 @@ export async function sumPass(spec: Spec, extras: Extras, pass: Pass, crew: Crew
 }
 
 /** The sums of rows that are at hand, as one fold. */
-export function accumulateRows(spec: Spec, extras: Extras, rows: Rows, crew: Crew): Promise<Sums> {
+export function accumulateRows(spec: Spec, extras: Extras, rows: Rows, workers: WorkerPool): Promise<Sums> {
   const blocks: Dealt[] = [[rows, new Uint8Array(rows.count)]];
   return sumPass(
     spec,
     extras,
     { blocks, folds: 1, totalWeight: sum(rows.weights), onRows: async () => {} },
-    crew,
+    workers,
   );
 }

@@ -1,5 +1,5 @@
 // Claims data repeats its rows. Each distinct row is summed once and counted, which on the fast path changes no bit.
-import { mix } from '../../data/random.js';
+import { mix } from '../../core/random.js';
 import { hashRow, type Rows, wordsOf } from '../../data/rows.js';
 import type { Dealt } from './panels.js';
 

@@ -1,6 +1,6 @@
 // Least squares by rows: the dual system on the kernel φφᵀ, which is the smaller one when rows are few.
 import { multiply } from '../../engine/dense.js';
-import { featureMatrix, gramMatrix } from '../../engine/whole.js';
+import { featureMatrix, gramMatrix } from '../../engine/matrix-kernels.js';
 import { sum, transpose } from '../../linalg/matrix.js';
 import type { Run } from '../contract.js';
 import { type DualSolution, dualScores, solveDual, weightShare } from '../dual.js';

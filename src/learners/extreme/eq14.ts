@@ -1,8 +1,9 @@
 // The paper's large-scale system exactly as printed. It is another estimator than Eq 12: its last row makes
 // only the projection of α on φ's columns sum to zero, and that needs the inverse of φᵀφ.
+
+import type { Warning } from '../../core/errors.js';
 import { type LuFactors, luFactor, luSubstitute, type Matrix, zeros } from '../../engine/dense.js';
 import type { Readout } from '../../engine/network.js';
-import type { Warning } from '../../errors.js';
 import { dot } from '../../linalg/matrix.js';
 import { entryOf, rightSides, type System, scaledRidge, toReadout } from './solve.js';
 import { BIAS } from './targets.js';

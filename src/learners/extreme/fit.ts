@@ -47,7 +47,7 @@ export async function fitNetwork(
     hidden !== 'auto' ? [hidden] : solver.hasDual && data.rows <= FEW_ROWS ? WIDTHS.slice(-1) : WIDTHS;
   const folds = planFolds(data, options, { ...run, wantsHeldOut: run.wantsHeldOut || widths.length > 1 });
   // Workers boot while the layer is drawn. Their work is the Gram matrix, and about four solves a fold.
-  if (data.rows >= widths[0]) run.crew((data.rows + (folds - 1) * widths[0]) * widths[0] ** 2);
+  if (data.rows >= widths[0]) run.workers((data.rows + (folds - 1) * widths[0]) * widths[0] ** 2);
   const { draw, lent } = await (shared
     ? shared.specify(data, options, run)
     : prepareLayer(data, options, run));

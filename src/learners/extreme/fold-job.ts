@@ -1,9 +1,10 @@
 // Solving without one fold and scoring that fold's rows, on any thread.
-import type { Job } from '../../engine/crew.js';
+
+import type { Warning } from '../../core/errors.js';
 import type { Matrix } from '../../engine/dense.js';
+import { scoreMatrix } from '../../engine/matrix-kernels.js';
 import type { FeatureSpec, Readout } from '../../engine/network.js';
-import { scoreMatrix } from '../../engine/whole.js';
-import type { Warning } from '../../errors.js';
+import type { Job } from '../../engine/worker-pool.js';
 import { solveEq14 } from './eq14.js';
 import { type System, solveRidge } from './solve.js';
 

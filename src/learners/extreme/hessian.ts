@@ -3,11 +3,11 @@
 import type { Dataset } from '../../data/dataset.js';
 import type { Rows } from '../../data/rows.js';
 import { outputCount } from '../../data/schema.js';
-import type { Crew } from '../../engine/crew.js';
 import { choleskyFactor, type Matrix, zeros } from '../../engine/dense.js';
+import { scoreMatrix } from '../../engine/matrix-kernels.js';
 import type { Readout } from '../../engine/network.js';
 import { triangleRow } from '../../engine/panel.js';
-import { scoreMatrix } from '../../engine/whole.js';
+import type { WorkerPool } from '../../engine/worker-pool.js';
 import { sum } from '../../linalg/matrix.js';
 import { softmax } from '../softmax.js';
 import { sumPass } from './accumulate.js';
@@ -41,13 +41,13 @@ function curved({ data, spec, readout }: HessianAt, rows: Rows, output: number):
 }
 
 /** The Cholesky factor of one output's Hessian in [coefficients, intercept]. */
-export async function hessianFactor(at: HessianAt, output: number, crew: Crew): Promise<Matrix> {
+export async function hessianFactor(at: HessianAt, output: number, workers: WorkerPool): Promise<Matrix> {
   const { data, sample, spec, ridge, onRows } = at;
   async function* blocks(): AsyncGenerator<Dealt> {
     for await (const rows of sample ? [sample] : data.blocks()) yield curved(at, rows, output);
   }
   const pass = { blocks: blocks(), folds: 1, totalWeight: sum(data.classWeights) / 4, onRows };
-  const { total, unit } = await sumPass(spec, BIAS_ALONE, pass, crew);
+  const { total, unit } = await sumPass(spec, BIAS_ALONE, pass, workers);
   const { penalties } = spec.variants[0];
   const size = penalties.length + 1;
   const hessian = zeros(size, size);

@@ -2,13 +2,15 @@
 //
 // Each iteration streams the rows once for the exact gradient. The reweighted Gram matrix only steers, so it
 // comes from a sample and is reused, unless that proves slow. More than two classes make one multinomial model.
+
+import { optionName } from '../../core/option-names.js';
 import type { Dataset } from '../../data/dataset.js';
 import { joinRows, pickFrom, type Rows } from '../../data/rows.js';
 import { type ClassOutcome, outputCount } from '../../data/schema.js';
-import type { Team } from '../../engine/crew.js';
 import { choleskySubstitute, type Matrix } from '../../engine/dense.js';
+import { scoreMatrix } from '../../engine/matrix-kernels.js';
 import { featureCount, type Readout } from '../../engine/network.js';
-import { scoreMatrix } from '../../engine/whole.js';
+import type { StartedJob } from '../../engine/worker-pool.js';
 import { evenlySpaced, sum } from '../../linalg/matrix.js';
 import type { Learner, Run, Stage } from '../contract.js';
 import { type Minimum, minimise, type Objective } from '../quasi-newton.js';
@@ -75,10 +77,10 @@ function createObjective(context: Context, { spec, without, ridges }: Models): O
   const models = without.length;
   const { penalties } = spec.variants[0];
   const features = penalties.length;
-  let team: Team<Readout | LikelihoodBlock, Float64Array> | undefined;
+  let team: StartedJob<Readout | LikelihoodBlock, Float64Array> | undefined;
   return {
     async evaluate(theta) {
-      team ??= await run.crew(0).start(likelihoodJob, {
+      team ??= await run.workers(0).start(likelihoodJob, {
         spec: forEngine(spec),
         without,
         outputs,
@@ -109,7 +111,7 @@ function createObjective(context: Context, { spec, without, ridges }: Models): O
         onRows: (rows: number) => run.report(stage, rows, data.rows),
       };
       const factors: Matrix[] = [];
-      for (let k = 0; k < outputs; k++) factors.push(await hessianFactor(at, k, run.crew(0)));
+      for (let k = 0; k < outputs; k++) factors.push(await hessianFactor(at, k, run.workers(0)));
       // The crew has had another job meanwhile.
       team = undefined;
       const place = (k: number, at: number): number => {
@@ -161,7 +163,7 @@ export function warnIfUnconverged(
   { converged, iterations }: Pick<Minimum, 'converged' | 'iterations'>,
   run: Run,
 ): void {
-  const message = `The fit had not converged after ${iterations} iterations. A smaller "gamma" (--gamma) converges sooner.`;
+  const message = `The fit had not converged after ${iterations} iterations. A smaller ${optionName('gamma')} converges sooner.`;
   if (!converged) run.warn({ code: 'not-converged', message });
 }
 

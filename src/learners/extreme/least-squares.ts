@@ -1,8 +1,9 @@
 // LS-ELR and ELM: specify, accumulate, solve.
+
+import { ElrError } from '../../core/errors.js';
+import { oneOf } from '../../core/options.js';
 import type { Dataset } from '../../data/dataset.js';
 import { type Outcome, outputCount } from '../../data/schema.js';
-import { ElrError } from '../../errors.js';
-import { oneOf } from '../../options.js';
 import type { Learner, Run, Trained } from '../contract.js';
 import { TUNING_RULES, type TuningOptions } from '../tuning/tune.js';
 import { dualForm } from './dual.js';

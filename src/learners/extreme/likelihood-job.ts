@@ -1,8 +1,8 @@
 // The log loss and its gradient for several models at once, which share the cost of the features.
 
-import type { Job } from '../../engine/crew.js';
 import { createGradient } from '../../engine/gradient.js';
 import { type FeatureSpec, featureCount, type Readout } from '../../engine/network.js';
+import type { Job } from '../../engine/worker-pool.js';
 import { softmax } from '../softmax.js';
 
 export interface LikelihoodSetup {

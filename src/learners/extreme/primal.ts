@@ -1,7 +1,7 @@
 // Least squares by features: one pass for the sums, then a system of one equation a feature.
 import type { Dataset } from '../../data/dataset.js';
 import type { Rows } from '../../data/rows.js';
-import type { Team } from '../../engine/crew.js';
+import type { StartedJob } from '../../engine/worker-pool.js';
 import { sum } from '../../linalg/matrix.js';
 import type { Run } from '../contract.js';
 import { dealtBlocks, FoldSample } from '../tuning/folds.js';
@@ -34,7 +34,7 @@ export async function primalForm(problem: Problem, eq14: boolean, run: Run): Pro
     totalWeight: sum(data.classWeights),
     onRows: (rows: number) => run.report('training', rows, data.rows),
   };
-  const sums = await sumPass(spec, targets, pass, run.crew(0));
+  const sums = await sumPass(spec, targets, pass, run.workers(0));
   return formOfSums(problem, sums, sample?.take() ?? [], eq14, run);
 }
 
@@ -57,7 +57,7 @@ export function formOfSums(
     variant: spec.variants[variant],
     ridge: ridgeFactor / gamma,
   });
-  let team: Team<FoldTask, Float64Array> | undefined;
+  let team: StartedJob<FoldTask, Float64Array> | undefined;
   return {
     variants: spec.variants.length,
     rows,
@@ -74,7 +74,7 @@ export function formOfSums(
       }));
       // The inputs alone are solved faster than their sums are sent.
       if (variant > 0) return tasks.map(foldJob.start(setup));
-      team ??= await run.crew(0).start(foldJob, setup);
+      team ??= await run.workers(0).start(foldJob, setup);
       const scores: Float64Array[] = [];
       for await (const result of team.map(paced(tasks, pause), true)) scores.push(result);
       return scores;

@@ -1,7 +1,7 @@
 import type { Dataset } from '../../data/dataset.js';
 import { pickFrom } from '../../data/rows.js';
+import { scoreMatrix } from '../../engine/matrix-kernels.js';
 import type { Precision, Readout } from '../../engine/network.js';
-import { scoreMatrix } from '../../engine/whole.js';
 import { evenlySpaced, sum } from '../../linalg/matrix.js';
 import type { Details, Trained } from '../contract.js';
 import { type Link, probabilitiesOf } from '../link.js';

@@ -1,8 +1,8 @@
 import type { Input, Outcome } from '../../data/schema.js';
 import { outputCount } from '../../data/schema.js';
-import type { Job } from '../../engine/crew.js';
 import type { Floats } from '../../engine/feature-map.js';
 import type { Scorer } from '../../engine/scorer.js';
+import type { Job } from '../../engine/worker-pool.js';
 import type { Parts } from '../contract.js';
 import { restoreNetwork } from './restore.js';
 

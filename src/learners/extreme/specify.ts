@@ -1,6 +1,9 @@
 // The first step of a fit: the encoding and the hidden layer, fixed from a sample.
+
+import { ElrError } from '../../core/errors.js';
+import { either, OBJECT, oneOf, wholeNumber } from '../../core/options.js';
+import { createRandom, permutation } from '../../core/random.js';
 import type { Dataset } from '../../data/dataset.js';
-import { createRandom, permutation } from '../../data/random.js';
 import {
   affineParts,
   type EncodingOptions,
@@ -11,16 +14,14 @@ import {
   type ScalingOptions,
 } from '../../data/scaling.js';
 import type { Layer } from '../../engine/network.js';
-import { ElrError } from '../../errors.js';
+import { drawGaussians, NO_WHITENING, whiten } from '../../features/gaussians.js';
+import { type Ground, surveyGround } from '../../features/ground.js';
+import { drawMixed, noFocus } from '../../features/mixed.js';
+import { runPilot } from '../../features/pilot.js';
+import { denseSigmoids, uniformSigmoids } from '../../features/sigmoids.js';
 import { changeUnits, type HiddenLayer, sigmoidLayer, toLayer } from '../../linalg/hidden-layer.js';
 import { pickRows } from '../../linalg/matrix.js';
-import { either, OBJECT, oneOf, wholeNumber } from '../../options.js';
 import type { Run } from '../contract.js';
-import { drawGaussians, NO_WHITENING, whiten } from './layer/gaussians.js';
-import { type Ground, surveyGround } from './layer/ground.js';
-import { drawMixed, noFocus } from './layer/mixed.js';
-import { runPilot } from './layer/pilot.js';
-import { denseSigmoids, uniformSigmoids } from './layer/sigmoids.js';
 import { createSpec, type Spec } from './spec.js';
 
 export const DEFAULT_HIDDEN = 1000;

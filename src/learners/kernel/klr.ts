@@ -1,4 +1,8 @@
 // Kernel logistic regression, by least squares (Eq 12) or by maximum likelihood (Eq 10 and 11).
+
+import { ElrError } from '../../core/errors.js';
+import { optionName } from '../../core/option-names.js';
+import { either, oneOf, POSITIVE, wholeNumber } from '../../core/options.js';
 import type { Dataset } from '../../data/dataset.js';
 import {
   encodeRows,
@@ -9,10 +13,8 @@ import {
 } from '../../data/scaling.js';
 import { type ClassOutcome, outputCount } from '../../data/schema.js';
 import { type Matrix, multiply } from '../../engine/dense.js';
-import { ElrError } from '../../errors.js';
 import { sum, transpose } from '../../linalg/matrix.js';
 import { columnVariances } from '../../linalg/statistics.js';
-import { either, oneOf, POSITIVE, wholeNumber } from '../../options.js';
 import type { Learner, Run, Trained } from '../contract.js';
 import { type DualSolution, dualScores, solveDual, weightShare } from '../dual.js';
 import { warnIfUnconverged } from '../extreme/irls.js';
@@ -61,7 +63,7 @@ function candidates({ kernel: name = 'rbf', width = 'auto', degree }: KernelOpti
 
 function checkRows(rows: number, limit = MAX_ROWS): void {
   if (rows <= limit) return;
-  const way = 'Use model "ls-elr" (--model ls-elr), which has no limit.';
+  const way = `Use ${optionName('model', 'ls-elr')}, which has no limit.`;
   throw new ElrError('LIMIT', `A kernel model takes at most ${limit} rows, and the data has more. ${way}`);
 }
 

@@ -1,7 +1,8 @@
 // Terms that cannot be estimated: constant, collinear, or separating the classes.
 
+import { quote } from '../../core/errors.js';
+import { optionName } from '../../core/option-names.js';
 import type { Matrix } from '../../engine/dense.js';
-import { quote } from '../../errors.js';
 import { REDUNDANT } from '../../linalg/definite.js';
 import type { Run } from '../contract.js';
 import type { Likelihood } from './likelihood.js';
@@ -57,6 +58,6 @@ export function warnOfSeparation(
   const message =
     `Separation: ${listed(inputs.map(quote))} ${inputs.length > 1 ? 'together predict' : 'predicts'} the class of some rows ` +
     'without fail, so the coefficients have no finite estimate and those probabilities are near 0 or 1. ' +
-    'For finite ones, use penalty "l2" (--penalty l2).';
+    `For finite ones, use ${optionName('penalty', 'l2')}.`;
   run.warn({ code: 'separation', column: inputs[0], message });
 }

@@ -1,12 +1,13 @@
 // Logistic regression by maximum likelihood, plain or penalised. More than two classes make one multinomial model.
 
+import { ElrError } from '../../core/errors.js';
+import { optionName } from '../../core/option-names.js';
+import { BOOLEAN, oneOf } from '../../core/options.js';
 import { MAX_COLUMNS, type ScalingOptions } from '../../data/scaling.js';
 import { type ClassOutcome, outputCount } from '../../data/schema.js';
 import type { Matrix } from '../../engine/dense.js';
-import { ElrError } from '../../errors.js';
 import { findCollinear, submatrix } from '../../linalg/definite.js';
 import { sum } from '../../linalg/matrix.js';
-import { BOOLEAN, oneOf } from '../../options.js';
 import type { Coefficient, Learner, Run, Trained, TrainingData } from '../contract.js';
 import { dealFolds } from '../held-out.js';
 import { plainLink } from '../link.js';
@@ -35,7 +36,7 @@ function checkSize(terms: number, outputs: number): void {
   const found = `The inputs make ${terms * outputs} coefficients, counting each category${outputs > 1 ? ' and class' : ''}`;
   throw new ElrError(
     'LIMIT',
-    `${found}; the limit is ${MAX_COLUMNS}. Leave some out with "ignore" (--ignore).`,
+    `${found}; the limit is ${MAX_COLUMNS}. Leave some out with ${optionName('ignore')}.`,
   );
 }
 
@@ -94,7 +95,7 @@ async function fitAt(
   for (const i of separating) notes[i] = 'separates';
   warnOfSeparation(separating, step, terms, run);
   if (!converged) {
-    const way = plain ? 'Penalty "l2" (--penalty l2)' : 'A smaller "gamma" (--gamma)';
+    const way = plain ? `${optionName('penalty', 'l2')}` : `A smaller ${optionName('gamma')}`;
     run.warn({
       code: 'not-converged',
       message: `The fit had not converged after ${iterations} iterations. ${way} converges sooner.`,
@@ -140,7 +141,7 @@ export const logistic: Learner<LogisticOptions> = {
     if (penalty === 'none' && gamma !== undefined) {
       throw new ElrError(
         'BAD_OPTION',
-        'logistic takes "gamma" (--gamma) only with penalty "l2" or "l1" (--penalty).',
+        `logistic takes ${optionName('gamma')} only with ${optionName('penalty', 'l2')} or ${optionName('penalty', 'l1')}.`,
       );
     }
     if (penalty === 'none') return fitAt(undefined, data, options, run);

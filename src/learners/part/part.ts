@@ -1,9 +1,11 @@
 // PART: a decision list, each rule of which is the best leaf of a partial C4.5 tree on the rows not yet covered.
+
+import { ElrError } from '../../core/errors.js';
+import { optionName } from '../../core/option-names.js';
+import { rule, wholeNumber } from '../../core/options.js';
 import type { Dataset } from '../../data/dataset.js';
 import { type ClassOutcome, outputCount } from '../../data/schema.js';
-import { ElrError } from '../../errors.js';
 import { sum } from '../../linalg/matrix.js';
-import { rule, wholeNumber } from '../../options.js';
 import type { Learner, Run, Trained } from '../contract.js';
 import { plainLink } from '../link.js';
 import { readCases } from './cases.js';
@@ -27,7 +29,7 @@ export interface PartOptions {
 function checkRows(rows: number, limit = MAX_ROWS): void {
   if (rows <= limit) return;
   const size = `${limit} rows${limit < MAX_ROWS ? ' with this many inputs' : ''}`;
-  const way = 'Train on a sample, or use model "ls-elr" (--model ls-elr), which has no limit.';
+  const way = `Train on a sample, or use ${optionName('model', 'ls-elr')}, which has no limit.`;
   throw new ElrError('LIMIT', `Model "part" takes at most ${size}, and the data has more. ${way}`);
 }
 

@@ -1,5 +1,5 @@
 // C4.5's pessimistic estimate of a leaf's errors (Quinlan 1993, chapter 4).
-import { criticalValue } from '../../metrics/level.js';
+import { criticalValue } from '../../stats/level.js';
 
 /** The upper confidence limit on the errors of a leaf that gets `wrong` of its `total` weight wrong. */
 export type ErrorLimit = (total: number, wrong: number) => number;

@@ -1,8 +1,10 @@
 // Dealing training rows to folds as they go by, and keeping some to tune and calibrate on.
+
+import { ElrError, quote } from '../../core/errors.js';
+import { optionName } from '../../core/option-names.js';
+import { mix } from '../../core/random.js';
 import { type Dataset, sampleCapacity, type Totals } from '../../data/dataset.js';
-import { mix } from '../../data/random.js';
 import { joinRows, pickFrom, type Rows } from '../../data/rows.js';
-import { ElrError, quote } from '../../errors.js';
 import type { Run } from '../contract.js';
 
 const FOLDS = 10;
@@ -12,7 +14,7 @@ export function foldCount({ outcome, classRows, groups = Infinity }: Dataset, ru
   const rarest = Math.min(...classRows);
   const folds = Math.min(FOLDS, Math.max(2, rarest), groups);
   if (folds < 2 || (outcome.kind === 'regressor' && rarest < 2)) {
-    const way = 'Give a fixed "gamma" (--gamma) with calibration "none" (--calibration).';
+    const way = `Give a fixed ${optionName('gamma')} with ${optionName('calibration', 'none')}.`;
     throw new ElrError(
       'BAD_DATA',
       `Cross-validation needs at least two ${folds < 2 ? 'groups' : 'rows'}. ${way}`,

@@ -1,3 +1,4 @@
+import { optionName } from '../../core/option-names.js';
 import type { Dataset } from '../../data/dataset.js';
 import { hashRow, wordsOf } from '../../data/rows.js';
 import type { Run } from '../contract.js';
@@ -22,6 +23,6 @@ export function warnOfRepeats({ sample, inputs, facts, groups }: Dataset, run: R
   if (repeats < Math.max(10, 0.1 * sample.count) || disagreeing > 0.01 * repeats) return;
   const message =
     `${Math.round((100 * repeats) / sample.count)}% of the rows are repeated, which flatters cross-validation. ` +
-    'If they belong to the same patient, name the column that says so in "group" (--group).';
+    `If they belong to the same patient, name the column that says so in ${optionName('group')}.`;
   run.warn({ code: 'repeated-rows', message });
 }

@@ -1,10 +1,11 @@
 // Chooses γ by cross-validation and calibrates on the out-of-fold scores.
+
+import { either, oneOf, POSITIVE } from '../../core/options.js';
 import type { Dataset, Totals } from '../../data/dataset.js';
 import { concatenate, joinRows, pickFrom, type Rows } from '../../data/rows.js';
 import { type Outcome, outputCount } from '../../data/schema.js';
 import { dot, pickRows, sum } from '../../linalg/matrix.js';
-import { logLoss } from '../../metrics/losses.js';
-import { either, oneOf, POSITIVE } from '../../options.js';
+import { logLoss } from '../../stats/losses.js';
 import type { Details, HeldOut, Run } from '../contract.js';
 import { type Link, plainLink, probabilitiesOf } from '../link.js';
 import { fitLink, type Labelled } from './calibrate.js';

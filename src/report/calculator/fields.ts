@@ -1,8 +1,8 @@
 // What a typed field means, and what to say of it.
 import type { Meta } from '../../api/model.js';
-import { writtenNumber } from '../../data/read/numbers.js';
 import { type NumberInput, rangeText, valueText } from '../../data/schema.js';
 import { toNumber } from '../../data/values.js';
+import { writtenNumber } from '../../io/numbers.js';
 import { short } from '../format.js';
 
 /** Learners that have their own way with a blank, where the others use the median or the levels' shares. */

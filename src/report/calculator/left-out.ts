@@ -1,5 +1,5 @@
 // What stands in for the parts of the package that a page does without. See scripts/pages.js.
-import { ElrError } from '../../errors.js';
+import { ElrError } from '../../core/errors.js';
 
 export const workerSource = '';
 

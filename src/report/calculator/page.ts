@@ -1,9 +1,10 @@
 // The calculator's HTML, with the model inside it.
-import { writeContainer } from '../../api/container.js';
+
 import { coreOf } from '../../api/model.js';
 import type { Model } from '../../api/types.js';
 import { type Input, isEmpty } from '../../data/schema.js';
 import { toBase64 } from '../../engine/base64.js';
+import { writeContainer } from '../../io/container.js';
 import type { Block } from '../blocks.js';
 import { blocksHtml, dataElement, escaped, type Page, pageHtml } from '../html.js';
 import { SMALLEST_COUNT } from '../small-counts.js';

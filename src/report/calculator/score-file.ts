@@ -2,11 +2,11 @@
 import { coreOf } from '../../api/model.js';
 import { openTable } from '../../api/open-table.js';
 import { resultColumns, resultNames } from '../../api/results.js';
-import { rowsToPredict, tableValues } from '../../api/table-values.js';
 import type { Model } from '../../api/types.js';
-import { csvLine } from '../../data/read/csv-cell.js';
+import { ElrError, type Warning } from '../../core/errors.js';
 import { outputCount } from '../../data/schema.js';
-import { ElrError, type Warning } from '../../errors.js';
+import { rowsToPredict, tableValues } from '../../data/table-values.js';
+import { csvLine } from '../../io/csv-cell.js';
 import { count } from '../format.js';
 import { byId, element } from './dom.js';
 
@@ -16,10 +16,10 @@ const BYTE_ORDER_MARK = '\ufeff';
 /** The readers' advice names flags, which a page does not have. */
 const plainWords = (message: string): string =>
   message
-    .replace(/, or read it as missing \(--missing\)/, ', or empty it')
-    .replace(/If that is wrong, give --header-line\./, 'If that is wrong, put the names on the first line.')
+    .replace(/, or read it as blank with `missing`/, ', or empty it')
+    .replace(/If that is wrong, give `headerLine`\./, 'If that is wrong, put the names on the first line.')
     .replace(
-      /(?<=\. )[^.]*--(?:encoding|decimal|date-order|delimiter|header-line|missing).*$/,
+      /(?<=\. )[^.]*`(?:encoding|decimal|dateOrder|delimiter|headerLine|missing).*$/,
       'Save the file as UTF-8 CSV, with decimal points and dates like 2024-12-31.',
     );
 

@@ -1,6 +1,6 @@
 // The calculator for ELR and ELM models, which need little code.
-import { loadModel } from '../../api/model.js';
+import { restoreModel } from '../../api/model.js';
 import { restoreNetwork } from '../../learners/extreme/restore.js';
 import { start } from '../calculator/start.js';
 
-start((saved) => loadModel(saved, () => restoreNetwork));
+start((saved) => restoreModel(saved, () => restoreNetwork));

@@ -1,5 +1,5 @@
 // Every learner fitted and scored on every split. One that fails drops out, and the others go on.
-import { ElrError, quote, type Warning } from '../../errors.js';
+import { ElrError, quote, type Warning } from '../../core/errors.js';
 import type { Run } from '../../learners/contract.js';
 import { pickRows } from '../../linalg/matrix.js';
 import type { Split } from '../splits.js';

@@ -1,9 +1,12 @@
 // The losses of one comparison: those built in, and a user's own.
+
+import { ElrError, quote } from '../../core/errors.js';
+import { optionName } from '../../core/option-names.js';
+import { FUNCTION, OBJECT } from '../../core/options.js';
+import { suggestion } from '../../core/suggestion.js';
 import type { ClassOutcome } from '../../data/schema.js';
 import type { Label } from '../../data/values.js';
-import { ElrError, quote } from '../../errors.js';
-import { type Costs, costLosses, type Decided, ROW_LOSSES } from '../../metrics/row-losses.js';
-import { FUNCTION, OBJECT, suggestion } from '../../options.js';
+import { type Costs, costLosses, type Decided, ROW_LOSSES } from '../../stats/row-losses.js';
 
 /** What a user's own loss is told of one tested row. */
 export interface LossCase {
@@ -75,7 +78,7 @@ function readLoss(given: Loss, costs: Costs | undefined): NamedLoss {
   }
   if (given === 'cost') {
     if (costs) return { name: given, of: (decided) => costLosses(decided, costs) };
-    throw new ElrError('BAD_OPTION', 'The loss "cost" needs "costs" (--costs).');
+    throw new ElrError('BAD_OPTION', `The loss "cost" needs ${optionName('costs')}.`);
   }
   if (Object.hasOwn(ROW_LOSSES, given)) return { name: given, of: ROW_LOSSES[given] };
   const hint = suggestion(given, LOSS_NAMES) || ` Choose from ${LOSS_NAMES.join(', ')}.`;
@@ -86,7 +89,10 @@ function readLoss(given: Loss, costs: Costs | undefined): NamedLoss {
 export function readLosses(given: readonly Loss[] | undefined, costs: Costs | undefined): NamedLoss[] {
   const chosen = given ?? ([...(costs ? ['cost'] : []), ...Object.keys(ROW_LOSSES)] as Loss[]);
   if (costs && !chosen.includes('cost'))
-    throw new ElrError('BAD_OPTION', '"costs" (--costs) has no effect unless "cost" is among the losses.');
+    throw new ElrError(
+      'BAD_OPTION',
+      `${optionName('costs')} has no effect unless "cost" is among the losses.`,
+    );
   const losses = chosen.map((loss) => readLoss(loss, costs));
   const twice = losses.find(({ name }, at) => losses.findIndex((other) => other.name === name) < at);
   if (twice) throw new ElrError('BAD_OPTION', `Two losses are called ${quote(twice.name)}.`);

@@ -2,10 +2,11 @@
 import { checkFitOptions, type FitOptions } from '../../api/fit.js';
 import { LEARNERS, type LearnerName, type LearnerOptions } from '../../api/learners.js';
 import { CENSORING_RULES, type CensoringOptions } from '../../api/survival-options.js';
+import { ElrError, quote } from '../../core/errors.js';
+import { BOOLEAN, checkOptions, either, OBJECT, POSITIVE, rule } from '../../core/options.js';
+import { suggestion } from '../../core/suggestion.js';
 import type { Data } from '../../data/memory-table.js';
-import { ElrError, quote } from '../../errors.js';
-import type { Costs } from '../../metrics/row-losses.js';
-import { BOOLEAN, checkOptions, either, OBJECT, POSITIVE, rule, suggestion } from '../../options.js';
+import type { Costs } from '../../stats/row-losses.js';
 import { RESAMPLES, resampleCount } from '../assess.js';
 import type { CrossValidateOptions } from '../cross-validate.js';
 import { checkSplitOptions, SPLIT_RULES, type SplitOptions } from '../splits.js';

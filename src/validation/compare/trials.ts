@@ -1,13 +1,13 @@
 // The splits of a comparison, whichever way they are made, with their rows ready to fit and to score.
 
-import { tableValues } from '../../api/table-values.js';
+import { ElrError, quote } from '../../core/errors.js';
 import { findColumn } from '../../data/columns.js';
 import { checkHorizons } from '../../data/follow-up.js';
 import { type Data, openData } from '../../data/memory-table.js';
 import { targetReader } from '../../data/outcome-survey.js';
 import { assignRoles, groupReader, type RoleOptions, usableBatches } from '../../data/roles.js';
 import { concatenate } from '../../data/rows.js';
-import { ElrError, quote } from '../../errors.js';
+import { tableValues } from '../../data/table-values.js';
 import type { Run } from '../../learners/contract.js';
 import { columnOf } from '../../linalg/matrix.js';
 import type { Cohort } from '../cohort.js';

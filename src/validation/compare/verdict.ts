@@ -1,8 +1,8 @@
 // Which learner has the least risk under a loss, and whether its lead is more than chance.
 import { concatenate } from '../../data/rows.js';
 import { sum } from '../../linalg/matrix.js';
-import { correctedTTest, mcnemarTest, pairedTTest, type Significance } from '../../metrics/significance.js';
-import { weightedMean } from '../../metrics/weights.js';
+import { correctedTTest, mcnemarTest, pairedTTest, type Significance } from '../../stats/significance.js';
+import { weightedMean } from '../../stats/weights.js';
 import type { Entry, Round } from './contest.js';
 
 export const SIGNIFICANCE_LEVEL = 0.05;

@@ -1,0 +1,44 @@
+// Opening data files, and saving and loading models, where there is a file system.
+import { fileURLToPath } from 'node:url';
+import { ElrError, quote } from '../core/errors.js';
+import { checkOptions } from '../core/options.js';
+import type { Table } from '../data/table.js';
+import { openTable, type ReadOptions } from '../io/index.js';
+import { readBytes, readSaved, writeAtomically } from '../io/node/files.js';
+import { READ_RULES } from '../io/rules.js';
+import { load } from './learners.js';
+import { coreOf } from './model.js';
+import type { Spec, Sums } from './sums/types.js';
+import type { Model } from './types.js';
+
+function toPath(file: string | URL): string {
+  if (typeof file === 'string') return file;
+  if (file instanceof URL && file.protocol === 'file:') return fileURLToPath(file);
+  throw new ElrError('BAD_OPTION', `A file is named by its path or a file: URL, not ${quote(file)}.`);
+}
+
+/** A data file as a table that `fit` and `evaluate` take. It is streamed, not held in memory. */
+export async function openFile(file: string | URL, options: ReadOptions = {}): Promise<Table> {
+  const path = toPath(file);
+  checkOptions(options, READ_RULES, 'openFile');
+  return openTable({ name: path, open: () => readBytes(path) }, options);
+}
+
+/** Saves a model. An existing file is replaced only once the new one is whole. */
+export async function saveModel(model: Model, file: string | URL): Promise<void> {
+  coreOf(model);
+  await writeAtomically(toPath(file), [model.toBytes()]);
+}
+
+/** Saves a spec or sums, as `saveModel` does a model. What takes them also takes the file's bytes. */
+export async function saveSums(sums: Spec | Sums, file: string | URL): Promise<void> {
+  if (!['spec', 'sums'].includes(sums?.kind))
+    throw new ElrError('BAD_OPTION', 'saveSums takes what specify, accumulate or merge returns.');
+  await writeAtomically(toPath(file), [sums.toBytes()]);
+}
+
+/** Loads a model file. */
+export async function loadModel(file: string | URL): Promise<Model> {
+  const path = toPath(file);
+  return readSaved({ name: path, open: () => readBytes(path) }, load);
+}

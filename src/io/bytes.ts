@@ -1,0 +1,75 @@
+import { ElrError } from '../core/errors.js';
+import { gzipDecoder } from '../engine/host.js';
+import { type ByteSource, count, LIMITS } from './source.js';
+
+/** Input goes in by small steps, since each may unpack to a thousand times its size. */
+const GZIP_STEP = 1 << 15;
+
+/** A source's first bytes: all of them, or at least `length`. */
+export async function readBytes(source: ByteSource, length: number): Promise<Uint8Array> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of source.open()) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size >= length) break;
+  }
+  const bytes = new Uint8Array(size);
+  size = 0;
+  for (const chunk of chunks) {
+    bytes.set(chunk, size);
+    size += chunk.length;
+  }
+  return bytes;
+}
+
+async function* gunzip(source: ByteSource): AsyncGenerator<Uint8Array> {
+  const { readable, writable } = gzipDecoder();
+  const reader = readable.getReader();
+  const writer = writable.getWriter();
+  const ignore = (): void => {};
+  let packed = 0;
+  let unpacked = 0;
+  let sourceFault: unknown;
+  // Each write is awaited by hand: under `pipeThrough`, Node queues thousands of chunks.
+  const feeding = (async (): Promise<void> => {
+    const accepted = (step: Promise<void>): Promise<boolean> => step.then(() => true).catch(() => false);
+    for await (const chunk of source.open())
+      for (let at = 0; at < chunk.length; at += GZIP_STEP) {
+        const step = new Uint8Array(chunk.subarray(at, at + GZIP_STEP));
+        packed += step.length;
+        if (!(await accepted(writer.write(step)))) return;
+      }
+    await accepted(writer.close());
+  })();
+  feeding.catch((error: unknown) => {
+    sourceFault = error;
+    reader.cancel().catch(ignore);
+  });
+  try {
+    for (;;) {
+      const next = await reader.read().catch((cause: unknown) => {
+        throw (
+          sourceFault ??
+          new ElrError('BAD_FILE', `${source.name} is a damaged or cut-off gzip file.`, { cause })
+        );
+      });
+      if (sourceFault) throw sourceFault;
+      if (next.done) return;
+      unpacked += next.value.length;
+      if (unpacked > Math.max(LIMITS.gzipSize, LIMITS.gzipRatio * packed))
+        throw new ElrError(
+          'LIMIT',
+          `${source.name} unpacks to more than ${count(LIMITS.gzipSize)} bytes and ${LIMITS.gzipRatio} times its size, the limit. If it is what you expect, unpack it first.`,
+        );
+      yield next.value;
+    }
+  } finally {
+    await reader.cancel().catch(ignore);
+  }
+}
+
+export const gunzipped = (source: ByteSource): ByteSource => ({
+  name: source.name,
+  open: () => gunzip(source),
+});

@@ -1,0 +1,152 @@
+import type { Cell } from '../data/table.js';
+import { type CellBytes, type Scan, Scanner } from '../engine/scanner.js';
+import { type Grid, mayBeCode } from './grid.js';
+import { plainNumber } from './numbers.js';
+
+/** Up to this many cells of a text are decoded one by one, and then all of it is. */
+const FEW_CELLS = 128;
+const DECODER = new TextDecoder();
+const NO_NUMBERS = { values: new Float64Array(0), marks: new Uint8Array(0) };
+let scanner: Scanner | undefined;
+
+/** What the grids of a file have been asked for so far. */
+export interface Demand {
+  numbers: boolean;
+}
+
+/** Lines, and what was found in them. */
+interface Spans {
+  readonly scan: Scan;
+  readonly demand: Demand;
+  /** False if the bytes only stand for the text, one a character. */
+  readonly ascii: boolean;
+  text?: string;
+  decodedCells: number;
+}
+
+/** Empty if the text is not ASCII. */
+function bytesOf(text: string): Uint8Array {
+  const encoder = new TextEncoder();
+  const bytes = new Uint8Array(text.length);
+  return encoder.encodeInto(text, bytes).read === text.length ? bytes : bytes.subarray(0, 0);
+}
+
+/**
+ * Delimited text that has no quotes, kept whole beside the positions of its cells. Once numbers have been asked
+ * for, they are read when the cells are found: making a string of each would take most of the time.
+ */
+export class SpanGrid implements Grid {
+  readonly bytes: CellBytes | undefined;
+
+  private constructor(
+    private readonly spans: Spans,
+    /** Each row's first cell, and the one after its last. */
+    private readonly firsts: Int32Array,
+    private readonly ends: Int32Array,
+    readonly lines: readonly number[],
+  ) {
+    this.bytes = spans.ascii ? { bytes: spans.scan.bytes, bounds: spans.scan.bounds, firsts } : undefined;
+  }
+
+  /**
+   * Splits whole lines, of which the first is number `line`. Undefined for lines that need a full parser, for
+   * bytes that need decoding, and where WebAssembly is forbidden.
+   */
+  static split(
+    content: string | Uint8Array,
+    line: number,
+    delimiter: string,
+    demand: Demand,
+  ): SpanGrid | undefined {
+    const text = typeof content === 'string' ? content : undefined;
+    if (!/[\t ,;|]/.test(delimiter) || text?.includes('"')) return undefined;
+    scanner ??= Scanner.create();
+    if (!scanner) return undefined;
+    let bytes = typeof content === 'string' ? bytesOf(content) : content;
+    const ascii = bytes.length === content.length;
+    if (text && !ascii) bytes = bytesOf(text.replace(/[\u0080-\uffff]/g, '_'));
+    const scan = scanner.scan(bytes, delimiter.charCodeAt(0), demand.numbers);
+    if (!scan) return undefined;
+    const rows = scan.firsts.length - 1;
+    const spans = { scan, demand, ascii, text, decodedCells: 0 };
+    return new SpanGrid(spans, scan.firsts.subarray(0, rows), scan.firsts.subarray(1), counting(line, rows));
+  }
+
+  private get text(): string {
+    this.spans.text ??= DECODER.decode(this.spans.scan.bytes);
+    return this.spans.text;
+  }
+
+  isRegular(width: number): boolean {
+    return this.spans.scan.regular && this.width(0) === width;
+  }
+
+  width(row: number): number {
+    return this.ends[row] - this.firsts[row];
+  }
+
+  cell(row: number, column: number): Cell {
+    if (column >= this.width(row)) return null;
+    const { spans } = this;
+    const { bytes, bounds } = spans.scan;
+    const cell = this.firsts[row] + column;
+    const start = bounds[cell] + 1;
+    const end = bounds[cell + 1];
+    if (spans.text !== undefined || ++spans.decodedCells > FEW_CELLS) return this.text.slice(start, end);
+    return DECODER.decode(bytes.subarray(start, end));
+  }
+
+  plainNumbers(column: number, mark: number, out: Float64Array, offset: number, stride: number): boolean {
+    const { firsts } = this;
+    const { bounds, numbers } = this.spans.scan;
+    const { values, marks } = numbers ?? NO_NUMBERS;
+    this.spans.demand.numbers = true;
+    let all = true;
+    for (let row = 0; row < firsts.length; row++) {
+      const cell = firsts[row] + column;
+      let value = numbers ? values[cell] : Number.NaN;
+      if (Number.isNaN(value) || (marks[cell] !== mark && marks[cell] !== 0)) {
+        value = plainNumber(this.text, bounds[cell] + 1, bounds[cell + 1], mark);
+        if (Number.isNaN(value)) all = false;
+      }
+      out[offset + row * stride] = value;
+    }
+    return all;
+  }
+
+  plainRows(columns: Int32Array, wanted: Int32Array, out: Float64Array): boolean {
+    const { firsts } = this;
+    const { numbers } = this.spans.scan;
+    if (!numbers) return false;
+    const { values, marks } = numbers;
+    for (let row = 0, at = 0; row < firsts.length; row++) {
+      for (let j = 0; j < columns.length; j++) {
+        const cell = firsts[row] + columns[j];
+        if (Number.isNaN(values[cell]) || (marks[cell] !== wanted[j] && marks[cell] !== 0)) return false;
+        out[at++] = values[cell];
+      }
+    }
+    return true;
+  }
+
+  mayHaveCodes(column: number): boolean {
+    const { bounds } = this.spans.scan;
+    const { text } = this;
+    return this.firsts.some((first) => {
+      const start = bounds[first + column] + 1;
+      return start < bounds[first + column + 1] && mayBeCode(text, start);
+    });
+  }
+
+  pick(rows: readonly number[]): Grid {
+    const from = (values: ArrayLike<number>): number[] => rows.map((row) => values[row]);
+    const [firsts, ends] = [this.firsts, this.ends].map((values) => new Int32Array(from(values)));
+    return new SpanGrid(this.spans, firsts, ends, from(this.lines));
+  }
+}
+
+function counting(from: number, length: number): number[] {
+  const numbers = Array<number>(length);
+  for (let at = 0; at < length; at++) numbers[at] = from + at;
+  return numbers;
+}

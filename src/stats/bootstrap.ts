@@ -1,0 +1,88 @@
+import { createRandom } from '../core/random.js';
+import { checkOption, type Domain, FINITE, readValues, wholeFrom } from './check.js';
+
+/** Options of `bootstrap`. */
+export interface BootstrapOptions {
+  readonly resamples: number;
+  readonly seed: number;
+  /** The intervals' coverage. Default 0.95. */
+  readonly level?: number;
+  /** A number a row. Rows with the same number are drawn together. */
+  readonly groups?: ArrayLike<number>;
+}
+
+export type Interval = [low: number, high: number];
+
+export const LEVEL: Domain = { words: 'a number between 0 and 1', has: (level) => level > 0 && level < 1 };
+const SEED: Domain = { words: 'a whole number', has: Number.isSafeInteger };
+
+/**
+ * Percentile intervals of several figures at once. `statistic` is told how often each row was drawn,
+ * in an array that is reused. A figure's NaN resamples are left out; with no other, both ends are NaN.
+ */
+export function bootstrap<K extends string>(
+  rows: number,
+  statistic: (multiplicity: Float64Array) => Record<K, number>,
+  options: BootstrapOptions,
+): Record<K, Interval> {
+  const steps = bootstrapSteps(rows, statistic, options);
+  let step = steps.next();
+  while (!step.done) step = steps.next();
+  return step.value;
+}
+
+/** `bootstrap`, pausing after each resample so that a caller can report progress or stop. */
+export function* bootstrapSteps<K extends string>(
+  rows: number,
+  statistic: (multiplicity: Float64Array) => Record<K, number>,
+  { resamples, seed, level = 0.95, groups }: BootstrapOptions,
+): Generator<void, Record<K, Interval>> {
+  checkOption('rows', rows, wholeFrom(1));
+  checkOption('resamples', resamples, wholeFrom(1));
+  const tail = (1 - checkOption('level', level, LEVEL)) / 2;
+  const random = createRandom(checkOption('seed', seed, SEED));
+  const { unitOf, units } = samplingUnits(rows, groups);
+
+  const drawn = new Int32Array(units);
+  const multiplicity = new Float64Array(rows);
+  const results: Record<K, number>[] = [];
+  for (let resample = 0; resample < resamples; resample++) {
+    drawn.fill(0);
+    for (let draw = 0; draw < units; draw++) drawn[random.integer(units)]++;
+    for (let i = 0; i < rows; i++) multiplicity[i] = drawn[unitOf[i]];
+    results.push({ ...statistic(multiplicity) });
+    yield;
+  }
+
+  const intervals = {} as Record<K, Interval>;
+  for (const key of Object.keys(results[0]) as K[]) {
+    const values = Float64Array.from(results, (result) => result[key]);
+    const sorted = values.filter((value) => !Number.isNaN(value)).sort();
+    intervals[key] = [quantile(sorted, tail), quantile(sorted, 1 - tail)];
+  }
+  return intervals;
+}
+
+/** Numbers the things that are drawn, groups or else rows, in order of appearance. */
+function samplingUnits(
+  rows: number,
+  groups: ArrayLike<number> | undefined,
+): { unitOf: Int32Array; units: number } {
+  if (groups === undefined) return { unitOf: new Int32Array(rows).map((_, i) => i), units: rows };
+  const numbers = new Map<number, number>();
+  const unitOf = Int32Array.from(readValues('groups', groups, FINITE, rows), (group) => {
+    const unit = numbers.get(group) ?? numbers.size;
+    numbers.set(group, unit);
+    return unit;
+  });
+  return { unitOf, units: numbers.size };
+}
+
+/** Interpolates linearly, as R and NumPy do by default. */
+function quantile(sorted: Float64Array, share: number): number {
+  if (sorted.length === 0) return NaN;
+  const position = share * (sorted.length - 1);
+  const below = sorted[Math.floor(position)];
+  const above = sorted[Math.ceil(position)];
+  return below === above ? below : below + (position % 1) * (above - below);
+}

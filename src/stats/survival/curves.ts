@@ -1,0 +1,143 @@
+// The Kaplan-Meier and Nelson-Aalen estimators.
+
+import { checkOptions, LIST } from '../../core/options.js';
+import { checkOption, type Domain, readWeights } from '../check.js';
+import { criticalValue, LEVEL } from '../level.js';
+import { type Events, type FollowUp, readFollowUp } from './check.js';
+
+/** Options of `kaplanMeier` and `nelsonAalen`. */
+export interface CurveOptions {
+  /** How many times each row counts. */
+  readonly weights?: ArrayLike<number>;
+  /** The band's coverage at each time. Default 0.95. */
+  readonly level?: number;
+}
+
+/** Summed weights at each distinct time, in rising order. */
+export interface RiskTable {
+  readonly time: Float64Array;
+  /** Still followed just before the time. */
+  readonly atRisk: Float64Array;
+  readonly events: Float64Array;
+  readonly censored: Float64Array;
+}
+
+/** A step function, with a pointwise confidence band. */
+export interface Curve extends RiskTable {
+  readonly standardError: Float64Array;
+  readonly lower: Float64Array;
+  readonly upper: Float64Array;
+  /** The estimate at any time, counting the events at that time. After the last time it stays as it was. */
+  at(time: number): number;
+}
+
+/** The chance of having had no event. Where that is 0, its standard error and band are NaN. */
+export interface KaplanMeier extends Curve {
+  readonly survival: Float64Array;
+  /** When the curve falls to a half, or NaN if it never does. */
+  readonly median: number;
+}
+
+/** The cumulative hazard of the event. */
+export interface NelsonAalen extends Curve {
+  readonly cumulativeHazard: Float64Array;
+}
+
+const NUMBER: Domain = { words: 'a number', has: (time) => !Number.isNaN(time) };
+
+/** How many of the rising `times` are at or before `time`. */
+export function countUpTo(times: ArrayLike<number>, time: number): number {
+  let [low, high] = [0, times.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (times[middle] <= time) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** It has an entry for each of the follow-up's runs, even one whose rows have no weight. */
+export function riskTable({ values: time, runOf, event }: FollowUp, weights: Float64Array): RiskTable {
+  const [atRisk, events, censored] = [0, 1, 2].map(() => new Float64Array(time.length));
+  for (let i = 0; i < runOf.length; i++) (event[i] ? events : censored)[runOf[i]] += weights[i];
+  for (let k = time.length - 1, later = 0; k >= 0; k--) {
+    later = later + censored[k] + events[k];
+    atRisk[k] = later;
+  }
+  return { time, atRisk, events, censored };
+}
+
+function readTable(time: ArrayLike<number>, event: Events, options: CurveOptions, owner: string): RiskTable {
+  checkOptions(options, { weights: LIST, level: LEVEL }, owner);
+  const followUp = readFollowUp(time, event);
+  const table = riskTable(followUp, readWeights(options.weights, followUp.rows));
+  const seen = (_: number, k: number): boolean => table.events[k] + table.censored[k] > 0;
+  return {
+    time: table.time.filter(seen),
+    atRisk: table.atRisk.filter(seen),
+    events: table.events.filter(seen),
+    censored: table.censored.filter(seen),
+  };
+}
+
+function runningSum({ events, atRisk }: RiskTable, term: (d: number, n: number) => number): Float64Array {
+  let sum = 0;
+  return events.map((d, k) => {
+    sum += term(d, atRisk[k]);
+    return sum;
+  });
+}
+
+const stepFunction =
+  (times: Float64Array, values: Float64Array, initial: number) =>
+  (time: number): number =>
+    values[countUpTo(times, checkOption('time', time, NUMBER)) - 1] ?? initial;
+
+/** Where the curve rests at exactly a half before it falls again, the median is the middle of that stretch. */
+function medianOf(time: Float64Array, survival: Float64Array): number {
+  const reached = survival.findIndex((share) => share <= 0.5 + 1e-9);
+  if (reached < 0) return NaN;
+  const passed = survival.findIndex((share) => share < 0.5 - 1e-9);
+  return passed < 0 ? time[reached] : (time[reached] + time[passed]) / 2;
+}
+
+/** The Kaplan-Meier curve, with Greenwood's standard errors and a band on the log(−log) scale. */
+export function kaplanMeier(time: ArrayLike<number>, event: Events, options: CurveOptions = {}): KaplanMeier {
+  const table = readTable(time, event, options, 'kaplanMeier');
+  const z = criticalValue(options.level);
+  let share = 1;
+  const survival = table.events.map((d, k) => {
+    share *= 1 - d / table.atRisk[k];
+    return share;
+  });
+  const logErrors = runningSum(table, (d, n) => d / n / (n - d)).map(Math.sqrt);
+  const edge = (side: number): Float64Array =>
+    survival.map((s, k) => (s === 1 ? 1 : s ** Math.exp((side * z * logErrors[k]) / Math.log(s))));
+  return {
+    ...table,
+    survival,
+    standardError: survival.map((s, k) => s * logErrors[k]),
+    lower: edge(-1),
+    upper: edge(1),
+    median: medianOf(table.time, survival),
+    at: stepFunction(table.time, survival, 1),
+  };
+}
+
+/** The Nelson-Aalen cumulative hazard, with Aalen's standard errors and a band on the log scale. */
+export function nelsonAalen(time: ArrayLike<number>, event: Events, options: CurveOptions = {}): NelsonAalen {
+  const table = readTable(time, event, options, 'nelsonAalen');
+  const z = criticalValue(options.level);
+  const cumulativeHazard = runningSum(table, (d, n) => d / n);
+  const standardError = runningSum(table, (d, n) => d / n / n).map(Math.sqrt);
+  const edge = (side: number): Float64Array =>
+    cumulativeHazard.map((h, k) => (h === 0 ? 0 : h * Math.exp((side * z * standardError[k]) / h)));
+  return {
+    ...table,
+    cumulativeHazard,
+    standardError,
+    lower: edge(-1),
+    upper: edge(1),
+    at: stepFunction(table.time, cumulativeHazard, 0),
+  };
+}

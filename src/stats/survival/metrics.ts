@@ -1,0 +1,213 @@
+// How good risks at a horizon are, under censoring. G is the Kaplan-Meier curve of censoring in the rows that
+// are being scored, so no figure depends on the training rows' follow-up.
+
+import { checkOptions, LIST, rule, wholeNumber } from '../../core/options.js';
+import { type Domain, FINITE, PROBABILITY, readValues, readWeights, type Weighted } from '../check.js';
+import { ratesByClass, tabulate } from '../confusion.js';
+import { prepareRanking } from '../ranking.js';
+import { type Prepared, reweighable, weightedMean } from '../weights.js';
+import {
+  checkHorizon,
+  type Events,
+  type FollowUp,
+  longestFollowUp,
+  readFollowUp,
+  sortIntoRuns,
+} from './check.js';
+import { type Concordance, concordanceOf, countPairs } from './concordance.js';
+import { type RiskGroup, riskGroups } from './risk-groups.js';
+import { horizonRun, inverseCensoring, labelsAt } from './weights.js';
+
+/** Options of `survivalMetrics`. */
+export interface SurvivalOptions extends Weighted {
+  /** The λ and the cut of weighted accuracy: the training rows' risk by the horizon. Default: these rows' own. */
+  readonly prevalence?: number;
+  /** How many risk groups the calibration table has at most. Default 10. */
+  readonly groups?: number;
+}
+
+/** The figures that can be resampled. One that does not exist is NaN. */
+export type SurvivalFigures = {
+  /** Harrell's C, over all follow-up. */
+  readonly concordance: number;
+  readonly unoConcordance: number;
+  /** The time-dependent AUC. */
+  readonly auc: number;
+  readonly brier: number;
+  /** The Brier score of giving every row the observed risk. */
+  readonly nullBrier: number;
+  /** λ·sensitivity + (1 − λ)·specificity, where a risk of λ or more predicts the event. */
+  readonly weightedAccuracy: number;
+  /** What "nobody dies" scores: 1 − λ. */
+  readonly nullWeightedAccuracy: number;
+  readonly sensitivity: number;
+  readonly specificity: number;
+  /** One minus Kaplan-Meier at the horizon. */
+  readonly observedRisk: number;
+  readonly meanRisk: number;
+  readonly observedOverExpected: number;
+};
+
+/** The result of `survivalMetrics`. */
+export interface SurvivalMetrics extends SurvivalFigures {
+  readonly concordanceStandardError: number;
+  readonly calibration: readonly RiskGroup[];
+}
+
+const RULES = {
+  weights: LIST,
+  prevalence: rule(PROBABILITY.words, (p) => typeof p === 'number' && PROBABILITY.has(p)),
+  groups: wholeNumber(1, 1000),
+};
+
+interface Sample {
+  readonly followUp: FollowUp;
+  readonly risks: Float64Array;
+  readonly weights: Float64Array;
+  readonly horizon: number;
+  readonly labels: Int32Array;
+}
+
+function readSample(
+  time: ArrayLike<number>,
+  event: Events,
+  risk: ArrayLike<number>,
+  horizon: number,
+  options: Weighted,
+  domain: Domain,
+  mustReach = true,
+): Sample {
+  const followUp = readFollowUp(time, event);
+  const risks = readValues('risk', risk, domain, followUp.rows);
+  const weights = readWeights(options.weights, followUp.rows);
+  checkHorizon(horizon, mustReach ? longestFollowUp(followUp, weights) : Infinity);
+  return { followUp, risks, weights, horizon, labels: labelsAt(followUp, horizon) };
+}
+
+/** Row weights times censoring weights, untruncated. All 0 if the last row is censored before the horizon. */
+function weighOutcomes(
+  { followUp, horizon, weights }: Sample,
+  inverse = inverseCensoring(followUp, weights),
+): Float64Array {
+  const { event, runOf } = followUp;
+  const last = horizonRun(followUp, horizon);
+  const result = new Float64Array(weights.length);
+  if (inverse[last] === Infinity) return result;
+  for (let i = 0; i < result.length; i++) {
+    if (event[i] || runOf[i] >= last) result[i] = weights[i] * inverse[Math.min(runOf[i], last)];
+  }
+  return result;
+}
+
+/** 1/G(t−)² at each distinct time up to the horizon, and then 0. */
+function unoEmphasis(
+  { followUp, horizon, weights }: Sample,
+  inverse = inverseCensoring(followUp, weights),
+): Float64Array {
+  return followUp.values.map((time, k) => (time <= horizon && inverse[k] < Infinity ? inverse[k] ** 2 : 0));
+}
+
+const squaredErrors = ({ risks, labels }: Sample): Float64Array => risks.map((p, i) => (p - labels[i]) ** 2);
+
+/** Uno's C of any real risks: pairs whose event is at or before the horizon, each weighted by 1/G(time−)². */
+export function unoConcordance(
+  time: ArrayLike<number>,
+  event: Events,
+  risk: ArrayLike<number>,
+  horizon: number,
+  options: Weighted = {},
+): Concordance {
+  checkOptions(options, { weights: LIST }, 'unoConcordance');
+  const sample = readSample(time, event, risk, horizon, options, FINITE);
+  return concordanceOf(sample.followUp, sortIntoRuns(sample.risks), sample.weights, unoEmphasis(sample));
+}
+
+/** The chance that a row with the event by the horizon has a higher risk than one without. NaN unless both occur. */
+export function timeDependentAuc(
+  time: ArrayLike<number>,
+  event: Events,
+  risk: ArrayLike<number>,
+  horizon: number,
+  options: Weighted = {},
+): number {
+  checkOptions(options, { weights: LIST }, 'timeDependentAuc');
+  const sample = readSample(time, event, risk, horizon, options, FINITE);
+  return prepareRanking(sample.labels, sample.risks, 1)(weighOutcomes(sample)).auc;
+}
+
+/** The mean squared error of each row's chance of the event by the horizon, under censoring weights. */
+export function timeDependentBrier(
+  time: ArrayLike<number>,
+  event: Events,
+  risk: ArrayLike<number>,
+  horizon: number,
+  options: Weighted = {},
+): number {
+  checkOptions(options, { weights: LIST }, 'timeDependentBrier');
+  const sample = readSample(time, event, risk, horizon, options, PROBABILITY);
+  return weightedMean(squaredErrors(sample), weighOutcomes(sample));
+}
+
+function prepare(sample: Sample, prevalence: number | undefined, ranks = sortIntoRuns(sample.risks)) {
+  const { followUp, risks, labels } = sample;
+  const ranking = prepareRanking(labels, risks, 1);
+  const errors = squaredErrors(sample);
+  const called = new Int32Array(risks.length);
+  return reweighable(sample.weights, (weights): SurvivalFigures => {
+    const inverse = inverseCensoring(followUp, weights);
+    const known = weighOutcomes({ ...sample, weights }, inverse);
+    const observedRisk = weightedMean(labels, known);
+    const meanRisk = weightedMean(risks, weights);
+    const lambda = prevalence ?? observedRisk;
+    for (let i = 0; i < risks.length; i++) called[i] = Number(risks[i] >= lambda);
+    const { sensitivity, specificity } = ratesByClass(tabulate(labels, called, known, 2))[1];
+    return {
+      concordance: countPairs(followUp, ranks, weights).c,
+      unoConcordance: countPairs(followUp, ranks, weights, unoEmphasis(sample, inverse)).c,
+      auc: ranking(known).auc,
+      brier: weightedMean(errors, known),
+      nullBrier: observedRisk * (1 - observedRisk),
+      weightedAccuracy: lambda * sensitivity + (1 - lambda) * specificity,
+      nullWeightedAccuracy: 1 - lambda,
+      sensitivity,
+      specificity,
+      observedRisk,
+      meanRisk,
+      observedOverExpected: meanRisk > 0 ? observedRisk / meanRisk : NaN,
+    };
+  });
+}
+
+/**
+ * The figures of `survivalMetrics`, checked and sorted once for many resamples. G is estimated again in each.
+ * A fold or a resample may end before the horizon: that is no error here, and the figures that need it are NaN.
+ */
+export function prepareSurvival(
+  time: ArrayLike<number>,
+  event: Events,
+  risk: ArrayLike<number>,
+  horizon: number,
+  options: SurvivalOptions = {},
+): Prepared<SurvivalFigures> {
+  checkOptions(options, RULES, 'survivalMetrics');
+  return prepare(readSample(time, event, risk, horizon, options, PROBABILITY, false), options.prevalence);
+}
+
+/** Discrimination, accuracy and calibration of each row's chance of the event at or before the horizon. */
+export function survivalMetrics(
+  time: ArrayLike<number>,
+  event: Events,
+  risk: ArrayLike<number>,
+  horizon: number,
+  options: SurvivalOptions = {},
+): SurvivalMetrics {
+  checkOptions(options, RULES, 'survivalMetrics');
+  const sample = readSample(time, event, risk, horizon, options, PROBABILITY);
+  const { followUp, weights } = sample;
+  const ranks = sortIntoRuns(sample.risks);
+  return {
+    ...prepare(sample, options.prevalence, ranks)(),
+    concordanceStandardError: concordanceOf(followUp, ranks, weights).standardError,
+    calibration: riskGroups(followUp, ranks, weights, horizon, options.groups ?? 10),
+  };
+}
