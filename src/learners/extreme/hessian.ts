@@ -9,7 +9,7 @@ import type { Readout } from '../../engine/network.js';
 import { triangleRow } from '../../engine/panel.js';
 import type { WorkerPool } from '../../engine/worker-pool.js';
 import { sum } from '../../linalg/matrix.js';
-import { softmax } from '../softmax.js';
+import { softmax } from '../../stats/softmax.js';
 import { sumPass } from './accumulate.js';
 import type { Dealt } from './panels.js';
 import { designMatrix, type Spec } from './spec.js';

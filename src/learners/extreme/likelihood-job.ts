@@ -3,7 +3,7 @@
 import { createGradient } from '../../engine/gradient.js';
 import { type FeatureSpec, featureCount, type Readout } from '../../engine/network.js';
 import type { Job } from '../../engine/worker-pool.js';
-import { softmax } from '../softmax.js';
+import { softmax } from '../../stats/softmax.js';
 
 export interface LikelihoodSetup {
   readonly spec: FeatureSpec;

@@ -8,8 +8,8 @@ import type { Rows } from '../../data/rows.js';
 import type { ClassOutcome } from '../../data/schema.js';
 import { choleskyFactor, choleskySubstitute, zeros } from '../../engine/dense.js';
 import { dot, sum } from '../../linalg/matrix.js';
+import { softmax } from '../../stats/softmax.js';
 import type { Curve, Link } from '../link.js';
-import { softmax } from '../softmax.js';
 
 /** Ridges on the slopes' differences, in units of one row's loss: the usual one, and one that makes them equal. */
 const SLOPE_RIDGE = 1;
