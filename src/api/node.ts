@@ -4,7 +4,7 @@ import { ElrError, quote } from '../core/errors.js';
 import { checkOptions } from '../core/options.js';
 import type { Table } from '../data/table.js';
 import { openTable, type ReadOptions } from '../io/index.js';
-import { readBytes, readSaved, writeAtomically } from '../io/node/files.js';
+import { fileSource, readSaved, writeAtomically } from '../io/node/files.js';
 import { READ_RULES } from '../io/rules.js';
 import { load } from './learners.js';
 import { coreOf } from './model.js';
@@ -21,7 +21,7 @@ function toPath(file: string | URL): string {
 export async function openFile(file: string | URL, options: ReadOptions = {}): Promise<Table> {
   const path = toPath(file);
   checkOptions(options, READ_RULES, 'openFile');
-  return openTable({ name: path, open: () => readBytes(path) }, options);
+  return openTable(fileSource(path), options);
 }
 
 /** Saves a model. An existing file is replaced only once the new one is whole. */
@@ -40,5 +40,5 @@ export async function saveSums(sums: Spec | Sums, file: string | URL): Promise<v
 /** Loads a model file. */
 export async function loadModel(file: string | URL): Promise<Model> {
   const path = toPath(file);
-  return readSaved({ name: path, open: () => readBytes(path) }, load);
+  return readSaved(fileSource(path), load);
 }

@@ -5,8 +5,9 @@ import { checkOptions, FUNCTION, NAMES } from '../core/options.js';
 import { findColumn } from '../data/columns.js';
 import type { Cell, Table } from '../data/table.js';
 import { rowsToPredict, tableValues } from '../data/table-values.js';
+import { type ByteSource, memorySource } from '../io/bytes.js';
 import { READ_RULES, TEXT } from '../io/rules.js';
-import type { ByteSource, ReadOptions } from '../io/source.js';
+import type { ReadOptions } from '../io/source.js';
 import { coreOf } from './model.js';
 import type { Model } from './types.js';
 
@@ -14,34 +15,28 @@ const BLOB_STEP = 1 << 20;
 
 type Content = Blob | ArrayBuffer | ArrayBufferView | string;
 
-async function* blobBytes(blob: Blob, name: string): AsyncGenerator<Uint8Array> {
-  for (let at = 0; at < blob.size; at += BLOB_STEP) {
-    const part = await blob
-      .slice(at, at + BLOB_STEP)
-      .arrayBuffer()
-      .catch((cause: unknown) => {
-        throw new ElrError('IO', `Cannot read ${name}: was it changed or moved after it was chosen?`, {
-          cause,
-        });
-      });
-    yield new Uint8Array(part);
+function blobSource(blob: Blob, name: string): ByteSource {
+  async function read(start: number, end: number): Promise<Uint8Array> {
+    try {
+      return new Uint8Array(await blob.slice(start, end).arrayBuffer());
+    } catch (cause) {
+      const message = `Cannot read ${name}: was it changed or moved after it was chosen?`;
+      throw new ElrError('IO', message, { cause });
+    }
   }
+  async function* open(): AsyncGenerator<Uint8Array> {
+    for (let at = 0; at < blob.size; at += BLOB_STEP) yield read(at, at + BLOB_STEP);
+  }
+  return { name, open, randomAccess: { size: async () => blob.size, read } };
 }
 
 function sourceOf(content: Content, name: string): ByteSource {
-  if ('size' in Object(content) && 'slice' in Object(content))
-    return { name, open: () => blobBytes(content as Blob, name) };
-  let bytes: Uint8Array;
-  if (typeof content === 'string') bytes = new TextEncoder().encode(content);
-  else if (ArrayBuffer.isView(content))
-    bytes = new Uint8Array(content.buffer, content.byteOffset, content.byteLength);
-  else if ('byteLength' in Object(content)) bytes = new Uint8Array(content as ArrayBuffer);
-  else
-    throw new ElrError('BAD_OPTION', `openTable takes a File, a Blob, bytes or text, not ${quote(content)}.`);
-  async function* open(): AsyncGenerator<Uint8Array> {
-    yield bytes;
-  }
-  return { name, open };
+  if ('size' in Object(content) && 'slice' in Object(content)) return blobSource(content as Blob, name);
+  if (typeof content === 'string') return memorySource(new TextEncoder().encode(content), name);
+  if (ArrayBuffer.isView(content))
+    return memorySource(new Uint8Array(content.buffer, content.byteOffset, content.byteLength), name);
+  if ('byteLength' in Object(content)) return memorySource(new Uint8Array(content as ArrayBuffer), name);
+  throw new ElrError('BAD_OPTION', `openTable takes a File, a Blob, bytes or text, not ${quote(content)}.`);
 }
 
 /** The content of a data file as a table that `fit`, `evaluate` and `readRows` take. `name` is for messages. */
@@ -51,7 +46,7 @@ export async function openTable(
 ): Promise<Table> {
   checkOptions(options, { ...READ_RULES, name: TEXT }, 'openTable');
   const isText = typeof content === 'string';
-  if (isText && /^[^\n\r,;|\t]*\.(?:csv|tsv|txt|jsonl?|xlsx|arff|gz)$/i.test(content))
+  if (isText && /^[^\n\r,;|\t]*\.(?:csv|tsv|txt|jsonl?|xlsx|arff|parquet|arrow|feather|gz)$/i.test(content))
     throw new ElrError(
       'BAD_OPTION',
       `openTable takes a file's content, not its name, ${quote(content)}. In Node, use openFile.`,

@@ -1,14 +1,13 @@
 // The DATA argument of every command, and the flags that say how to read it.
 import { randomUUID } from 'node:crypto';
-import { type BigIntStats, fstatSync, openSync, read, statSync, unlinkSync, writeFileSync } from 'node:fs';
+import { type BigIntStats, fstatSync, openSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { promisify } from 'node:util';
 import type { Command } from 'commander';
 import { ElrError } from '../core/errors.js';
 import type { Table } from '../data/table.js';
 import { type ByteSource, openTable, type ReadOptions } from '../io/index.js';
-import { ioError, readBytes } from '../io/node/files.js';
+import { fileSource, ioError, readBytes, readRange } from '../io/node/files.js';
 import { list, number } from './flags.js';
 import { showWarning } from './terminal.js';
 
@@ -51,17 +50,10 @@ function overwrites(output: BigIntStats | undefined, argument: string): boolean 
 }
 
 async function* readDescriptor(descriptor: number): AsyncGenerator<Uint8Array> {
-  for (let position = 0; ; ) {
-    const { bytesRead, buffer } = await promisify(read)(
-      descriptor,
-      Buffer.allocUnsafe(CHUNK),
-      0,
-      CHUNK,
-      position,
-    );
-    if (bytesRead === 0) return;
-    position += bytesRead;
-    yield buffer.subarray(0, bytesRead);
+  for (let at = 0; ; at += CHUNK) {
+    const bytes = await readRange(descriptor, at, at + CHUNK);
+    if (bytes.length === 0) return;
+    yield bytes;
   }
 }
 
@@ -75,7 +67,14 @@ async function spool(bytes: AsyncIterable<Uint8Array>, name: string): Promise<By
     const descriptor = openSync(path, 'wx+', 0o600);
     unlinkSync(path);
     for await (const chunk of bytes) writeFileSync(descriptor, chunk);
-    return { name, open: () => readDescriptor(descriptor) };
+    return {
+      name,
+      open: () => readDescriptor(descriptor),
+      randomAccess: {
+        size: async () => fstatSync(descriptor).size,
+        read: (start, end) => readRange(descriptor, start, end),
+      },
+    };
   } catch (cause) {
     throw ioError('write', `a copy of the input in ${tmpdir()}`, cause);
   }
@@ -86,7 +85,7 @@ export async function replayable(argument: string): Promise<ByteSource> {
   if (overwrites(stat(STDOUT), argument)) throw alsoInput(argument === '-' ? 'stdout' : argument);
   if (argument === '-') return spool(process.stdin, 'stdin');
   if (stat(argument)?.isFIFO()) return spool(readBytes(argument), argument);
-  return { name: argument, open: () => readBytes(argument) };
+  return fileSource(argument);
 }
 
 /** Opens DATA, and returns the flags that are not about reading it. */

@@ -3,10 +3,11 @@ import { optionName } from '../core/option-names.js';
 import type { Cell, Declared, Table } from '../data/table.js';
 import { dateReader } from './arff-date.js';
 import { ArffLine } from './arff-syntax.js';
+import type { ByteSource } from './bytes.js';
 import { ArrayGrid, type Grid, isFull } from './grid.js';
 import { gridTable } from './grid-table.js';
 import { plainNumber } from './numbers.js';
-import type { ByteSource, Reading } from './source.js';
+import type { Reading } from './source.js';
 import { readLines } from './text.js';
 
 interface Attribute {

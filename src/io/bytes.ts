@@ -1,6 +1,33 @@
 import { ElrError } from '../core/errors.js';
 import { gzipDecoder } from '../engine/host.js';
-import { type ByteSource, count, LIMITS } from './source.js';
+import { count, LIMITS } from './source.js';
+
+/** Reads any part of a file, as Parquet, Arrow and xlsx need: each has its index at the end. */
+export interface RandomAccess {
+  size(): Promise<number>;
+  /** The bytes from `start` up to `end`, or fewer if the file ends first. */
+  read(start: number, end: number): Promise<Uint8Array>;
+}
+
+/** Bytes that can be read again from the start. */
+export interface ByteSource {
+  /** For messages, and for its extension if it has one. */
+  readonly name: string;
+  open(): AsyncIterable<Uint8Array>;
+  /** Absent if the bytes can be read only in order, as those inside a gzip file. */
+  readonly randomAccess?: RandomAccess;
+}
+
+/** Bytes that are already in memory. */
+export function memorySource(bytes: Uint8Array, name: string): ByteSource {
+  return {
+    name,
+    async *open() {
+      yield bytes;
+    },
+    randomAccess: { size: async () => bytes.length, read: async (start, end) => bytes.subarray(start, end) },
+  };
+}
 
 /** Input goes in by small steps, since each may unpack to a thousand times its size. */
 const GZIP_STEP = 1 << 15;

@@ -1,10 +1,11 @@
 import Papa from 'papaparse';
 import type { Table } from '../data/table.js';
+import type { ByteSource } from './bytes.js';
 import { ArrayGrid, type Grid } from './grid.js';
 import { gridTable } from './grid-table.js';
 import { commonest } from './header.js';
 import { findTable } from './layout.js';
-import { type ByteSource, LIMITS, type Reading } from './source.js';
+import { LIMITS, type Reading } from './source.js';
 import { type Demand, SpanGrid } from './span-grid.js';
 import { countLines, type Lines, readLineBytes, readLines } from './text.js';
 

@@ -1,13 +1,14 @@
 import { ElrError } from '../core/errors.js';
 import type { Table } from '../data/table.js';
 import { openArff } from './arff.js';
-import { gunzipped, readBytes } from './bytes.js';
+import { type ByteSource, gunzipped, readBytes } from './bytes.js';
 import { openCsv } from './csv.js';
 import { openJson } from './json.js';
-import { type ByteSource, Reading, type ReadOptions } from './source.js';
+import { Reading, type ReadOptions } from './source.js';
 import { ENCODING_ADVICE, readStart, readText } from './text.js';
 
-export type { ByteSource, ReadOptions } from './source.js';
+export type { ByteSource } from './bytes.js';
+export type { ReadOptions } from './source.js';
 
 const GZIP = '\x1f\x8b';
 const ZIP = 'PK\x03\x04';

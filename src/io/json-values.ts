@@ -1,4 +1,5 @@
-import { type ByteSource, LIMITS, type Reading } from './source.js';
+import type { ByteSource } from './bytes.js';
+import { LIMITS, type Reading } from './source.js';
 import { readText } from './text.js';
 
 /** An object or an array, and the line on which it starts. */

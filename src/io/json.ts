@@ -1,10 +1,11 @@
 import { ElrError, quote } from '../core/errors.js';
 import type { Cell, Table } from '../data/table.js';
+import type { ByteSource } from './bytes.js';
 import { ArrayGrid, type Grid, isFull } from './grid.js';
 import { gridTable } from './grid-table.js';
 import { type JsonValue, jsonValues } from './json-values.js';
 import { findTable } from './layout.js';
-import { type ByteSource, LIMITS, Reading } from './source.js';
+import { LIMITS, Reading } from './source.js';
 
 type Records = () => AsyncIterable<readonly JsonValue[]> | Iterable<readonly JsonValue[]>;
 type JsonObject = Readonly<Record<string, unknown>>;

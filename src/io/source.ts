@@ -1,13 +1,6 @@
 import { ElrError, quote, type Warning } from '../core/errors.js';
 import { optionName } from '../core/option-names.js';
 
-/** Bytes that can be read again from the start. */
-export interface ByteSource {
-  /** For messages, and for its extension if it has one. */
-  readonly name: string;
-  open(): AsyncIterable<Uint8Array>;
-}
-
 export type DecimalMark = '.' | ',';
 export type DateOrder = 'dmy' | 'mdy' | 'ymd';
 

@@ -1,6 +1,7 @@
 import { ElrError } from '../core/errors.js';
 import { optionName } from '../core/option-names.js';
-import { type ByteSource, LIMITS, type Reading } from './source.js';
+import type { ByteSource } from './bytes.js';
+import { LIMITS, type Reading } from './source.js';
 
 /** Small enough that a piece and its index stay in the processor's cache. */
 const PIECE = 1 << 16;

@@ -3,11 +3,11 @@ import { ElrError, quote } from '../core/errors.js';
 import { optionName } from '../core/option-names.js';
 import type { Cell, Table } from '../data/table.js';
 import { isoDate } from '../data/values.js';
-import { readBytes } from './bytes.js';
+import { type ByteSource, readBytes } from './bytes.js';
 import { ArrayGrid, type Grid } from './grid.js';
 import { gridTable } from './grid-table.js';
 import { findTable } from './layout.js';
-import { type ByteSource, LIMITS, Reading, type ReadOptions } from './source.js';
+import { LIMITS, Reading, type ReadOptions } from './source.js';
 import { prepareWorkbook, tooLarge } from './xlsx-archive.js';
 
 async function readSheets(source: ByteSource): Promise<Sheet[]> {

@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { createReadStream } from 'node:fs';
-import { open, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { createReadStream, read } from 'node:fs';
+import { type FileHandle, open, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { promisify } from 'node:util';
 import { ElrError } from '../../core/errors.js';
+import type { ByteSource } from '../bytes.js';
 import { isContainer } from '../container.js';
-import type { ByteSource } from '../index.js';
 import { removeIfStopped } from './temporary.js';
 
 const REASONS: Record<string, string> = {
@@ -31,6 +32,44 @@ export async function* readBytes(path: string): AsyncGenerator<Uint8Array> {
   } catch (cause) {
     throw ioError('read', path, cause);
   }
+}
+
+/** The bytes of an open file from `start` up to `end`, or fewer if it ends first. */
+export async function readRange(descriptor: number, start: number, end: number): Promise<Uint8Array> {
+  const bytes = new Uint8Array(end - start);
+  let filled = 0;
+  while (filled < bytes.length) {
+    const { bytesRead } = await promisify(read)(
+      descriptor,
+      bytes,
+      filled,
+      bytes.length - filled,
+      start + filled,
+    );
+    if (bytesRead === 0) break;
+    filled += bytesRead;
+  }
+  return bytes.subarray(0, filled);
+}
+
+/** A file by its path. It is opened for each read, so a table that is dropped leaves nothing to close. */
+export function fileSource(path: string): ByteSource {
+  async function whileOpen<T>(use: (file: FileHandle) => Promise<T>): Promise<T> {
+    try {
+      const file = await open(path);
+      return await use(file).finally(() => file.close());
+    } catch (cause) {
+      throw ioError('read', path, cause);
+    }
+  }
+  return {
+    name: path,
+    open: () => readBytes(path),
+    randomAccess: {
+      size: () => whileOpen(async (file) => (await file.stat()).size),
+      read: (start, end) => whileOpen((file) => readRange(file.fd, start, end)),
+    },
+  };
 }
 
 type Parts = Iterable<Uint8Array | string> | AsyncIterable<Uint8Array | string>;
