@@ -50,7 +50,7 @@ export function gaussians32(
 ): void {
   const gains = layer.gains;
   const biases = layer.biases;
-  const falloffs = layer.falloffs;
+  const falloffs = layer.factors;
   const inward = f32x4.splat(<f32>-length);
   const floor = held<f32>(-60);
   const round = held<f32>(ROUND_F32);
@@ -86,7 +86,7 @@ export function gaussians64(
   out: usize,
 ): void {
   const biases = layer.biases;
-  const falloffs = layer.falloffs;
+  const falloffs = layer.factors;
   const inward = f64x2.splat(-length);
   const half = held<f64>(0.5);
   for (let at = from; at < end; at += 16) {

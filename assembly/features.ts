@@ -1,9 +1,15 @@
-// Encoded rows to centred features: sigmoids − ½, Gaussians − ½, then the linear units.
-// Each kind may write up to three values past its end; the next kind, or the row's padding, takes them.
+// Encoded rows to centred features, block by block.
+// A block may write up to three values past its end; the next block, or the row's padding, takes them.
 import { gaussians32, gaussians64, projection32, sigmoids32, sigmoids64 } from './activation';
-import { Layer } from './layer';
+import { Block, Layer } from './layer';
 import { projectFour, projectOne } from './project';
 import { held, multiplyAdd, ROUND_F64, total } from './simd';
+
+enum Activation {
+  Sigmoid,
+  Gaussian,
+  Linear,
+}
 
 /** A row is stretched to this length before it is rounded, so that no integer sum can overflow. */
 const ROW_NORM: f64 = 32767;
@@ -59,28 +65,36 @@ function squaredLength<T>(layer: Layer, x: usize, sums: usize, count: v128): f64
   return total<T>(along) + total<f64>(across);
 }
 
+function linears<T>(block: Block, x: usize, out: usize): void {
+  const bytes = block.units * 8;
+  const gains = block.inputFactors;
+  for (let at: usize = 0; at < bytes; at += 16) {
+    const v = f64x2.mul(loadPair(x, at, bytes), v128.load(gains + at));
+    if (sizeof<T>() === 4) v128.store64_lane(out + (at >> 1), f32x4.demote_f64x2_zero(v), 0);
+    else v128.store(out + at, v);
+  }
+}
+
 function activate<T>(layer: Layer, x: usize, sums: usize, worth: T, phi: usize): void {
   const count = v128.splat<T>(worth);
-  const start = layer.axes * sizeof<T>();
-  const middle = start + layer.sigmoids * sizeof<T>();
-  const end = middle + layer.gaussians * sizeof<T>();
-  const out = phi - start;
-
-  if (sizeof<T>() === 4) sigmoids32(layer, sums, count, start, middle, out);
-  else sigmoids64(layer, sums, start, middle, out);
-
-  if (end > middle) {
-    const length = squaredLength<T>(layer, x, sums, count);
-    if (sizeof<T>() === 4) gaussians32(layer, sums, count, length, middle, end, out);
-    else gaussians64(layer, sums, length, middle, end, out);
-  }
-
-  const bytes = layer.linears * 8;
-  const linearGains = layer.linearGains;
-  for (let at: usize = 0; at < bytes; at += 16) {
-    const v = f64x2.mul(loadPair(x, at, bytes), v128.load(linearGains + at));
-    if (sizeof<T>() === 4) v128.store64_lane(out + end + (at >> 1), f32x4.demote_f64x2_zero(v), 0);
-    else v128.store(out + end + at, v);
+  let from = layer.axes * sizeof<T>();
+  const out = phi - from;
+  for (
+    let at = changetype<usize>(layer) + offsetof<Layer>();
+    changetype<Block>(at).units;
+    at += offsetof<Block>()
+  ) {
+    const block = changetype<Block>(at);
+    const end = from + block.units * sizeof<T>();
+    if (block.activation === Activation.Sigmoid) {
+      if (sizeof<T>() === 4) sigmoids32(layer, sums, count, from, end, out);
+      else sigmoids64(layer, sums, from, end, out);
+    } else if (block.activation === Activation.Gaussian) {
+      const length = squaredLength<T>(layer, x, sums, count);
+      if (sizeof<T>() === 4) gaussians32(layer, sums, count, length, from, end, out);
+      else gaussians64(layer, sums, length, from, end, out);
+    } else linears<T>(block, x, out + from);
+    from = end;
   }
 }
 

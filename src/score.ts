@@ -2,14 +2,14 @@
 import { restoreModel, type SavedModel } from './api/model.js';
 import type { Model } from './api/types.js';
 import { ElrError, quote } from './core/errors.js';
-import { restoreNetwork } from './learners/extreme/restore.js';
+import { isPortable, PORTABLE } from './learners/portable.js';
 
 export type { Classifier, Model, Regressor, SurvivalModel } from './api/types.js';
 
 /** An ELR or ELM model from `model.toBytes()`, or from the parsed JSON of one. */
 export function load(saved: SavedModel): Model {
   return restoreModel(saved, (name) => {
-    if (['ls-elr', 'irls-elr', 'elm'].includes(name)) return restoreNetwork;
+    if (isPortable(name)) return PORTABLE[name];
     const way = "Load it with `import { load } from 'extreme-logistic'`.";
     throw new ElrError(
       'UNSUPPORTED_MODEL',

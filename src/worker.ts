@@ -3,6 +3,6 @@ import { gramJob } from './engine/gram-job.js';
 import { serve } from './engine/worker-calls.js';
 import { foldJob } from './learners/extreme/fold-job.js';
 import { likelihoodJob } from './learners/extreme/likelihood-job.js';
-import { scoreJob } from './learners/extreme/score-job.js';
+import { scoreJob } from './learners/score-job.js';
 
 serve([gramJob, foldJob, likelihoodJob, scoreJob]);

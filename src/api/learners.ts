@@ -1,44 +1,51 @@
 // The table of learners. A line here gives a learner `fit`, `load`, the command line and the shared tests.
 import { ElrError, quote } from '../core/errors.js';
 import { type Container, writeContainer } from '../io/container.js';
-import { type BayesNetOptions, bayesNet } from '../learners/bayes-net/bayes-net.js';
+import { bayesNet } from '../learners/bayes-net/bayes-net.js';
 import type { Learner, Restore } from '../learners/contract.js';
-import { type CoxLearnerOptions, cox } from '../learners/cox.js';
+import { checkSaved } from '../learners/contract.js';
+import { cox } from '../learners/cox.js';
 import { irlsElr } from '../learners/extreme/irls.js';
-import { elm, type LeastSquaresOptions, lsElr } from '../learners/extreme/least-squares.js';
-import { restoreNetwork } from '../learners/extreme/restore.js';
+import { elm, lsElr } from '../learners/extreme/least-squares.js';
+import { ONE_LAYER } from '../learners/extreme/shared-layer.js';
 import { withHeldOut } from '../learners/held-out.js';
-import { irlsKlr, type KernelOptions, lsKlr } from '../learners/kernel/klr.js';
-import { type LogisticOptions, logistic } from '../learners/logistic/logistic.js';
-import { mlp, type PerceptronOptions } from '../learners/mlp.js';
-import { type NaiveBayesOptions, naiveBayes } from '../learners/naive-bayes.js';
-import { type PartOptions, part } from '../learners/part/part.js';
-import { restoreSideBySide } from '../learners/side-by-side.js';
+import { withHorizons } from '../learners/horizons/fit.js';
+import { irlsKlr, lsKlr } from '../learners/kernel/klr.js';
+import { logistic } from '../learners/logistic/logistic.js';
+import { mlp } from '../learners/mlp.js';
+import { naiveBayes } from '../learners/naive-bayes.js';
+import { part } from '../learners/part/part.js';
+import { taskTypeOf } from '../tasks/index.js';
 import { buildModel, type Meta, restoreModel, type SavedModel } from './model.js';
 import type { Model } from './types.js';
 
-export type LearnerOptions = LeastSquaresOptions &
-  KernelOptions &
-  LogisticOptions &
-  NaiveBayesOptions &
-  BayesNetOptions &
-  PerceptronOptions &
-  PartOptions &
-  CoxLearnerOptions;
-
 export const LEARNERS = {
-  'ls-elr': lsElr,
-  'irls-elr': irlsElr,
-  elm,
-  'ls-klr': lsKlr,
-  'irls-klr': irlsKlr,
-  logistic: withHeldOut(logistic),
-  'naive-bayes': withHeldOut(naiveBayes),
-  'bayes-net': withHeldOut(bayesNet),
-  mlp: withHeldOut(mlp),
-  part: withHeldOut(part),
+  'ls-elr': withHorizons(lsElr, ONE_LAYER),
+  'irls-elr': withHorizons(irlsElr, ONE_LAYER),
+  elm: withHorizons(elm, ONE_LAYER),
+  'ls-klr': withHorizons(lsKlr),
+  'irls-klr': withHorizons(irlsKlr),
+  logistic: withHorizons(withHeldOut(logistic)),
+  'naive-bayes': withHorizons(withHeldOut(naiveBayes)),
+  'bayes-net': withHorizons(withHeldOut(bayesNet)),
+  mlp: withHorizons(withHeldOut(mlp)),
+  part: withHorizons(withHeldOut(part)),
   cox,
-} satisfies Record<string, Learner<LearnerOptions>>;
+};
+
+type AnyOptions = Parameters<(typeof LEARNERS)[keyof typeof LEARNERS]['fit']>[1];
+type NamesIn<Union> = Union extends unknown ? keyof Union : never;
+type ValuesOf<Union, Name> = Union extends unknown ? (Name extends keyof Union ? Union[Name] : never) : never;
+
+/** Every option that some learner takes, with every value that some learner allows. */
+export type LearnerOptions = { readonly [Name in NamesIn<AnyOptions>]?: ValuesOf<AnyOptions, Name> };
+
+/** A learner, for options that were checked against its own. */
+export const learnerNamed = (name: LearnerName): Learner<LearnerOptions> =>
+  LEARNERS[name] as Learner<LearnerOptions>;
+
+export const learnersWhere = (test: (learner: Learner) => unknown): LearnerName[] =>
+  (Object.keys(LEARNERS) as LearnerName[]).filter((name) => test(LEARNERS[name]));
 
 export type LearnerName = keyof typeof LEARNERS;
 
@@ -48,9 +55,11 @@ function restorer(name: string): Restore {
       'UNSUPPORTED_MODEL',
       `This release has no learner ${quote(name)}. Update extreme-logistic.`,
     );
-  const { restore } = LEARNERS[name as LearnerName];
-  // These two have an output for each horizon themselves.
-  return restore === restoreNetwork || restore === cox.restore ? restore : restoreSideBySide(restore);
+  const { restore, tasks } = LEARNERS[name as LearnerName];
+  return (parts, inputs, outcome) => {
+    checkSaved(tasks.includes(taskTypeOf(outcome).name));
+    return restore(parts, inputs, outcome);
+  };
 }
 
 /** A model from `model.toBytes()`, or from the parsed JSON of one. */

@@ -3,9 +3,8 @@
 import type { Warning } from '../core/errors.js';
 import type { Floats } from '../engine/feature-map.js';
 import type { StartedJob, WorkerPool } from '../engine/worker-pool.js';
-import { restoreNetwork } from '../learners/extreme/restore.js';
-import { scoreJob, scoreValues } from '../learners/extreme/score-job.js';
-import { LEARNERS, type LearnerName } from './learners.js';
+import { isPortable } from '../learners/portable.js';
+import { scoreJob, scoreValues } from '../learners/score-job.js';
 import { coreOf } from './model.js';
 import { startWorkers } from './run.js';
 import type { Model } from './types.js';
@@ -24,36 +23,46 @@ export type ParallelScorer = <P extends Piece>(
   pieces: AsyncIterable<P> | Iterable<P>,
 ) => AsyncGenerator<[P, Float64Array | undefined]>;
 
-/** Models without a hidden layer score on the calling thread. */
+/** Models that a worker cannot restore are scored on the calling thread. */
 export function parallelScorer(
   model: Model,
   threads: number,
   onWarning?: (warning: Warning) => void,
 ): ParallelScorer {
   const { meta, scorer, arrays } = coreOf(model);
-  if (threads === 1 || LEARNERS[meta.learner as LearnerName].restore !== restoreNetwork) {
+  if (threads === 1 || !isPortable(meta.learner)) {
     return async function* (pieces) {
       for await (const piece of pieces) yield [piece, scoreValues(scorer, meta, piece.values)];
     };
   }
 
-  let hired: { crew: WorkerPool; team: Promise<StartedJob<Floats, Float64Array | undefined>> } | undefined;
+  let running:
+    | { workers: WorkerPool; job: Promise<StartedJob<Floats, Float64Array | undefined>> }
+    | undefined;
   let users = 0;
   let timer: ReturnType<typeof setTimeout> | undefined;
-  function hire(): NonNullable<typeof hired> {
-    const crew = startWorkers(threads, onWarning);
+  function start(): NonNullable<typeof running> {
+    const workers = startWorkers(threads, onWarning);
     const parts = { state: meta.state, arrays };
-    return { crew, team: crew.start(scoreJob, { parts, inputs: meta.inputs, outcome: meta.outcome }) };
+    return {
+      workers,
+      job: workers.start(scoreJob, {
+        learner: meta.learner,
+        parts,
+        inputs: meta.inputs,
+        outcome: meta.outcome,
+      }),
+    };
   }
-  function dismiss(): void {
-    hired?.crew.close();
-    hired = undefined;
+  function stop(): void {
+    running?.workers.close();
+    running = undefined;
   }
 
   return async function* <P extends Piece>(pieces: AsyncIterable<P> | Iterable<P>) {
     clearTimeout(timer);
-    if (hired?.crew.broken) dismiss();
-    hired ??= hire();
+    if (running?.workers.broken) stop();
+    running ??= start();
     users++;
     const waiting: P[] = [];
     async function* tasks(): AsyncGenerator<Floats> {
@@ -63,11 +72,11 @@ export function parallelScorer(
       }
     }
     try {
-      for await (const scores of (await hired.team).map(tasks()))
+      for await (const scores of (await running.job).map(tasks()))
         yield [waiting.shift() as P, scores] as [P, typeof scores];
     } finally {
       if (--users === 0) {
-        timer = setTimeout(dismiss, IDLE_MS);
+        timer = setTimeout(stop, IDLE_MS);
         timer.unref?.();
       }
     }

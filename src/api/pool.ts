@@ -1,21 +1,24 @@
-import { ElrError, type Warning } from '../core/errors.js';
-import { checkOptions, FUNCTION } from '../core/options.js';
+import { ElrError } from '../core/errors.js';
+import type { OptionValues } from '../core/options.js';
+import { checkOptions, option } from '../core/options.js';
 import { createRowReader, type Row } from '../data/row-reader.js';
-import { outputCount } from '../data/schema.js';
+import type { RowBatch } from '../data/row-scorer.js';
 import { coreCount } from '../engine/host.js';
-import { applyLink } from '../learners/link.js';
 import { unwrapMatrix } from '../linalg/matrix.js';
+import { taskOf } from '../tasks/index.js';
 import { coreOf } from './model.js';
 import { type Piece, parallelScorer } from './parallel.js';
-import { applyRisks } from './risk.js';
-import { THREADS } from './run.js';
-import type { Classifier, Model, Regressor, RowBatch, SurvivalModel } from './types.js';
+import { WORK_OPTIONS } from './run.js';
+import type { Classifier, Model, Regressor, SurvivalModel } from './types.js';
 
-export interface PoolOptions {
-  /** Threads in all, the caller's among them. By default, one for each core. */
-  readonly threads?: number;
-  readonly onWarning?: (warning: Warning) => void;
-}
+const POOL_OPTIONS = {
+  threads: option(
+    WORK_OPTIONS.threads,
+    "Threads in all, the caller's among them, which by default is one for each core.",
+  ),
+  onWarning: WORK_OPTIONS.onWarning,
+};
+export type PoolOptions = OptionValues<typeof POOL_OPTIONS>;
 
 type Batches = Iterable<RowBatch> | AsyncIterable<RowBatch>;
 
@@ -40,11 +43,6 @@ export interface SurvivalPool {
 
 type Pool = ClassifierPool | RegressorPool | SurvivalPool;
 
-function batchMethod(model: Model): (x: RowBatch) => unknown {
-  if (model.kind === 'survival') return model.riskBatch;
-  return model.kind === 'classifier' ? model.probabilitiesBatch : model.predictBatch;
-}
-
 /** A few milliseconds of work: long beside a message, short beside a frame. */
 const PIECE_ROWS = 2048;
 const PIECE_VALUES = 1 << 17;
@@ -61,10 +59,10 @@ export function createPool(model: Regressor, options?: PoolOptions): RegressorPo
 export function createPool(model: SurvivalModel, options?: PoolOptions): SurvivalPool;
 export function createPool(model: Model, options?: PoolOptions): Pool;
 export function createPool(model: Model, options: PoolOptions = {}): Pool {
-  checkOptions(options, { threads: THREADS, onWarning: FUNCTION }, 'createPool');
+  checkOptions(options, POOL_OPTIONS, 'createPool');
   const { inputs, outcome, link } = coreOf(model).meta;
   const score = parallelScorer(model, options.threads ?? coreCount(), options.onWarning);
-  const resultWidth = outcome.kind === 'classifier' ? outcome.classes.length : outputCount(outcome);
+  const { answers, answer, method } = taskOf(outcome);
   const width = inputs.length;
   const step = Math.min(PIECE_ROWS, Math.ceil(PIECE_VALUES / width));
   const numeric = inputs.every(({ type }) => type === 'number');
@@ -97,12 +95,10 @@ export function createPool(model: Model, options: PoolOptions = {}): Pool {
     let out = new Float64Array(0);
     for await (const [{ values, batch, first, total }, scores] of score(pieces(batches))) {
       const rows = values.length / width;
-      if (first === 0) out = new Float64Array(total * resultWidth);
-      // The model itself names an infinite value and its row.
-      if (!scores) batchMethod(model)(batch);
-      else if (outcome.kind === 'survival') applyRisks(link, scores, rows, out, first * resultWidth);
-      else if (outcome.kind === 'regressor') out.set(scores, first * resultWidth);
-      else applyLink(link, outcome.positive, scores, rows, out, first * resultWidth);
+      if (first === 0) out = new Float64Array(total * answers);
+      if (scores) answer(link, scores, rows, out, first * answers);
+      // A value is infinite. The model itself throws the error that names it and its row.
+      else Reflect.get(model, `${method}Batch`)(batch);
       if (first + rows === total) yield out;
     }
   }
@@ -113,10 +109,5 @@ export function createPool(model: Model, options: PoolOptions = {}): Pool {
     return result;
   }
 
-  if (outcome.kind === 'survival') return Object.freeze({ riskBatch: one, riskStream: stream });
-  return Object.freeze(
-    outcome.kind === 'classifier'
-      ? { probabilitiesBatch: one, probabilitiesStream: stream }
-      : { predictBatch: one, predictStream: stream },
-  );
+  return Object.freeze({ [`${method}Batch`]: one, [`${method}Stream`]: stream }) as unknown as Pool;
 }

@@ -1,9 +1,9 @@
 // What surrounds a fit: its threads, progress, warnings and abort.
 
 import { ElrError, type Warning } from '../core/errors.js';
-import { FUNCTION, PRECISION, rule, SEED, wholeNumber } from '../core/options.js';
+import type { OptionValues } from '../core/options.js';
+import { callback, option, PRECISION, rule, SEED, wholeNumber, withDefaults } from '../core/options.js';
 import { coreCount, pause } from '../engine/host.js';
-import type { Precision } from '../engine/network.js';
 import { WorkerPool } from '../engine/worker-pool.js';
 import type { Run, Stage } from '../learners/contract.js';
 
@@ -18,32 +18,35 @@ export interface Progress {
   readonly threads: number;
 }
 
-export interface RunOptions {
-  /** Decides the hidden layer, the samples and the folds. The default is 1. */
-  readonly seed?: number;
-  /** Threads in all, the caller's among them. By default, as many cores as the work is worth. */
-  readonly threads?: number;
-  /** `'fast'` (the default) sums 12-bit features exactly; `'f64'` is double precision throughout. */
-  readonly precision?: Precision;
-  /** Stops the work with the error code `'ABORTED'`. */
-  readonly signal?: AbortSignal;
-  readonly onProgress?: (progress: Progress) => void;
-  readonly onWarning?: (warning: Warning) => void;
-}
-
-export const THREADS = wholeNumber(1, 256);
-
-/** How work is run, where the result is decided elsewhere. */
-export type WorkOptions = Omit<RunOptions, 'seed' | 'precision'>;
-
-export const WORK_RULES = {
-  threads: THREADS,
-  signal: rule('an AbortSignal', (value) => typeof Object(value).aborted === 'boolean'),
-  onProgress: FUNCTION,
-  onWarning: FUNCTION,
+/** How work is run. None of these changes a result. */
+export const WORK_OPTIONS = {
+  threads: option(
+    wholeNumber(1, 256),
+    "Threads in all, the caller's among them, which by default are as many cores as the work is worth.",
+  ),
+  signal: option(
+    rule<AbortSignal>('an AbortSignal', (value) => typeof Object(value).aborted === 'boolean'),
+    'Stops the work with the error code ABORTED.',
+  ),
+  onProgress: option(callback<Progress>(), 'Called from time to time with how far the work has come.'),
+  onWarning: option(callback<Warning>(), 'Called with each warning, as it arises.'),
 };
+export type WorkOptions = OptionValues<typeof WORK_OPTIONS>;
 
-export const RUN_RULES = { ...WORK_RULES, seed: SEED, precision: PRECISION };
+export const RUN_OPTIONS = {
+  seed: option(
+    SEED,
+    'Decides everything that is drawn at random, such as the hidden layer and the folds.',
+    1,
+  ),
+  precision: option(
+    PRECISION,
+    'Whether features are rounded to 12 bits and summed exactly, or doubles are used throughout.',
+    'fast',
+  ),
+  ...WORK_OPTIONS,
+};
+export type RunOptions = OptionValues<typeof RUN_OPTIONS>;
 
 /** Multiplications that repay the start of one more thread. */
 const WORK_PER_THREAD = 5e9;
@@ -67,7 +70,7 @@ export function checkAbort(signal?: AbortSignal): void {
   if (signal?.aborted) throw new ElrError('ABORTED', 'The work was aborted.', { cause: signal.reason });
 }
 
-/** Lends a run to `work`, and stops its workers afterwards. `warnings` grows as the work warns. */
+/** Calls `work` with a run, and stops its workers afterwards. `warnings` grows as the work warns. */
 export async function withRun<T>(
   options: RunOptions,
   wantsHeldOut: boolean,
@@ -75,9 +78,10 @@ export async function withRun<T>(
 ): Promise<T> {
   const warnings: Warning[] = [];
   let workers: WorkerPool | undefined;
+  const { seed, precision } = withDefaults(options, RUN_OPTIONS);
   const run: Run = {
-    seed: options.seed ?? 1,
-    precision: options.precision ?? 'fast',
+    seed,
+    precision,
     wantsHeldOut,
     warn(warning) {
       warnings.push(warning);

@@ -3,56 +3,18 @@
 import type { Warning } from '../core/errors.js';
 import type { LeftOut } from '../data/roles.js';
 import type { Row } from '../data/row-reader.js';
+import type { RowBatch } from '../data/row-scorer.js';
 import type { Input } from '../data/schema.js';
 import type { Label } from '../data/values.js';
-import type { Details } from '../learners/contract.js';
-import type { CoxDetails } from '../learners/cox.js';
-import type { MatrixLike } from '../linalg/matrix.js';
-import type { ThresholdRule } from '../stats/threshold.js';
-
-/** Rows to score: an array of objects or of arrays, a flat matrix, or ml-matrix's `Matrix`. */
-export type RowBatch = readonly Row[] | MatrixLike;
-
-/** What follow-up showed at one horizon, and what the learner made of it. */
-export interface HorizonSummary extends Partial<Details>, Pick<Summary, 'tuning'> {
-  readonly horizon: number;
-  /** Rows whose event came by the horizon, rows known to be free of it then, and rows censored earlier. */
-  readonly events: number;
-  readonly survivors: number;
-  readonly censored: number;
-  /** The weighted share of events: the mean risk that the training rows imply. */
-  readonly prevalence: number;
-  /** (Σw)² / Σw² of the weights that the learner was given. Absent for `cox`, which needs none. */
-  readonly effectiveSampleSize?: number;
-}
+import type { Details } from '../learners/details.js';
+import type { TaskSummary } from '../tasks/task.js';
 
 /** How a model was trained. */
-export interface Summary extends CoxDetails {
+export interface Summary extends TaskSummary, Details {
   /** Rows used, and those that were not. */
   readonly rows: number;
   readonly leftOut: Readonly<LeftOut>;
-  /** For a classifier, the rows of each class. */
-  readonly classRows?: readonly number[];
-  /** Of two classes, the positive one's share of the weight in the rows that last set the probabilities. */
-  readonly prevalence?: number;
-  /** The rule that chose the threshold, if one did. */
-  readonly thresholdRule?: ThresholdRule;
-  /** For survival: how censoring was weighted, and each horizon's counts and fit. */
-  readonly censoring?: 'marginal' | 'conditional';
-  readonly weighting?: 'ipcw' | 'paper';
-  readonly byHorizon?: readonly HorizonSummary[];
   readonly seed: number;
-  /**
-   * Out-of-fold figures from tuning, on a sample of `rows`. The same folds chose γ and the calibration, so
-   * these flatter a little: validate with `crossValidate`. `rmse` has one entry for each target.
-   */
-  readonly tuning?: {
-    readonly folds: number;
-    readonly rows: number;
-    readonly auc?: number;
-    readonly logLoss?: number;
-    readonly rmse?: readonly number[];
-  };
   /** Rows that the probabilities were later recalibrated on. */
   readonly recalibratedRows?: number;
   readonly warnings: readonly Warning[];

@@ -6,7 +6,7 @@ import { findColumn, selectRows } from '../data/columns.js';
 import { type Input, isEmpty, valueText } from '../data/schema.js';
 import type { Cell, Table } from '../data/table.js';
 import { rowsToPredict, tableValues } from '../data/table-values.js';
-import { sigmoid } from '../learners/link.js';
+import { sigmoid } from '../tasks/link.js';
 import { type ExplainOptions, type Explanation, explain } from '../validation/explain.js';
 import { type Importance, type ImportanceOptions, importance } from '../validation/importance.js';
 import { openDataArgument, withReadFlags } from './data.js';

@@ -57,7 +57,7 @@ export function addInspect(program: Command): void {
     const file = await replayable(argument);
     if (await isModelFile(file)) {
       const saved = await readSaved(file, (bytes) => (isStep(bytes) ? partsOf(bytes) : load(bytes)));
-      if ('plan' in saved)
+      if ('header' in saved)
         return showResult(
           stepFacts(saved),
           all.json,

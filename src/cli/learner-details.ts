@@ -2,7 +2,7 @@
 import type { Classifier, Model } from '../api/types.js';
 import { type Input, isEmpty, valueText } from '../data/schema.js';
 import type { Label } from '../data/values.js';
-import type { Coefficient, Distribution, NetworkNode } from '../learners/contract.js';
+import type { Coefficient, Distribution, NetworkNode } from '../learners/details.js';
 import { brief, columns, count } from './terminal.js';
 
 export const termName = (input: string, level?: Label): string =>

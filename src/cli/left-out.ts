@@ -1,6 +1,7 @@
-import { assignRoles, type RoleOptions, type Roles, usableBatches } from '../data/roles.js';
+import { type Roles, usableBatches } from '../data/roles.js';
 import type { Batch, Table } from '../data/table.js';
 import { csvLine } from '../io/csv-cell.js';
+import { assignRoles, type RoleOptions } from '../tasks/dataset.js';
 
 async function unusedRows(roles: Roles, batch: Batch): Promise<Set<number>> {
   const rows = new Set(Array(batch.rows).keys());

@@ -4,8 +4,7 @@ import type { Command } from 'commander';
 import { coreOf } from '../api/model.js';
 import { loadModel } from '../api/node.js';
 import { parallelScorer } from '../api/parallel.js';
-import { type Columns, resultColumns, resultNames } from '../api/results.js';
-import { THREADS } from '../api/run.js';
+import { WORK_OPTIONS } from '../api/run.js';
 import type { Model } from '../api/types.js';
 import { ElrError, quote } from '../core/errors.js';
 import { checkOptions } from '../core/options.js';
@@ -15,6 +14,7 @@ import { rowsToPredict, tableValues } from '../data/table-values.js';
 import { coreCount } from '../engine/host.js';
 import { csvCell } from '../io/csv-cell.js';
 import { writeAtomically } from '../io/node/files.js';
+import { resultColumns, taskOf } from '../tasks/index.js';
 import { checkOutput, openDataArgument, withReadFlags } from './data.js';
 import { list, number } from './flags.js';
 import { showWarning } from './terminal.js';
@@ -39,7 +39,7 @@ function csvTexts(column: ArrayLike<Cell>): string[] {
   });
 }
 
-function csvLines(columns: Columns): string {
+function csvLines(columns: ArrayLike<Cell>[]): string {
   const [first, ...rest] = columns.map(csvTexts);
   let text = '';
   for (let row = 0; row < columns[0].length; row++) {
@@ -50,7 +50,7 @@ function csvLines(columns: Columns): string {
   return text;
 }
 
-function jsonLines(names: readonly string[], columns: Columns): string {
+function jsonLines(names: readonly string[], columns: ArrayLike<Cell>[]): string {
   const record = (row: number): object => Object.fromEntries(names.map((name, j) => [name, columns[j][row]]));
   return Array.from(columns[0], (_, row) => `${JSON.stringify(record(row))}\n`).join('');
 }
@@ -64,7 +64,7 @@ async function* predictions(
   const { meta } = coreOf(model);
   const values = tableValues(meta.inputs, table);
   const kept = keep.map((name) => findColumn(table, name, 'to keep'));
-  const names = [...kept.map((column) => table.names[column]), ...resultNames(meta)];
+  const names = [...kept.map((column) => table.names[column]), ...taskOf(meta.outcome).resultNames];
   const twice = json && names.find((name, j) => names.indexOf(name) < j);
   if (twice)
     throw new ElrError(
@@ -82,9 +82,9 @@ async function* predictions(
       };
     }
   }
-  for await (const [{ rows, cells }, scores] of parallelScorer(model, threads, showWarning)(pieces())) {
+  for await (const [{ cells }, scores] of parallelScorer(model, threads, showWarning)(pieces())) {
     // The reader has refused any infinity, so there are always scores.
-    const columns = [...cells, ...resultColumns(meta, scores as Float64Array, rows)];
+    const columns = [...cells, ...resultColumns(meta, scores as Float64Array)];
     yield header + (json ? jsonLines(names, columns) : csvLines(columns));
     header = '';
   }
@@ -111,7 +111,7 @@ export function addPredict(program: Command): void {
     .addHelpText('after', '\nExample:\n  elr predict risk.elr new.csv --keep patient > scored.csv');
   withReadFlags(command).action(async (modelPath: string, path: string, all: Flags) => {
     if (all.out) checkOutput(all.out, [modelPath, path]);
-    checkOptions({ threads: all.threads }, { threads: THREADS }, 'predict');
+    checkOptions({ threads: all.threads }, { threads: WORK_OPTIONS.threads }, 'predict');
     const model = await loadModel(modelPath);
     const [table, flags] = await openDataArgument(path, all);
     const output = predictions(model, table, { threads: threadsFor(path), ...flags });

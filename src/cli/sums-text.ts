@@ -1,17 +1,17 @@
 // A spec or sums in words.
 import { isSums } from '../api/sums/files.js';
 import type { SpecParts } from '../api/sums/types.js';
-import { outcomeColumns } from '../data/schema.js';
+import { taskOf } from '../tasks/index.js';
 import { count } from './terminal.js';
 
 /** What `--json` prints of them. */
 export function stepFacts(parts: SpecParts) {
-  const { fingerprint, learner, outcome, keepRows, inputs, warnings } = parts.plan;
+  const { fingerprint, learner, outcome, keepRows, inputs, warnings } = parts.header;
   const common = {
     fingerprint,
     learner,
     hidden: parts.arrays.biases.length,
-    target: outcomeColumns(outcome),
+    target: Object.values(taskOf(outcome).columnOptions).flat(),
   };
   if (!isSums(parts)) return { kind: 'spec', ...common, holdsRows: false, keepRows, warnings, inputs };
   const { rows, leftOut, shards, holdsRows } = parts;
@@ -25,7 +25,7 @@ export function stepLines(parts: SpecParts): string[][] {
     `${fingerprint}: ${learner}, ${count(hidden)} hidden units, ${count(inputs.length)} inputs, for ${target.join(', ')}`,
   ];
   if (!isSums(parts)) {
-    const later = parts.plan.keepRows
+    const later = parts.header.keepRows
       ? 'will keep a sample of rows, unless made with --no-rows'
       : 'will keep none either';
     return [spec, ['Patient rows', `not stored in the spec; its sums ${later}`]];
@@ -39,7 +39,7 @@ export function stepLines(parts: SpecParts): string[][] {
       'Rows',
       `${count(rows)} from ${count(shards.length)} shard${shards.length === 1 ? '' : 's'}${dropped ? `; ${count(dropped)} left out with no target or weight 0` : ''}`,
     ],
-    ['Folds', `${parts.plan.folds}, by ${id === true ? 'id' : (id ?? 'position')}`],
+    ['Folds', `${parts.header.folds}, by ${id === true ? 'id' : (id ?? 'position')}`],
     [
       'Patient rows',
       holdsRows

@@ -1,8 +1,8 @@
 // What a survival model adds to the lines of `train` and `inspect`.
 
-import type { Classifier, HorizonSummary, SurvivalModel } from '../api/types.js';
-import { horizonClasses } from '../data/horizon-view.js';
-import type { HazardTerm } from '../learners/cox.js';
+import type { Classifier, SurvivalModel } from '../api/types.js';
+import type { HazardTerm, HorizonSummary } from '../learners/details.js';
+import { horizonClasses } from '../tasks/survival/horizon-view.js';
 import { figure, section, table, termName, withLearnerDetails } from './learner-details.js';
 import { brief, columns, count, fixed } from './terminal.js';
 

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import type { FitOptions } from '../api/fit.js';
-import { riskNames } from '../api/results.js';
 import { findColumn } from '../data/columns.js';
 import type { Table } from '../data/table.js';
 import { rowsToPredict } from '../data/table-values.js';
 import { csvLine } from '../io/csv-cell.js';
 import { writeAtomically } from '../io/node/files.js';
+import { riskNames } from '../tasks/survival/task.js';
 import { crossValidate, type Validation } from '../validation/cross-validate.js';
 import type { SplitOptions } from '../validation/splits.js';
 import { checkOutput, openDataArgument, withReadFlags } from './data.js';

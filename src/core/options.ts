@@ -22,6 +22,10 @@ export interface Option<Value = unknown> extends Rule<Value> {
   readonly default?: Value;
 }
 
+export interface OptionWithDefault<Value> extends Option<Value> {
+  readonly default: Value;
+}
+
 /** Declarations by name. */
 export type Options = Readonly<Record<string, Option>>;
 
@@ -41,7 +45,7 @@ export function option<Value>(
   allows: Rule<Value>,
   help: string,
   byDefault: NoInfer<Value>,
-): Option<Value> & { readonly default: Value };
+): OptionWithDefault<Value>;
 export function option<Value>(allows: Rule<Value>, help: string, byDefault?: Value): Option<Value> {
   return { ...allows, help, default: byDefault };
 }

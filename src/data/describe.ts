@@ -3,9 +3,9 @@ import { ElrError, type Warning } from '../core/errors.js';
 import { createRandom } from '../core/random.js';
 import { ColumnSurvey } from './column-survey.js';
 import { findColumn } from './columns.js';
-import { type DatasetOptions, sampleCapacity } from './dataset.js';
 import { Reservoir, type Rows } from './rows.js';
 import type { CategoryInput, NumberInput } from './schema.js';
+import { type InputOptions, sampleCapacity } from './survey.js';
 import type { Batch, Cell, Table } from './table.js';
 
 const EXAMPLES = 3;
@@ -111,7 +111,7 @@ async function scan(
 
 export async function describeTable(
   table: Table,
-  { categorical = [], caseSensitive = false }: Pick<DatasetOptions, 'categorical' | 'caseSensitive'>,
+  { categorical = [], caseSensitive = false }: Pick<InputOptions, 'categorical' | 'caseSensitive'>,
 ): Promise<{ rows: number; columns: readonly ColumnDescription[]; warnings: Warning[] }> {
   const named = new Set(categorical.map((name) => findColumn(table, name, 'categorical')));
   const texts = new Set(named);

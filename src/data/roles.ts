@@ -1,25 +1,30 @@
 // Which column does what, and which rows can be used.
 import { ElrError, quote, type Warning } from '../core/errors.js';
-import { optionName } from '../core/option-names.js';
+import type { OptionValues } from '../core/options.js';
+import { either, listOf, NAME, option } from '../core/options.js';
 import { hashText } from '../core/random.js';
 import { describeCell, findColumn, readNumbers, selectRows } from './columns.js';
-import { type Opened, withColumn } from './memory-table.js';
+import { withColumn } from './memory-table.js';
 import type { Batch, Cell, Table } from './table.js';
 
 /** Sums of weights, and their squares, stay finite below this. */
 const MAX_WEIGHT = 1e100;
 
-export interface RoleOptions {
-  /** The column to predict; several, for a regression on several targets. `{ x, y }` needs none. */
-  readonly target?: string | readonly string[];
-  /** For censored follow-up, in place of `target`: the column of how long each row was followed. */
-  readonly time?: string;
-  /** The column that says whether the event ended it: 0/1, false/true, or the label that `positive` names. */
-  readonly event?: string;
-  /** A column of row weights, or the weights themselves. A weight of 3 counts as the row three times. */
-  readonly weights?: string | ArrayLike<number>;
-  /** A column, or an array, that says whose row it is. Rows of one group always share a fold. */
-  readonly group?: string | ArrayLike<Cell>;
+export const ROLE_OPTIONS = {
+  weights: option(
+    either(NAME, listOf<number>()),
+    'The column of row weights, where a weight of 3 counts as the row three times.',
+  ),
+  group: option(
+    either(NAME, listOf<Cell>()),
+    'The column that says whose row it is, so that the rows of one patient share a fold.',
+  ),
+};
+
+/** A column that holds the outcome, and what messages call it, such as "the target". */
+export interface OutcomeColumn {
+  readonly name: string;
+  readonly role: string;
 }
 
 export interface Roles {
@@ -40,36 +45,14 @@ export function leftOutWarnings({ missingTarget: value }: LeftOut): Warning[] {
   return value > 0 ? [{ code: 'missing-target', value, message }] : [];
 }
 
-function targetNames(
-  { table, targets }: Opened,
-  options: RoleOptions & { horizon?: unknown },
-): readonly string[] {
-  const { target, time, event, horizon } = options;
-  const refuse = (text: string): ElrError => new ElrError('BAD_OPTION', text);
-  if (time !== undefined || event !== undefined || (horizon !== undefined && !targets)) {
-    if (targets)
-      throw refuse('With { x, y } the time and the event are the two columns of y: leave out their options.');
-    if (target !== undefined)
-      throw refuse(
-        `Give either ${optionName('target')} or ${optionName('time')} and ${optionName('event')}.`,
-      );
-    if (time === undefined || event === undefined)
-      throw refuse(`Censored follow-up needs both ${optionName('time')} and ${optionName('event')}.`);
-    return [time, event];
-  }
-  if (targets && target !== undefined)
-    throw refuse('With { x, y } the target is y: leave out the option "target".');
-  const names = targets ?? [target ?? table.defaultTarget ?? []].flat();
-  if (names.length === 0) throw refuse(`Name the column to predict with ${optionName('target')}.`);
-  return names;
-}
-
-export function assignRoles(opened: Opened, options: RoleOptions): Roles {
-  let { table } = opened;
-  const uses = options.time === undefined ? [] : ['the time', 'the event'];
-  const targets = targetNames(opened, options).map((name, k) =>
-    findColumn(table, name, uses[k] ?? 'the target'),
-  );
+/** Finds the columns of the outcome, the weights and the groups. An array given for either is added to the table. */
+export function findRoles(
+  given: Table,
+  outcome: readonly OutcomeColumn[],
+  options: OptionValues<typeof ROLE_OPTIONS>,
+): Roles {
+  let table = given;
+  const targets = outcome.map(({ name, role }) => findColumn(table, name, `the ${role}`));
   const [weights, group] = (['weights', 'group'] as const).map((role) => {
     const given = options[role];
     if (given === undefined) return undefined;
@@ -81,7 +64,7 @@ export function assignRoles(opened: Opened, options: RoleOptions): Roles {
   if (twice !== undefined) {
     throw new ElrError(
       'BAD_OPTION',
-      `${quote(table.names[twice])} is named twice among ${uses.length > 0 ? 'time, event' : 'target'}, weights and group.`,
+      `${quote(table.names[twice])} is named twice among ${[...new Set(outcome.map(({ role }) => role))].join(', ')}, weights and group.`,
     );
   }
   return { table, targets, weights, group };

@@ -2,16 +2,17 @@
 
 import { ElrError } from '../core/errors.js';
 import { optionName } from '../core/option-names.js';
-import { BOOLEAN, oneOf } from '../core/options.js';
+import type { OptionValues } from '../core/options.js';
+import { BOOLEAN, oneOf, option, withDefaults } from '../core/options.js';
 import type { Matrix } from '../engine/dense.js';
 import { encodeMatrix } from '../engine/matrix-kernels.js';
 import { SCALING_FIELDS, type Scaling } from '../engine/network.js';
 import { encodeValue } from '../engine/plain-scorer.js';
 import { dot, evenlySpaced, pickRows, sum } from '../linalg/matrix.js';
-import type { Dataset } from './dataset.js';
 import { createDesign, type Design, designRows, designWidth } from './design.js';
 import { quantiles } from './quantiles.js';
 import type { NumberInput } from './schema.js';
+import type { SurveyedRows } from './survey.js';
 
 export const MAX_COLUMNS = 4000;
 /** An input that is blank in this share of the rows, and at least this often, gets a column that says so. */
@@ -25,25 +26,23 @@ const LOG_KNEE = 0.1;
 const MOMENT_ROWS = 5000;
 const SHAPE_ROWS = 2000;
 
-export interface ScalingOptions {
-  /**
-   * `true` (the default) tames long tails with asinh and then standardises; `'standard'` only standardises;
-   * `false` leaves the inputs as they are.
-   */
-  readonly scale?: boolean | 'standard';
-  /** Whether numbers are clipped to their 0.1% and 99.9% quantiles. They are by default. */
-  readonly clip?: boolean;
-}
+export const SCALING_OPTIONS = {
+  scale: option(
+    oneOf(true, false, 'standard'),
+    'Whether numbers have their long tails shortened and are standardised, or are only standardised.',
+    true,
+  ),
+  clip: option(BOOLEAN, 'Whether numbers are clipped to their 0.1% and 99.9% quantiles.', true),
+};
+export type ScalingOptions = OptionValues<typeof SCALING_OPTIONS>;
 
 export interface EncodingOptions extends ScalingOptions {
   /** Rows that the survey never saw will be summed too, so every column gets bounds that its features fit within. */
   readonly openEnded?: boolean;
 }
 
-export const SCALING_RULES = { scale: oneOf(true, false, 'standard'), clip: BOOLEAN };
-
 /** How one column is to be encoded. */
-interface Plan {
+interface ColumnPlan {
   readonly fill: number;
   readonly range: readonly [number, number];
   readonly bounds?: readonly [number, number];
@@ -68,15 +67,15 @@ export interface Encoding {
   readonly extents: Float64Array;
 }
 
-const indicator = (share: number): Plan => ({ fill: share, range: [0, 1], centre: 0, spread: 1 });
+const indicator = (share: number): ColumnPlan => ({ fill: share, range: [0, 1], centre: 0, spread: 1 });
 
 function planNumber(
   { range, fill }: NumberInput,
   twoValued: boolean,
   values: Float64Array,
   options: ScalingOptions,
-): Plan {
-  const { scale = true, clip = true } = options;
+): ColumnPlan {
+  const { scale, clip } = withDefaults(options, SCALING_OPTIONS);
   const [least, most] = range;
   if (least === most) return { fill, range, centre: least, spread: scale === false ? 1 : 0 };
   if (twoValued && scale !== 'standard') return { fill, range, centre: fill, spread: most - least };
@@ -121,7 +120,7 @@ function planNumber(
 }
 
 /** A column with no bounds gets them one width of its range beyond each end. */
-function withHeadroom(plan: Plan): Plan {
+function withHeadroom(plan: ColumnPlan): ColumnPlan {
   const [low, high] = plan.range;
   const range = [2 * low - high, 2 * high - low] as const;
   return { ...plan, range, bounds: plan.bounds ?? range };
@@ -158,7 +157,7 @@ function moments(raw: Float64Array, { data, cols }: Matrix): [number, number][] 
  * With `scale: false` the columns are still brought to a common size, which 16-bit arithmetic needs; whoever
  * makes the hidden layer undoes that with `affineParts`. Without `flagBlanks`, numbers map to columns one to one.
  */
-export function learnEncoding(data: Dataset, options: EncodingOptions, flagBlanks: boolean): Encoding {
+export function learnEncoding(data: SurveyedRows, options: EncodingOptions, flagBlanks: boolean): Encoding {
   const { inputs, facts, sample, rows } = data;
   const often = Math.max(FLAG_ROWS, FLAG_SHARE * rows);
   const flagged = [...inputs.keys()].filter(
@@ -172,7 +171,7 @@ export function learnEncoding(data: Dataset, options: EncodingOptions, flagBlank
       `${found}; the limit is ${MAX_COLUMNS}. Leave some out with ${optionName('ignore')}.`,
     );
   }
-  const room = options.openEnded ? withHeadroom : (plan: Plan): Plan => plan;
+  const room = options.openEnded ? withHeadroom : (plan: ColumnPlan): ColumnPlan => plan;
   const plans = inputs.flatMap((input, j) =>
     input.type === 'category'
       ? facts[j].shares.slice(-designWidth(input)).map(indicator)

@@ -48,40 +48,14 @@ export const valueText = (input: Input, value: number, plain: (value: number) =>
 export const rangeText = (input: NumberInput, plain?: (value: number) => string): string =>
   input.range.map((end) => valueText(input, end, plain)).join(' to ');
 
-export interface ClassOutcome {
-  readonly kind: 'classifier';
-  readonly target: string;
-  readonly classes: readonly Label[];
-  /** An index into `classes`. It means something only where there are two. */
-  readonly positive: number;
-}
+/** For a list that was read from a file. */
+export const areLabels = (values: readonly unknown[]): boolean =>
+  values.length > 0 && values.every((value) => typeof value !== 'object');
 
-export interface NumberOutcome {
-  readonly kind: 'regressor';
-  readonly targets: readonly string[];
-}
-
-export interface SurvivalOutcome {
-  readonly kind: 'survival';
-  readonly time: string;
-  readonly event: string;
-  /** The event's label, then those of censoring. Absent where events are coded 0/1 or false/true. */
-  readonly labels?: readonly Label[];
-  /** In ascending order. */
-  readonly horizons: readonly number[];
-}
-
-export type Outcome = ClassOutcome | NumberOutcome | SurvivalOutcome;
-
-/** The columns that say what happened. */
-export function outcomeColumns(outcome: Outcome): readonly string[] {
-  if (outcome.kind === 'survival') return [outcome.time, outcome.event];
-  return outcome.kind === 'classifier' ? [outcome.target] : outcome.targets;
-}
-
-/** Raw scores for each row: one for two classes, else one for each class, target or horizon. */
-export function outputCount(outcome: Outcome): number {
-  if (outcome.kind === 'regressor') return outcome.targets.length;
-  if (outcome.kind === 'survival') return outcome.horizons.length;
-  return outcome.classes.length === 2 ? 1 : outcome.classes.length;
-}
+/** For an input that was read from a file. */
+export const isSoundInput = (input: Input): boolean =>
+  typeof input.name === 'string' &&
+  input.missing >= 0 &&
+  (input.type === 'number'
+    ? input.range.length === 2 && [...input.range, input.fill].every(Number.isFinite)
+    : input.type === 'category' && areLabels(input.levels));

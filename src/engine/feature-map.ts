@@ -35,7 +35,7 @@ export class FeatureMap<Kernels extends ScoreKernels = ScoreKernels> {
   constructor(arena: Arena<Kernels>, { scaling, layer, precision }: FeatureSpec, spare = 0) {
     this.arena = arena;
     this.fast = precision === 'fast';
-    this.inputs = layer.diagonal.length;
+    this.inputs = layer.inputs;
     this.features = featureCount(layer);
     this.windowRows = roundUp(Math.min(256, WINDOW_VALUES / this.inputs), GROUP_ROWS);
     this.stride = roundUp(this.features + Math.max(spare, 3), 16) * (this.fast ? 4 : 8);

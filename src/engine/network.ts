@@ -1,4 +1,5 @@
 // A network as plain data: what is saved, sent to workers and packed for the kernels.
+import type { BlockKind } from './activations.js';
 
 /** `'fast'` projects in 16 bits and sums 12-bit features exactly; `'f64'` is double precision throughout. */
 export type Precision = 'fast' | 'f64';
@@ -11,23 +12,31 @@ export type Precision = 'fast' | 'f64';
 export type Scaling = Float64Array;
 export const SCALING_FIELDS = 8;
 
-/**
- * A hidden layer on encoded rows x. Its features are centred, so that each lies within ±½:
- * sigmoid(w·x + bias) − ½, then exp(w·x + bias − falloff·|x|²) − ½, then gain·x for each linear unit.
- * The Gaussians share one metric, in which |x|² = Σ diagonal·x² + Σ (axis·x)².
- */
-export interface Layer {
-  /** A row for each sigmoid, then one for each Gaussian. */
-  readonly weights: Float64Array;
-  readonly biases: Float64Array;
-  /** One for each Gaussian. */
-  readonly falloffs: Float64Array;
+/** How Gaussian units measure distance: |x|² = Σ diagonal·x² + Σ (axis·x)². */
+export interface Metric {
   /** One for each input. */
   readonly diagonal: Float64Array;
   /** Any number of rows. */
   readonly axes: Float64Array;
-  /** Empty, or one for each input. */
-  readonly linearGains: Float64Array;
+}
+
+/** Units of one kind. activations.ts says what each kind computes, and so which of these arrays it leaves empty. */
+export interface Block {
+  readonly kind: BlockKind;
+  /** A row of weights, and a bias, for each unit. */
+  readonly weights: Float64Array;
+  readonly biases: Float64Array;
+  /** One more number for each unit: a Gaussian's falloff, or a linear unit's gain. */
+  readonly factors: Float64Array;
+  /** At most one block of a layer has a metric. */
+  readonly metric?: Metric;
+}
+
+/** A hidden layer on encoded rows. Its features are those of its blocks, in order, and each lies within ±½. */
+export interface Layer {
+  readonly inputs: number;
+  /** The blocks that have weights come first. Their units are the hidden units. */
+  readonly blocks: readonly Block[];
 }
 
 /** From features to scores. */
@@ -44,4 +53,16 @@ export interface FeatureSpec {
   readonly precision: Precision;
 }
 
-export const featureCount = (layer: Layer): number => layer.biases.length + layer.linearGains.length;
+export const unitCount = ({ biases, factors }: Block): number => biases.length || factors.length;
+
+export const featureCount = ({ blocks }: Layer): number =>
+  blocks.reduce((count, block) => count + unitCount(block), 0);
+
+export const hiddenCount = ({ blocks }: Layer): number =>
+  blocks.reduce((count, { biases }) => count + biases.length, 0);
+
+export const metricOf = ({ inputs, blocks }: Layer): Metric =>
+  blocks.find(({ metric }) => metric)?.metric ?? {
+    diagonal: new Float64Array(inputs),
+    axes: new Float64Array(0),
+  };

@@ -1,5 +1,6 @@
+import { ACTIVATIONS } from './activations.js';
 import { type Arena, roundUp } from './arena.js';
-import { type Layer, SCALING_FIELDS, type Scaling } from './network.js';
+import { hiddenCount, type Layer, metricOf, SCALING_FIELDS, type Scaling, unitCount } from './network.js';
 
 /** With rows rounded to a length of 32767, weights of this length keep every sum inside an i32. */
 const WEIGHT_NORM = 64000;
@@ -38,40 +39,48 @@ function roundWeights(row: Float64Array, i32: Int32Array, first: number): number
 
 /** Writes the `Layer` record of assembly/layer.ts and all that it points to. */
 export function packLayer(arena: Arena, layer: Layer, fast: boolean): number {
-  const inputs = layer.diagonal.length;
-  const givenAxes = layer.axes.length / inputs;
-  const axes = roundUp(givenAxes, 4);
-  const gaussians = layer.falloffs.length;
-  const sigmoids = layer.biases.length - gaussians;
-  const projections = axes + sigmoids + gaussians;
+  const { inputs } = layer;
+  const metric = metricOf(layer);
+  const axes = roundUp(metric.axes.length / inputs, 4);
+  const projections = axes + hiddenCount(layer);
   const stripUnits = fast ? 32 : 16;
   const strips = Math.ceil(projections / stripUnits);
   const steps = fast ? Math.ceil(inputs / 2) : inputs;
   const weights = arena.allocate(strips * steps * 128);
-  const [gains, biases, falloffs] = [0, 1, 2].map(() => new Float64Array(projections));
-  const sigmoidGain = arena.kernels.SIGMOID_GAIN.value;
+  const [gains, biases, factors] = [0, 1, 2].map(() => new Float64Array(projections));
 
-  for (let j = 0; j < projections; j++) {
-    const unit = j - axes;
-    if (unit < 0 && j >= givenAxes) continue;
-    const start = (unit < 0 ? j : unit) * inputs;
-    const row = (unit < 0 ? layer.axes : layer.weights).subarray(start, start + inputs);
-    const strip = weights + Math.floor(j / stripUnits) * steps * 128;
-    // The fast activations take their arguments in units of their own.
-    const argument = !fast || unit < 0 ? 1 : unit < sigmoids ? sigmoidGain : Math.LOG2E;
-    if (fast) gains[j] = argument * roundWeights(row, arena.i32, strip / 4 + (j % stripUnits));
-    else for (let k = 0; k < inputs; k++) arena.f64[strip / 8 + k * stripUnits + (j % stripUnits)] = row[k];
-    if (unit >= 0) biases[j] = argument * layer.biases[unit];
-    if (unit >= sigmoids) falloffs[j] = argument * layer.falloffs[unit - sigmoids];
+  /** Writes the rows of `matrix` as the projections from `first` on. */
+  function putWeights(matrix: Float64Array, first: number, gain: number): void {
+    for (let j = first, from = 0; from < matrix.length; j++, from += inputs) {
+      const row = matrix.subarray(from, from + inputs);
+      const strip = weights + Math.floor(j / stripUnits) * steps * 128;
+      if (fast) gains[j] = gain * roundWeights(row, arena.i32, strip / 4 + (j % stripUnits));
+      else for (let k = 0; k < inputs; k++) arena.f64[strip / 8 + k * stripUnits + (j % stripUnits)] = row[k];
+    }
   }
 
+  putWeights(metric.axes, 0, 1);
+  let next = axes;
+  const blocks = layer.blocks.filter(unitCount).flatMap((block) => {
+    const gain = fast ? ACTIVATIONS[block.kind].gain(arena.kernels) : 1;
+    putWeights(block.weights, next, gain);
+    block.biases.forEach((bias, unit) => {
+      biases[next] = gain * bias;
+      factors[next++] = gain * (block.factors[unit] ?? 0);
+    });
+    const inputFactors = block.weights.length > 0 ? 0 : put(arena, block.factors, 8);
+    return [Object.keys(ACTIVATIONS).indexOf(block.kind), unitCount(block), inputFactors];
+  });
+
   const record = [
-    ...[inputs, steps, strips, axes, sigmoids, gaussians, layer.linearGains.length, weights],
-    ...[gains, biases, falloffs].map((values) => put(arena, values, fast ? 4 : 8)),
-    ...[layer.diagonal, layer.linearGains].map((values) => put(arena, values, 8)),
+    ...[inputs, steps, strips, axes, weights],
+    ...[gains, biases, factors].map((values) => put(arena, values, fast ? 4 : 8)),
+    put(arena, metric.diagonal, 8),
     ...[(steps + 1) * 16, (steps + 1) * 16, strips * 128 * 4 + 16].map((bytes) => arena.allocate(bytes)),
+    ...blocks,
   ];
-  const at = arena.allocate(record.length * 4);
+  // New memory is zero, so the room for one more block ends the list.
+  const at = arena.allocate((record.length + 3) * 4);
   arena.i32.set(record, at / 4);
   return at;
 }

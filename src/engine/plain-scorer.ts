@@ -1,6 +1,16 @@
 // Scoring in plain JavaScript, for hosts that forbid WebAssembly. It follows network.ts to the letter.
+
+import { ACTIVATIONS } from './activations.js';
 import type { Floats } from './feature-map.js';
-import { type FeatureSpec, featureCount, type Readout, SCALING_FIELDS, type Scaling } from './network.js';
+import {
+  type FeatureSpec,
+  featureCount,
+  metricOf,
+  type Readout,
+  SCALING_FIELDS,
+  type Scaling,
+  unitCount,
+} from './network.js';
 
 export function encodeValue(scaling: Scaling, column: number, raw: number): number {
   const at = column * SCALING_FIELDS;
@@ -22,9 +32,8 @@ export function scorePlainly(
   rows: number,
   out: Float64Array,
 ): boolean {
-  const { weights, biases, falloffs, diagonal, axes, linearGains } = layer;
-  const sigmoids = biases.length - falloffs.length;
-  const x = new Float64Array(diagonal.length);
+  const { diagonal, axes } = metricOf(layer);
+  const x = new Float64Array(layer.inputs);
   const phi = new Float64Array(featureCount(layer));
   for (let row = 0; row < rows; row++) {
     let length = 0;
@@ -35,11 +44,13 @@ export function scorePlainly(
       length += diagonal[k] * x[k] * x[k];
     }
     for (let j = 0; j * x.length < axes.length; j++) length += dot(axes, j, x) ** 2;
-    for (let j = 0; j < biases.length; j++) {
-      const z = dot(weights, j, x) + biases[j];
-      phi[j] = (j < sigmoids ? 1 / (1 + Math.exp(-z)) : Math.exp(z - falloffs[j - sigmoids] * length)) - 0.5;
+    let to = 0;
+    for (const block of layer.blocks) {
+      const { kind, weights, biases, factors } = block;
+      const { plain } = ACTIVATIONS[kind];
+      for (let j = 0, units = unitCount(block); j < units; j++)
+        phi[to++] = plain(weights.length > 0 ? dot(weights, j, x) + biases[j] : x[j], factors[j], length);
     }
-    for (let k = 0; k < linearGains.length; k++) phi[biases.length + k] = linearGains[k] * x[k];
     for (let k = 0; k < intercepts.length; k++) {
       out[row * intercepts.length + k] = dot(coefficients, k, phi) + intercepts[k];
     }

@@ -2,8 +2,8 @@
 
 import { ElrError } from '../core/errors.js';
 import { optionName } from '../core/option-names.js';
-import type { Dataset } from '../data/dataset.js';
 import type { Rows } from '../data/rows.js';
+import type { Dataset } from '../tasks/dataset.js';
 import type { Run } from './contract.js';
 
 const MAX_ROWS = 1_000_000;

@@ -1,6 +1,6 @@
-import type { Outcome } from '../data/schema.js';
 import type { Floats } from '../engine/feature-map.js';
 import type { Scorer } from '../engine/scorer.js';
+import type { ClassOutcome, Outcome } from '../tasks/outcome.js';
 import { checkSaved } from './contract.js';
 
 /** Scaled inputs stop this far out, so that no score overflows. */
@@ -10,8 +10,8 @@ export const bounded = (value: number): number => (Math.abs(value) > FAR ? Math.
 
 /** The classes of a saved classifier, once its arrays have proved finite. */
 export function savedClasses(outcome: Outcome, ...arrays: Float64Array[]): number {
-  checkSaved(outcome.kind === 'classifier' && arrays.every((array) => array.every(Number.isFinite)));
-  return outcome.kind === 'classifier' ? outcome.classes.length : 0;
+  checkSaved(arrays.every((array) => array.every(Number.isFinite)));
+  return (outcome as ClassOutcome).classes.length;
 }
 
 /**
@@ -24,7 +24,7 @@ export function classScorer(
   weigh: (values: Floats, at: number, logs: Float64Array) => void,
 ): Scorer {
   const logs = new Float64Array(savedClasses(outcome));
-  const positive = outcome.kind === 'classifier' ? outcome.positive : 0;
+  const { positive } = outcome as ClassOutcome;
   return {
     engine: 'js',
     score(values, rows, out) {

@@ -1,46 +1,35 @@
 // Cox regression as a learner. Alone among them it reads follow-up itself, so it needs no censoring weights.
 
 import { ElrError } from '../core/errors.js';
-import { BOOLEAN, either, oneOf, POSITIVE } from '../core/options.js';
-import type { Dataset } from '../data/dataset.js';
-import type { FollowUp } from '../data/follow-up.js';
-import { MAX_COLUMNS } from '../data/scaling.js';
-import { outputCount, type SurvivalOutcome } from '../data/schema.js';
-import type { Label } from '../data/values.js';
+import type { OptionValues } from '../core/options.js';
+import { either, oneOf, option, POSITIVE, withDefaults } from '../core/options.js';
+import { MAX_COLUMNS, SCALING_OPTIONS } from '../data/scaling.js';
 import { type Matrix, zeros } from '../engine/dense.js';
 import { dot } from '../linalg/matrix.js';
 import { Z_95 } from '../stats/level.js';
 import { cox as fitCox } from '../stats/survival/cox.js';
 import { countUpTo } from '../stats/survival/curves.js';
-import { checkSaved, type Details, type Learner, type Restore, type Run } from './contract.js';
-import { plainLink } from './link.js';
+import { prepareCensoring } from '../stats/survival/weights.js';
+import type { Dataset } from '../tasks/dataset.js';
+import { plainLink } from '../tasks/link.js';
+import type { SurvivalOutcome } from '../tasks/outcome.js';
+import { outputCount } from '../tasks/scoring.js';
+import type { HorizonCounts } from '../tasks/survival/counts.js';
+import { checkBothOccur, countAt, refuseBlankAsCensored } from '../tasks/survival/counts.js';
+import type { FollowUp } from '../tasks/task.js';
+import { checkSaved, type Learner, type Restore, type Run } from './contract.js';
+import type { Details, HazardTerm } from './details.js';
 import { type Coding, learnCoding, listTerms, rowEncoder } from './logistic/terms.js';
 
-export interface CoxLearnerOptions {
-  /** For `cox`: how events at one time are treated. The default is `'efron'`. */
-  readonly ties?: 'efron' | 'breslow';
-  /** For `cox`: a penalty of ridge/2 · Σ (coefficient · its column's standard deviation)². The default is 0. */
-  readonly ridge?: number;
-  readonly clip?: boolean;
-}
-
-/** One term of a Cox model, in its input's own units. */
-export interface HazardTerm {
-  readonly input: string;
-  /** For a category: the level that is compared with its first. */
-  readonly level?: Label;
-  readonly estimate: number;
-  /** These three are absent where there is a `note`. The interval is the hazard ratio's, at 95%. */
-  readonly standardError?: number;
-  readonly hazardRatio?: number;
-  readonly interval?: readonly [number, number];
-  readonly note?: 'constant' | 'collinear' | 'separating';
-}
-
-export interface CoxDetails extends Details {
-  /** For `cox`. */
-  readonly hazardRatios?: readonly HazardTerm[];
-}
+const COX_OPTIONS = {
+  ties: option(oneOf('efron', 'breslow'), 'How events at one time are treated.', 'efron'),
+  ridge: option(
+    either(oneOf(0), POSITIVE),
+    'A penalty of ridge/2 on the squares of the standardised coefficients.',
+    0,
+  ),
+  clip: { ...SCALING_OPTIONS.clip, default: false },
+};
 
 const MAX_VALUES = 100_000_000;
 /** Stands for the logarithm of a hazard of 0. */
@@ -79,8 +68,7 @@ const restore: Restore = ({ arrays }, inputs, outcome) => {
   const { lows, highs, centres, gains, coefficients, logHazards } = arrays;
   const x = new Float64Array(listTerms(inputs).length);
   checkSaved(
-    outcome.kind === 'survival' &&
-      [lows, highs, centres, gains, coefficients].every(({ length }) => length === x.length) &&
+    [lows, highs, centres, gains, coefficients].every(({ length }) => length === x.length) &&
       [centres, gains, coefficients, logHazards].every((values) => values.every(Number.isFinite)) &&
       logHazards.length === outputCount(outcome),
   );
@@ -101,9 +89,26 @@ const restore: Restore = ({ arrays }, inputs, outcome) => {
   };
 };
 
-export const cox: Learner<CoxLearnerOptions> = {
-  rules: { ties: oneOf('efron', 'breslow'), ridge: either(oneOf(0), POSITIVE), clip: BOOLEAN },
-  async fit(data, { ties, ridge, clip = false }, run) {
+/** Cox needs no known survivors, but with no event before any horizon it would give everyone a risk of 0. */
+function countHorizons(data: Dataset): HorizonCounts[] {
+  refuseBlankAsCensored(data);
+  const followUp = data.followUp as FollowUp;
+  const weigh = prepareCensoring(followUp.time, followUp.event, {
+    weights: followUp.weights,
+    truncate: Infinity,
+  });
+  const counts = (data.outcome as SurvivalOutcome).horizons.map((at) => countAt(followUp, at, weigh(at)));
+  const last = counts[counts.length - 1];
+  if (last.events === 0) checkBothOccur(last);
+  return counts;
+}
+
+export const cox: Learner<OptionValues<typeof COX_OPTIONS>> = {
+  options: COX_OPTIONS,
+  tasks: ['survival'],
+  async fit(data, options, run) {
+    const { ties, ridge, clip } = withDefaults(options, COX_OPTIONS);
+    const byHorizon = countHorizons(data);
     const { time, event, weights } = data.followUp as FollowUp;
     const { horizons } = data.outcome as SurvivalOutcome;
     const coding = learnCoding(data, clip);
@@ -134,13 +139,14 @@ export const cox: Learner<CoxLearnerOptions> = {
       // JSON has no infinity.
       return { ...term, standardError, ...(high < Infinity && { hazardRatio, interval: [low, high] }) };
     });
-    const details: CoxDetails = {
+    const details: Details = {
       holdsRows: false,
       penalty: ridge ? 'l2' : 'none',
       convergence: { converged, iterations, objective: -logLikelihood },
       deviance: -2 * logLikelihood,
       nullDeviance: -2 * fitted.nullLogLikelihood,
       hazardRatios,
+      byHorizon,
     };
     return {
       state: null,

@@ -3,26 +3,27 @@
 import { ElrError, quote } from '../core/errors.js';
 import { optionName } from '../core/option-names.js';
 import { concatenate, joinRows, pickFrom, type Rows } from '../data/rows.js';
-import { type ClassOutcome, outputCount } from '../data/schema.js';
 import { sum } from '../linalg/matrix.js';
+import type { ClassOutcome } from '../tasks/outcome.js';
+import { outputCount } from '../tasks/scoring.js';
 import type { Learner, Run, TrainingData } from './contract.js';
-import { FoldSample, foldCount, foldDealer, rowsIn } from './tuning/folds.js';
+import { FoldSample, foldAssigner, foldCount, rowsIn } from './tuning/folds.js';
 import { warnOfRepeats } from './tuning/repeats.js';
 
 export interface Folds {
   /** For each fold, its rows, or a bounded sample of them. */
   readonly rows: readonly Rows[];
   /** The raw scores of a fold's `rows`, from the learner fitted on the other folds. */
-  score<Options>(
-    learner: Learner<Options>,
-    options: Options,
+  score<Given>(
+    learner: Learner<Given>,
+    options: Given,
     fold: number,
     pause: () => Promise<void>,
   ): Promise<Float64Array>;
 }
 
-/** Deals the rows to folds. Nothing but a sample is kept: each fit streams the rows that it needs. */
-export async function dealFolds(data: TrainingData, run: Run): Promise<Folds> {
+/** Assigns the rows to folds. Nothing but a sample is kept: each fit streams the rows that it needs. */
+export async function assignFolds(data: TrainingData, run: Run): Promise<Folds> {
   warnOfRepeats(data, run);
   const outcome = data.outcome as ClassOutcome;
   const folds = foldCount(data, run);
@@ -32,11 +33,11 @@ export async function dealFolds(data: TrainingData, run: Run): Promise<Folds> {
     classRows: [...data.classRows],
     classWeights: [...data.classWeights],
   }));
-  const deal = foldDealer(data, folds, run.seed);
+  const assign = foldAssigner(data, folds, run.seed);
   for await (const block of data.blocks()) {
-    const dealt = deal(block);
-    sampler.offer(block, dealt);
-    dealt.forEach((fold, row) => {
+    const assigned = assign(block);
+    sampler.offer(block, assigned);
+    assigned.forEach((fold, row) => {
       outside[fold].classRows[block.targets[row]]--;
       outside[fold].classWeights[block.targets[row]] -= block.weights[row];
     });
@@ -51,20 +52,20 @@ export async function dealFolds(data: TrainingData, run: Run): Promise<Folds> {
   const rows = sampler.take();
 
   function without(fold: number): TrainingData {
-    const others = (block: Rows, dealt: Uint8Array): Rows =>
+    const others = (block: Rows, assigned: Uint8Array): Rows =>
       pickFrom(
         block,
-        rowsIn(dealt, (other) => other !== fold),
+        rowsIn(assigned, (other) => other !== fold),
       );
     const whole = data.sample.count === data.rows;
     const sample = whole
-      ? others(data.sample, foldDealer(data, folds, run.seed)(data.sample))
+      ? others(data.sample, foldAssigner(data, folds, run.seed)(data.sample))
       : joinRows(rows.filter((_, other) => other !== fold));
     async function* blocks(): AsyncGenerator<Rows> {
       if (whole) return yield sample;
-      const dealAgain = foldDealer(data, folds, run.seed);
+      const assignAgain = foldAssigner(data, folds, run.seed);
       for await (const block of data.blocks()) {
-        const kept = others(block, dealAgain(block));
+        const kept = others(block, assignAgain(block));
         if (kept.count > 0) yield kept;
       }
     }
@@ -87,12 +88,12 @@ export async function dealFolds(data: TrainingData, run: Run): Promise<Folds> {
 }
 
 /** The learner, made to return `heldOut` whenever a run wants it. */
-export const withHeldOut = <Options>(learner: Learner<Options>): Learner<Options> => ({
+export const withHeldOut = <Given>(learner: Learner<Given>): Learner<Given> => ({
   ...learner,
   async fit(data, options, run) {
     const trained = await learner.fit(data, options, run);
     if (trained.heldOut || !run.wantsHeldOut) return trained;
-    const { rows, score } = await dealFolds(data, run);
+    const { rows, score } = await assignFolds(data, run);
     const scores: Float64Array[] = [];
     for (const fold of rows.keys()) {
       scores.push(await score(learner, options, fold, () => run.report('tuning', fold, rows.length)));

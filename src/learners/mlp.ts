@@ -3,30 +3,41 @@
 
 import { ElrError } from '../core/errors.js';
 import { optionName } from '../core/option-names.js';
-import { either, oneOf, rule, wholeNumber } from '../core/options.js';
+import type { OptionValues } from '../core/options.js';
+import { either, numberThat, oneOf, option, wholeNumber, withDefaults } from '../core/options.js';
 import { createRandom, permutation, type Random } from '../core/random.js';
 import { createDesign, designWidth } from '../data/design.js';
 import type { Rows } from '../data/rows.js';
-import { type ClassOutcome, type Input, outputCount } from '../data/schema.js';
+import type { Input } from '../data/schema.js';
 import type { Matrix } from '../engine/dense.js';
 import type { Floats } from '../engine/feature-map.js';
 import { Perceptron, type Schedule } from '../engine/perceptron.js';
 import { sum } from '../linalg/matrix.js';
+import { plainLink, sigmoid } from '../tasks/link.js';
+import type { ClassOutcome } from '../tasks/outcome.js';
+import { outputCount } from '../tasks/scoring.js';
 import { allRows, checkRoom } from './all-rows.js';
 import { bounded, classScorer, savedClasses } from './class-scorer.js';
 import { checkSaved, type Learner, type Restore } from './contract.js';
-import { plainLink, sigmoid } from './link.js';
 
-export interface PerceptronOptions {
-  /** Hidden units. For `mlp` the default is half the sum of the input columns and the classes. */
-  readonly hidden?: 'auto' | number;
-  /** Passes over the rows: 500 by default. */
-  readonly epochs?: number;
-  /** The size of a step: 0.3 by default. */
-  readonly learningRate?: number;
-  /** The share of each step that is added to the next: 0.2 by default. */
-  readonly momentum?: number;
-}
+const MLP_OPTIONS = {
+  hidden: option(
+    either(oneOf('auto'), wholeNumber(1, 10_000)),
+    'How many hidden units; auto is half of the input columns plus the classes.',
+    'auto',
+  ),
+  epochs: option(wholeNumber(1, 1_000_000), 'Passes over the rows.', 500),
+  learningRate: option(
+    numberThat('a number above 0, up to 1', (rate) => rate > 0 && rate <= 1),
+    'The size of a step.',
+    0.3,
+  ),
+  momentum: option(
+    numberThat('a number from 0 to below 1', (share) => share >= 0 && share < 1),
+    'The share of each step that is added to the next.',
+    0.2,
+  ),
+};
 
 const MAX_WEIGHTS = 10_000_000;
 /** Weight updates between two reports of progress. */
@@ -97,21 +108,12 @@ const restore: Restore = ({ arrays: { lower, upper } }, inputs, outcome) => {
   });
 };
 
-export const mlp: Learner<PerceptronOptions> = {
-  rules: {
-    hidden: either(oneOf('auto'), wholeNumber(1, 10_000)),
-    epochs: wholeNumber(1, 1_000_000),
-    learningRate: rule(
-      'a number above 0, up to 1',
-      (value) => typeof value === 'number' && value > 0 && value <= 1,
-    ),
-    momentum: rule(
-      'a number from 0 to below 1',
-      (value) => typeof value === 'number' && value >= 0 && value < 1,
-    ),
-  },
+export const mlp: Learner<OptionValues<typeof MLP_OPTIONS>> = {
+  options: MLP_OPTIONS,
+  tasks: ['classification'],
   checkRows: (rows) => checkRoom('mlp', rows),
-  async fit(data, { hidden: asked = 'auto', epochs = 500, learningRate = 0.3, momentum = 0.2 }, run) {
+  async fit(data, options, run) {
+    const { hidden: asked, epochs, learningRate, momentum } = withDefaults(options, MLP_OPTIONS);
     const classes = (data.outcome as ClassOutcome).classes.length;
     const { x, read } = inputReader(data.inputs);
     const columns = x.length - 1;

@@ -1,17 +1,20 @@
 // Naive Bayes: within a class, numbers are normal, categories are counted, and inputs are independent.
 // A blank or an unseen level is skipped, in training and in scoring. One pass over the rows is enough.
 
-import { POSITIVE } from '../core/options.js';
+import type { OptionValues } from '../core/options.js';
+import { option, POSITIVE, withDefaults } from '../core/options.js';
 import type { Rows } from '../data/rows.js';
-import { type ClassOutcome, type Input, type NumberInput, outputCount } from '../data/schema.js';
+import type { Input, NumberInput } from '../data/schema.js';
+import { plainLink } from '../tasks/link.js';
+import type { ClassOutcome } from '../tasks/outcome.js';
+import { outputCount } from '../tasks/scoring.js';
 import { bounded, classScorer, savedClasses } from './class-scorer.js';
-import { checkSaved, type Distribution, type Learner, type Restore } from './contract.js';
-import { plainLink } from './link.js';
+import { checkSaved, type Learner, type Restore } from './contract.js';
+import type { Distribution } from './details.js';
 
-export interface NaiveBayesOptions {
-  /** Added to every count of a level: by default 1 for `naive-bayes` and 0.5 for `bayes-net`. */
-  readonly smoothing?: number;
-}
+export const NAIVE_BAYES_OPTIONS = {
+  smoothing: option(POSITIVE, 'What is added to every count of a level.', 1),
+};
 
 /** A class's variance below this share of the column's is rounding: the column is constant in that class. */
 const NO_VARIANCE = 1e-20;
@@ -76,7 +79,7 @@ function finishNumber(lines: Float64Array, classes: number): { mean: number[]; s
   const sd = weights.map((weight, k) => {
     // Weights are frequencies, so the divisor is n − 1 for as long as that makes sense.
     const variance = squares[k] / Math.max(weight - 1, weight / 2);
-    // A class that shows no spread of its own is lent one row's worth of the column's.
+    // A class that shows no spread of its own is pilotGroups one row's worth of the column's.
     return Math.sqrt(variance > NO_VARIANCE * spread ? variance : spread / (weight + 1));
   });
   lines.set([...sd.map((value) => -Math.log(value)), ...mean, ...sd.map((value) => 1 / value)]);
@@ -119,9 +122,11 @@ const restore: Restore = ({ arrays: { priors, table } }, inputs, outcome) => {
   });
 };
 
-export const naiveBayes: Learner<NaiveBayesOptions> = {
-  rules: { smoothing: POSITIVE },
-  async fit(data, { smoothing = 1 }, run) {
+export const naiveBayes: Learner<OptionValues<typeof NAIVE_BAYES_OPTIONS>> = {
+  options: NAIVE_BAYES_OPTIONS,
+  tasks: ['classification'],
+  async fit(data, options, run) {
+    const { smoothing } = withDefaults(options, NAIVE_BAYES_OPTIONS);
     const { inputs } = data;
     const classes = (data.outcome as ClassOutcome).classes.length;
     const layout = layOut(inputs, classes);

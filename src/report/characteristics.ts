@@ -2,13 +2,15 @@
 
 import { findColumn } from '../data/columns.js';
 import { openData } from '../data/memory-table.js';
-import { targetReader } from '../data/outcome-survey.js';
 import { quantiles } from '../data/quantiles.js';
-import { assignRoles, type RoleOptions, usableBatches } from '../data/roles.js';
-import { type Input, type Outcome, outcomeColumns, valueText } from '../data/schema.js';
+import { usableBatches } from '../data/roles.js';
+import { type Input, valueText } from '../data/schema.js';
 import type { Table } from '../data/table.js';
 import { tableValues } from '../data/table-values.js';
 import { sum } from '../linalg/matrix.js';
+import { assignRoles, type RoleOptions } from '../tasks/dataset.js';
+import { taskOf } from '../tasks/index.js';
+import type { Outcome } from '../tasks/outcome.js';
 import type { Block } from './blocks.js';
 import { count, short } from './format.js';
 import { kindsOf } from './performance.js';
@@ -56,7 +58,7 @@ function kindNames(outcome: Outcome): string[] {
 }
 
 async function readTallies({ table, inputs, outcome, rows, roles: given = {} }: CohortSource) {
-  const own = outcomeColumns(outcome);
+  const own = Object.values(taskOf(outcome).columnOptions).flat();
   const { target = own, time = own[0], event = own[1], weights, score } = given;
   const roles = assignRoles(await openData(table), {
     weights,
@@ -65,7 +67,7 @@ async function readTallies({ table, inputs, outcome, rows, roles: given = {} }: 
   const totals = kindNames(outcome).map(() => 0);
   const shown = inputs.slice(0, MOST.inputs);
   const tallies = shown.map((input) => new Tally(input, totals.length));
-  const [reader, readTargets] = [tableValues(shown, table), targetReader(roles, outcome)];
+  const [reader, readTargets] = [tableValues(shown, table), taskOf(outcome).reader(roles)];
   const stride = Math.ceil(rows / MOST.sample);
   for await (const { batch, positions } of usableBatches(roles)) {
     const [values, kinds] = [reader.read(batch), kindsOf(outcome, readTargets(batch))];

@@ -1,10 +1,10 @@
 // The charts that fit some predictions, and which of their figures would give a small count away.
 
 import { concatenate } from '../data/rows.js';
-import type { ClassOutcome, Outcome, SurvivalOutcome } from '../data/schema.js';
 import { columnOf } from '../linalg/matrix.js';
 import { countUpTo } from '../stats/survival/curves.js';
 import { censoringWeights } from '../stats/survival/weights.js';
+import type { ClassOutcome, Outcome, SurvivalOutcome } from '../tasks/outcome.js';
 import type { HeldOut } from '../validation/compare/compare.js';
 import type { Evidence } from '../validation/evidence.js';
 import { classFigures, type Forecast, type Truth, valueCount } from '../validation/figures.js';

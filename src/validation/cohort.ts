@@ -1,17 +1,18 @@
 // A table's labelled rows, read once, and sub-tables of them. Rows are numbered among the usable ones.
-import { checkTwoClasses, type FitOptions } from '../api/fit.js';
+import type { FitOptions } from '../api/fit.js';
 import { ElrError } from '../core/errors.js';
 import { describeCell, findColumn, readNumbers, selectRows } from '../data/columns.js';
-import { surveyData } from '../data/dataset.js';
 import { type Data, openData, withColumn } from '../data/memory-table.js';
-import { targetReader } from '../data/outcome-survey.js';
-import { assignRoles, groupReader, type LeftOut, usableBatches } from '../data/roles.js';
+import { groupReader, type LeftOut, usableBatches } from '../data/roles.js';
 import { concatenate } from '../data/rows.js';
-import type { Input, Outcome } from '../data/schema.js';
+import type { Input } from '../data/schema.js';
 import type { Batch, Table } from '../data/table.js';
 import { rowsToPredict } from '../data/table-values.js';
 import type { Run } from '../learners/contract.js';
 import { warnOfRepeats } from '../learners/tuning/repeats.js';
+import { assignRoles, surveyData } from '../tasks/dataset.js';
+import { taskOf } from '../tasks/index.js';
+import type { Outcome } from '../tasks/outcome.js';
 
 export interface Cohort {
   readonly table: Table;
@@ -67,11 +68,11 @@ export async function readCohort(data: Data, options: CohortOptions, run: Run): 
     { ...run, onRows: (rows) => run.report('reading', rows) },
   );
   const { inputs, outcome, rows, leftOut } = dataset;
-  if (outcome.kind === 'classifier') checkTwoClasses(outcome, options.threshold);
+
   warnOfRepeats(dataset, run);
 
   const table = ordering?.table ?? roles.table;
-  const readTargets = targetReader(roles, outcome);
+  const readTargets = taskOf(outcome).reader(roles);
   const readGroups = groupReader(roles, Infinity);
   const none = new Float64Array(0);
   const parts: Float64Array[][] = [];

@@ -1,7 +1,5 @@
-import { ROLE_RULES } from '../api/fit.js';
 import { coreOf } from '../api/model.js';
-import { checkAbort, RUN_RULES } from '../api/run.js';
-import { checkSurvivalOptions, HORIZON } from '../api/survival-options.js';
+import { checkAbort, RUN_OPTIONS } from '../api/run.js';
 import type { Classifier, Model, Regressor, SurvivalModel } from '../api/types.js';
 import { ElrError, type Warning } from '../core/errors.js';
 import { optionName } from '../core/option-names.js';
@@ -18,11 +16,13 @@ import {
   rule,
 } from '../core/options.js';
 import type { Data } from '../data/memory-table.js';
-import { outputCount } from '../data/schema.js';
+import { ROLE_OPTIONS } from '../data/roles.js';
 import type { Label } from '../data/values.js';
 import { LEVEL } from '../stats/bootstrap.js';
 import { type Domain, PROBABILITY } from '../stats/check.js';
 import type { RankingMetrics } from '../stats/ranking.js';
+import { checkTaskOptions, TASK_OPTIONS } from '../tasks/index.js';
+import { outputCount } from '../tasks/scoring.js';
 import { type Assessed, assess, RESAMPLES, type Resampling, resampleCount } from './assess.js';
 import { type AllEvidence, type Evidence, type EvidenceOptions, narrow, readEvidence } from './evidence.js';
 import {
@@ -35,6 +35,7 @@ import {
 import { type HorizonFigures, horizonFigures, horizonRanking, MARGINAL_JUDGING } from './horizon-figures.js';
 import { pacer } from './pace.js';
 import { rankingFigures, type ScoreKind } from './score-column.js';
+import { LABEL_RULES } from './scored.js';
 import type { Subgroup } from './subgroups.js';
 
 /** The options of `evaluate`. `task`, `positive` and `horizon` are for a score column alone: a model knows its own. */
@@ -91,10 +92,11 @@ const numberIn = ({ words, has }: Domain): Rule =>
   rule(words, (value) => typeof value === 'number' && has(value));
 
 const RULES = {
-  ...ROLE_RULES,
-  seed: RUN_RULES.seed,
-  signal: RUN_RULES.signal,
-  onProgress: RUN_RULES.onProgress,
+  ...LABEL_RULES,
+  group: ROLE_OPTIONS.group,
+  seed: RUN_OPTIONS.seed,
+  signal: RUN_OPTIONS.signal,
+  onProgress: RUN_OPTIONS.onProgress,
   bootstrap: RESAMPLES,
   level: numberIn(LEVEL),
   by: either(NAME, NAMES),
@@ -105,11 +107,13 @@ const RULES = {
 
 function checkEvaluateOptions(options: EvaluateOptions, alone: boolean): void {
   if (alone) {
-    const own = { task: oneOf('classification', 'regression'), positive: LABEL, horizon: HORIZON };
+    const own = {
+      task: oneOf('classification', 'regression'),
+      positive: LABEL,
+      horizon: TASK_OPTIONS.horizon,
+    };
     checkOptions(options, { ...RULES, ...own }, 'evaluate, given a score column,');
-    checkSurvivalOptions(options);
-    if (options.task === 'regression' && options.positive !== undefined)
-      throw new ElrError('BAD_OPTION', 'A regression has no classes, so it takes no "positive".');
+    checkTaskOptions(options);
     return;
   }
   checkOptions(options, { ...RULES, score: either(NAME, LIST) }, 'evaluate');

@@ -1,14 +1,17 @@
 // All that `evaluate` reads from a table, in one pass.
 
-import { rolesFor } from '../api/known-roles.js';
+import type { FitOptions } from '../api/fit.js';
 import type { Core } from '../api/model.js';
 import { ElrError, quote, type Warning } from '../core/errors.js';
-import { checkHorizons } from '../data/follow-up.js';
 import { type Data, openData } from '../data/memory-table.js';
-import { type OutcomeOptions, type OutcomeSurvey, surveyOutcome } from '../data/outcome-survey.js';
-import { assignRoles, groupReader, type LeftOut, type RoleOptions, type Roles } from '../data/roles.js';
-import type { Outcome } from '../data/schema.js';
+import { groupReader, type LeftOut, type Roles } from '../data/roles.js';
+import type { SurveyedTargets } from '../data/survey.js';
 import { columnOf, pickRows } from '../linalg/matrix.js';
+import { assignRoles, type RoleOptions, rolesFor } from '../tasks/dataset.js';
+import { taskTypeFor } from '../tasks/index.js';
+import type { Outcome } from '../tasks/outcome.js';
+import { checkHorizons } from '../tasks/survival/read.js';
+import type { OutcomeFacts } from '../tasks/task.js';
 import { columnFor } from './cohort.js';
 import type { Forecast, Truth } from './figures.js';
 import type { PaceOptions } from './pace.js';
@@ -16,6 +19,8 @@ import { type ScoreKind, scoreKindOf, scoreReader, scoreValues } from './score-c
 import { type BatchReader, forecastOf, modelReaders, readLabelled } from './scored.js';
 import { rowsWhere } from './splits.js';
 import { type Subgroup, subgroupReader } from './subgroups.js';
+
+type OutcomeOptions = Pick<FitOptions, 'task' | 'positive' | 'horizon' | 'caseSensitive'>;
 
 export interface EvidenceOptions extends RoleOptions, OutcomeOptions, PaceOptions {
   /** A column, or an array, of existing scores to set beside the model. A higher score means the positive class. */
@@ -60,13 +65,13 @@ export function narrow({ truth, groups, model, score }: Evidence, rows: Int32Arr
 
 /** Without a model, the classes come from the rows themselves. */
 function outcomeLearner(roles: Roles, options: OutcomeOptions) {
-  const survey = surveyOutcome(roles, options);
+  const survey = taskTypeFor(options).survey(roles, { ...options, threshold: undefined });
   const read: BatchReader = (batch) => survey.read(batch, new Float64Array(batch.rows).fill(1));
   return { readers: [NOTHING, read], finish: survey.finish };
 }
 
 function finalTargets(
-  { followUp, recode }: ReturnType<OutcomeSurvey['finish']>,
+  { facts: { followUp }, recode }: SurveyedTargets<OutcomeFacts>,
   read: Float64Array,
 ): Float64Array {
   if (!followUp) return read.map(recode);
@@ -113,7 +118,7 @@ export async function readEvidence(
   const [raw, targets, scores, groups, ...codes] = columns;
   const learned = 'finish' in source ? source.finish(warn) : undefined;
   if ('warnings' in source) for (const warning of source.warnings()) warn(warning);
-  const outcome = learned?.outcome ?? (core as Core).meta.outcome;
+  const outcome = learned?.facts.outcome ?? (core as Core).meta.outcome;
 
   if (outcome.kind === 'survival' && !learned) checkHorizons(outcome.horizons, columnOf(targets, 0, 2));
 

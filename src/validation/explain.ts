@@ -1,14 +1,15 @@
 import { type Core, coreOf } from '../api/model.js';
-import { horizonIndex } from '../api/risk.js';
 import type { Model } from '../api/types.js';
 import { ElrError, quote, type Warning } from '../core/errors.js';
 import { checkOptions, LABEL, SEED, wholeNumber } from '../core/options.js';
-import { findClass } from '../data/outcome-survey.js';
 import { createRowReader, type Row } from '../data/row-reader.js';
-import { outputCount, UNSEEN } from '../data/schema.js';
+import { UNSEEN } from '../data/schema.js';
 import type { Label } from '../data/values.js';
-import { logitOf } from '../learners/link.js';
 import { columnOf, isList } from '../linalg/matrix.js';
+import { findClass } from '../tasks/classification/read.js';
+import { logitOf } from '../tasks/link.js';
+import { outputCount } from '../tasks/scoring.js';
+import { horizonIndex } from '../tasks/survival/scoring.js';
 import { type Game, shapley } from './shapley.js';
 
 /** The options of `explain`. */

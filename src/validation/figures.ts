@@ -1,11 +1,12 @@
 // Every figure that is reported of some predictions, prepared once so that resamples and subgroups are cheap.
 
-import { type ClassOutcome, type Outcome, outputCount } from '../data/schema.js';
 import { columnOf } from '../linalg/matrix.js';
 import { prepareCalibration } from '../stats/calibration.js';
 import { type ClassificationMetrics, prepareClassification } from '../stats/classification.js';
 import { prepareLine, prepareRegression, type RegressionMetrics } from '../stats/regression.js';
 import type { Prepared } from '../stats/weights.js';
+import type { ClassOutcome, Outcome } from '../tasks/outcome.js';
+import { outputCount } from '../tasks/scoring.js';
 
 /** What happened to some rows. */
 export interface Truth {

@@ -1,11 +1,11 @@
 // The figures of risks at one horizon, under censoring.
 
 import type { Warning } from '../core/errors.js';
-import type { Outcome, SurvivalOutcome } from '../data/schema.js';
 import { columnOf } from '../linalg/matrix.js';
 import { sortIntoRuns } from '../stats/survival/check.js';
 import { prepareSurvival, type SurvivalFigures } from '../stats/survival/metrics.js';
 import type { Prepared } from '../stats/weights.js';
+import type { Outcome, SurvivalOutcome } from '../tasks/outcome.js';
 import type { Forecast, Truth } from './figures.js';
 
 export type HorizonFigures = SurvivalFigures;

@@ -1,18 +1,18 @@
-import { rolesFor } from '../api/known-roles.js';
 import { coreOf, type Meta } from '../api/model.js';
-import { checkAbort, RUN_RULES } from '../api/run.js';
+import { checkAbort, RUN_OPTIONS } from '../api/run.js';
 import type { Model } from '../api/types.js';
 import { ElrError, type Warning } from '../core/errors.js';
 import { checkOptions, oneOf, wholeNumber } from '../core/options.js';
 import { createRandom, mix, permutation } from '../core/random.js';
-import { sampleCapacity } from '../data/dataset.js';
 import type { Data } from '../data/memory-table.js';
-import { targetReader } from '../data/outcome-survey.js';
 import { type LeftOut, type Roles, usableBatches } from '../data/roles.js';
 import { Reservoir, type Rows } from '../data/rows.js';
-import { outputCount } from '../data/schema.js';
+import { sampleCapacity } from '../data/survey.js';
 import { tableValues } from '../data/table-values.js';
 import { classificationMetrics } from '../stats/classification.js';
+import { rolesFor } from '../tasks/dataset.js';
+import { taskOf } from '../tasks/index.js';
+import { outputCount } from '../tasks/scoring.js';
 import { meanAndSd, targetFigures } from './figures.js';
 import { horizonFigures } from './horizon-figures.js';
 import { type PaceOptions, pacer } from './pace.js';
@@ -59,7 +59,7 @@ export interface Importance {
 
 async function readSample({ inputs, outcome }: Meta, roles: Roles, seed: number, signal?: AbortSignal) {
   const reader = tableValues(inputs, roles.table);
-  const readTargets = targetReader(roles, outcome);
+  const readTargets = taskOf(outcome).reader(roles);
   const reservoir = new Reservoir(sampleCapacity(inputs.length), createRandom(seed).integer);
   const leftOut = { missingTarget: 0, zeroWeight: 0 };
   let rows = 0;
@@ -106,7 +106,7 @@ export async function importance(
   const { meta, scorer } = coreOf(model);
   const { inputs, outcome } = meta;
   const metrics = METRICS[outcome.kind];
-  const { seed: SEED, signal, onProgress } = RUN_RULES;
+  const { seed: SEED, signal, onProgress } = RUN_OPTIONS;
   const rules = {
     ...LABEL_RULES,
     seed: SEED,

@@ -1,23 +1,24 @@
-import { checkTwoClasses, THRESHOLD } from '../api/fit.js';
-import { rolesFor } from '../api/known-roles.js';
 import { createModel } from '../api/learners.js';
 import { coreOf, type Meta } from '../api/model.js';
 import type { Model, Regressor, Summary } from '../api/types.js';
 import { ElrError, quote, type Warning } from '../core/errors.js';
 import { optionName } from '../core/option-names.js';
 import { checkOptions, FUNCTION } from '../core/options.js';
-import { checkHorizons } from '../data/follow-up.js';
-import { horizonClasses } from '../data/horizon-view.js';
 import type { Data } from '../data/memory-table.js';
 import { leftOutWarnings } from '../data/roles.js';
-import type { ClassOutcome, SurvivalOutcome } from '../data/schema.js';
-import { type Link, probabilitiesOf } from '../learners/link.js';
-import { fitLink } from '../learners/tuning/calibrate.js';
 import { columnOf, pickRows } from '../linalg/matrix.js';
 import { classificationMetrics } from '../stats/classification.js';
 import { prepareCensoring } from '../stats/survival/weights.js';
 import { chooseThreshold, type ThresholdRule } from '../stats/threshold.js';
 import { weightedMean } from '../stats/weights.js';
+import { fitLink } from '../tasks/classification/calibrate.js';
+import { CLASS_OPTIONS, checkTwoClasses } from '../tasks/classification/read.js';
+import { probabilitiesOf } from '../tasks/classification/scoring.js';
+import { rolesFor } from '../tasks/dataset.js';
+import type { Link } from '../tasks/link.js';
+import type { ClassOutcome, SurvivalOutcome } from '../tasks/outcome.js';
+import { horizonClasses } from '../tasks/survival/horizon-view.js';
+import { checkHorizons } from '../tasks/survival/read.js';
 import { LABEL_RULES, type LabelOptions, modelReaders, readLabelled } from './scored.js';
 
 /** The options of `recalibrate`. */
@@ -138,7 +139,11 @@ export async function recalibrate<Kind extends Model>(
   data: Data,
   options: RecalibrateOptions = {},
 ): Promise<Exclude<Kind, Regressor>> {
-  checkOptions(options, { ...LABEL_RULES, threshold: THRESHOLD, onWarning: FUNCTION }, 'recalibrate');
+  checkOptions(
+    options,
+    { ...LABEL_RULES, threshold: CLASS_OPTIONS.threshold, onWarning: FUNCTION },
+    'recalibrate',
+  );
   const core = coreOf(model);
   const { meta, arrays } = core;
   const { outcome, summary: old } = meta;
@@ -147,7 +152,7 @@ export async function recalibrate<Kind extends Model>(
       'BAD_OPTION',
       'A regressor has no probabilities to recalibrate. Train it again on the new rows.',
     );
-  if (outcome.kind === 'classifier') checkTwoClasses(outcome, options.threshold);
+  if (outcome.kind === 'classifier' && options.threshold !== undefined) checkTwoClasses(outcome, 'threshold');
   else if (options.threshold !== undefined)
     throw new ElrError('BAD_OPTION', 'A survival model takes no "threshold".');
   const roles = await rolesFor(meta, data, options);

@@ -2,10 +2,11 @@
 
 import { ElrError, quote } from '../core/errors.js';
 import { describeCell, readNumbers } from '../data/columns.js';
-import { type Outcome, outputCount } from '../data/schema.js';
 import type { Table } from '../data/table.js';
 import { prepareRanking, type RankingMetrics } from '../stats/ranking.js';
 import { type Prepared, reweighable } from '../stats/weights.js';
+import type { Outcome } from '../tasks/outcome.js';
+import { outputCount } from '../tasks/scoring.js';
 import type { Forecast, Truth } from './figures.js';
 import type { BatchReader } from './scored.js';
 

@@ -1,22 +1,22 @@
-// A table's labelled rows as a fitted model sees them.
-import { ROLE_RULES } from '../api/fit.js';
 import type { Core, Meta } from '../api/model.js';
-import { risksOf } from '../api/risk.js';
 import { checkAbort } from '../api/run.js';
 import { ElrError, type Warning } from '../core/errors.js';
-import { targetReader } from '../data/outcome-survey.js';
-import { type LeftOut, type RoleOptions, type Roles, usableBatches } from '../data/roles.js';
+import { type LeftOut, ROLE_OPTIONS, type Roles, usableBatches } from '../data/roles.js';
 import { concatenate } from '../data/rows.js';
-import { outputCount } from '../data/schema.js';
 import type { Batch } from '../data/table.js';
 import { tableValues } from '../data/table-values.js';
-import { probabilitiesOf } from '../learners/link.js';
 import { sum } from '../linalg/matrix.js';
+import { probabilitiesOf } from '../tasks/classification/scoring.js';
+import type { RoleOptions } from '../tasks/dataset.js';
+import { TASK_OPTIONS, taskOf } from '../tasks/index.js';
+import { outputCount } from '../tasks/scoring.js';
+import { risksOf } from '../tasks/survival/scoring.js';
 import type { Forecast } from './figures.js';
 
 /** The target is the column that the model was trained on, unless another is named. */
 export type LabelOptions = Pick<RoleOptions, 'target' | 'time' | 'event' | 'weights'>;
-const { group: _, ...LABEL_RULES } = ROLE_RULES;
+const { target, time, event } = TASK_OPTIONS;
+const LABEL_RULES = { target, time, event, weights: ROLE_OPTIONS.weights };
 
 export { LABEL_RULES };
 
@@ -54,7 +54,7 @@ export function modelReaders(
     scorer.score(values.read(batch), batch.rows, scores);
     return scores;
   };
-  return { readers: [readScores, targetReader(roles, meta.outcome)], warnings: () => values.warnings() };
+  return { readers: [readScores, taskOf(meta.outcome).reader(roles)], warnings: () => values.warnings() };
 }
 
 /** What a model says, given its raw scores. */

@@ -1,13 +1,14 @@
 // Fitting a model on some of a cohort's rows, and scoring it on others.
 import { type FitOptions, fit } from '../api/fit.js';
-import { coreOf, decide } from '../api/model.js';
+import { coreOf } from '../api/model.js';
 import type { Model } from '../api/types.js';
 import { ElrError, quote, type Warning } from '../core/errors.js';
-import { type Outcome, outputCount } from '../data/schema.js';
 import { tableValues } from '../data/table-values.js';
 import { levelFinder } from '../data/values.js';
-import { probabilitiesOf } from '../learners/link.js';
 import { pickRows } from '../linalg/matrix.js';
+import { decide, probabilitiesOf } from '../tasks/classification/scoring.js';
+import type { Outcome } from '../tasks/outcome.js';
+import { outputCount } from '../tasks/scoring.js';
 import { type Cohort, subTable } from './cohort.js';
 import { type Forecast, type Truth, valueCount } from './figures.js';
 import { forecastOf } from './scored.js';

@@ -11,7 +11,7 @@ const fresh = patients(400, 2);
 
 // Cox has no classes to learn. test/survival puts every learner through the same on follow-up.
 describe.each(Object.keys(LEARNERS).filter((name) => name !== 'cox'))('%s', (name) => {
-  const { rules } = LEARNERS[name];
+  const { options: rules } = LEARNERS[name];
   /** Those of the options that this learner takes. */
   const accepted = (options) =>
     Object.fromEntries(Object.entries(options).filter(([option, value]) => rules[option]?.test(value)));

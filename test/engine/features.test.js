@@ -44,8 +44,8 @@ describe.each([
   /** The features of one sigmoid with these weights and no bias. */
   function oneSigmoid(weights, x) {
     const { spec } = network({ inputs: weights.length, sigmoids: 1 }, precision);
-    spec.layer.weights.set(weights);
-    spec.layer.biases.fill(0);
+    spec.layer.blocks[0].weights.set(weights);
+    for (const { biases } of spec.layer.blocks) biases.fill(0);
     return featureMatrix(spec, flat(x));
   }
 

@@ -1,4 +1,6 @@
 import { identityScaling } from '../../src/engine/matrix-kernels.ts';
+import { featureCount } from '../../src/engine/network.ts';
+import { restoreLayer } from '../../src/features/layer.ts';
 import { dot, normals, range, sigmoid } from '../support/plain.js';
 
 const doubles = (rows) => Float64Array.from(rows.flat());
@@ -15,17 +17,20 @@ export function network({ inputs, sigmoids = 0, gaussians = 0, axes = 0, linear 
   const metric = (v) =>
     v.map((value, k) => directions.reduce((sum, axis) => sum + axis[k] * dot(axis, v), diagonal[k] * value));
   const squaredLength = (v) => dot(v, metric(v));
-  const layer = {
-    weights: doubles([
-      ...slopes,
-      ...centres.map((c, j) => metric(c).map((value) => 2 * falloffs[j] * value)),
-    ]),
-    biases: doubles([offsets, centres.map((c, j) => -falloffs[j] * squaredLength(c))]),
-    falloffs: doubles(falloffs),
-    diagonal: doubles(diagonal),
-    axes: doubles(directions),
-    linearGains: doubles(linearGains),
-  };
+  const layer = restoreLayer(
+    {
+      weights: doubles([
+        ...slopes,
+        ...centres.map((c, j) => metric(c).map((value) => 2 * falloffs[j] * value)),
+      ]),
+      biases: doubles([offsets, centres.map((c, j) => -falloffs[j] * squaredLength(c))]),
+      falloffs: doubles(falloffs),
+      diagonal: doubles(diagonal),
+      axes: doubles(directions),
+      linearGains: doubles(linearGains),
+    },
+    inputs,
+  );
   const featuresOf = (row) => [
     ...slopes.map((w, j) => sigmoid(dot(w, row) + offsets[j]) - 0.5),
     ...centres.map((c, j) => Math.exp(-falloffs[j] * squaredLength(row.map((v, k) => v - c[k]))) - 0.5),
@@ -36,7 +41,7 @@ export function network({ inputs, sigmoids = 0, gaussians = 0, axes = 0, linear 
 
 /** Output weights of length about 1, and the scores that they give a row of features. */
 export function readoutFor({ layer }, outputs) {
-  const features = layer.biases.length + layer.linearGains.length;
+  const features = featureCount(layer);
   const rows = normals(outputs, features, 6).map((row) => row.map((value) => value / Math.sqrt(features)));
   return {
     readout: { coefficients: doubles(rows), intercepts: doubles(range(outputs).map((k) => k - 0.25)) },

@@ -3,8 +3,9 @@ import { createRandom } from '../../src/core/random.js';
 import { createRowReader } from '../../src/data/row-reader.js';
 import { Perceptron } from '../../src/engine/perceptron.js';
 import { fit } from '../../src/index.js';
-import { plainLink, probabilitiesOf } from '../../src/learners/link.js';
 import { mlp } from '../../src/learners/mlp.js';
+import { probabilitiesOf } from '../../src/tasks/classification/scoring.ts';
+import { plainLink } from '../../src/tasks/link.js';
 import { describeShared, reference, sharedPath } from '../support/shared.js';
 import { fitRows, fixture, gap, readRows, simulate } from './classic-support.js';
 

@@ -1,10 +1,9 @@
-import { surveyData } from '../../src/data/dataset.js';
 import { openData } from '../../src/data/memory-table.js';
-import { assignRoles } from '../../src/data/roles.js';
 import { createRowReader } from '../../src/data/row-reader.js';
-import { probabilitiesOf } from '../../src/learners/link.js';
 import { part } from '../../src/learners/part/part.js';
 import { openFile } from '../../src/node.js';
+import { probabilitiesOf } from '../../src/tasks/classification/scoring.ts';
+import { assignRoles, surveyData } from '../../src/tasks/dataset.ts';
 
 /** A file's rows as objects, and what it declares of its columns. */
 export async function readRows(path) {

@@ -130,7 +130,7 @@ describe('fitting', () => {
     { confidence: '0.25' },
     { minRows: 0 },
     { minRows: 1.5 },
-  ])('refuses %o', (options) => expect(() => checkOptions(options, part.rules, 'part')).toThrow(/must be/));
+  ])('refuses %o', (options) => expect(() => checkOptions(options, part.options, 'part')).toThrow(/must be/));
 
   test('refuses too many rows', () => {
     part.checkRows(100_000);

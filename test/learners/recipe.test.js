@@ -1,8 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { createRandom } from '../../src/core/random.js';
-import { surveyData } from '../../src/data/dataset.js';
 import { openData } from '../../src/data/memory-table.js';
-import { assignRoles } from '../../src/data/roles.js';
 import { encodeMatrix } from '../../src/engine/matrix-kernels.js';
 import { WorkerPool } from '../../src/engine/worker-pool.js';
 import { fit } from '../../src/index.js';
@@ -10,11 +8,12 @@ import { readContainer } from '../../src/io/container.js';
 import { sumPass } from '../../src/learners/extreme/accumulate.js';
 import { countRepeats, hasRepeats } from '../../src/learners/extreme/distinct.js';
 import { prepareLayer } from '../../src/learners/extreme/specify.js';
-import { classTargets } from '../../src/learners/extreme/targets.js';
 import { dealtBlocks } from '../../src/learners/tuning/folds.js';
 import { symmetricEigen } from '../../src/linalg/statistics.js';
 import { gram, matmul, solve } from '../../src/linalg.js';
 import { auc, calibrationMetrics } from '../../src/metrics.js';
+import { classTargets } from '../../src/tasks/classification/targets.ts';
+import { assignRoles, surveyData } from '../../src/tasks/dataset.ts';
 
 const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
 

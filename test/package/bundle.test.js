@@ -55,7 +55,7 @@ describe('imports', () => {
   test('run one way', () => {
     expect(files.filter((file) => depth(file) < 0 && file.split('/').length > 2)).toEqual([]);
     const inner = imports.filter(([, to]) => to.startsWith('src/'));
-    expect(inner).toContainEqual(['src/api/model.ts', 'src/learners/link.ts']);
+    expect(inner).toContainEqual(['src/api/model.ts', 'src/tasks/scoring.ts']);
     expect(inner.filter(([from, to]) => depth(to) < depth(from))).toEqual([]);
   });
 

@@ -13,7 +13,7 @@ const bytesOf = async (sums) => Buffer.from((await solve(sums)).toBytes()).toStr
 /** With a sample of 60 rows a class, so that sums of a few hundred rows must choose among them. */
 async function smallSpec(data, options) {
   const spec = await specify(data.slice(0, 300), options);
-  partsOf(spec).plan.quota = 60;
+  partsOf(spec).header.quota = 60;
   return spec.toBytes();
 }
 

@@ -2,8 +2,8 @@ import { describe, expect, test } from 'vitest';
 import { partsOf } from '../../src/api/sums/files.ts';
 import { createRandom } from '../../src/core/random.ts';
 import { accumulate, evaluate, fit, merge, recalibrate, solve, specify } from '../../src/index.ts';
-import { atHorizon, censoringCurve } from '../../src/stats/survival/marginal.ts';
 import { censoringWeights } from '../../src/survival.ts';
+import { atHorizon, censoringCurve } from '../../src/tasks/survival/censoring-curve.ts';
 import { wdbc } from '../support/data.js';
 import { largestGap, range } from '../support/plain.js';
 import { expectRejection } from '../support/refusal.js';
@@ -213,7 +213,11 @@ describe('censored follow-up', () => {
 test('what cannot be summed or solved is refused by name', async () => {
   const rows = registry(100);
   await expectRejection(specify(rows, { ...QUICK, model: 'irls-elr' }), 'BAD_OPTION', /Only ls-elr and elm/);
-  await expectRejection(specify(rows, { ...QUICK, hidden: 'auto' }), 'BAD_OPTION', /hidden cannot be "auto"/);
+  await expectRejection(
+    specify(rows, { ...QUICK, hidden: 'auto' }),
+    'BAD_OPTION',
+    /`hidden` cannot be "auto"/,
+  );
   await expectRejection(
     specify(cohort(99), { ...FOLLOW_UP, censoring: 'conditional' }),
     'BAD_OPTION',

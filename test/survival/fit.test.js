@@ -16,7 +16,7 @@ const LOGISTIC = { ...COLUMNS, horizon: 12, model: 'logistic' };
 
 describe.each(Object.keys(LEARNERS))('%s', (name) => {
   const quick = Object.entries({ hidden: 30, gamma: 10, width: 2, epochs: 30 }).filter(
-    ([option]) => LEARNERS[name].rules[option],
+    ([option]) => LEARNERS[name].options[option],
   );
   const options = { ...COLUMNS, model: name, horizon: [24, 6, 12], ...Object.fromEntries(quick) };
   let model;

@@ -37,7 +37,7 @@ test('a fold is exactly a fit on the other rows: weights, tuning and threshold i
 });
 
 test.each(Object.keys(LEARNERS).filter((name) => name !== 'cox'))('%s finds the signal', async (model) => {
-  const options = { target: 'died', model, folds: 2, hidden: LEARNERS[model].rules.hidden && 12 };
+  const options = { target: 'died', model, folds: 2, hidden: LEARNERS[model].options.hidden && 12 };
   expect((await crossValidate(patients(600), options)).mean.auc).toBeGreaterThan(0.65);
 });
 

@@ -52,7 +52,7 @@ describe('explain', () => {
   test.each(Object.keys(LEARNERS).filter((name) => name !== 'cox'))(
     "adds up from the typical row's log-odds to this one's, for %s",
     async (name) => {
-      const hidden = LEARNERS[name].rules.hidden && 12;
+      const hidden = LEARNERS[name].options.hidden && 12;
       const own = await fit(rows.slice(0, 150), { target: 'died', model: name, hidden });
       const row = { a: 1, b: null, noise: -0.5, site: 'south' };
       const result = explain(own, row);

@@ -1,53 +1,53 @@
 // The second step: a table's rows as sums.
 
 import { ElrError, type Warning } from '../../core/errors.js';
-import { checkOptions, rule } from '../../core/options.js';
+import { optionName } from '../../core/option-names.js';
+import type { OptionValues } from '../../core/options.js';
+import { BOOLEAN, checkOptions, option } from '../../core/options.js';
 import type { Data } from '../../data/memory-table.js';
 import { sumPass } from '../../learners/extreme/accumulate.js';
-import { countRepeats } from '../../learners/extreme/distinct.js';
-import type { Dealt } from '../../learners/extreme/panels.js';
+import type { FoldedRows } from '../../learners/extreme/panels.js';
 import { classOf } from '../../learners/tuning/folds.js';
-import { ROLE_RULES } from '../fit.js';
-import { WORK_RULES, type WorkOptions, withRun } from '../run.js';
+import { WORK_OPTIONS, withRun } from '../run.js';
 import { Cells, checkFolds } from './anonymity.js';
 import { isSums, partsOf, toSums } from './files.js';
 import { addSums } from './merge.js';
-import { type Setup, setupOf } from './plan.js';
 import { foldsOf, NO_ROWS, RankedSample } from './ranks.js';
-import { inSteps, openShard, problemRows, type ShardOptions, type ShardPass, weightStep } from './shard.js';
-import { columnOf, SHARD_RULES } from './specify.js';
-import type { Plan, Problem, Saved, Spec, Sums, SumsParts } from './types.js';
+import { type Setup, setupOf } from './setup.js';
+import { inSteps, openShard, problemRows, SHARD_OPTIONS, type ShardPass, weightStep } from './shard.js';
+import { savedColumn } from './specify.js';
+import type { ProblemSums, Saved, Spec, SpecHeader, Sums, SumsParts } from './types.js';
+
+export const ACCUMULATE_OPTIONS = {
+  ...SHARD_OPTIONS,
+  keepRows: option(
+    BOOLEAN,
+    'Whether these sums may keep a sample of rows to calibrate on, which by default the spec decides.',
+  ),
+  ...WORK_OPTIONS,
+};
 
 /** The options of `accumulate`. `weights` and `id` default to the columns that earlier rows had. */
-export interface AccumulateOptions extends ShardOptions, WorkOptions {
-  /** `false` keeps rows out of these sums, whatever the spec says. */
-  readonly keepRows?: boolean;
-}
-
-const RULES = {
-  ...WORK_RULES,
-  ...SHARD_RULES,
-  weights: ROLE_RULES.weights,
-  shard: rule('a name', (value) => typeof value === 'string' && value.length > 0),
-};
+export interface AccumulateOptions extends OptionValues<typeof ACCUMULATE_OPTIONS> {}
 
 /** Bands of weights must not depend on the shard, so they are set as if for this many rows. */
 const NOMINAL_ROWS = 2 ** 20;
 
 /** Counts one problem's rows as they go by, and keeps its sample or else counts its cells. */
-export function tally(plan: Plan, setup: Setup, pass: ShardPass, k: number, keepRows: boolean) {
-  const [classRows, classWeights, foldRows] = [setup.classes, setup.classes, plan.folds].map((length) =>
+export function tally(header: SpecHeader, setup: Setup, pass: ShardPass, k: number, keepRows: boolean) {
+  const classes = setup.classes?.length ?? 1;
+  const [classRows, classWeights, foldRows] = [classes, classes, header.folds].map((length) =>
     new Array<number>(length).fill(0),
   );
-  const sample = keepRows ? new RankedSample(plan, setup.classes) : undefined;
-  const cells = keepRows ? undefined : new Cells(plan, setup);
-  const step = weightStep(plan);
-  async function* blocks(): AsyncGenerator<Dealt> {
+  const sample = keepRows ? new RankedSample(header, classes) : undefined;
+  const cells = keepRows ? undefined : new Cells(header, setup);
+  const step = weightStep(header);
+  async function* blocks(): AsyncGenerator<FoldedRows> {
     for await (const block of pass.blocks()) {
-      const rows = problemRows(plan, block, k);
-      const folds = foldsOf(rows, plan);
+      const rows = problemRows(header, setup, block, k);
+      const folds = foldsOf(rows, header);
       folds.forEach((fold, row) => {
-        const label = classOf(setup, rows, row);
+        const label = classOf({ classRows }, rows, row);
         foldRows[fold]++;
         classRows[label]++;
         classWeights[label] += inSteps(rows.weights[row], step);
@@ -70,29 +70,30 @@ export async function accumulate(
   data: Data,
   options: AccumulateOptions = {},
 ): Promise<Sums> {
-  checkOptions(options, RULES, 'accumulate');
+  checkOptions(options, ACCUMULATE_OPTIONS, 'accumulate');
   const parts = partsOf(from);
-  const { plan, arrays } = parts;
+  const { header, arrays } = parts;
   const before = isSums(parts) ? parts : undefined;
-  const holdsRows = (before?.holdsRows ?? plan.keepRows) && options.keepRows !== false;
+  const holdsRows = (before?.holdsRows ?? header.keepRows) && options.keepRows !== false;
   if (options.keepRows && !holdsRows)
     throw new ElrError(
       'BAD_OPTION',
-      `keepRows cannot be true: the ${before ? 'sums were' : 'spec was'} made to keep no rows.`,
+      `${optionName('keepRows')} cannot be true: the ${before ? 'sums were' : 'spec was'} made to keep no rows.`,
     );
   const setup = setupOf(parts);
   const { spec, targets } = setup;
   return withRun(options, false, async (run) => {
-    const startPass = await openShard(plan, data, options, before);
+    const startPass = await openShard(header, data, options, before);
     const passes = Array.from({ length: setup.problems }, startPass);
-    const problems: Problem[] = [];
+    const problems: ProblemSums[] = [];
     const rare: Warning[] = [];
     for (const [k, pass] of passes.entries()) {
-      const { blocks, cells, finish } = tally(plan, setup, pass, k, holdsRows);
+      const { blocks, cells, finish } = tally(header, setup, pass, k, holdsRows);
       const source = {
-        blocks: plan.repeats ? countRepeats(blocks) : blocks,
-        folds: plan.folds,
-        totalWeight: plan.meanWeight * NOMINAL_ROWS,
+        blocks,
+        repeats: header.repeats,
+        folds: header.folds,
+        totalWeight: header.meanWeight * NOMINAL_ROWS,
         onRows: (rows: number) => run.report('training', rows),
       };
       const { folds } = await sumPass(spec, targets, source, run.workers((NOMINAL_ROWS * setup.length) / 8));
@@ -102,13 +103,13 @@ export async function accumulate(
     }
     const [pass] = passes;
     const { rows, weight, leftOut, id } = pass;
-    const weights = columnOf(options.weights);
+    const weights = savedColumn(options.weights);
     pass.warnings().forEach(run.warn);
     if (rows === 0)
       run.warn({ code: 'no-rows', message: 'The data has no row that can be used, so it adds nothing.' });
     const shards = rows > 0 ? [pass.shard] : [];
     const own: SumsParts = {
-      plan,
+      header,
       arrays,
       shards,
       id,

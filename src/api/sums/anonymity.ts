@@ -3,9 +3,8 @@
 import { ElrError, quote, type Warning } from '../../core/errors.js';
 import type { Rows } from '../../data/rows.js';
 import type { Input } from '../../data/schema.js';
-import { classOf } from '../../learners/tuning/folds.js';
-import type { Setup } from './plan.js';
-import type { Plan, SumsParts } from './types.js';
+import type { Setup } from './setup.js';
+import type { SpecHeader, SumsParts } from './types.js';
 
 /** Medicare's least cell size. */
 const LEAST_CELL = 11;
@@ -30,27 +29,23 @@ export class Cells {
   private readonly counts: Float64Array;
 
   constructor(
-    private readonly plan: Plan,
+    private readonly header: SpecHeader,
     private readonly setup: Setup,
   ) {
-    const { outcome } = setup;
-    this.names =
-      outcome.kind === 'classifier'
-        ? outcome.classes.map((label) => `the outcome is ${quote(label)}`)
-        : ['the outcome is known'];
-    this.starts = plan.inputs.map((input) => {
+    this.names = setup.classes?.map((label) => `the outcome is ${quote(label)}`) ?? ['the outcome is known'];
+    this.starts = header.inputs.map((input) => {
       const start = this.names.length;
       this.names.push(...marksOf(input));
       return start;
     });
-    this.counts = new Float64Array(plan.folds * this.names.length);
+    this.counts = new Float64Array(header.folds * this.names.length);
   }
 
   count(rows: Rows, folds: Uint8Array): void {
-    const { inputs, flagged } = this.plan;
+    const { inputs, flagged } = this.header;
     const { counts, names, starts } = this;
     folds.forEach((fold, row) => {
-      counts[fold * names.length + classOf(this.setup, rows, row)]++;
+      counts[fold * names.length + (this.setup.classes ? rows.targets[row] : 0)]++;
     });
     inputs.forEach((input, j) => {
       const blank = flagged.includes(j) ? (starts[j + 1] ?? names.length) - 1 : -1;

@@ -4,17 +4,28 @@ import { ElrError } from '../../core/errors.js';
 import type { Rows } from '../../data/rows.js';
 import { featureCount } from '../../engine/network.js';
 import { type Container, readContainer, writeContainer } from '../../io/container.js';
-import { METHODS } from '../../learners/extreme/least-squares.js';
-import { fitsDesign } from '../../learners/extreme/restore.js';
+import { LEARNERS } from '../learners.js';
 import { bytesOf, freeze } from '../model.js';
-import { setupOf } from './plan.js';
-import type { Problem, Saved, Spec, SpecParts, Sums, SumsParts } from './types.js';
+import { corruptFile, setupOf } from './setup.js';
+import type { ProblemSums, Saved, Spec, SpecHeader, SpecParts, Sums, SumsParts } from './types.js';
 
 const PARTS = Symbol.for('extreme-logistic.parts');
 const SAMPLE = ['values', 'targets', 'weights', 'groups'] as const;
 
-type Counts = Omit<Problem, 'triangles' | 'sample'>;
-type Header = { type: string } & Omit<SumsParts, 'arrays' | 'problems'> & { problems: readonly Counts[] };
+type Counts = Omit<ProblemSums, 'triangles' | 'sample'>;
+/** A file calls the spec's header `plan`, and its `pilotRankLimit` `lent`. */
+type FileMeta = Omit<SumsParts, 'header' | 'arrays' | 'problems'> & {
+  type: string;
+  plan: SpecHeader;
+  problems: readonly Counts[];
+};
+
+/** The fields keep their order, since the fingerprint is a hash of the file. */
+const renameField = (header: SpecHeader, from: string, to: string): SpecHeader =>
+  Object.fromEntries(
+    Object.entries(header).map(([name, value]) => [name === from ? to : name, value]),
+  ) as SpecHeader;
+const toPlan = (header: SpecHeader): SpecHeader => renameField(header, 'pilotRankLimit', 'lent');
 
 export const isSums = (parts: SpecParts): parts is SumsParts => 'problems' in parts;
 
@@ -22,12 +33,12 @@ export const isSums = (parts: SpecParts): parts is SumsParts => 'problems' in pa
 export const isStep = (bytes: Uint8Array): boolean =>
   /\{"meta":\{"type":"(spec|sums)"/.test(String.fromCharCode(...bytes.subarray(0, 64)));
 
-export const specContainer = ({ plan, arrays }: SpecParts): Container => ({
-  meta: { type: 'spec', plan },
+export const specContainer = ({ header, arrays }: SpecParts): Container => ({
+  meta: { type: 'spec', plan: toPlan(header) },
   arrays,
 });
 
-function sumsContainer({ arrays, problems, ...rest }: SumsParts): Container {
+function sumsContainer({ header, arrays, problems, ...rest }: SumsParts): Container {
   const counts = problems.map(({ classRows, classWeights, foldRows }) => ({
     classRows,
     classWeights,
@@ -37,15 +48,16 @@ function sumsContainer({ arrays, problems, ...rest }: SumsParts): Container {
     ...triangles.map((triangle, fold) => [`${k}/fold/${fold}`, triangle]),
     ...SAMPLE.map((name) => [`${k}/sample/${name}`, sample[name]]),
   ]);
-  const meta: Header = { type: 'sums', ...rest, problems: counts };
+  const meta: FileMeta = { type: 'sums', plan: toPlan(header), ...rest, problems: counts };
   return { meta, arrays: { ...arrays, ...Object.fromEntries(own) } };
 }
 
 function fromContainer({ meta, arrays: all }: Container): SpecParts | SumsParts {
-  const { type, problems, ...rest } = meta as Header;
+  const { type, plan, problems, ...rest } = meta as FileMeta;
+  const header = renameField(plan, 'lent', 'pilotRankLimit');
   const arrays = Object.fromEntries(Object.entries(all).filter(([name]) => !/^\d/.test(name)));
-  if (type === 'spec') return { plan: rest.plan, arrays };
-  const problemOf = (counts: Counts, k: number): Problem => {
+  if (type === 'spec') return { header, arrays };
+  const problemOf = (counts: Counts, k: number): ProblemSums => {
     const [values, targets, weights, groups] = SAMPLE.map((name) => all[`${k}/sample/${name}`]);
     return {
       ...counts,
@@ -53,39 +65,37 @@ function fromContainer({ meta, arrays: all }: Container): SpecParts | SumsParts 
       sample: { count: weights.length, values, targets, weights, groups },
     };
   };
-  return { ...rest, arrays, problems: problems.map(problemOf) };
+  return { header, ...rest, arrays, problems: problems.map(problemOf) };
 }
 
 /** A checksum catches accidents only. This keeps an edited file from reaching the kernels. */
 function isSound(parts: SpecParts): boolean {
-  const { plan } = parts;
-  const { spec, outcome, problems, classes, length } = setupOf(parts);
-  const outputs = outcome.kind === 'regressor' ? outcome.targets.length : 1;
+  const { header } = parts;
+  const { spec, problems, classes, length } = setupOf(parts);
+  const outputs = header.targetRanges.length || 1;
   const soundSample = ({ count, values, targets, groups }: Rows): boolean =>
-    values.length === count * plan.inputs.length &&
+    values.length === count * header.inputs.length &&
     targets.length === count * outputs &&
     groups.length === count;
-  const soundProblem = ({ classRows, classWeights, triangles, sample }: Problem): boolean =>
-    classRows.length === classes &&
-    classWeights.length === classes &&
-    triangles.length === plan.folds &&
+  const soundProblem = ({ classRows, classWeights, triangles, sample }: ProblemSums): boolean =>
+    classRows.length === (classes?.length ?? 1) &&
+    classWeights.length === classRows.length &&
+    triangles.length === header.folds &&
     triangles.every((triangle) => triangle.length === length) &&
     soundSample(sample);
   return (
-    fitsDesign(spec.scaling, spec.layer, spec.encoding.design) &&
     spec.variants.every(({ penalties }) => penalties.length === featureCount(spec.layer)) &&
     (!isSums(parts) || (parts.problems.length === problems && parts.problems.every(soundProblem)))
   );
 }
 
 function read(bytes: Uint8Array, kind: string): SpecParts {
-  const corrupt = `The ${kind} file is corrupt: its parts do not fit together.`;
   try {
     const container = readContainer(bytes, kind);
-    const { type, plan } = container.meta as Header;
+    const { type, plan } = container.meta as FileMeta;
     if (type === 'model')
       throw new ElrError('BAD_MODEL', `This is a model, not a ${kind} file. A model keeps no sums.`);
-    if (!['spec', 'sums'].includes(type) || !Object.hasOwn(METHODS, plan.learner))
+    if (!['spec', 'sums'].includes(type) || !LEARNERS[plan.learner]?.leastSquares)
       throw new ElrError(
         'UNSUPPORTED_MODEL',
         `This release cannot read the ${kind} file. Update extreme-logistic.`,
@@ -93,9 +103,9 @@ function read(bytes: Uint8Array, kind: string): SpecParts {
     const parts = fromContainer(container);
     if (isSound(parts)) return parts;
   } catch (cause) {
-    throw cause instanceof ElrError ? cause : new ElrError('BAD_MODEL', corrupt, { cause });
+    throw cause instanceof ElrError ? cause : corruptFile(kind, cause);
   }
-  throw new ElrError('BAD_MODEL', corrupt);
+  throw corruptFile(kind);
 }
 
 /** The parts of a spec or of sums. `kind` is what is expected, for messages. */
@@ -113,7 +123,7 @@ export function sumsPartsOf(saved: Saved<Sums>): SumsParts {
 }
 
 export function toSpec(parts: SpecParts): Spec {
-  const { fingerprint, inputs } = parts.plan;
+  const { fingerprint, inputs } = parts.header;
   return Object.freeze({
     kind: 'spec',
     fingerprint,
@@ -125,10 +135,10 @@ export function toSpec(parts: SpecParts): Spec {
 }
 
 export function toSums(parts: SumsParts): Sums {
-  const { plan, inputs, holdsRows, rows, leftOut, shards } = parts;
+  const { header, inputs, holdsRows, rows, leftOut, shards } = parts;
   return Object.freeze({
     kind: 'sums',
-    fingerprint: plan.fingerprint,
+    fingerprint: header.fingerprint,
     inputs: freeze(inputs),
     holdsRows,
     rows,

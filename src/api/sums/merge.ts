@@ -7,7 +7,7 @@ import type { Input } from '../../data/schema.js';
 import { addTriangles } from '../../learners/extreme/accumulate.js';
 import { sumsPartsOf, toSums } from './files.js';
 import { NO_ROWS, RankedSample } from './ranks.js';
-import type { Problem, Saved, Sums, SumsParts } from './types.js';
+import type { ProblemSums, Saved, Sums, SumsParts } from './types.js';
 
 type Warn = (warning: Warning) => void;
 /** What messages call the two sides. */
@@ -16,8 +16,8 @@ type Names = readonly [string, string];
 const plus = (a: readonly number[], b: readonly number[]): number[] => a.map((value, k) => value + b[k]);
 
 function checkAddable(a: SumsParts, b: SumsParts, [first, second]: Names): void {
-  if (a.plan.fingerprint !== b.plan.fingerprint) {
-    const found = `${a.plan.fingerprint} for ${first}, and ${b.plan.fingerprint} for ${second}`;
+  if (a.header.fingerprint !== b.header.fingerprint) {
+    const found = `${a.header.fingerprint} for ${first}, and ${b.header.fingerprint} for ${second}`;
     throw new ElrError(
       'BAD_DATA',
       `The specs differ (${found}). Accumulate every shard with the same spec file.`,
@@ -61,11 +61,11 @@ function addInput(a: Input, b: Input): Input {
 export function addSums(a: SumsParts, b: SumsParts, warn: Warn, names: Names): SumsParts {
   checkAddable(a, b, names);
   doubts(a, b, names).forEach(warn);
-  const { plan, arrays } = a;
+  const { header, arrays } = a;
   const holdsRows = a.holdsRows && b.holdsRows;
-  const addProblem = (one: Problem, k: number): Problem => {
+  const addProblem = (one: ProblemSums, k: number): ProblemSums => {
     const other = b.problems[k];
-    const sample = new RankedSample(plan, one.classRows.length);
+    const sample = new RankedSample(header, one.classRows.length);
     for (const { sample: rows } of [one, other]) sample.offer(holdsRows ? rows : NO_ROWS);
     return {
       classRows: plus(one.classRows, other.classRows),
@@ -79,7 +79,7 @@ export function addSums(a: SumsParts, b: SumsParts, warn: Warn, names: Names): S
   };
   const inputs = a.inputs.map((input, j) => addInput(input, b.inputs[j]));
   return {
-    plan,
+    header,
     arrays,
     shards: [...a.shards, ...b.shards].sort((one, other) => (one.digest < other.digest ? -1 : 1)),
     id: a.id ?? b.id,
@@ -92,7 +92,7 @@ export function addSums(a: SumsParts, b: SumsParts, warn: Warn, names: Names): S
       zeroWeight: a.leftOut.zeroWeight + b.leftOut.zeroWeight,
     },
     // A least or greatest value is some patient's.
-    inputs: holdsRows ? inputs : plan.inputs.map((input, j) => ({ ...input, missing: inputs[j].missing })),
+    inputs: holdsRows ? inputs : header.inputs.map((input, j) => ({ ...input, missing: inputs[j].missing })),
     problems: a.problems.map(addProblem),
   };
 }

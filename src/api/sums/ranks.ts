@@ -2,20 +2,25 @@
 // calibrate on: whatever the shards and the order of merging, they are the same rows.
 import { mix } from '../../core/random.js';
 import { hashRow, joinRows, pickFrom, type Rows, wordsOf } from '../../data/rows.js';
-import { lendingRank } from '../../features/pilot.js';
+import { pilotRank } from '../../learners/extreme/pilot.js';
 import type { Digest } from './digest.js';
-import type { Plan } from './types.js';
+import type { SpecHeader } from './types.js';
 
-/** Lent rows get a level past all others, so that none is ever kept. */
+/** Rows that the pilot used get a level past all others, so that none is ever kept. */
 const LEVELS = 2 ** 48;
 
 /** The fold follows from `key` alone, which stands for the row's id or position. `content` breaks up one id's rows. */
-export function rankOf({ seed, folds }: Plan, key: number, content: Digest, lent = -1): number {
+export function rankOf(
+  { seed, folds }: SpecHeader,
+  key: number,
+  content: Digest,
+  pilotRankLimit = -1,
+): number {
   const level = mix(mix(seed, key), content.low) * 2 ** 16 + (mix(key, content.high) >>> 16);
-  return (level + (lendingRank(seed, key) <= lent ? LEVELS : 0)) * folds + (mix(key, ~seed) % folds);
+  return (level + (pilotRank(seed, key) <= pilotRankLimit ? LEVELS : 0)) * folds + (mix(key, ~seed) % folds);
 }
 
-export const foldsOf = ({ groups }: Rows, { folds }: Plan): Uint8Array =>
+export const foldsOf = ({ groups }: Rows, { folds }: SpecHeader): Uint8Array =>
   Uint8Array.from(groups, (rank) => rank % folds);
 
 const EMPTY = new Float64Array(0);
@@ -26,41 +31,41 @@ export class RankedSample {
   private parts: Rows[] = [];
   private held = 0;
   /** For each class, the rank above which no row can be kept any more. */
-  private readonly bars: number[];
+  private readonly rankLimits: number[];
 
   constructor(
-    private readonly plan: Plan,
+    private readonly header: SpecHeader,
     classes: number,
   ) {
-    this.bars = new Array(classes).fill(LEVELS * plan.folds - 1);
+    this.rankLimits = new Array(classes).fill(LEVELS * header.folds - 1);
   }
 
   private classOf({ targets }: Rows, row: number): number {
-    return this.bars.length > 1 ? targets[row] : 0;
+    return this.rankLimits.length > 1 ? targets[row] : 0;
   }
 
   offer(rows: Rows): void {
     const chosen = [...rows.groups.keys()].filter(
-      (row) => rows.groups[row] <= this.bars[this.classOf(rows, row)],
+      (row) => rows.groups[row] <= this.rankLimits[this.classOf(rows, row)],
     );
     if (chosen.length === 0) return;
     this.parts.push(pickFrom(rows, chosen));
     this.held += chosen.length;
-    if (this.held > 2 * this.plan.quota * this.bars.length) this.take();
+    if (this.held > 2 * this.header.quota * this.rankLimits.length) this.take();
   }
 
   /** The sample so far, in order of rank. */
   take(): Rows {
     const all = joinRows(this.parts);
     const words = wordsOf(all.values);
-    const tieBreak = (row: number): number => hashRow(words, row, this.plan.inputs.length);
-    const counts = this.bars.map(() => 0);
+    const tieBreak = (row: number): number => hashRow(words, row, this.header.inputs.length);
+    const counts = this.rankLimits.map(() => 0);
     const kept = [...all.groups.keys()]
       .sort((a, b) => all.groups[a] - all.groups[b] || tieBreak(a) - tieBreak(b))
       .filter((row) => {
         const label = this.classOf(all, row);
-        if (++counts[label] === this.plan.quota) this.bars[label] = all.groups[row];
-        return counts[label] <= this.plan.quota;
+        if (++counts[label] === this.header.quota) this.rankLimits[label] = all.groups[row];
+        return counts[label] <= this.header.quota;
       });
     this.parts = [pickFrom(all, kept)];
     this.held = kept.length;

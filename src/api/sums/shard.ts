@@ -2,41 +2,52 @@
 
 import { ElrError, quote, type Warning } from '../../core/errors.js';
 import { optionName } from '../../core/option-names.js';
+import type { OptionValues } from '../../core/options.js';
+import { option, rule } from '../../core/options.js';
 import { hashText, mix } from '../../core/random.js';
 import { describeCell } from '../../data/columns.js';
 import type { Data } from '../../data/memory-table.js';
-import { targetReader } from '../../data/outcome-survey.js';
-import {
-  groupReader,
-  leftOutWarnings,
-  type RoleOptions,
-  type Roles,
-  usableBatches,
-} from '../../data/roles.js';
+import { groupReader, leftOutWarnings, ROLE_OPTIONS, type Roles, usableBatches } from '../../data/roles.js';
 import { type Rows, wordsOf } from '../../data/rows.js';
 import type { Input } from '../../data/schema.js';
 import type { Batch } from '../../data/table.js';
 import { type TableValues, tableValues } from '../../data/table-values.js';
-import { atHorizon } from '../../stats/survival/marginal.js';
-import { rolesFor } from '../known-roles.js';
+import { weighClasses } from '../../tasks/classification/read.js';
+import { type RoleOptions, rolesFor } from '../../tasks/dataset.js';
+import { taskOf } from '../../tasks/index.js';
+import { atHorizon } from '../../tasks/survival/censoring-curve.js';
 import { Digest } from './digest.js';
 import { rankOf } from './ranks.js';
-import type { Plan, Shard, SumsParts } from './types.js';
+import type { Setup } from './setup.js';
+import type { Shard, SpecHeader, SumsParts } from './types.js';
 
-export interface ShardOptions extends Pick<RoleOptions, 'weights'> {
-  /** A column, or an array, that names each row or its patient. Without one, positions deal the rows to folds. */
-  readonly id?: RoleOptions['group'];
-  /** A name for these rows. Without ids, it tells apart shards that would otherwise look the same. */
-  readonly shard?: string;
-}
+export const SHARD_OPTIONS = {
+  id: option(
+    ROLE_OPTIONS.group,
+    "The column that names each row or its patient, and so decides the row's fold; without one, its position does.",
+  ),
+  weights: ROLE_OPTIONS.weights,
+  shard: option(
+    rule<string>('a name', (value) => typeof value === 'string' && value.length > 0, 'word'),
+    'A name for these rows, which tells apart shards that have no ids and would otherwise look the same.',
+  ),
+};
+type ShardOptions = OptionValues<typeof SHARD_OPTIONS>;
 
 /** Without ids, fewer rows than this could equal an earlier shard by chance. */
 const MIN_ROWS_TO_MATCH_SHARD = 100;
 
-function rolesOptions({ columns }: Plan, { weights, id }: ShardOptions, before?: SumsParts): RoleOptions {
+function rolesOptions(
+  { columns }: SpecHeader,
+  { weights, id }: ShardOptions,
+  before?: SumsParts,
+): RoleOptions {
   const pick = <Given>(name: string, given: Given, saved?: string | true): Given | string => {
     if (given !== undefined || saved !== true) return given ?? (saved as string);
-    throw new ElrError('BAD_OPTION', `Earlier rows had an array for ${quote(name)}, so these need one too.`);
+    throw new ElrError(
+      'BAD_OPTION',
+      `Earlier rows had an array for ${optionName(name)}, so these need one too.`,
+    );
   };
   return {
     weights: pick('weights', weights, before?.weights ?? columns.weights),
@@ -48,15 +59,21 @@ function rolesOptions({ columns }: Plan, { weights, id }: ShardOptions, before?:
 }
 
 /** Weights are totalled in whole steps of this, which makes the totals the same in any order. */
-export const weightStep = ({ meanWeight }: Plan): number => 2 ** (Math.floor(Math.log2(meanWeight)) - 20);
+export const weightStep = ({ meanWeight }: SpecHeader): number =>
+  2 ** (Math.floor(Math.log2(meanWeight)) - 20);
 
 export const inSteps = (weight: number, step: number): number => Math.ceil(weight / step) * step;
 
 /** The rows that one problem is fitted to. */
-export function problemRows({ outcome, censoring, classFactors }: Plan, rows: Rows, k: number): Rows {
-  if (outcome.kind === 'survival' && censoring) return atHorizon(rows, censoring, outcome.horizons[k], k);
-  if (classFactors.every((factor) => factor === 1)) return rows;
-  return { ...rows, weights: rows.weights.map((weight, row) => weight * classFactors[rows.targets[row]]) };
+export function problemRows(
+  { censoring, classFactors }: SpecHeader,
+  { horizons }: Setup,
+  rows: Rows,
+  k: number,
+): Rows {
+  return censoring && horizons
+    ? atHorizon(rows, censoring, horizons[k], k)
+    : weighClasses(rows, classFactors);
 }
 
 /** One pass over a table. Its counts are whole once `blocks` has ended. */
@@ -70,17 +87,17 @@ export class ShardPass {
   private readonly ranges: [number, number][];
 
   constructor(
-    private readonly plan: Plan,
+    private readonly header: SpecHeader,
     private readonly roles: Roles,
     readonly id: SumsParts['id'],
     private readonly name?: string,
     private readonly before?: SumsParts,
   ) {
-    this.values = tableValues(plan.inputs, roles.table);
+    this.values = tableValues(header.inputs, roles.table);
     // Rows with the same ids and values are the same rows, whatever the shard is called.
     this.total.start(name === undefined || id ? 0 : hashText(0, name));
-    this.missing = plan.inputs.map(() => 0);
-    this.ranges = plan.inputs.map((input) => (input.type === 'number' ? [...input.range] : [0, 0]));
+    this.missing = header.inputs.map(() => 0);
+    this.ranges = header.inputs.map((input) => (input.type === 'number' ? [...input.range] : [0, 0]));
   }
 
   get shard(): Shard {
@@ -89,7 +106,7 @@ export class ShardPass {
 
   /** The spec's inputs with these rows' blanks and, if `ranged`, their extremes. */
   inputs(ranged: boolean): Input[] {
-    return this.plan.inputs.map((input, j) => ({
+    return this.header.inputs.map((input, j) => ({
       ...input,
       missing: this.missing[j],
       ...(ranged && input.type === 'number' && { range: this.ranges[j] }),
@@ -98,7 +115,7 @@ export class ShardPass {
 
   warnings(): Warning[] {
     const found = this.values.warnings();
-    this.plan.inputs.forEach((input, j) => {
+    this.header.inputs.forEach((input, j) => {
       const column = input.name;
       if (
         input.type === 'number' &&
@@ -117,18 +134,21 @@ export class ShardPass {
   }
 
   async *blocks(): AsyncGenerator<Rows> {
-    const { plan, roles, before, name, total } = this;
-    const readTargets = targetReader(roles, plan.outcome);
+    const { header, roles, before, name, total } = this;
+    const readTargets = taskOf(header.outcome).reader(roles);
     const readIds = groupReader(roles, 0);
     const start = before ? before.rows + before.leftOut.missingTarget + before.leftOut.zeroWeight : 0;
     const salt = hashText(0, name ?? '');
     const place = (position: number): number => (name === undefined ? start + position : mix(salt, position));
-    // The spec knows which rows it borrowed only by their ids or, if it had none, by their positions.
-    const lent = Boolean(this.id) === Boolean(plan.columns.group ?? plan.columns.id) ? plan.lent : undefined;
+    // The spec knows which rows its pilot used only by their ids or, if it had none, by their positions.
+    const pilotRankLimit =
+      Boolean(this.id) === Boolean(header.columns.group ?? header.columns.id)
+        ? header.pilotRankLimit
+        : undefined;
     const earlier = new Set(
       before?.shards.map(({ rows }) => rows).filter((rows) => this.id || rows >= MIN_ROWS_TO_MATCH_SHARD),
     );
-    const step = weightStep(plan);
+    const step = weightStep(header);
     const content = new Digest();
     for await (const { batch, weights, positions } of usableBatches(roles, this.leftOut)) {
       const [values, targets, ids] = [this.values.read(batch), readTargets(batch), readIds(batch)];
@@ -144,7 +164,7 @@ export class ShardPass {
         total.high = (total.high + content.high) | 0;
         this.weight += inSteps(weight, step);
         if (earlier.has(++this.rows)) this.refuseRepeat(batch, row);
-        return rankOf(plan, ids?.[row] ?? place(positions[row]), content, lent);
+        return rankOf(header, ids?.[row] ?? place(positions[row]), content, pilotRankLimit);
       });
       yield { count: batch.rows, values, targets, weights, groups };
     }
@@ -158,7 +178,7 @@ export class ShardPass {
   }
 
   private checkTargets(batch: Batch, targets: Float64Array): void {
-    const { targetRanges: ranges } = this.plan;
+    const { targetRanges: ranges } = this.header;
     if (ranges.length === 0) return;
     const at = targets.findIndex(
       (value, i) => value < ranges[i % ranges.length][0] || value > ranges[i % ranges.length][1],
@@ -186,13 +206,13 @@ export class ShardPass {
 
 /** Gives fresh passes over `data`, as rows that follow those of `before`. */
 export async function openShard(
-  plan: Plan,
+  header: SpecHeader,
   data: Data,
   options: ShardOptions,
   before?: SumsParts,
 ): Promise<() => ShardPass> {
-  const named = rolesOptions(plan, options, before);
-  const roles = await rolesFor(plan, data, named);
+  const named = rolesOptions(header, options, before);
+  const roles = await rolesFor(header, data, named);
   const id = typeof named.group === 'object' ? true : named.group;
-  return () => new ShardPass(plan, roles, id, options.shard, before);
+  return () => new ShardPass(header, roles, id, options.shard, before);
 }

@@ -1,36 +1,47 @@
 // The first step: all that must be the same for every row, fixed from a sample.
 
 import { ElrError, quote } from '../../core/errors.js';
-import { BOOLEAN } from '../../core/options.js';
-import { type Dataset, sampleCapacity, surveyData } from '../../data/dataset.js';
+import { optionName } from '../../core/option-names.js';
+import type { OptionValues } from '../../core/options.js';
+import { BOOLEAN, option, withDefaults } from '../../core/options.js';
 import { type Data, openData } from '../../data/memory-table.js';
-import { assignRoles, type RoleOptions } from '../../data/roles.js';
-import { lendingRank } from '../../features/pilot.js';
+import { ROLE_OPTIONS } from '../../data/roles.js';
+import { sampleCapacity } from '../../data/survey.js';
 import { writeContainer } from '../../io/container.js';
 import { hasRepeats } from '../../learners/extreme/distinct.js';
 import { targetOffsets, withPresets } from '../../learners/extreme/least-squares.js';
-import { DEFAULT_HIDDEN, prepareLayer } from '../../learners/extreme/specify.js';
+import { pilotRank } from '../../learners/extreme/pilot.js';
+import { LAYER_OPTIONS, prepareLayer } from '../../learners/extreme/specify.js';
+import { weighHorizons } from '../../learners/horizons/fit.js';
 import { warnOfRepeats } from '../../learners/tuning/repeats.js';
 import { sum } from '../../linalg/matrix.js';
-import { censoringCurve } from '../../stats/survival/marginal.js';
 import { DEFAULT_TRUNCATE } from '../../stats/survival/weights.js';
-import { checkFitOptions, checkTwoClasses, type FitOptions, ROLE_RULES } from '../fit.js';
+import { assignRoles, type Dataset, surveyData } from '../../tasks/dataset.js';
+import { censoringCurve } from '../../tasks/survival/censoring-curve.js';
+import { checkFitOptions, type FitOptions } from '../fit.js';
+import type { LearnerName } from '../learners.js';
+import { learnersWhere } from '../learners.js';
 import { withRun } from '../run.js';
-import { weighHorizons } from '../survival.js';
 import { Digest } from './digest.js';
 import { specContainer, toSpec } from './files.js';
-import { setupOf, specArrays } from './plan.js';
-import type { Plan, Spec, SpecParts } from './types.js';
+import { setupOf, specArrays } from './setup.js';
+import type { Spec, SpecHeader, SpecParts } from './types.js';
 
-/** The options of `specify`: those of `fit` for `ls-elr` or `elm`, and two more. */
-export interface SpecifyOptions extends FitOptions {
-  /** A column, or an array, that names each row. It is no input; it deals the rows to folds, unless `group` does. */
-  readonly id?: RoleOptions['group'];
-  /** `false` keeps rows out of all sums under this spec, so that sites can pool them. */
-  readonly keepRows?: boolean;
-}
+/** What `specify` takes beyond the options of `fit`. */
+export const SPECIFY_OPTIONS = {
+  id: option(
+    ROLE_OPTIONS.group,
+    "The column that names each row, which is no input, and decides the row's fold if there is no group.",
+  ),
+  keepRows: option(
+    BOOLEAN,
+    'Whether sums under this spec may keep a sample of rows to calibrate on; sites that pool their sums keep none.',
+    true,
+  ),
+};
 
-export const SHARD_RULES = { id: ROLE_RULES.group, keepRows: BOOLEAN };
+/** The options of `specify`: those of `fit` for a least-squares learner, and two more. */
+export interface SpecifyOptions extends FitOptions, OptionValues<typeof SPECIFY_OPTIONS> {}
 
 /** Each fold has sums of its own, so ten would make the files twice as large. */
 const FOLDS = 5;
@@ -42,18 +53,18 @@ const CURVE_CELLS = 50;
 
 const NOT_ADDITIVE = { hidden: 'auto', solver: 'dual', censoring: 'conditional', weighting: 'paper' };
 
-function refuseNotAdditive(options: FitOptions & { model: string }): Plan['learner'] {
+function refuseNotAdditive(options: FitOptions & { model: LearnerName }): void {
   const { model } = options;
-  if (model !== 'ls-elr' && model !== 'elm')
-    throw new ElrError('BAD_OPTION', `Only ls-elr and elm can be fitted from sums, not ${model}.`);
+  const able = learnersWhere(({ leastSquares }) => leastSquares);
+  if (!able.includes(model))
+    throw new ElrError('BAD_OPTION', `Only ${able.join(' and ')} can be fitted from sums, not ${model}.`);
   for (const [name, value] of Object.entries(NOT_ADDITIVE)) {
     if (options[name as keyof FitOptions] === value)
       throw new ElrError(
         'BAD_OPTION',
-        `${name} cannot be ${quote(value)} in a spec: that needs all the rows at once.`,
+        `${optionName(name)} cannot be ${quote(value)} in a spec: that needs all the rows at once.`,
       );
   }
-  return model;
 }
 
 function withHeadroom(ranges: Dataset['targetRanges']): Dataset['targetRanges'] {
@@ -63,7 +74,7 @@ function withHeadroom(ranges: Dataset['targetRanges']): Dataset['targetRanges'] 
   });
 }
 
-function seal(parts: SpecParts): Spec {
+function withFingerprint(parts: SpecParts): Spec {
   const { length, problems } = setupOf(parts);
   const size = 8 * length * FOLDS * problems;
   if (size > MAX_BYTES) {
@@ -74,36 +85,44 @@ function seal(parts: SpecParts): Spec {
   const digest = new Digest();
   digest.add(bytes, 0, bytes.length);
   digest.finish();
-  return toSpec({ ...parts, plan: { ...parts.plan, fingerprint: String(digest) } });
+  return toSpec({ ...parts, header: { ...parts.header, fingerprint: String(digest) } });
 }
 
 /** Rounded up, so that it is not the hash of anyone's id. */
-const lentBound = (lent: ReadonlySet<number>, seed: number): number =>
-  (Math.max(...Array.from(lent, (key) => lendingRank(seed, key))) | (2 ** 22 - 1)) >>> 0;
+const pilotRankLimit = (pilotGroups: ReadonlySet<number>, seed: number): number =>
+  (Math.max(...Array.from(pilotGroups, (key) => pilotRank(seed, key))) | (2 ** 22 - 1)) >>> 0;
 
-export const columnOf = (given: unknown): string | true | undefined =>
+export const savedColumn = (given: unknown): string | true | undefined =>
   typeof given === 'string' || given === undefined ? given : true;
 
 /** Fixes the encoding and the hidden layer from a table, which may be a sample of the rows to come. */
 export async function specify(data: Data, given: SpecifyOptions = {}): Promise<Spec> {
-  const checked: SpecifyOptions & { model: string } = checkFitOptions(given, SHARD_RULES);
-  const learner = refuseNotAdditive(checked);
-  const { id, group, weights, keepRows = true, gamma, threshold } = checked;
+  const checked: SpecifyOptions & { model: LearnerName } = checkFitOptions(given, SPECIFY_OPTIONS);
+  refuseNotAdditive(checked);
+  const {
+    model: learner,
+    id,
+    group,
+    weights,
+    keepRows,
+    gamma,
+    threshold,
+  } = withDefaults(checked, SPECIFY_OPTIONS);
   return withRun(checked, false, async (run, warnings) => {
     const roles = assignRoles(await openData(data), { ...checked, group: group ?? id });
     const ignore = [...(checked.ignore ?? []), ...(typeof id === 'string' ? [id] : [])];
     const onRows = (rows: number): Promise<void> => run.report('reading', rows);
-    const whole = await surveyData(roles, { ...checked, ignore }, { ...run, onRows, hashGroups: true });
-    const { inputs, outcome, followUp } = whole;
-    if (outcome.kind === 'classifier') checkTwoClasses(outcome, threshold);
-    const horizons = followUp && (await weighHorizons(whole, checked, run));
-    const view = horizons ? horizons.view(horizons.order[0]) : whole;
+    const dataset = await surveyData(roles, { ...checked, ignore }, { ...run, onRows, hashGroups: true });
+    const { inputs, outcome, followUp } = dataset;
+
+    const horizons = followUp && (await weighHorizons(dataset, checked, run));
+    const view = horizons ? horizons.view(horizons.order[0]) : dataset;
     warnOfRepeats(view, run);
-    const options = withPresets(checked, outcome);
-    const { draw, lent } = await prepareLayer(view, { ...options, openEnded: true }, run);
-    const spec = draw(Number(options.hidden ?? DEFAULT_HIDDEN));
+    const options = withPresets(checked, dataset);
+    const { draw, pilotGroups } = await prepareLayer(view, { ...options, openEnded: true }, run);
+    const spec = draw(Number(options.hidden ?? LAYER_OPTIONS.hidden.default));
     const classes = view.classRows.length;
-    const plan: Plan = {
+    const header: SpecHeader = {
       fingerprint: '',
       learner,
       eq14: options.solver === 'eq14',
@@ -114,27 +133,27 @@ export async function specify(data: Data, given: SpecifyOptions = {}): Promise<S
       folds: FOLDS,
       keepRows,
       quota: Math.ceil(sampleCapacity(inputs.length) / classes),
-      columns: { weights: columnOf(weights), group: columnOf(group), id: columnOf(id) },
+      columns: { weights: savedColumn(weights), group: savedColumn(group), id: savedColumn(id) },
       flagged: spec.encoding.flagged,
       variants: spec.variants.map(({ first }) => first),
-      classFactors: whole.classFactors,
-      meanWeight: sum(whole.classWeights) / whole.rows,
-      targetRanges: withHeadroom(whole.targetRanges),
-      offsets: targetOffsets(whole, options),
+      classFactors: dataset.classFactors,
+      meanWeight: sum(dataset.classWeights) / dataset.rows,
+      targetRanges: withHeadroom(dataset.targetRanges),
+      offsets: targetOffsets(dataset, options),
       censoring:
-        followUp && outcome.kind === 'survival'
+        followUp && horizons
           ? censoringCurve(
               followUp,
-              outcome.horizons,
+              horizons.counts.map(({ horizon }) => horizon),
               options.truncate ?? DEFAULT_TRUNCATE,
               keepRows ? undefined : CURVE_CELLS,
             )
           : undefined,
-      lent: lent && lentBound(lent, run.seed),
+      pilotRankLimit: pilotGroups && pilotRankLimit(pilotGroups, run.seed),
       repeats: hasRepeats(view.sample),
       choices: { gamma, calibration: options.calibration, threshold },
       warnings: warnings.filter(({ code }) => code !== 'missing-target'),
     };
-    return seal({ plan, arrays: specArrays(spec) });
+    return withFingerprint({ header, arrays: specArrays(spec) });
   });
 }

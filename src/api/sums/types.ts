@@ -1,14 +1,16 @@
 // The three steps of a least-squares fit, as users hold them and as the files keep them.
 
 import type { Warning } from '../../core/errors.js';
-import type { Dataset } from '../../data/dataset.js';
 import type { LeftOut } from '../../data/roles.js';
 import type { Rows } from '../../data/rows.js';
-import type { Input, Outcome } from '../../data/schema.js';
+import type { Input } from '../../data/schema.js';
 import type { Precision } from '../../engine/network.js';
 import type { Container } from '../../io/container.js';
-import type { CensoringCurve } from '../../stats/survival/marginal.js';
+import type { Dataset } from '../../tasks/dataset.js';
+import type { Outcome } from '../../tasks/outcome.js';
+import type { CensoringCurve } from '../../tasks/survival/censoring-curve.js';
 import type { FitOptions } from '../fit.js';
+import type { LearnerName } from '../learners.js';
 
 interface Step {
   /** Names the specification. Only sums that share it can be merged. */
@@ -41,9 +43,9 @@ export type Saved<T> = T | Uint8Array | ArrayBuffer;
 export type Choices = Pick<FitOptions, 'gamma' | 'calibration' | 'threshold'>;
 
 /** A spec's header. */
-export interface Plan {
+export interface SpecHeader {
   readonly fingerprint: string;
-  readonly learner: 'ls-elr' | 'elm';
+  readonly learner: LearnerName;
   readonly eq14: boolean;
   readonly inputs: readonly Input[];
   readonly outcome: Outcome;
@@ -64,15 +66,15 @@ export interface Plan {
   readonly targetRanges: Dataset['targetRanges'];
   readonly offsets: readonly number[];
   readonly censoring?: CensoringCurve;
-  /** Rows whose `lendingRank` is at most this may have shaped the layer with their labels. */
-  readonly lent?: number;
+  /** Rows whose `pilotRank` is at most this may have shaped the layer with their labels. */
+  readonly pilotRankLimit?: number;
   readonly repeats: boolean;
   readonly choices: Choices;
   readonly warnings: readonly Warning[];
 }
 
 export interface SpecParts {
-  readonly plan: Plan;
+  readonly header: SpecHeader;
   readonly arrays: Container['arrays'];
 }
 
@@ -85,7 +87,7 @@ export interface Shard {
 }
 
 /** One least-squares problem. Follow-up makes one for each horizon. */
-export interface Problem {
+export interface ProblemSums {
   readonly classRows: readonly number[];
   readonly classWeights: readonly number[];
   readonly foldRows: readonly number[];
@@ -96,7 +98,7 @@ export interface Problem {
 
 export interface SumsParts extends SpecParts {
   readonly shards: readonly Shard[];
-  /** The column that dealt the rows to folds, `true` for an array, or nothing where their positions did. */
+  /** The column that assigned the rows to folds, `true` for an array, or nothing where their positions did. */
   readonly id?: string | true;
   /** Likewise for the rows' weights, where they were not named by the spec. */
   readonly weights?: string | true;
@@ -107,5 +109,5 @@ export interface SumsParts extends SpecParts {
   readonly leftOut: LeftOut;
   /** The spec's inputs, with the ranges and blanks of these rows. */
   readonly inputs: readonly Input[];
-  readonly problems: readonly Problem[];
+  readonly problems: readonly ProblemSums[];
 }

@@ -1,12 +1,12 @@
 // The rows that a report is about.
 import { withRun } from '../../api/run.js';
 import type { LeftOut } from '../../data/roles.js';
-import type { Outcome } from '../../data/schema.js';
 import type { Table } from '../../data/table.js';
 import type { Block } from '../../report/blocks.js';
 import { type CohortSource, characteristics } from '../../report/characteristics.js';
 import { horizonText } from '../../report/format.js';
 import { isSmall } from '../../report/small-counts.js';
+import type { Outcome } from '../../tasks/outcome.js';
 import { type Cohort, type CohortOptions, readCohort } from '../../validation/cohort.js';
 import { count } from '../terminal.js';
 

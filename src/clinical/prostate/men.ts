@@ -1,7 +1,7 @@
 // Simulated men with prostate cancer. Their hazard of death is known, and docs/claims.md states it.
 import { createRandom, mix, type Random } from '../../core/random.js';
 import { DAY_MS } from '../../data/values.js';
-import { sigmoid } from '../../learners/link.js';
+import { sigmoid } from '../../tasks/link.js';
 import { MONTH_DAYS } from '../cohort/eligibility.js';
 
 /** Its share at age 74 and average frailty, its log hazard ratio, and ICD-9 codes that it is billed under. */

@@ -3,9 +3,9 @@ import { fit } from '../../api/fit.js';
 import type { LearnerName } from '../../api/learners.js';
 import { ElrError, quote, type Warning } from '../../core/errors.js';
 import { optionName, respellOptions } from '../../core/option-names.js';
-import type { SurvivalOutcome } from '../../data/schema.js';
 import { pickRows, sum } from '../../linalg/matrix.js';
 import { prepareSurvival } from '../../stats/survival/metrics.js';
+import type { SurvivalOutcome } from '../../tasks/outcome.js';
 import type { Cohort } from '../../validation/cohort.js';
 import {
   type CompareOptions,

@@ -1,21 +1,24 @@
 // A Bayesian network classifier on discretised inputs. The target is a parent of every input.
 
-import { POSITIVE, wholeNumber } from '../../core/options.js';
+import type { OptionValues } from '../../core/options.js';
+import { option, wholeNumber, withDefaults } from '../../core/options.js';
 import { concatenate } from '../../data/rows.js';
-import { type ClassOutcome, outputCount, UNSEEN } from '../../data/schema.js';
+import { UNSEEN } from '../../data/schema.js';
 import { columnOf } from '../../linalg/matrix.js';
+import { plainLink } from '../../tasks/link.js';
+import type { ClassOutcome } from '../../tasks/outcome.js';
+import { outputCount } from '../../tasks/scoring.js';
 import { allRows, checkRoom } from '../all-rows.js';
 import { classScorer, savedClasses } from '../class-scorer.js';
 import { checkSaved, type Learner, type Restore } from '../contract.js';
-import { plainLink } from '../link.js';
-import type { NaiveBayesOptions } from '../naive-bayes.js';
+import { NAIVE_BAYES_OPTIONS } from '../naive-bayes.js';
 import { Discretiser, rangeOf } from './discretise.js';
 import { chooseParents, countCells } from './structure.js';
 
-export interface BayesNetOptions extends NaiveBayesOptions {
-  /** The most parents that an input may have, counting the target. The default, 1, is naive Bayes on ranges. */
-  readonly parents?: number;
-}
+const BAYES_NET_OPTIONS = {
+  smoothing: { ...NAIVE_BAYES_OPTIONS.smoothing, default: 0.5 },
+  parents: option(wholeNumber(1, 10), 'The most parents that an input may have, counting the target.', 1),
+};
 
 /** Values handled between two reports of progress. */
 const REPORT_VALUES = 500_000;
@@ -123,10 +126,12 @@ const restore: Restore = ({ state, arrays: { priors, tables } }, inputs, outcome
   });
 };
 
-export const bayesNet: Learner<BayesNetOptions> = {
-  rules: { smoothing: POSITIVE, parents: wholeNumber(1, 10) },
+export const bayesNet: Learner<OptionValues<typeof BAYES_NET_OPTIONS>> = {
+  options: BAYES_NET_OPTIONS,
+  tasks: ['classification'],
   checkRows: (rows) => checkRoom('bayes-net', rows),
-  async fit(data, { smoothing = 0.5, parents: most = 1 }, run) {
+  async fit(data, options, run) {
+    const { smoothing, parents: most } = withDefaults(options, BAYES_NET_OPTIONS);
     const { inputs } = data;
     const outcome = data.outcome as ClassOutcome;
     const classes = outcome.classes.length;

@@ -5,32 +5,36 @@ import { featureCount, type Precision } from '../../engine/network.js';
 import { BLOCK_ROWS, FAST_SCALE, triangleLength } from '../../engine/panel.js';
 import type { WorkerPool } from '../../engine/worker-pool.js';
 import { sum } from '../../linalg/matrix.js';
-import { type Dealt, PanelSorter } from './panels.js';
-import { forEngine, type Spec } from './spec.js';
-import type { Extras } from './targets.js';
+import type { Extras } from '../../tasks/targets.js';
+import { countRepeats } from './distinct.js';
+import { type FoldedRows, PanelSorter } from './panels.js';
+import { forEngine, type LayerSpec } from './spec.js';
 
-/** Lower triangles, laid out as `triangleRow` says. Sums add, so leaving a fold out is a subtraction. */
-export interface Sums {
+/** Lower triangles, laid out as `triangleRow` says. FoldGrams add, so leaving a fold out is a subtraction. */
+export interface FoldGrams {
   readonly total: Float64Array;
   readonly folds: readonly Float64Array[];
   /** What a product of 1 counts as: on the fast path the sums are of whole numbers. */
   readonly unit: number;
 }
 
+/** One pass over some rows: a whole table, or one shard of it. */
 export interface Pass {
-  readonly blocks: AsyncIterable<Dealt> | Iterable<Dealt>;
+  readonly blocks: AsyncIterable<FoldedRows> | Iterable<FoldedRows>;
   readonly folds: number;
   readonly totalWeight: number;
+  /** Whether rows repeat often enough that each distinct one should be summed once, and counted. */
+  readonly repeats?: boolean;
   onRows(rows: number): Promise<void>;
 }
 
 async function* panels(sorter: PanelSorter, pass: Pass): AsyncGenerator<GramBlock> {
   let seen = 0;
-  for await (const dealt of pass.blocks) {
-    const [{ count }, , counts] = dealt;
+  for await (const assigned of pass.repeats ? countRepeats(pass.blocks) : pass.blocks) {
+    const [{ count }, , counts] = assigned;
     for (let first = 0; first < count; first += BLOCK_ROWS) {
       const end = Math.min(first + BLOCK_ROWS, count);
-      yield* sorter.add(dealt, first, end);
+      yield* sorter.add(assigned, first, end);
       seen += counts ? sum(counts.subarray(first, end)) : end - first;
       await pass.onRows(seen);
     }
@@ -49,32 +53,42 @@ export function addTriangles(triangles: readonly (Float64Array | undefined)[], l
   return total;
 }
 
-export const sumsOf = (folds: readonly Float64Array[], precision: Precision): Sums => ({
+export const sumsOf = (folds: readonly Float64Array[], precision: Precision): FoldGrams => ({
   total: addTriangles(folds, folds[0].length),
   folds,
   unit: precision === 'fast' ? FAST_SCALE ** 2 : 1,
 });
 
-export async function sumPass(spec: Spec, extras: Extras, pass: Pass, workers: WorkerPool): Promise<Sums> {
+export async function sumPass(
+  spec: LayerSpec,
+  extras: Extras,
+  pass: Pass,
+  workers: WorkerPool,
+): Promise<FoldGrams> {
   const { layer, precision } = spec;
-  const team = await workers.start(gramJob, { spec: forEngine(spec), extras: extras.columns });
+  const job = await workers.start(gramJob, { spec: forEngine(spec), extras: extras.columns });
   const sorter = new PanelSorter(
     spec.encoding.design,
     extras,
     precision === 'fast' ? pass.totalWeight : undefined,
   );
-  // Sums of doubles depend on their order, so there each thread gets the same panels on every run.
-  for await (const x of team.map(panels(sorter, pass), precision === 'f64'))
+  // FoldGrams of doubles depend on their order, so there each thread gets the same panels on every run.
+  for await (const x of job.map(panels(sorter, pass), precision === 'f64'))
     sorter.spare.push(x as Float64Array);
   const length = triangleLength(featureCount(layer) + extras.columns);
   const folds: Float64Array[] = [];
-  for (let fold = 0; fold < pass.folds; fold++) folds.push(addTriangles(await team.all(fold), length));
+  for (let fold = 0; fold < pass.folds; fold++) folds.push(addTriangles(await job.all(fold), length));
   return sumsOf(folds, precision);
 }
 
 /** The sums of rows that are at hand, as one fold. */
-export function accumulateRows(spec: Spec, extras: Extras, rows: Rows, workers: WorkerPool): Promise<Sums> {
-  const blocks: Dealt[] = [[rows, new Uint8Array(rows.count)]];
+export function accumulateRows(
+  spec: LayerSpec,
+  extras: Extras,
+  rows: Rows,
+  workers: WorkerPool,
+): Promise<FoldGrams> {
+  const blocks: FoldedRows[] = [[rows, new Uint8Array(rows.count)]];
   return sumPass(
     spec,
     extras,

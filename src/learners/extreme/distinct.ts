@@ -1,7 +1,7 @@
 // Claims data repeats its rows. Each distinct row is summed once and counted, which on the fast path changes no bit.
 import { mix } from '../../core/random.js';
 import { hashRow, type Rows, wordsOf } from '../../data/rows.js';
-import type { Dealt } from './panels.js';
+import type { FoldedRows } from './panels.js';
 
 /** The distinct rows held at once are bounded by both of these. */
 const HELD_ROWS = 1 << 17;
@@ -76,7 +76,7 @@ class DistinctRows {
     return rows.count;
   }
 
-  take(): Dealt {
+  take(): FoldedRows {
     const { count, counts } = this;
     const [values, targets, weights] = [this.values, this.targets, this.weights].map((all) =>
       all.subarray(0, (all.length / counts.length) * count),
@@ -86,7 +86,9 @@ class DistinctRows {
 }
 
 /** The same rows, with repeats that lie near enough to each other counted instead. */
-export async function* countRepeats(blocks: AsyncIterable<Dealt>): AsyncGenerator<Dealt> {
+export async function* countRepeats(
+  blocks: AsyncIterable<FoldedRows> | Iterable<FoldedRows>,
+): AsyncGenerator<FoldedRows> {
   let held: DistinctRows | undefined;
   for await (const [rows, folds] of blocks) {
     held ??= new DistinctRows(rows);

@@ -1,20 +1,24 @@
 // Least squares by rows: the dual system on the kernel φφᵀ, which is the smaller one when rows are few.
 import { multiply } from '../../engine/dense.js';
 import { featureMatrix, gramMatrix } from '../../engine/matrix-kernels.js';
+import { hiddenCount } from '../../engine/network.js';
 import { sum, transpose } from '../../linalg/matrix.js';
+import { BIAS, targetMatrix } from '../../tasks/targets.js';
 import type { Run } from '../contract.js';
 import { type DualSolution, dualScores, solveDual, weightShare } from '../dual.js';
 import { tunableInMemory } from '../tuning/in-memory.js';
 import type { Setting } from '../tuning/tune.js';
-import type { Form } from './fit.js';
-import type { Problem } from './primal.js';
+import type { RidgeProblem } from './primal.js';
+import type { Solver } from './solve.js';
 import { designMatrix } from './spec.js';
-import { BIAS, targetMatrix } from './targets.js';
 
 /** Needs all the rows in the sample. Its sums are small, so they are f64 whatever the precision. */
-export function dualForm({ data, spec, targets, ridgeFactor, freeBias, folds }: Problem, run: Run): Form {
+export function dualSolver(
+  { data, spec, targets, ridgeFactor, freeBias, folds }: RidgeProblem,
+  run: Run,
+): Solver {
   const { sample } = data;
-  const hidden = spec.layer.biases.length;
+  const hidden = hiddenCount(spec.layer);
   const lift = freeBias ? 0 : BIAS;
   const phi = transpose(featureMatrix(spec, designMatrix(spec, sample)));
   for (let at = 0; at < hidden * phi.cols; at++) phi.data[at] += lift;

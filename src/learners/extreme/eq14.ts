@@ -4,9 +4,10 @@
 import type { Warning } from '../../core/errors.js';
 import { type LuFactors, luFactor, luSubstitute, type Matrix, zeros } from '../../engine/dense.js';
 import type { Readout } from '../../engine/network.js';
+import { hiddenCount } from '../../engine/network.js';
 import { dot } from '../../linalg/matrix.js';
-import { entryOf, rightSides, type System, scaledRidge, toReadout } from './solve.js';
-import { BIAS } from './targets.js';
+import { BIAS } from '../../tasks/targets.js';
+import { entryOf, rightSides, type System, scaledRidge, toReadout } from './ridge.js';
 
 /** Past these condition numbers, the last row is decided by rounding. */
 const ILL_CONDITIONED = { fast: 1e9, f64: 1e12 };
@@ -32,7 +33,7 @@ export function solveEq14(system: System, warn?: (warning: Warning) => void): Re
   const size = sides.rows - 1;
   const bias = first + size;
   // The sums are of centred features: a hidden unit's φ is its feature plus the bias column.
-  const lift = (i: number): number => (first + i < system.layer.biases.length ? 1 : 0);
+  const lift = (i: number): number => (first + i < hiddenCount(system.layer) ? 1 : 0);
   const withBias = new Float64Array(size).map((_, i) => entry(bias, first + i) + lift(i) * entry(bias, bias));
   const gram = zeros(size, size);
   for (let i = 0; i < size; i++) {

@@ -6,7 +6,7 @@ import { scoreMatrix } from '../../engine/matrix-kernels.js';
 import type { FeatureSpec, Readout } from '../../engine/network.js';
 import type { Job } from '../../engine/worker-pool.js';
 import { solveEq14 } from './eq14.js';
-import { type System, solveRidge } from './solve.js';
+import { type System, solveRidge } from './ridge.js';
 
 /** What all of a fit's systems share. */
 export interface FoldSetup extends Pick<System, 'layer' | 'sums' | 'targets'> {

@@ -1,39 +1,40 @@
-// The Hessian that steers IRLS-ELR: a Gram matrix with each row weighted by its curvature p(1 − p).
+// The Hessian that steers IRLS-ELR: a Gram matrix with each row weighted by the loss's curvature there.
 
-import type { Dataset } from '../../data/dataset.js';
 import type { Rows } from '../../data/rows.js';
-import { outputCount } from '../../data/schema.js';
 import { choleskyFactor, type Matrix, zeros } from '../../engine/dense.js';
 import { scoreMatrix } from '../../engine/matrix-kernels.js';
 import type { Readout } from '../../engine/network.js';
 import { triangleRow } from '../../engine/panel.js';
 import type { WorkerPool } from '../../engine/worker-pool.js';
 import { sum } from '../../linalg/matrix.js';
-import { softmax } from '../../stats/softmax.js';
+import type { Dataset } from '../../tasks/dataset.js';
+import { trainingOf } from '../../tasks/index.js';
+import { BIAS, BIAS_ALONE } from '../../tasks/targets.js';
 import { sumPass } from './accumulate.js';
-import type { Dealt } from './panels.js';
-import { designMatrix, type Spec } from './spec.js';
-import { BIAS, BIAS_ALONE } from './targets.js';
+import type { FoldedRows } from './panels.js';
+import { designMatrix, type LayerSpec } from './spec.js';
 
 export interface HessianAt {
   readonly data: Dataset;
   /** Rows whose weights add up as the data's do, or nothing for all the data. */
   readonly sample?: Rows;
-  readonly spec: Spec;
+  readonly spec: LayerSpec;
   /** The outputs of one model or of several, whose curvatures are averaged. */
   readonly readout: Readout;
   readonly ridge: number;
   onRows(rows: number): Promise<void>;
 }
 
-function curved({ data, spec, readout }: HessianAt, rows: Rows, output: number): Dealt {
-  const outputs = outputCount(data.outcome);
+function curved({ data, spec, readout }: HessianAt, rows: Rows, output: number): FoldedRows {
+  const { loss } = trainingOf(data.outcome);
+  const { outputs } = loss;
   const { data: p, cols } = scoreMatrix(spec, readout, designMatrix(spec, rows));
+  const hessians = new Float64Array(p.length);
   const weights = rows.weights.map((weight, row) => {
     let curvature = 1e-12;
     for (let at = row * cols; at < (row + 1) * cols; at += outputs) {
-      softmax(p, at, outputs);
-      curvature += p[at + output] * (1 - p[at + output]);
+      loss.differentiate(rows.targets, row, p, at, hessians);
+      curvature += hessians[at + output];
     }
     return (weight * curvature * outputs) / cols;
   });
@@ -43,7 +44,7 @@ function curved({ data, spec, readout }: HessianAt, rows: Rows, output: number):
 /** The Cholesky factor of one output's Hessian in [coefficients, intercept]. */
 export async function hessianFactor(at: HessianAt, output: number, workers: WorkerPool): Promise<Matrix> {
   const { data, sample, spec, ridge, onRows } = at;
-  async function* blocks(): AsyncGenerator<Dealt> {
+  async function* blocks(): AsyncGenerator<FoldedRows> {
     for await (const rows of sample ? [sample] : data.blocks()) yield curved(at, rows, output);
   }
   const pass = { blocks: blocks(), folds: 1, totalWeight: sum(data.classWeights) / 4, onRows };

@@ -4,24 +4,29 @@
 // comes from a sample and is reused, unless that proves slow. More than two classes make one multinomial model.
 
 import { optionName } from '../../core/option-names.js';
-import type { Dataset } from '../../data/dataset.js';
 import { joinRows, pickFrom, type Rows } from '../../data/rows.js';
-import { type ClassOutcome, outputCount } from '../../data/schema.js';
 import { choleskySubstitute, type Matrix } from '../../engine/dense.js';
 import { scoreMatrix } from '../../engine/matrix-kernels.js';
 import { featureCount, type Readout } from '../../engine/network.js';
 import type { StartedJob } from '../../engine/worker-pool.js';
 import { evenlySpaced, sum } from '../../linalg/matrix.js';
+import { priorScores } from '../../tasks/classification/loss.js';
+import type { Dataset } from '../../tasks/dataset.js';
+import type { ClassOutcome } from '../../tasks/outcome.js';
+import { outputCount } from '../../tasks/scoring.js';
 import type { Learner, Run, Stage } from '../contract.js';
 import { type Minimum, minimise, type Objective } from '../quasi-newton.js';
-import { dealtBlocks, FoldSample, reweigh } from '../tuning/folds.js';
-import { type Setting, TUNING_RULES, type TuningOptions } from '../tuning/tune.js';
-import { type Form, fitNetwork } from './fit.js';
+import { FoldSample, foldedBlocks, reweigh } from '../tuning/folds.js';
+import type { Setting, TuningOptions } from '../tuning/tune.js';
+import { TUNING_OPTIONS } from '../tuning/tune.js';
+import { fitNetwork } from './fit.js';
 import { hessianFactor } from './hessian.js';
 import { type LikelihoodBlock, likelihoodJob } from './likelihood-job.js';
 import { restoreNetwork } from './restore.js';
-import { designMatrix, forEngine, narrow, type Spec } from './spec.js';
-import { LAYER_RULES, type LayerOptions } from './specify.js';
+import type { Solver } from './solve.js';
+import { designMatrix, forEngine, type LayerSpec, variantSpec } from './spec.js';
+import type { LayerOptions } from './specify.js';
+import { LAYER_OPTIONS } from './specify.js';
 
 const BLOCK_ROWS = 1024;
 /** With fewer rows for each feature a Hessian steers badly; with more it costs more than the steps it saves. */
@@ -41,29 +46,29 @@ interface Context {
 
 /** Some models that are fitted together. θ holds all their coefficients, output by output, and then their intercepts. */
 interface Models {
-  readonly spec: Spec;
+  readonly spec: LayerSpec;
   /** For each model, the fold it leaves out (or -1) and its ridge. */
   readonly without: readonly number[];
   readonly ridges: readonly number[];
 }
 
-function toReadout({ layer }: Spec, theta: Float64Array): Readout {
+function toReadout({ layer }: LayerSpec, theta: Float64Array): Readout {
   const split = theta.length - theta.length / (featureCount(layer) + 1);
   return { coefficients: theta.slice(0, split), intercepts: theta.slice(split) };
 }
 
 async function* likelihoodBlocks(
   { data, folds, run }: Context,
-  spec: Spec,
+  spec: LayerSpec,
   stage: Stage,
 ): AsyncGenerator<LikelihoodBlock> {
   let seen = 0;
-  for await (const [rows, dealt] of dealtBlocks(data, folds, run.seed)) {
+  for await (const [rows, assigned] of foldedBlocks(data, folds, run.seed)) {
     const { data: x, cols } = designMatrix(spec, rows);
     for (let first = 0; first < rows.count; first += BLOCK_ROWS) {
       const end = Math.min(first + BLOCK_ROWS, rows.count);
       const [labels, weights] = [rows.targets, rows.weights].map((values) => values.slice(first, end));
-      yield { x: x.slice(first * cols, end * cols), labels, weights, folds: dealt.slice(first, end) };
+      yield { x: x.slice(first * cols, end * cols), labels, weights, folds: assigned.slice(first, end) };
       await run.report(stage, seen + end, data.rows);
     }
     seen += rows.count;
@@ -77,19 +82,18 @@ function createObjective(context: Context, { spec, without, ridges }: Models): O
   const models = without.length;
   const { penalties } = spec.variants[0];
   const features = penalties.length;
-  let team: StartedJob<Readout | LikelihoodBlock, Float64Array> | undefined;
+  let job: StartedJob<Readout | LikelihoodBlock, Float64Array> | undefined;
   return {
     async evaluate(theta) {
-      team ??= await run.workers(0).start(likelihoodJob, {
+      job ??= await run.workers(0).start(likelihoodJob, {
         spec: forEngine(spec),
         without,
-        outputs,
-        positive: outcome.positive,
+        outcome,
       });
-      await team.all(toReadout(spec, theta));
+      await job.all(toReadout(spec, theta));
       // Blocks are added in order, so the number of threads changes nothing.
       const total = new Float64Array(theta.length + 1);
-      for await (const part of team.map(likelihoodBlocks(context, spec, stage))) {
+      for await (const part of job.map(likelihoodBlocks(context, spec, stage))) {
         for (let i = 0; i < total.length; i++) total[i] += part[i];
       }
       for (let i = 0; i < models * outputs * features; i++) {
@@ -112,8 +116,8 @@ function createObjective(context: Context, { spec, without, ridges }: Models): O
       };
       const factors: Matrix[] = [];
       for (let k = 0; k < outputs; k++) factors.push(await hessianFactor(at, k, run.workers(0)));
-      // The crew has had another job meanwhile.
-      team = undefined;
+      // The workers have had another job meanwhile.
+      job = undefined;
       const place = (k: number, at: number): number => {
         const [j, output] = [Math.floor(at / models), (at % models) * outputs + k];
         return j < features ? output * features + j : models * outputs * features + output;
@@ -142,9 +146,7 @@ async function fitModels(
   const { outcome, data, run } = context;
   const outputs = outputCount(outcome);
   const size = outputs * featureCount(models.spec.layer);
-  const logs = data.classWeights.map(Math.log);
-  const prior =
-    outputs === 1 ? [logs[outcome.positive] - logs[1 - outcome.positive]] : logs.map((log) => log - logs[0]);
+  const prior = priorScores(outcome, data.classWeights);
   const start = new Float64Array(starts.length * (size + outputs));
   starts.forEach((readout, m) => {
     start.set(readout?.coefficients ?? [], m * size);
@@ -167,9 +169,9 @@ export function warnIfUnconverged(
   if (!converged) run.warn({ code: 'not-converged', message });
 }
 
-async function irlsForm(data: Dataset, whole: Spec, folds: number, run: Run): Promise<Form> {
+async function irlsSolver(data: Dataset, whole: LayerSpec, folds: number, run: Run): Promise<Solver> {
   const sampler = new FoldSample(data, folds, run.seed);
-  for await (const _ of dealtBlocks(data, folds, run.seed, sampler));
+  for await (const _ of foldedBlocks(data, folds, run.seed, sampler));
   const rows = sampler.take();
   const all = joinRows(rows);
   const wanted = Math.max(HESSIAN_ROWS.least, HESSIAN_ROWS.perFeature * featureCount(whole.layer));
@@ -179,7 +181,7 @@ async function irlsForm(data: Dataset, whole: Spec, folds: number, run: Run): Pr
   const latest = whole.variants.map((): (Readout | undefined)[] => []);
 
   async function heldOut({ gamma, variant }: Setting, without: readonly number[]): Promise<Float64Array[]> {
-    const spec = narrow(whole, variant);
+    const spec = variantSpec(whole, variant);
     const ridges = without.map((fold) => (1 - sum(rows[fold].weights) / sum(all.weights)) / gamma);
     const starts = without.map((fold) => latest[variant][fold]);
     const { readouts } = await fitModels(context, { spec, without, ridges }, starts, TOLERANCE.tuning);
@@ -189,8 +191,8 @@ async function irlsForm(data: Dataset, whole: Spec, folds: number, run: Run): Pr
     });
   }
 
-  async function finish({ gamma, variant }: Setting): ReturnType<Form['finish']> {
-    const spec = narrow(whole, variant);
+  async function finish({ gamma, variant }: Setting): ReturnType<Solver['finish']> {
+    const spec = variantSpec(whole, variant);
     const start = latest[variant].findLast((readout) => readout);
     const final = await fitModels(
       context,
@@ -211,10 +213,11 @@ async function irlsForm(data: Dataset, whole: Spec, folds: number, run: Run): Pr
 }
 
 export const irlsElr: Learner<LayerOptions & TuningOptions> = {
-  rules: { ...LAYER_RULES, ...TUNING_RULES },
+  options: { ...LAYER_OPTIONS, ...TUNING_OPTIONS },
+  tasks: ['classification'],
   fit: (data, options, run) =>
     fitNetwork(
-      { rawSlope: 1, prepare: (spec, folds) => irlsForm(data, spec, folds, run) },
+      { rawSlope: 1, accumulate: (spec, folds) => irlsSolver(data, spec, folds, run) },
       data,
       options,
       run,

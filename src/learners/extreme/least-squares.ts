@@ -1,28 +1,48 @@
 // LS-ELR and ELM: specify, accumulate, solve.
 
 import { ElrError } from '../../core/errors.js';
-import { oneOf } from '../../core/options.js';
-import type { Dataset } from '../../data/dataset.js';
-import { type Outcome, outputCount } from '../../data/schema.js';
-import type { Learner, Run, Trained } from '../contract.js';
-import { TUNING_RULES, type TuningOptions } from '../tuning/tune.js';
-import { dualForm } from './dual.js';
-import { type Form, fitNetwork } from './fit.js';
-import { primalForm } from './primal.js';
+import type { Options, OptionValues } from '../../core/options.js';
+import { oneOf, option, withDefaults } from '../../core/options.js';
+import { hiddenCount } from '../../engine/network.js';
+import type { Dataset } from '../../tasks/dataset.js';
+import { meanTargets } from '../../tasks/dataset.js';
+import { trainingOf } from '../../tasks/index.js';
+import type { Outcome } from '../../tasks/outcome.js';
+import { outputCount } from '../../tasks/scoring.js';
+import type { TaskName } from '../../tasks/task.js';
+import type { Learner, LeastSquaresMethod, Run, Trained } from '../contract.js';
+import { TUNING_OPTIONS } from '../tuning/tune.js';
+import { dualSolver } from './dual.js';
+import { fitNetwork } from './fit.js';
+import { primalSolver } from './primal.js';
 import { restoreNetwork } from './restore.js';
-import type { Spec } from './spec.js';
-import { LAYER_RULES, type LayerOptions, MAX_HIDDEN } from './specify.js';
-import { classTargets, numberTargets, targetMeans } from './targets.js';
+import type { Solver } from './solve.js';
+import type { LayerSpec } from './spec.js';
+import { LAYER_OPTIONS, type LayerOptions, MAX_HIDDEN } from './specify.js';
 
-export interface LeastSquaresOptions extends LayerOptions, TuningOptions {
-  /**
-   * `'auto'` solves the dual system when rows are fewer than units and the primal one otherwise; both give the
-   * same model. `'eq14'` is the paper's large-scale system as printed, for `ls-elr` alone.
-   */
-  readonly solver?: 'auto' | 'primal' | 'dual' | 'eq14';
-  /** `'paper'` is `ls-elr` to the letter: standardised inputs, uniform sigmoid weights, Eq 14, raw probabilities. */
-  readonly preset?: 'paper';
-}
+const ELM_OPTIONS = {
+  ...LAYER_OPTIONS,
+  ...TUNING_OPTIONS,
+  solver: option(
+    oneOf('auto', 'primal', 'dual'),
+    'The system to solve; auto takes the dual one when rows are fewer than units.',
+    'auto',
+  ),
+};
+
+const LS_ELR_OPTIONS = {
+  ...ELM_OPTIONS,
+  solver: option(
+    oneOf('auto', 'primal', 'dual', 'eq14'),
+    "The system to solve; auto takes the dual one when rows are fewer than units, and eq14 is the paper's as printed.",
+    'auto',
+  ),
+  preset: option(
+    oneOf('paper'),
+    'LS-ELR as published: standardised inputs, uniform sigmoid weights, Eq 14 and raw probabilities.',
+  ),
+};
+export type LeastSquaresOptions = OptionValues<typeof LS_ELR_OPTIONS>;
 
 const PAPER: LeastSquaresOptions = {
   scale: 'standard',
@@ -35,41 +55,32 @@ const PAPER: LeastSquaresOptions = {
 /** A number follows its inputs into their tails, where a probability levels off. */
 const REGRESSION: LeastSquaresOptions = { clip: false };
 
-interface Method {
-  /** Classes are regressed on ± this, with a ridge of `ridgeFactor`/γ. */
-  readonly targetSize: number;
-  readonly ridgeFactor: number;
-  readonly freeBias: boolean;
-}
-
-export const METHODS = {
-  'ls-elr': { targetSize: 2, ridgeFactor: 4, freeBias: true },
-  elm: { targetSize: 1, ridgeFactor: 1, freeBias: false },
-} satisfies Record<string, Method>;
-
-export const withPresets = <Given extends LeastSquaresOptions>(given: Given, outcome: Outcome): Given => ({
+export const withPresets = <Given extends LeastSquaresOptions>(
+  given: Given,
+  { targetRanges }: Dataset,
+): Given => ({
   ...(given.preset && PAPER),
-  ...(outcome.kind === 'regressor' && REGRESSION),
+  ...(targetRanges.length > 0 && REGRESSION),
   ...given,
 });
 
 /** What is taken off each target of a regression: its mean, unless the user asks for Eq 15 to the letter. */
 export const targetOffsets = (data: Dataset, { scale, layer = 'mixed' }: LayerOptions): number[] =>
-  scale !== false || layer === 'mixed' ? targetMeans(data) : data.targetRanges.map(() => 0);
+  scale !== false || layer === 'mixed' ? meanTargets(data) : data.targetRanges.map(() => 0);
 
 /** Scores of ±2 are logits for two classes; with more, each class's own score makes half of a difference. */
-export const rawSlopeOf = ({ targetSize }: Method, outcome: Outcome): number =>
+export const rawSlopeOf = ({ targetSize }: LeastSquaresMethod, outcome: Outcome): number =>
   (outputCount(outcome) === 1 ? 2 : 1) / targetSize;
 
 async function fitMethod(
-  method: Method,
+  method: LeastSquaresMethod,
   data: Dataset,
   given: LeastSquaresOptions,
   run: Run,
 ): Promise<Trained> {
-  const options = withPresets(given, data.outcome);
+  const options = withPresets(given, data);
   const { outcome, rows } = data;
-  const { solver = 'auto' } = options;
+  const { solver } = withDefaults(options, LS_ELR_OPTIONS);
   const inMemory = rows === data.sample.count && rows <= MAX_HIDDEN;
   if (solver === 'dual' && !inMemory) {
     throw new ElrError(
@@ -77,41 +88,41 @@ async function fitMethod(
       `The dual solver takes at most ${Math.min(MAX_HIDDEN, data.sample.count)} rows, and the data has ${rows}.`,
     );
   }
-  const targets =
-    outcome.kind === 'classifier'
-      ? classTargets(outcome, method.targetSize)
-      : numberTargets(data.targetRanges, targetOffsets(data, options));
-  async function prepare(spec: Spec, folds: number): Promise<Form> {
+  const targets = trainingOf(outcome).leastSquaresTargets({
+    size: method.targetSize,
+    ranges: data.targetRanges,
+    offsets: targetOffsets(data, options),
+  });
+
+  async function accumulate(spec: LayerSpec, folds: number): Promise<Solver> {
     const problem = { ...method, data, spec, targets, folds };
-    const dual = solver === 'dual' || (solver === 'auto' && inMemory && rows < spec.layer.biases.length);
-    return dual ? dualForm(problem, run) : primalForm(problem, solver === 'eq14', run);
+    const dual = solver === 'dual' || (solver === 'auto' && inMemory && rows < hiddenCount(spec.layer));
+    return dual ? dualSolver(problem, run) : primalSolver(problem, solver === 'eq14', run);
   }
   return fitNetwork(
-    { rawSlope: rawSlopeOf(method, outcome), hasDual: solver === 'auto' || solver === 'dual', prepare },
+    { rawSlope: rawSlopeOf(method, outcome), hasDual: solver === 'auto' || solver === 'dual', accumulate },
     data,
     options,
     run,
   );
 }
 
-export const lsElr: Learner<LeastSquaresOptions> = {
-  rules: {
-    ...LAYER_RULES,
-    ...TUNING_RULES,
-    solver: oneOf('auto', 'primal', 'dual', 'eq14'),
-    preset: oneOf('paper'),
-  },
-  fit: (data, options, run) => fitMethod(METHODS['ls-elr'], data, options, run),
+const leastSquaresLearner = (
+  method: LeastSquaresMethod,
+  options: Options,
+  tasks: TaskName[],
+): Learner<LeastSquaresOptions> => ({
+  options,
+  tasks,
+  leastSquares: method,
+  fit: (data, given, run) => fitMethod(method, data, given, run),
   restore: restoreNetwork,
-};
+});
 
-export const elm: Learner<LeastSquaresOptions> = {
-  rules: {
-    ...LAYER_RULES,
-    ...TUNING_RULES,
-    solver: oneOf('auto', 'primal', 'dual'),
-    task: oneOf('classification', 'regression'),
-  },
-  fit: (data, options, run) => fitMethod(METHODS.elm, data, options, run),
-  restore: restoreNetwork,
-};
+export const lsElr = leastSquaresLearner({ targetSize: 2, ridgeFactor: 4, freeBias: true }, LS_ELR_OPTIONS, [
+  'classification',
+]);
+export const elm = leastSquaresLearner({ targetSize: 1, ridgeFactor: 1, freeBias: false }, ELM_OPTIONS, [
+  'classification',
+  'regression',
+]);

@@ -1,17 +1,16 @@
-// The log loss and its gradient for several models at once, which share the cost of the features.
+// The task's loss and its gradient for several models at once, which share the cost of the features.
 
 import { createGradient } from '../../engine/gradient.js';
 import { type FeatureSpec, featureCount, type Readout } from '../../engine/network.js';
 import type { Job } from '../../engine/worker-pool.js';
-import { softmax } from '../../stats/softmax.js';
+import { trainingOf } from '../../tasks/index.js';
+import type { Outcome } from '../../tasks/outcome.js';
 
 export interface LikelihoodSetup {
   readonly spec: FeatureSpec;
   /** For each model, the fold that it leaves out, or -1. */
   readonly without: readonly number[];
-  /** Scores for each model: one, of the `positive` class, or a softmax of several. */
-  readonly outputs: number;
-  readonly positive: number;
+  readonly outcome: Outcome;
 }
 
 export interface LikelihoodBlock {
@@ -24,7 +23,9 @@ export interface LikelihoodBlock {
 /** A readout moves the models. A block gives the gradient in coefficients and intercepts, and last the loss. */
 export const likelihoodJob: Job<LikelihoodSetup, Readout | LikelihoodBlock, Float64Array> = {
   name: 'likelihood',
-  start({ spec, without, outputs, positive }) {
+  start({ spec, without, outcome }) {
+    const { loss } = trainingOf(outcome);
+    const { outputs } = loss;
     const gradient = createGradient(spec, without.length * outputs);
     let readout: Readout;
     return (task) => {
@@ -34,14 +35,10 @@ export const likelihoodJob: Job<LikelihoodSetup, Readout | LikelihoodBlock, Floa
       }
       const result = new Float64Array(without.length * outputs * (featureCount(spec.layer) + 1) + 1);
       const differentiate = (scores: Float64Array, at: number, row: number): void => {
-        const label = task.labels[row];
-        const actual = outputs > 1 ? label : label === positive ? 0 : -1;
         for (let model = 0; model < without.length; model++, at += outputs) {
           const weight = task.folds[row] === without[model] ? 0 : task.weights[row];
-          const own = actual < 0 ? 0 : scores[at + actual];
-          result[result.length - 1] += weight * (softmax(scores, at, outputs) - own);
-          for (let k = 0; k < outputs; k++)
-            scores[at + k] = weight * (scores[at + k] - (k === actual ? 1 : 0));
+          result[result.length - 1] += weight * loss.differentiate(task.labels, row, scores, at);
+          for (let k = 0; k < outputs; k++) scores[at + k] *= weight;
         }
       };
       gradient(readout, task.x, differentiate, result);

@@ -3,10 +3,10 @@ import { type Design, designRows } from '../../data/design.js';
 import type { Rows } from '../../data/rows.js';
 import type { GramBlock } from '../../engine/gram-job.js';
 import { BLOCK_ROWS } from '../../engine/panel.js';
-import type { Extras } from './targets.js';
+import type { Extras } from '../../tasks/targets.js';
 
 /** Rows with their folds, and how often each occurs if that is more than once. */
-export type Dealt = readonly [rows: Rows, folds: Uint8Array, counts?: Uint32Array];
+export type FoldedRows = readonly [rows: Rows, folds: Uint8Array, counts?: Uint32Array];
 
 type OpenBlock = { -readonly [Key in keyof GramBlock]: GramBlock[Key] };
 
@@ -39,7 +39,7 @@ export class PanelSorter {
   }
 
   /** Adds the rows from `first` to before `end`, and returns the panels that they filled. */
-  add([rows, folds, counts]: Dealt, first: number, end: number): GramBlock[] {
+  add([rows, folds, counts]: FoldedRows, first: number, end: number): GramBlock[] {
     const { design, extras, open, lowestBand } = this;
     const { columns } = design;
     const width = rows.values.length / rows.count;

@@ -1,22 +1,23 @@
 // Least squares by features: one pass for the sums, then a system of one equation a feature.
-import type { Dataset } from '../../data/dataset.js';
+
 import type { Rows } from '../../data/rows.js';
 import type { StartedJob } from '../../engine/worker-pool.js';
 import { sum } from '../../linalg/matrix.js';
+import type { Dataset } from '../../tasks/dataset.js';
+import type { Targets } from '../../tasks/targets.js';
 import type { Run } from '../contract.js';
-import { dealtBlocks, FoldSample } from '../tuning/folds.js';
+import { FoldSample, foldedBlocks } from '../tuning/folds.js';
 import type { Setting } from '../tuning/tune.js';
-import { type Sums, sumPass } from './accumulate.js';
-import { countRepeats, hasRepeats } from './distinct.js';
-import type { Form } from './fit.js';
+import { type FoldGrams, sumPass } from './accumulate.js';
+import { hasRepeats } from './distinct.js';
 import { type FoldSetup, type FoldTask, foldJob, solveSystem } from './fold-job.js';
-import { type System, squaredError } from './solve.js';
-import { designMatrix, forEngine, narrow, type Spec } from './spec.js';
-import type { Targets } from './targets.js';
+import { type System, squaredError } from './ridge.js';
+import type { Solver } from './solve.js';
+import { designMatrix, forEngine, type LayerSpec, variantSpec } from './spec.js';
 
-export interface Problem {
+export interface RidgeProblem {
   readonly data: Dataset;
-  readonly spec: Spec;
+  readonly spec: LayerSpec;
   readonly targets: Targets;
   /** The ridge is this over γ. */
   readonly ridgeFactor: number;
@@ -24,28 +25,29 @@ export interface Problem {
   readonly folds: number;
 }
 
-export async function primalForm(problem: Problem, eq14: boolean, run: Run): Promise<Form> {
+export async function primalSolver(problem: RidgeProblem, eq14: boolean, run: Run): Promise<Solver> {
   const { data, spec, targets, folds } = problem;
   const sample = folds > 1 ? new FoldSample(data, folds, run.seed) : undefined;
-  const blocks = dealtBlocks(data, folds, run.seed, sample);
+  const blocks = foldedBlocks(data, folds, run.seed, sample);
   const pass = {
-    blocks: hasRepeats(data.sample) ? countRepeats(blocks) : blocks,
+    blocks,
+    repeats: hasRepeats(data.sample),
     folds,
     totalWeight: sum(data.classWeights),
     onRows: (rows: number) => run.report('training', rows, data.rows),
   };
   const sums = await sumPass(spec, targets, pass, run.workers(0));
-  return formOfSums(problem, sums, sample?.take() ?? [], eq14, run);
+  return sumsSolver(problem, sums, sample?.take() ?? [], eq14, run);
 }
 
 /** `rows` has some of each fold's rows, to be scored by the models that leave that fold out. */
-export function formOfSums(
-  { spec, targets, ridgeFactor, freeBias }: Omit<Problem, 'data' | 'folds'>,
-  { folds: foldSums, ...sums }: Sums,
+export function sumsSolver(
+  { spec, targets, ridgeFactor, freeBias }: Omit<RidgeProblem, 'data' | 'folds'>,
+  { folds: foldSums, ...sums }: FoldGrams,
   rows: readonly Rows[],
   eq14: boolean,
   run: Run,
-): Form & { foldError(setting: Setting, fold: number): number } {
+): Solver & { foldError(setting: Setting, fold: number): number } {
   const setup: FoldSetup = {
     layer: spec.layer,
     sums,
@@ -57,7 +59,7 @@ export function formOfSums(
     variant: spec.variants[variant],
     ridge: ridgeFactor / gamma,
   });
-  let team: StartedJob<FoldTask, Float64Array> | undefined;
+  let job: StartedJob<FoldTask, Float64Array> | undefined;
   return {
     variants: spec.variants.length,
     rows,
@@ -65,7 +67,7 @@ export function formOfSums(
       const shared = {
         variant: spec.variants[variant],
         ridge: ridgeFactor / gamma,
-        spec: forEngine(narrow(spec, variant)),
+        spec: forEngine(variantSpec(spec, variant)),
       };
       const tasks = which.map((fold) => ({
         ...shared,
@@ -74,9 +76,9 @@ export function formOfSums(
       }));
       // The inputs alone are solved faster than their sums are sent.
       if (variant > 0) return tasks.map(foldJob.start(setup));
-      team ??= await run.workers(0).start(foldJob, setup);
+      job ??= await run.workers(0).start(foldJob, setup);
       const scores: Float64Array[] = [];
-      for await (const result of team.map(paced(tasks, pause), true)) scores.push(result);
+      for await (const result of job.map(paced(tasks, pause), true)) scores.push(result);
       return scores;
     },
     foldError(setting, fold) {

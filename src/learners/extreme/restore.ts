@@ -1,15 +1,11 @@
 // The saved form of every model with a hidden layer. This is all that `/score` takes from the learners.
 import { createDesign, type Design } from '../../data/design.js';
-import { outputCount } from '../../data/schema.js';
-import {
-  featureCount,
-  type Layer,
-  type Precision,
-  type Readout,
-  SCALING_FIELDS,
-  type Scaling,
-} from '../../engine/network.js';
+import type { FeatureSpec } from '../../engine/network.js';
+import { featureCount, type Precision, SCALING_FIELDS } from '../../engine/network.js';
 import { createScorer, type Scorer } from '../../engine/scorer.js';
+import type { NamedArrays } from '../../features/block.js';
+import { restoreLayer } from '../../features/layer.js';
+import { outputCount } from '../../tasks/scoring.js';
 import { checkSaved, type Restore } from '../contract.js';
 
 export interface NetworkState {
@@ -18,8 +14,6 @@ export interface NetworkState {
   /** The arithmetic of scoring. */
   readonly precision: Precision;
 }
-
-export type NetworkArrays = Layer & Readout & { readonly scaling: Scaling };
 
 /** A scorer of values, from a scorer of design rows. */
 export function throughDesign(design: Design, scorer: Scorer): Scorer {
@@ -35,25 +29,26 @@ export function throughDesign(design: Design, scorer: Scorer): Scorer {
   };
 }
 
-export const fitsDesign = (scaling: Scaling, layer: Layer, { columns }: Design): boolean =>
-  scaling.length === columns * SCALING_FIELDS &&
-  layer.diagonal.length === columns &&
-  layer.weights.length === layer.biases.length * columns &&
-  layer.falloffs.length <= layer.biases.length &&
-  layer.axes.length % columns === 0 &&
-  [0, columns].includes(layer.linearGains.length);
+/** The features that a file's arrays describe, or nothing if they do not fit the design. */
+export function restoreFeatures(
+  arrays: NamedArrays,
+  { columns }: Design,
+  precision: Precision,
+): FeatureSpec | undefined {
+  const { scaling } = arrays;
+  const layer = restoreLayer(arrays, columns);
+  return layer && scaling.length === columns * SCALING_FIELDS ? { scaling, layer, precision } : undefined;
+}
 
 export const restoreNetwork: Restore = ({ state, arrays }, inputs, outcome) => {
   const { flagged, precision } = state as NetworkState;
-  const network = arrays as unknown as NetworkArrays;
+  const { coefficients, intercepts } = arrays;
   const design = createDesign(inputs, flagged);
+  const spec = restoreFeatures(arrays, design, precision);
   checkSaved(
-    fitsDesign(network.scaling, network, design) &&
-      network.intercepts.length === outputCount(outcome) &&
-      network.coefficients.length === network.intercepts.length * featureCount(network),
+    spec !== undefined &&
+      intercepts.length === outputCount(outcome) &&
+      coefficients.length === intercepts.length * featureCount(spec.layer),
   );
-  return throughDesign(
-    design,
-    createScorer({ scaling: network.scaling, layer: network, precision }, network),
-  );
+  return throughDesign(design, createScorer(spec, { coefficients, intercepts }));
 };

@@ -1,23 +1,28 @@
-import type { Dataset } from '../../data/dataset.js';
 import { pickFrom } from '../../data/rows.js';
 import { scoreMatrix } from '../../engine/matrix-kernels.js';
 import type { Precision, Readout } from '../../engine/network.js';
+import { hiddenCount } from '../../engine/network.js';
+import { saveLayer } from '../../features/layer.js';
 import { evenlySpaced, sum } from '../../linalg/matrix.js';
-import type { Details, Trained } from '../contract.js';
-import { type Link, probabilitiesOf } from '../link.js';
+import { probabilitiesOf } from '../../tasks/classification/scoring.js';
+import type { Dataset } from '../../tasks/dataset.js';
+import type { Link } from '../../tasks/link.js';
+import type { Trained } from '../contract.js';
+import type { Details } from '../details.js';
 import type { Tuned } from '../tuning/tune.js';
-import type { NetworkArrays, NetworkState } from './restore.js';
-import { designMatrix, type Spec } from './spec.js';
+import type { NetworkState } from './restore.js';
+import { designMatrix, type LayerSpec } from './spec.js';
 
 const PROBE_ROWS = 128;
 /** Half of the promised mean difference from f64, in probability or as a share of a target's range. */
 const TOLERANCE = 5e-4;
 
-type Probes = Pick<Dataset, 'sample' | 'targetRanges'>;
+/** Rows to try the scoring on. */
+export type Probes = Pick<Dataset, 'sample' | 'targetRanges'>;
 
 /** Large output weights magnify the 16-bit projection's rounding. Such a model scores in f64. */
 function scoringPrecision(
-  spec: Spec,
+  spec: LayerSpec,
   readout: Readout,
   link: Link,
   { sample, targetRanges }: Probes,
@@ -37,7 +42,7 @@ function scoringPrecision(
 
 export function saveNetwork(
   data: Probes,
-  spec: Spec,
+  spec: LayerSpec,
   tuned: Tuned,
   readout: Readout,
   details: Partial<Details>,
@@ -46,12 +51,12 @@ export function saveNetwork(
     flagged: spec.encoding.flagged,
     precision: scoringPrecision(spec, readout, tuned.link, data),
   };
-  const arrays: NetworkArrays = { scaling: spec.scaling, ...spec.layer, ...readout };
+
   return {
     state,
-    arrays: { ...arrays },
+    arrays: { scaling: spec.scaling, ...saveLayer(spec.layer), ...readout },
     link: tuned.link,
     heldOut: tuned.heldOut,
-    details: { holdsRows: false, hidden: spec.layer.biases.length, ...tuned.details, ...details },
+    details: { holdsRows: false, hidden: hiddenCount(spec.layer), ...tuned.details, ...details },
   };
 }

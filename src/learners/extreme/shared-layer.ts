@@ -1,24 +1,25 @@
 // Several two-class fits on one hidden layer, saved as one network with an output for each.
-import type { Dataset } from '../../data/dataset.js';
+
 import { concatenate } from '../../data/rows.js';
-import { featureCount } from '../../engine/network.js';
-import type { Parts, Run } from '../contract.js';
-import type { NetworkArrays, NetworkState } from './restore.js';
-import type { Spec } from './spec.js';
+import type { Dataset } from '../../tasks/dataset.js';
+import type { Run, Trained } from '../contract.js';
+import type { HorizonStorage, Joined } from '../horizons/join.js';
+import type { NetworkState } from './restore.js';
+import type { LayerSpec } from './spec.js';
 import { type LayerOptions, prepareLayer, type Specifier } from './specify.js';
 
-/** Lends every fit that is given it the encoding and the units of the first. */
+/** Gives every fit the encoding and the units of the first. */
 export class SharedLayer {
   private specifier?: Specifier;
-  private readonly specs = new Map<number, Spec>();
+  private readonly specs = new Map<number, LayerSpec>();
   /** The width that the first fit settled on. */
   units?: number;
 
   async specify(data: Dataset, options: LayerOptions, run: Run): Promise<Specifier> {
     this.specifier ??= await prepareLayer(data, options, run);
-    const { draw, lent } = this.specifier;
+    const { draw, pilotGroups } = this.specifier;
     return {
-      lent,
+      pilotGroups,
       draw: (units) => {
         const spec = this.specs.get(units) ?? draw(units);
         this.specs.set(units, spec);
@@ -29,15 +30,16 @@ export class SharedLayer {
 }
 
 /** A fit that chose the inputs alone gets zeros for the hidden units. */
-export function joinNetworks(fits: readonly Parts[]): Parts {
+function joinNetworks(fits: readonly Trained[]): Joined {
   const states = fits.map(({ state }) => state as NetworkState);
-  const networks = fits.map(({ arrays }) => arrays as unknown as NetworkArrays);
-  const widest = networks.reduce((a, b) => (featureCount(b) > featureCount(a) ? b : a));
+  const networks = fits.map(({ arrays }) => arrays);
+  const widest = networks.reduce((a, b) => (b.coefficients.length > a.coefficients.length ? b : a));
   const padded = networks.flatMap(({ coefficients }) => [
-    new Float64Array(featureCount(widest) - coefficients.length),
+    new Float64Array(widest.coefficients.length - coefficients.length),
     coefficients,
   ]);
   return {
+    hidden: Math.max(...fits.map(({ details }) => details.hidden ?? 0)),
     state: states.find(({ precision }) => precision === 'f64') ?? states[0],
     arrays: {
       ...widest,
@@ -46,3 +48,10 @@ export function joinNetworks(fits: readonly Parts[]): Parts {
     },
   };
 }
+
+/** A network has an output for each horizon, so its own `restore` reads survival models too. */
+export const ONE_LAYER: HorizonStorage = {
+  share: () => ({ shared: new SharedLayer() }),
+  join: joinNetworks,
+  restore: (restore) => restore,
+};

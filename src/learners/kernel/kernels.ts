@@ -1,11 +1,11 @@
 // Kernel functions, and scoring with the training rows that a kernel model keeps.
 import { createDesign } from '../../data/design.js';
-import { outputCount } from '../../data/schema.js';
 import { type Readout, SCALING_FIELDS, type Scaling } from '../../engine/network.js';
 import { encodeValue } from '../../engine/plain-scorer.js';
 import { createScorer, type Scorer } from '../../engine/scorer.js';
-import { toLayer } from '../../linalg/hidden-layer.js';
+import { toLayer } from '../../features/given-layer.js';
 import { sum } from '../../linalg/matrix.js';
+import { outputCount } from '../../tasks/scoring.js';
 import { checkSaved, type Restore } from '../contract.js';
 import { throughDesign } from '../extreme/restore.js';
 

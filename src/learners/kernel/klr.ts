@@ -2,25 +2,22 @@
 
 import { ElrError } from '../../core/errors.js';
 import { optionName } from '../../core/option-names.js';
-import { either, oneOf, POSITIVE, wholeNumber } from '../../core/options.js';
-import type { Dataset } from '../../data/dataset.js';
-import {
-  encodeRows,
-  inRawUnits,
-  learnEncoding,
-  SCALING_RULES,
-  type ScalingOptions,
-} from '../../data/scaling.js';
-import { type ClassOutcome, outputCount } from '../../data/schema.js';
+import type { OptionValues } from '../../core/options.js';
+import { either, oneOf, option, POSITIVE, wholeNumber, withDefaults } from '../../core/options.js';
+import { encodeRows, inRawUnits, learnEncoding, SCALING_OPTIONS } from '../../data/scaling.js';
 import { type Matrix, multiply } from '../../engine/dense.js';
 import { sum, transpose } from '../../linalg/matrix.js';
 import { columnVariances } from '../../linalg/statistics.js';
+import { classTargets } from '../../tasks/classification/targets.js';
+import type { Dataset } from '../../tasks/dataset.js';
+import type { ClassOutcome } from '../../tasks/outcome.js';
+import { outputCount } from '../../tasks/scoring.js';
+import { targetMatrix } from '../../tasks/targets.js';
 import type { Learner, Run, Trained } from '../contract.js';
 import { type DualSolution, dualScores, solveDual, weightShare } from '../dual.js';
 import { warnIfUnconverged } from '../extreme/irls.js';
-import { classTargets, targetMatrix } from '../extreme/targets.js';
 import { tunableInMemory } from '../tuning/in-memory.js';
-import { planFolds, type Setting, TUNING_RULES, type TuningOptions, tune } from '../tuning/tune.js';
+import { planFolds, type Setting, TUNING_OPTIONS, tune } from '../tuning/tune.js';
 import {
   KERNELS,
   type Kernel,
@@ -36,16 +33,22 @@ const MAX_ROWS = 5000;
 /** The automatic RBF widths, as multiples of √(D/2), where D is the sum of the inputs' variances. */
 const WIDTHS = [1, 0.5, 2, 4];
 
-export interface KernelOptions extends ScalingOptions, TuningOptions {
-  /** `'rbf'` (the default) is exp(−|a − b|²/(2·width²)), `'polynomial'` is (1 + a·b/width²)^degree, `'linear'` is a·b. */
-  readonly kernel?: Kernel['name'];
-  /** By default it follows the inputs' spread; an RBF's is chosen by cross-validation along with γ. */
-  readonly width?: 'auto' | number;
-  /** The polynomial's degree: 3 by default. */
-  readonly degree?: number;
-}
+const KERNEL_OPTIONS = {
+  ...TUNING_OPTIONS,
+  ...SCALING_OPTIONS,
+  kernel: option(oneOf(...KERNELS), 'The kernel function.', 'rbf'),
+  width: option(
+    either(oneOf('auto'), POSITIVE),
+    "The kernel's width; auto follows the inputs' spread, and for rbf is cross-validated.",
+    'auto',
+  ),
+  degree: option(wholeNumber(1, 10), "The polynomial kernel's degree.", 3),
+};
+type KernelOptions = OptionValues<typeof KERNEL_OPTIONS>;
 
-function candidates({ kernel: name = 'rbf', width = 'auto', degree }: KernelOptions, x: Matrix): Kernel[] {
+function candidates(options: KernelOptions, x: Matrix): Kernel[] {
+  const { kernel: name, width } = withDefaults(options, KERNEL_OPTIONS);
+  const { degree } = options;
   if ((degree !== undefined && name !== 'polynomial') || (width !== 'auto' && name === 'linear')) {
     throw new ElrError(
       'BAD_OPTION',
@@ -57,7 +60,7 @@ function candidates({ kernel: name = 'rbf', width = 'auto', degree }: KernelOpti
   return (width === 'auto' ? automatic : [width]).map((value) => ({
     name,
     width: value,
-    degree: degree ?? 3,
+    degree: degree ?? KERNEL_OPTIONS.degree.default,
   }));
 }
 
@@ -153,13 +156,8 @@ async function fitKernel(
 }
 
 const kernelLearner = (iterate: boolean): Learner<KernelOptions> => ({
-  rules: {
-    ...SCALING_RULES,
-    ...TUNING_RULES,
-    kernel: oneOf(...KERNELS),
-    width: either(oneOf('auto'), POSITIVE),
-    degree: wholeNumber(1, 10),
-  },
+  options: KERNEL_OPTIONS,
+  tasks: ['classification'],
   checkRows,
   fit: (data, options, run) => fitKernel(iterate, data, options, run),
   restore: restoreKernel,

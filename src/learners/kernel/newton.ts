@@ -1,8 +1,8 @@
 // IRLS-KLR: Eq 10 and 11 repeated, with a step halved whenever it would raise the objective.
 import { zeros } from '../../engine/dense.js';
-import type { Details } from '../contract.js';
+import { sigmoid } from '../../tasks/link.js';
+import type { Details } from '../details.js';
 import { type DualSolution, type DualSystem, dualScores, solveDual } from '../dual.js';
-import { sigmoid } from '../link.js';
 
 const MAX_ITERATIONS = 100;
 

@@ -3,7 +3,7 @@
 import type { Label } from '../../data/values.js';
 import { choleskySubstitute, zeros } from '../../engine/dense.js';
 import { Z_95 } from '../../stats/level.js';
-import type { Coefficient } from '../contract.js';
+import type { Coefficient } from '../details.js';
 import type { Solution } from './newton.js';
 import type { Coding, Term } from './terms.js';
 

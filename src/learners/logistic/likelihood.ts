@@ -2,11 +2,12 @@
 //
 // The Hessian comes from one Gram matrix for each pair of classes, G = Σ w·p_k·p_l·xxᵀ, which is added to the
 // blocks (k, k) and (l, l) and taken from (k, l). Unlike p − p², that cancels nothing as p nears 1.
-import type { Dataset } from '../../data/dataset.js';
+
 import { roundUp } from '../../engine/arena.js';
 import { type Matrix, zeros } from '../../engine/dense.js';
 import { addLinearSums, type Respond, STRIP_ROWS } from '../../engine/linear-sums.js';
 import { triangleLength, triangleRow } from '../../engine/panel.js';
+import type { Dataset } from '../../tasks/dataset.js';
 import type { Run } from '../contract.js';
 import type { RowEncoder } from './terms.js';
 

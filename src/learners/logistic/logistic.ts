@@ -2,29 +2,38 @@
 
 import { ElrError } from '../../core/errors.js';
 import { optionName } from '../../core/option-names.js';
-import { BOOLEAN, oneOf } from '../../core/options.js';
-import { MAX_COLUMNS, type ScalingOptions } from '../../data/scaling.js';
-import { type ClassOutcome, outputCount } from '../../data/schema.js';
+import type { OptionValues } from '../../core/options.js';
+import { oneOf, option, withDefaults } from '../../core/options.js';
+import { MAX_COLUMNS, SCALING_OPTIONS } from '../../data/scaling.js';
 import type { Matrix } from '../../engine/dense.js';
 import { findCollinear, submatrix } from '../../linalg/definite.js';
 import { sum } from '../../linalg/matrix.js';
-import type { Coefficient, Learner, Run, Trained, TrainingData } from '../contract.js';
-import { dealFolds } from '../held-out.js';
-import { plainLink } from '../link.js';
-import { foldByFold, TUNING_RULES, type TuningOptions, tune } from '../tuning/tune.js';
+import { plainLink } from '../../tasks/link.js';
+import type { ClassOutcome } from '../../tasks/outcome.js';
+import { outputCount } from '../../tasks/scoring.js';
+import type { Learner, Run, Trained, TrainingData } from '../contract.js';
+import type { Coefficient } from '../details.js';
+import { assignFolds } from '../held-out.js';
+import { foldByFold, TUNING_OPTIONS, tune } from '../tuning/tune.js';
 import { listCoefficients, standardErrors } from './coefficients.js';
 import { findSeparating, variancesOf, warnOfCollinear, warnOfSeparation } from './diagnose.js';
 import { createLikelihood, isHessianDear } from './likelihood.js';
 import { solveNewton } from './newton.js';
 import { learnCoding, listTerms, restoreLogistic, rowEncoder } from './terms.js';
 
-export interface LogisticOptions extends ScalingOptions, Pick<TuningOptions, 'gamma'> {
-  /**
-   * For `logistic`: `'l2'` minimises |β|²/2 + γ·Σ w·log loss, and `'l1'` has Σ|β| in place of |β|²/2. β is on
-   * standardised inputs, unless `scale` is false. The default is `'none'`, or `'l2'` if `gamma` is given.
-   */
-  readonly penalty?: 'none' | 'l2' | 'l1';
-}
+const LOGISTIC_OPTIONS = {
+  penalty: option(
+    oneOf('none', 'l2', 'l1'),
+    'The penalty on the coefficients, which by default is none, or l2 if gamma is given.',
+  ),
+  gamma: option(
+    TUNING_OPTIONS.gamma,
+    'The weight of the loss against the penalty; auto chooses it by cross-validation.',
+  ),
+  scale: option(oneOf('standard', false), 'Whether the penalty applies to standardised inputs.', 'standard'),
+  clip: { ...SCALING_OPTIONS.clip, default: false },
+};
+type LogisticOptions = OptionValues<typeof LOGISTIC_OPTIONS>;
 
 /** The classes that get coefficients. A penalty treats three or more alike, so none of them is a baseline. */
 function scoredClasses({ classes, positive }: ClassOutcome, penalised: boolean): number[] {
@@ -47,7 +56,7 @@ async function fitAt(
   options: LogisticOptions,
   run: Run,
 ): Promise<Trained> {
-  const { penalty, scale, clip = false } = options;
+  const { penalty, scale, clip } = withDefaults(options, LOGISTIC_OPTIONS);
   const { inputs, classWeights, rows } = data;
   const outcome = data.outcome as ClassOutcome;
   const terms = listTerms(inputs);
@@ -129,12 +138,8 @@ async function fitAt(
 }
 
 export const logistic: Learner<LogisticOptions> = {
-  rules: {
-    penalty: oneOf('none', 'l2', 'l1'),
-    gamma: TUNING_RULES.gamma,
-    scale: oneOf('standard', false),
-    clip: BOOLEAN,
-  },
+  options: LOGISTIC_OPTIONS,
+  tasks: ['classification'],
   async fit(data, given, run) {
     const { gamma, penalty = gamma === undefined ? 'none' : 'l2' } = given;
     const options = { ...given, penalty };
@@ -146,7 +151,7 @@ export const logistic: Learner<LogisticOptions> = {
     }
     if (penalty === 'none') return fitAt(undefined, data, options, run);
     if (typeof gamma === 'number') return fitAt(gamma, data, options, run);
-    const { rows, score } = await dealFolds(data, run);
+    const { rows, score } = await assignFolds(data, run);
     const heldOut = foldByFold((setting, fold, pause) =>
       score(logistic, { ...options, gamma: setting.gamma }, fold, pause),
     );

@@ -1,11 +1,12 @@
 // The columns of a logistic regression: the intercept, each number, and each level of a category but its first.
-import type { Dataset } from '../../data/dataset.js';
+
 import { designWidth } from '../../data/design.js';
 import { learnEncoding } from '../../data/scaling.js';
 import type { Input } from '../../data/schema.js';
 import type { Label } from '../../data/values.js';
 import type { Floats } from '../../engine/feature-map.js';
 import { SCALING_FIELDS } from '../../engine/network.js';
+import type { Dataset } from '../../tasks/dataset.js';
 import { bounded, classScorer, savedClasses } from '../class-scorer.js';
 import { checkSaved, type Restore } from '../contract.js';
 

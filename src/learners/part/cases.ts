@@ -1,7 +1,9 @@
 // The rows that no rule covers yet, column by column, with each numeric input sorted once.
-import type { Dataset } from '../../data/dataset.js';
-import type { ClassOutcome, Input } from '../../data/schema.js';
+
+import type { Input } from '../../data/schema.js';
 import { pickRows } from '../../linalg/matrix.js';
+import type { Dataset } from '../../tasks/dataset.js';
+import type { ClassOutcome } from '../../tasks/outcome.js';
 import { sortRows } from '../sort-rows.js';
 
 /** A missing value in a column. It sorts last. */
@@ -62,7 +64,7 @@ export class Cases {
   readonly classes: number;
   /** The rows of the node being expanded come first, in the table's order. */
   readonly rows: Int32Array;
-  /** 1 for each row that `narrow` or `retain` is to keep, else 0. */
+  /** 1 for each row that `variantSpec` or `retain` is to keep, else 0. */
   readonly marks: Uint8Array;
   /** How many rows are uncovered. */
   count: number;
@@ -100,7 +102,7 @@ export class Cases {
   }
 
   /** Steps from a node of `count` rows to its child of the marked ones, and returns how many those are. */
-  narrow(count: number): number {
+  variantSpec(count: number): number {
     let kept = 0;
     for (const { rows } of this.orderings) {
       kept = separate(rows, count, this.marks, this.spare);
@@ -109,7 +111,7 @@ export class Cases {
     return kept;
   }
 
-  /** Undoes `narrow` by merging, so that memory does not grow with the tree's depth. */
+  /** Undoes `variantSpec` by merging, so that memory does not grow with the tree's depth. */
   widen(kept: number, count: number): void {
     const { spare } = this;
     for (const { keys, rows } of this.orderings) {

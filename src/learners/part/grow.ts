@@ -148,7 +148,7 @@ export class Grower {
       wholeWeights.push(weights[row]);
       weights[row] *= branch.share;
     }
-    const kept = cases.narrow(count);
+    const kept = cases.variantSpec(count);
     const rule = this.expand(kept, branch.classWeights, depth + 1);
     // After a branch that is no leaf, nothing more is expanded, so the order need not be mended.
     if (rule.conditions.length === 0) cases.widen(kept, count);

@@ -2,12 +2,14 @@
 
 import { ElrError } from '../../core/errors.js';
 import { optionName } from '../../core/option-names.js';
-import { rule, wholeNumber } from '../../core/options.js';
-import type { Dataset } from '../../data/dataset.js';
-import { type ClassOutcome, outputCount } from '../../data/schema.js';
+import type { OptionValues } from '../../core/options.js';
+import { numberThat, option, wholeNumber, withDefaults } from '../../core/options.js';
 import { sum } from '../../linalg/matrix.js';
+import type { Dataset } from '../../tasks/dataset.js';
+import { plainLink } from '../../tasks/link.js';
+import type { ClassOutcome } from '../../tasks/outcome.js';
+import { outputCount } from '../../tasks/scoring.js';
 import type { Learner, Run, Trained } from '../contract.js';
-import { plainLink } from '../link.js';
 import { readCases } from './cases.js';
 import { Grower } from './grow.js';
 import { errorLimit } from './pessimism.js';
@@ -19,12 +21,19 @@ const MAX_ROWS = 100_000;
 /** Rows times inputs. A number takes 24 bytes. */
 const MAX_VALUES = 20_000_000;
 
-export interface PartOptions {
-  /** The confidence level of pruning, up to 0.5: 0.25 by default. A smaller one prunes more. */
-  readonly confidence?: number;
-  /** The fewest rows, by weight, that two branches of a test must each have: 2 by default. */
-  readonly minRows?: number;
-}
+const PART_OPTIONS = {
+  confidence: option(
+    numberThat('a number from 0.000001 to 0.5', (level) => level >= 1e-6 && level <= 0.5),
+    'The confidence level of pruning; a smaller one prunes more.',
+    0.25,
+  ),
+  minRows: option(
+    wholeNumber(1, MAX_ROWS),
+    'The fewest rows, by weight, that two branches of a test must each have.',
+    2,
+  ),
+};
+type PartOptions = OptionValues<typeof PART_OPTIONS>;
 
 function checkRows(rows: number, limit = MAX_ROWS): void {
   if (rows <= limit) return;
@@ -34,7 +43,7 @@ function checkRows(rows: number, limit = MAX_ROWS): void {
 }
 
 async function fitRules(data: Dataset, options: PartOptions, run: Run): Promise<Trained> {
-  const { confidence = 0.25, minRows = 2 } = options;
+  const { confidence, minRows } = withDefaults(options, PART_OPTIONS);
   const { inputs, rows } = data;
   const outcome = data.outcome as ClassOutcome;
   checkRows(rows, Math.min(MAX_ROWS, Math.floor(MAX_VALUES / inputs.length)));
@@ -61,10 +70,8 @@ async function fitRules(data: Dataset, options: PartOptions, run: Run): Promise<
 }
 
 export const part: Learner<PartOptions> = {
-  rules: {
-    confidence: rule('a number from 0.000001 to 0.5', (v) => typeof v === 'number' && v >= 1e-6 && v <= 0.5),
-    minRows: wholeNumber(1, MAX_ROWS),
-  },
+  options: PART_OPTIONS,
+  tasks: ['classification'],
   checkRows,
   fit: fitRules,
   restore: restoreRules,

@@ -1,8 +1,9 @@
 // A decision list as flat arrays, and scoring from them.
 import { concatenate } from '../../data/rows.js';
-import type { ClassOutcome, Input } from '../../data/schema.js';
+import type { Input } from '../../data/schema.js';
 import { sum } from '../../linalg/matrix.js';
-import { checkSaved, type Parts, type Restore } from '../contract.js';
+import type { ClassOutcome } from '../../tasks/outcome.js';
+import { checkSaved, type Restore, type SavedParts } from '../contract.js';
 import type { DecisionRule } from './rules.js';
 import { TIE } from './split.js';
 
@@ -13,7 +14,7 @@ const FLOOR = 1e-15;
 /** The log-odds of an even chance, which tip the label to the first class, as they do among more classes. */
 const TIP = 1e-12;
 
-export function saveRules(rules: readonly DecisionRule[]): Parts {
+export function saveRules(rules: readonly DecisionRule[]): SavedParts {
   const fields: number[] = [];
   for (const { conditions } of rules)
     for (const { input, cut, branch, share } of conditions) fields.push(input, cut, branch, share);
@@ -51,7 +52,7 @@ function normalise(classWeights: Float64Array, classes: number): Float64Array {
 
 export const restoreRules: Restore = ({ arrays }, inputs, outcome) => {
   const { lengths, conditions, classWeights } = arrays;
-  checkSaved(outcome.kind === 'classifier' && !!lengths && !!conditions && !!classWeights);
+  checkSaved(!!lengths && !!conditions && !!classWeights);
   const { positive, classes: labels } = outcome as ClassOutcome;
   const classes = labels.length;
   checkSaved(

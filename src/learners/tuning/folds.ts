@@ -1,19 +1,23 @@
-// Dealing training rows to folds as they go by, and keeping some to tune and calibrate on.
+// Assigning training rows to folds as they go by, and keeping some to tune and calibrate on.
 
 import { ElrError, quote } from '../../core/errors.js';
 import { optionName } from '../../core/option-names.js';
 import { mix } from '../../core/random.js';
-import { type Dataset, sampleCapacity, type Totals } from '../../data/dataset.js';
 import { joinRows, pickFrom, type Rows } from '../../data/rows.js';
+import { sampleCapacity } from '../../data/survey.js';
+import type { Dataset } from '../../tasks/dataset.js';
+import { taskOf } from '../../tasks/index.js';
+import type { Totals } from '../../tasks/task.js';
 import type { Run } from '../contract.js';
 
 const FOLDS = 10;
 
 /** Ten, or fewer where a class or the groups cannot reach them all. */
 export function foldCount({ outcome, classRows, groups = Infinity }: Dataset, run: Run): number {
+  const { classes } = taskOf(outcome);
   const rarest = Math.min(...classRows);
   const folds = Math.min(FOLDS, Math.max(2, rarest), groups);
-  if (folds < 2 || (outcome.kind === 'regressor' && rarest < 2)) {
+  if (folds < 2 || (!classes && rarest < 2)) {
     const way = `Give a fixed ${optionName('gamma')} with ${optionName('calibration', 'none')}.`;
     throw new ElrError(
       'BAD_DATA',
@@ -21,10 +25,7 @@ export function foldCount({ outcome, classRows, groups = Infinity }: Dataset, ru
     );
   }
   if (folds < FOLDS) {
-    const owner =
-      outcome.kind === 'classifier'
-        ? `The class ${quote(outcome.classes[classRows.indexOf(rarest)])}`
-        : 'The data';
+    const owner = classes ? `The class ${quote(classes[classRows.indexOf(rarest)])}` : 'The data';
     const cause =
       groups < rarest
         ? `There are only ${groups} groups`
@@ -38,20 +39,21 @@ export function foldCount({ outcome, classRows, groups = Infinity }: Dataset, ru
   return folds;
 }
 
-export const classOf = (data: Pick<Totals, 'outcome'>, rows: Rows, row: number): number =>
-  data.outcome.kind === 'classifier' ? rows.targets[row] : 0;
+/** A row's place in `classRows`, which has one entry for all the rows where the outcome has no classes. */
+export const classOf = ({ classRows }: Pick<Totals, 'classRows'>, rows: Rows, row: number): number =>
+  classRows.length > 1 ? rows.targets[row] : 0;
 
 /**
- * Gives the folds of one pass's blocks. A group stays together. Otherwise each class is dealt in rounds of one
+ * Gives the folds of one pass's blocks. A group stays together. Otherwise each class is assigned in rounds of one
  * row a fold, each round starting at a fold of its own so that no period in the data lines up with the folds.
  */
-export function foldDealer(data: Dataset, folds: number, seed: number): (rows: Rows) => Uint8Array {
-  const dealt = data.classRows.map(() => 0);
+export function foldAssigner(data: Dataset, folds: number, seed: number): (rows: Rows) => Uint8Array {
+  const seen = data.classRows.map(() => 0);
   return (rows) => {
     const result = new Uint8Array(rows.count);
     for (let row = 0; row < rows.count; row++) {
       const label = classOf(data, rows, row);
-      const turn = data.groups === undefined ? dealt[label]++ : rows.groups[row];
+      const turn = data.groups === undefined ? seen[label]++ : rows.groups[row];
       const start = mix(seed, Math.floor(turn / folds)) + (data.groups === undefined ? label : 0);
       result[row] = (turn + start) % folds;
     }
@@ -115,16 +117,16 @@ export class FoldSample {
 }
 
 /** One pass over the data, each block with its rows' folds. */
-export async function* dealtBlocks(
+export async function* foldedBlocks(
   data: Dataset,
   folds: number,
   seed: number,
   sample?: FoldSample,
 ): AsyncGenerator<[Rows, Uint8Array]> {
-  const deal = foldDealer(data, folds, seed);
+  const assign = foldAssigner(data, folds, seed);
   for await (const rows of data.blocks()) {
-    const dealt = deal(rows);
-    sample?.offer(rows, dealt);
-    yield [rows, dealt];
+    const assigned = assign(rows);
+    sample?.offer(rows, assigned);
+    yield [rows, assigned];
   }
 }

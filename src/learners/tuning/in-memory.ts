@@ -1,6 +1,6 @@
-import type { Dataset } from '../../data/dataset.js';
 import { pickFrom, type Rows } from '../../data/rows.js';
-import { foldDealer, rowsIn } from './folds.js';
+import type { Dataset } from '../../tasks/dataset.js';
+import { foldAssigner, rowsIn } from './folds.js';
 import { foldByFold, type Setting, type Tunable } from './tune.js';
 
 /** Tuning for a learner that has all the rows at hand. `score` fits on the rows `train` and scores the rows `test`. */
@@ -16,15 +16,15 @@ export function tunableInMemory(
     pause: () => Promise<void>,
   ) => Float64Array | Promise<Float64Array>,
 ): Tunable {
-  const dealt = foldDealer(data, folds, seed)(data.sample);
-  const tests = Array.from({ length: folds }, (_, fold) => rowsIn(dealt, (other) => other === fold));
+  const assigned = foldAssigner(data, folds, seed)(data.sample);
+  const tests = Array.from({ length: folds }, (_, fold) => rowsIn(assigned, (other) => other === fold));
   return {
     variants,
     rows: tests.map((test): Rows => pickFrom(data.sample, test)),
     heldOut: foldByFold((setting, fold, pause) =>
       score(
         setting,
-        rowsIn(dealt, (other) => other !== fold),
+        rowsIn(assigned, (other) => other !== fold),
         tests[fold],
         pause,
       ),

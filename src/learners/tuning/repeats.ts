@@ -1,6 +1,6 @@
 import { optionName } from '../../core/option-names.js';
-import type { Dataset } from '../../data/dataset.js';
 import { hashRow, wordsOf } from '../../data/rows.js';
+import type { Dataset } from '../../tasks/dataset.js';
 import type { Run } from '../contract.js';
 
 /**

@@ -1,7 +1,8 @@
 // The search for γ, whatever the loss.
-import type { Totals } from '../../data/dataset.js';
+
 import { sum } from '../../linalg/matrix.js';
-import type { Details } from '../contract.js';
+import type { Totals } from '../../tasks/task.js';
+import type { Details } from '../details.js';
 
 /** The search runs over these powers of ten, divided by the mean weight. */
 const [LOWEST, START, HIGHEST] = [-2, 1, 4];

@@ -1,28 +1,38 @@
 // Chooses γ by cross-validation and calibrates on the out-of-fold scores.
 
-import { either, oneOf, POSITIVE } from '../../core/options.js';
-import type { Dataset, Totals } from '../../data/dataset.js';
+import type { OptionValues } from '../../core/options.js';
+import { either, oneOf, option, POSITIVE } from '../../core/options.js';
 import { concatenate, joinRows, pickFrom, type Rows } from '../../data/rows.js';
-import { type Outcome, outputCount } from '../../data/schema.js';
 import { dot, pickRows, sum } from '../../linalg/matrix.js';
-import { logLoss } from '../../stats/losses.js';
-import type { Details, HeldOut, Run } from '../contract.js';
-import { type Link, plainLink, probabilitiesOf } from '../link.js';
-import { fitLink, type Labelled } from './calibrate.js';
+import type { Dataset } from '../../tasks/dataset.js';
+import { trainingOf } from '../../tasks/index.js';
+import type { Link } from '../../tasks/link.js';
+import { outputCount } from '../../tasks/scoring.js';
+import type { HeldOut, Totals } from '../../tasks/task.js';
+import type { Run } from '../contract.js';
+import type { Details } from '../details.js';
 import { foldCount, reweigh } from './folds.js';
 import { warnOfRepeats } from './repeats.js';
 import { type Setting, search } from './search.js';
 
 export type { Setting };
 
-export interface TuningOptions {
-  /** The papers' γ: larger follows the data more closely. By default it is chosen by 10-fold cross-validation. */
-  readonly gamma?: 'auto' | number;
-  /** `'none'` takes probabilities straight from the raw scores, which for least squares squeezes them. */
-  readonly calibration?: 'auto' | 'none';
-}
+export const TUNING_OPTIONS = {
+  gamma: option(
+    either(oneOf('auto'), POSITIVE),
+    "The papers' γ: a larger one follows the data more closely, and auto chooses it by cross-validation.",
+    'auto',
+  ),
+  calibration: option(
+    oneOf('auto', 'none'),
+    'Whether probabilities are calibrated on out-of-fold scores, or come straight from the raw ones.',
+    'auto',
+  ),
+};
+export type TuningOptions = OptionValues<typeof TUNING_OPTIONS>;
 
-export const TUNING_RULES = { gamma: either(oneOf('auto'), POSITIVE), calibration: oneOf('auto', 'none') };
+export const calibrates = ({ outcome }: Pick<Totals, 'outcome'>, { calibration }: TuningOptions): boolean =>
+  calibration !== 'none' && trainingOf(outcome).calibrate !== undefined;
 
 /** The search looks at three folds, or at more until they hold this many rows of the rarest class. */
 const SEARCH_ROWS = 500;
@@ -32,12 +42,12 @@ const CALIBRATION_ROWS = 12;
 
 export interface Tunable {
   readonly variants: number;
-  /** In place of SEARCH_ROWS, for a learner whose fits are dear. */
+  /** In place of SEARCH_ROWS, for a learner whose fits are slow. */
   readonly searchRows?: number;
   /** The γ to start from. */
   readonly start?: number;
-  /** Groups (see `Rows`) whose labels shaped the first variant. They do not judge it, nor the others against it. */
-  readonly lent?: ReadonlySet<number>;
+  /** Groups (see `Rows`) whose labels shaped the first variant. Their scores count neither for it nor for the others. */
+  readonly pilotGroups?: ReadonlySet<number>;
   /** For each fold, the rows that `heldOut` scores. */
   readonly rows: readonly Rows[];
   /** The raw scores of each fold's rows from a model fitted without that fold. `pause` keeps the fit responsive. */
@@ -64,43 +74,14 @@ function warnOfUnevenWeights({ weights, count }: Rows, run: Run): void {
 
 /** How many folds a fit needs: 1 if there is nothing to cross-validate. */
 export function planFolds(data: Dataset, options: TuningOptions, run: Run): number {
-  const calibrates = options.calibration !== 'none' && data.outcome.kind === 'classifier';
-  if (typeof options.gamma === 'number' && !calibrates && !run.wantsHeldOut) return 1;
+  if (typeof options.gamma === 'number' && !calibrates(data, options) && !run.wantsHeldOut) return 1;
   warnOfRepeats(data, run);
   warnOfUnevenWeights(data.sample, run);
   return foldCount(data, run);
 }
 
-/** The share of the targets' variance that is left, averaged over the targets. */
-function unexplained(scores: Float64Array, { count, targets, weights }: Labelled): number {
-  const outputs = targets.length / count;
-  let loss = 0;
-  for (let k = 0; k < outputs; k++) {
-    const squares = (guess: (row: number) => number): number =>
-      sum(weights.map((weight, row) => weight * (targets[row * outputs + k] - guess(row)) ** 2));
-    const mean = sum(weights.map((weight, row) => weight * targets[row * outputs + k])) / sum(weights);
-    loss += squares((row) => scores[row * outputs + k]) / (squares(() => mean) || 1);
-  }
-  return loss / outputs;
-}
-
-/** The link of some held-out scores, calibrated unless one is given, and their loss under it. */
-export function judge(
-  scores: Float64Array,
-  rows: Labelled,
-  outcome: Outcome,
-  given?: Link,
-): { link: Link; loss: number } {
-  if (outcome.kind !== 'classifier') return { link: [], loss: unexplained(scores, rows) };
-  const link = given ?? fitLink(scores, rows, outcome);
-  return {
-    link,
-    loss: logLoss(rows.targets, probabilitiesOf(link, outcome.positive, scores), { weights: rows.weights }),
-  };
-}
-
-function tooFewToCalibrate({ outcome, rows }: Totals, run: Run): boolean {
-  if (outcome.kind !== 'classifier' || rows >= CALIBRATION_ROWS) return false;
+function tooFewToCalibrate({ rows }: Totals, run: Run): boolean {
+  if (rows >= CALIBRATION_ROWS) return false;
   run.warn({
     code: 'uncalibrated',
     message: `${rows} rows are too few to calibrate on, so the probabilities are raw.`,
@@ -117,44 +98,51 @@ export async function tune(
   run: Run,
 ): Promise<Tuned> {
   const { outcome } = data;
-  const raw = plainLink(outcome.kind === 'classifier' ? outputCount(outcome) : 0, rawSlope);
+  const training = trainingOf(outcome);
+  const raw = training.rawLink(rawSlope);
   const fixed = typeof options.gamma === 'number' ? options.gamma : undefined;
   if (fixed && tunable.rows.length < 2)
     return { setting: { gamma: fixed, variant: 0 }, link: raw, details: { gamma: fixed } };
 
   const folds = [...tunable.rows.keys()].filter((fold) => tunable.rows[fold].count > 0);
-  /** Those of some folds' rows and scores that may judge. */
-  const judges = (scores: Float64Array[], lent?: ReadonlySet<number>): [Float64Array, Rows] => {
+  /** The scores and rows of the first folds, without the groups that the pilot used. */
+  const usable = (scores: Float64Array[], pilotGroups?: ReadonlySet<number>): [Float64Array, Rows] => {
     const rows = joinRows(
       folds.slice(0, scores.length).map((fold) => ({ ...tunable.rows[fold], values: new Float64Array(0) })),
     );
-    const kept = [...rows.groups.keys()].filter((row) => !lent?.has(rows.groups[row]));
+    const kept = [...rows.groups.keys()].filter((row) => !pilotGroups?.has(rows.groups[row]));
     return [
       pickRows(concatenate(scores), outputCount(outcome), kept),
       reweigh([pickFrom(rows, kept)], data)[0],
     ];
   };
   const rarest =
-    Math.min(...data.classRows) - (tunable.lent?.size ?? 0) * (Math.min(...data.classRows) / data.rows);
+    Math.min(...data.classRows) -
+    (tunable.pilotGroups?.size ?? 0) * (Math.min(...data.classRows) / data.rows);
   const searched = folds.slice(
     0,
     Math.max(3, Math.ceil(((tunable.searchRows ?? SEARCH_ROWS) / rarest) * folds.length)),
   );
-  const link = options.calibration === 'none' || tooFewToCalibrate(data, run) ? raw : undefined;
+  const calibrate =
+    calibrates(data, options) && !tooFewToCalibrate(data, run) ? training.calibrate : undefined;
+  function calibratedLoss(scores: Float64Array, rows: Rows): { link: Link; loss: number } {
+    const link = calibrate?.(scores, rows) ?? raw;
+    return { link, loss: training.tuningLoss(link, scores, rows) };
+  }
   let tried = 0;
   const pause = (): Promise<void> => run.report('tuning', tried);
   const { best, gammaPath } = await search(tunable, data, fixed, async (setting) => {
     const scores = await tunable.heldOut(setting, searched, pause);
     tried++;
-    return { scores, loss: judge(...judges(scores, tunable.lent), outcome, link).loss };
+    return { scores, loss: calibratedLoss(...usable(scores, tunable.pilotGroups)).loss };
   });
 
   const { setting, scores: first } = best;
   const rest = folds.slice(searched.length);
   const all = [...first, ...(rest.length > 0 ? await tunable.heldOut(setting, rest, pause) : [])];
-  const [scores, rows] = judges(all, setting.variant === 0 ? tunable.lent : undefined);
-  const judged = judge(scores, rows, outcome, link);
-  if (judged.link.length > 0 && judged.link.every(([, , below, above]) => below === 0 && above === 0)) {
+  const [scores, rows] = usable(all, setting.variant === 0 ? tunable.pilotGroups : undefined);
+  const { link, loss } = calibratedLoss(scores, rows);
+  if (link.length > 0 && link.every(([, , below, above]) => below === 0 && above === 0)) {
     const cause = 'The inputs may hold no signal, or a class may lie in too few rows or groups to be tested.';
     run.warn({
       code: 'no-signal',
@@ -163,7 +151,8 @@ export async function tune(
   }
   return {
     setting,
-    ...judged,
+    link,
+    loss,
     details: { gamma: setting.gamma, gammaPath },
     heldOut: { rows, scores, folds: tunable.rows.length },
   };

@@ -2,7 +2,7 @@
 import type { Model } from '../../api/types.js';
 import { valueText } from '../../data/schema.js';
 import type { Cell } from '../../data/table.js';
-import { sigmoid } from '../../learners/link.js';
+import { sigmoid } from '../../tasks/link.js';
 import { explain } from '../../validation/explain.js';
 import { horizonText, riskText, short } from '../format.js';
 import { element } from './dom.js';

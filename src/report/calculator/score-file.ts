@@ -1,12 +1,12 @@
 // A chosen or dropped file, scored where it is.
 import { coreOf } from '../../api/model.js';
 import { openTable } from '../../api/open-table.js';
-import { resultColumns, resultNames } from '../../api/results.js';
 import type { Model } from '../../api/types.js';
 import { ElrError, type Warning } from '../../core/errors.js';
-import { outputCount } from '../../data/schema.js';
 import { rowsToPredict, tableValues } from '../../data/table-values.js';
 import { csvLine } from '../../io/csv-cell.js';
+import { resultColumns, taskOf } from '../../tasks/index.js';
+import { outputCount } from '../../tasks/scoring.js';
 import { count } from '../format.js';
 import { byId, element } from './dom.js';
 
@@ -28,16 +28,15 @@ async function score(model: Model, file: File, onRows: (rows: number) => void) {
   const warnings: Warning[] = [];
   const table = await openTable(file, { onWarning: (warning) => warnings.push(warning) });
   const reader = tableValues(meta.inputs, table);
-  const added = resultNames(meta).map((name) => (table.names.includes(name) ? `${name}_new` : name));
+  const added = taskOf(meta.outcome).resultNames.map((name) =>
+    table.names.includes(name) ? `${name}_new` : name,
+  );
   const parts = [BYTE_ORDER_MARK, csvLine([...table.names, ...added])];
   let rows = 0;
   for await (const batch of rowsToPredict(table)) {
     const scores = new Float64Array(batch.rows * outputCount(meta.outcome));
     scorer.score(reader.read(batch), batch.rows, scores);
-    const columns = [
-      ...table.names.map((_, j) => batch.cells(j)),
-      ...resultColumns(meta, scores, batch.rows),
-    ];
+    const columns = [...table.names.map((_, j) => batch.cells(j)), ...resultColumns(meta, scores)];
     const lines = Array.from({ length: batch.rows }, (_, row) => csvLine(columns.map((cells) => cells[row])));
     parts.push(lines.join(''));
     rows += batch.rows;

@@ -4,12 +4,12 @@ import { ElrError, type ErrorCode, quote, type Warning } from '../../core/errors
 import type { Data } from '../../data/memory-table.js';
 import type { LeftOut } from '../../data/roles.js';
 import { concatenate } from '../../data/rows.js';
-import type { ClassOutcome, SurvivalOutcome } from '../../data/schema.js';
 import type { Label } from '../../data/values.js';
 import { sum } from '../../linalg/matrix.js';
 import { type ClassificationMetrics, prepareClassification } from '../../stats/classification.js';
 import { type PaperCandidate, type PaperChoice, paperChoice } from '../../stats/paper-choice.js';
 import { weightedMean } from '../../stats/weights.js';
+import type { ClassOutcome, SurvivalOutcome } from '../../tasks/outcome.js';
 import { type Cohort, readCohort } from '../cohort.js';
 import type { Truth } from '../figures.js';
 import { type Entry, type Round, runContest } from './contest.js';

@@ -4,9 +4,9 @@ import { ElrError, quote } from '../../core/errors.js';
 import { optionName } from '../../core/option-names.js';
 import { FUNCTION, OBJECT } from '../../core/options.js';
 import { suggestion } from '../../core/suggestion.js';
-import type { ClassOutcome } from '../../data/schema.js';
 import type { Label } from '../../data/values.js';
 import { type Costs, costLosses, type Decided, ROW_LOSSES } from '../../stats/row-losses.js';
+import type { ClassOutcome } from '../../tasks/outcome.js';
 
 /** What a user's own loss is told of one tested row. */
 export interface LossCase {

@@ -1,12 +1,13 @@
 // The options of `compare`, all checked before any row is read.
 import { checkFitOptions, type FitOptions } from '../../api/fit.js';
 import { LEARNERS, type LearnerName, type LearnerOptions } from '../../api/learners.js';
-import { CENSORING_RULES, type CensoringOptions } from '../../api/survival-options.js';
 import { ElrError, quote } from '../../core/errors.js';
 import { BOOLEAN, checkOptions, either, OBJECT, POSITIVE, rule } from '../../core/options.js';
 import { suggestion } from '../../core/suggestion.js';
 import type { Data } from '../../data/memory-table.js';
 import type { Costs } from '../../stats/row-losses.js';
+import type { CensoringOptions } from '../../stats/survival/weights.js';
+import { CENSORING_OPTIONS } from '../../tasks/survival/options.js';
 import { RESAMPLES, resampleCount } from '../assess.js';
 import type { CrossValidateOptions } from '../cross-validate.js';
 import { checkSplitOptions, SPLIT_RULES, type SplitOptions } from '../splits.js';
@@ -125,8 +126,8 @@ const where = (options: object, keep: (name: string) => boolean): Record<string,
   Object.fromEntries(Object.entries(options).filter(([name, value]) => value !== undefined && keep(name)));
 
 const takes = (model: string, option: string): boolean =>
-  Object.hasOwn(LEARNERS[model as LearnerName].rules, option) ||
-  (model !== 'cox' && Object.hasOwn(CENSORING_RULES, option));
+  Object.hasOwn(LEARNERS[model as LearnerName].options, option) ||
+  (model !== 'cox' && Object.hasOwn(CENSORING_OPTIONS, option));
 const isLearners = (option: string): boolean => Object.keys(LEARNERS).some((model) => takes(model, option));
 
 function readEntrant(given: LearnerName | Contender, common: FitOptions, shared: object): Entrant {

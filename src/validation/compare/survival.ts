@@ -1,12 +1,12 @@
 // A comparison on censored follow-up: each learner's figures at each horizon, and their differences from Cox's.
 
 import { ElrError } from '../../core/errors.js';
-import type { SurvivalOutcome } from '../../data/schema.js';
 import type { Run } from '../../learners/contract.js';
 import { columnOf, pickRows, sum } from '../../linalg/matrix.js';
 import { ROW_LOSSES } from '../../stats/row-losses.js';
 import { prepareCensoring } from '../../stats/survival/weights.js';
 import type { Prepared } from '../../stats/weights.js';
+import type { SurvivalOutcome } from '../../tasks/outcome.js';
 import { type Assessed, assess } from '../assess.js';
 import type { Cohort } from '../cohort.js';
 import { across } from '../figures.js';

@@ -2,14 +2,15 @@
 
 import { ElrError, quote } from '../../core/errors.js';
 import { findColumn } from '../../data/columns.js';
-import { checkHorizons } from '../../data/follow-up.js';
 import { type Data, openData } from '../../data/memory-table.js';
-import { targetReader } from '../../data/outcome-survey.js';
-import { assignRoles, groupReader, type RoleOptions, usableBatches } from '../../data/roles.js';
+import { groupReader, usableBatches } from '../../data/roles.js';
 import { concatenate } from '../../data/rows.js';
 import { tableValues } from '../../data/table-values.js';
 import type { Run } from '../../learners/contract.js';
 import { columnOf } from '../../linalg/matrix.js';
+import { assignRoles, type RoleOptions } from '../../tasks/dataset.js';
+import { taskOf } from '../../tasks/index.js';
+import { checkHorizons } from '../../tasks/survival/read.js';
 import type { Cohort } from '../cohort.js';
 import { holdRows, type Part } from '../held-rows.js';
 import { holdoutPlan } from '../holdout.js';
@@ -51,7 +52,7 @@ async function readTestRows(
   if (outcome.kind === 'survival' && roles.targets.length !== 2)
     throw new ElrError('BAD_DATA', 'y needs two columns: the time and the event.');
   const values = tableValues(training.inputs, roles.table);
-  const readTargets = targetReader(roles, training.outcome);
+  const readTargets = taskOf(training.outcome).reader(roles);
   const known = new Map<string, number>();
   const readGroups = groupReader(roles, Infinity, known);
   const leftOut = { missingTarget: 0, zeroWeight: 0 };

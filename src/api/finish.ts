@@ -1,0 +1,40 @@
+// From what a learner returns to a model.
+
+import { ElrError, type Warning } from '../core/errors.js';
+import { optionName } from '../core/option-names.js';
+import type { Trained } from '../learners/contract.js';
+import { tuningOf } from '../learners/details.js';
+import type { ThresholdRule } from '../stats/threshold.js';
+import { CLASS_OPTIONS } from '../tasks/classification/read.js';
+import type { Dataset } from '../tasks/dataset.js';
+import { taskOf } from '../tasks/index.js';
+import type { Totals } from '../tasks/task.js';
+import { createModel } from './learners.js';
+import type { Meta } from './model.js';
+import type { Model } from './types.js';
+
+function explainSingular(cause: unknown): never {
+  if (!(cause instanceof ElrError && cause.code === 'SINGULAR')) throw cause;
+  const likely = `Most likely ${optionName('gamma')} is extreme, unscaled inputs are huge, or a few rows hold nearly all the weight.`;
+  throw new ElrError('SINGULAR', `The model's equations cannot be solved. ${likely} ${cause.message}`, {
+    cause,
+  });
+}
+
+/** `warnings` is read once the fitting is done. */
+export async function finishModel(
+  { model: learner, threshold: rule }: { readonly model: string; readonly threshold?: ThresholdRule },
+  data: Totals & Pick<Dataset, 'inputs' | 'leftOut'>,
+  fitting: Promise<Trained>,
+  seed: number,
+  warnings: readonly Warning[],
+): Promise<Model> {
+  const trained = await fitting.catch(explainSingular);
+  const { inputs, outcome, rows, leftOut } = data;
+  const { link, details, state, arrays } = trained;
+  const { threshold = CLASS_OPTIONS.threshold.default as number, summary: own } =
+    taskOf(outcome).training?.summarise(data, trained, rule) ?? {};
+  const summary = { rows, leftOut, seed, ...own, ...details, tuning: tuningOf(data, trained), warnings };
+  const meta: Meta = { type: 'model', learner, inputs, outcome, link, threshold, summary, state };
+  return createModel(meta, arrays);
+}

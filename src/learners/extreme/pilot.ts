@@ -1,0 +1,148 @@
+// Small trial fits that learn which inputs matter and which thresholds help, before the real layer is drawn.
+//
+// They fit on one part of the sample and are tested on another. What they learn is used only if it clearly
+// helps there, and then the first part's rows are kept out of tuning and calibration.
+
+import { mix } from '../../core/random.js';
+import { concatenate, pickFrom, type Rows } from '../../data/rows.js';
+import { encodeRows } from '../../data/scaling.js';
+import { scoreMatrix } from '../../engine/matrix-kernels.js';
+import type { Readout } from '../../engine/network.js';
+import { layerSample } from '../../features/sample.js';
+import { sum } from '../../linalg/matrix.js';
+import type { Dataset } from '../../tasks/dataset.js';
+import { meanTargets } from '../../tasks/dataset.js';
+import { taskOf, trainingOf } from '../../tasks/index.js';
+import { standardised, type Targets, targetMatrix } from '../../tasks/targets.js';
+import type { Run } from '../contract.js';
+import { accumulateRows, type FoldGrams } from './accumulate.js';
+import { drawMixed, evenRelevance, type LayerContext, type Relevance } from './mixed-layer.js';
+import { updateRelevance } from './relevance.js';
+import { solveRidge } from './ridge.js';
+import { designMatrix, type LayerSpec, variantSpec } from './spec.js';
+
+const PART_ROWS = { least: 100, most: 6000 };
+const UNITS = 300;
+const ROUNDS = 4;
+/** The ridges tried, for a mean weight of 1; and the one for the inputs alone. */
+const RIDGES = [0.004, 0.04, 0.4, 4];
+const LINEAR_RIDGE = 1;
+
+export interface PilotResult {
+  readonly relevance: Relevance;
+  /** The groups (see `Rows`) whose labels shaped the relevance. Tuning must leave them out. */
+  readonly pilotGroups?: ReadonlySet<number>;
+}
+
+/** The order in which the pilot takes groups: all those that it takes rank below the others. */
+export const pilotRank = (seed: number, group: number): number => mix(seed, group);
+
+/** Two parts of the sample that share no group. */
+function split({ sample, outcome }: Dataset, seed: number): [Rows, Rows] | undefined {
+  const { count, groups } = sample;
+  const { classes } = taskOf(outcome);
+  const size = Math.min(count >> 1, PART_ROWS.most);
+  // Sorting by a hash of the group shuffles the rows and keeps each group together.
+  const order = Array.from(
+    groups.map((group, row) => pilotRank(seed, group) * count + row).sort(),
+    (key) => key % count,
+  );
+  let end = size;
+  while (end < count && groups[order[end]] === groups[order[end - 1]]) end++;
+  const parts: [Rows, Rows] = [
+    pickFrom(sample, order.slice(0, size)),
+    pickFrom(sample, order.slice(end, end + size)),
+  ];
+  const varied = ({ targets }: Rows): boolean =>
+    !classes || classes.filter((_, k) => targets.filter((label) => label === k).length >= 10).length > 1;
+  return parts.every((part) => part.count >= PART_ROWS.least && varied(part)) ? parts : undefined;
+}
+
+interface Trial {
+  readonly readout: Readout;
+  /** Each test row's weighted squared error, and their sum. */
+  readonly errors: Float64Array;
+  readonly error: number;
+}
+
+/** The best of some ridges on the test rows. They are all scored in one pass, as more outputs. */
+function bestTrial(
+  spec: LayerSpec,
+  sums: FoldGrams,
+  targets: Targets,
+  variant: number,
+  ridges: number[],
+  testRows: Rows,
+): Trial {
+  const readouts = ridges.map((ridge) =>
+    solveRidge({ layer: spec.layer, sums, targets, variant: spec.variants[variant], ridge }, true),
+  );
+  const together = {
+    coefficients: concatenate(readouts.map(({ coefficients }) => coefficients)),
+    intercepts: concatenate(readouts.map(({ intercepts }) => intercepts)),
+  };
+  const scores = scoreMatrix(variantSpec(spec, variant), together, designMatrix(spec, testRows));
+  const { data: wanted, cols: outputs } = targetMatrix(targets, testRows);
+  const trials = readouts.map((readout, r) => {
+    const errors = testRows.weights.map((weight, row) => {
+      let squares = 0;
+      for (let k = 0; k < outputs; k++) {
+        squares += (scores.data[row * scores.cols + r * outputs + k] - wanted[row * outputs + k]) ** 2;
+      }
+      return weight * squares;
+    });
+    return { readout, errors, error: sum(errors) };
+  });
+  return trials.reduce((best, trial) => (trial.error < best.error ? trial : best));
+}
+
+/** Whether a trial beats the baseline by more than chance. Small samples must show more, since they have no rows to spare. */
+function clearlyBetter(trial: Trial, baseline: Trial): boolean {
+  const gains = baseline.errors.map((error, row) => error - trial.errors[row]);
+  const mean = sum(gains) / gains.length;
+  const standardError = Math.sqrt(sum(gains.map((gain) => (gain - mean) ** 2))) / gains.length;
+  return mean > (gains.length < 1000 ? 4 : 2) * standardError;
+}
+
+export async function runPilot(data: Dataset, whole: LayerContext, run: Run): Promise<PilotResult> {
+  let relevance = evenRelevance(whole.sample.x.cols);
+  let result: PilotResult = { relevance };
+  const parts = split(data, run.seed);
+  if (!parts) return result;
+  const [rows, testRows] = parts;
+  const context = {
+    ...whole,
+    sample: layerSample(encodeRows(whole.encoding, rows.values, rows.count), whole.sample.random),
+  };
+  const scale = { size: 1, ranges: data.targetRanges, offsets: meanTargets(data) };
+  const given = trainingOf(data.outcome).leastSquaresTargets(scale);
+  // Numbers come in units of their own, and their errors can be added only once they are alike.
+  const targets = data.targetRanges.length > 0 ? standardised(given, rows) : given;
+  const meanWeight = sum(rows.weights) / rows.count;
+  let baseline: Trial | undefined;
+  let least = Infinity;
+  for (let round = 0; round <= ROUNDS; round++) {
+    await run.report('drawing', round, ROUNDS + 1);
+    // Always the fast path, so that both precisions get the same layer.
+    const spec = drawMixed(context, relevance, UNITS, 'fast');
+    const sums = await accumulateRows(spec, targets, rows, run.workers(0));
+    const trial = bestTrial(
+      spec,
+      sums,
+      targets,
+      0,
+      RIDGES.map((ridge) => ridge * meanWeight),
+      testRows,
+    );
+    if (!baseline) {
+      const linear = bestTrial(spec, sums, targets, 1, [LINEAR_RIDGE * meanWeight], testRows);
+      baseline = linear.error < trial.error ? linear : trial;
+    } else if (trial.error < least && clearlyBetter(trial, baseline)) {
+      [result, least] = [{ relevance, pilotGroups: new Set(rows.groups) }, trial.error];
+    }
+    await run.report('drawing', round, ROUNDS + 1);
+    if (round < ROUNDS)
+      relevance = updateRelevance(context.sample, { spec, readout: trial.readout, rows, targets }, relevance);
+  }
+  return result;
+}

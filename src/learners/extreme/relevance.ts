@@ -1,0 +1,116 @@
+// What one trial fit teaches: the inputs along which its score changes, and the thresholds that it misses.
+import type { Rows } from '../../data/rows.js';
+import { concatenate } from '../../data/rows.js';
+import { multiply, zeros } from '../../engine/dense.js';
+import { createGradient } from '../../engine/gradient.js';
+import { featureMatrix, scoreMatrix } from '../../engine/matrix-kernels.js';
+import type { Block, Readout } from '../../engine/network.js';
+import { hiddenCount, metricOf } from '../../engine/network.js';
+import { timesMetric } from '../../features/gaussian.js';
+import { BLOCKS } from '../../features/layer.js';
+import { type LayerSample, leadingRows } from '../../features/sample.js';
+import { joinSigmoids, pickSigmoids, sparseSigmoids } from '../../features/sigmoid.js';
+import { sum } from '../../linalg/matrix.js';
+import { columnVariances } from '../../linalg/statistics.js';
+import { type Targets, targetMatrix } from '../../tasks/targets.js';
+import type { Relevance } from './mixed-layer.js';
+import { designMatrix, type LayerSpec } from './spec.js';
+
+/** Rows for the score's gradient, and for the candidates' variances. */
+const GRADIENT_ROWS = 1500;
+const VARIANCE_ROWS = 500;
+/** Sigmoids tried in a round, and kept. */
+const CANDIDATES = 2000;
+const KEPT = 25;
+/** Added to a candidate's variance, so that one which is on for a few rows cannot win by luck. */
+const VARIANCE_FLOOR = 0.0025;
+
+export interface TrialFit {
+  readonly spec: LayerSpec;
+  readonly readout: Readout;
+  readonly rows: Rows;
+  readonly targets: Targets;
+}
+
+/** For each input, the weighted sum over rows of the score's squared derivative. */
+function squaredGradients({ x: all, random }: LayerSample, { spec, readout, rows }: TrialFit): Float64Array {
+  const { layer } = spec;
+  const x = leadingRows(all, GRADIENT_ROWS);
+  const { data: phi, cols: features } = featureMatrix(
+    spec,
+    leadingRows(designMatrix(spec, rows), GRADIENT_ROWS),
+  );
+  const units = hiddenCount(layer);
+  const hidden = layer.blocks.filter((block) => block.weights.length > 0);
+  const gains = layer.blocks[layer.blocks.length - 1].factors;
+  // Outputs are added with random signs, which on average adds their squares.
+  const signs = zeros(x.rows, readout.intercepts.length);
+  signs.data.set(signs.data.map(() => random.integer(2) * 2 - 1));
+  const { data: weights } = multiply(signs, { data: readout.coefficients, rows: signs.cols, cols: features });
+
+  const slopes = zeros(x.rows, units);
+  const inward = new Float64Array(x.rows);
+  let first = 0;
+  for (const { kind, biases, factors, metric } of hidden) {
+    const slopeAt = BLOCKS[kind].slope as (feature: number) => number;
+    for (let row = 0; row < x.rows; row++) {
+      for (let j = 0, at = row * features + first; j < biases.length; j++, at++) {
+        const slope = weights[at] * slopeAt(phi[at]);
+        slopes.data[row * units + first + j] = slope;
+        if (metric) inward[row] += 2 * slope * factors[j];
+      }
+    }
+    first += biases.length;
+  }
+  const { data: along } = multiply(slopes, {
+    data: concatenate(hidden.map((block) => block.weights)),
+    rows: units,
+    cols: x.cols,
+  });
+  const pulls = timesMetric(metricOf(layer), x);
+  const squares = new Float64Array(x.cols);
+  for (let row = 0, at = 0; row < x.rows; row++) {
+    for (let k = 0; k < x.cols; k++, at++) {
+      const gradient = along[at] - inward[row] * pulls[at] + weights[row * features + units + k] * gains[k];
+      squares[k] += rows.weights[row] * gradient * gradient;
+    }
+  }
+  return squares;
+}
+
+/** The candidates that would explain most of what the fit leaves unexplained. */
+function bestCandidates(candidates: Block, { spec, readout, rows, targets }: TrialFit): Block {
+  const { biases } = candidates;
+  const x = designMatrix(spec, rows);
+  const { data: scores, cols: outputs } = scoreMatrix(spec, readout, x);
+  const { data: wanted } = targetMatrix(targets, rows);
+  const pool = { ...spec, layer: { inputs: x.cols, blocks: [candidates] } };
+  // With a free bias the residuals add up to 0, so these products are covariances.
+  const products = new Float64Array(outputs * (biases.length + 1));
+  const residuals = (into: Float64Array, at: number, row: number): void => {
+    for (let k = 0, i = row * outputs; k < outputs; k++, i++)
+      into[at + k] = rows.weights[row] * (wanted[i] - scores[i]);
+  };
+  const none = { coefficients: new Float64Array(0), intercepts: new Float64Array(outputs) };
+  createGradient(pool, outputs)(none, x.data, residuals, products);
+  const merits = columnVariances(featureMatrix(pool, leadingRows(x, VARIANCE_ROWS))).map((variance, unit) => {
+    let squares = 0;
+    for (let k = 0; k < outputs; k++) squares += products[k * biases.length + unit] ** 2;
+    return squares / (variance + VARIANCE_FLOOR);
+  });
+  return pickSigmoids(candidates, [...merits.keys()].sort((a, b) => merits[b] - merits[a]).slice(0, KEPT));
+}
+
+/** Weights with a mean of 1 that follow the values part of the way, and never reach 0. */
+function tempered(values: Float64Array): Float64Array {
+  const powers = values.map((value) => value ** 0.75);
+  const mean = sum(powers) / powers.length;
+  return powers.map((power) => (mean > 0 ? (0.9 * power) / mean + 0.1 : 1));
+}
+
+export function updateRelevance(sample: LayerSample, fit: TrialFit, { kept }: Relevance): Relevance {
+  const squares = squaredGradients(sample, fit);
+  const chances = tempered(squares.map((square, k) => square * sample.variances[k]));
+  const found = bestCandidates(sparseSigmoids(sample, CANDIDATES, chances), fit);
+  return { metricWeights: tempered(squares), chances, kept: joinSigmoids(kept, found) };
+}

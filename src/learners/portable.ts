@@ -1,0 +1,12 @@
+// The learners whose models `/score` loads and worker threads score, with their `restore`. It is a table of its own,
+// and not a field of `Learner`, so that those bundles hold no training code.
+import type { Restore } from './contract.js';
+import { restoreNetwork } from './extreme/restore.js';
+
+export const PORTABLE: Readonly<Record<string, Restore>> = {
+  'ls-elr': restoreNetwork,
+  'irls-elr': restoreNetwork,
+  elm: restoreNetwork,
+};
+
+export const isPortable = (learner: string): boolean => Object.hasOwn(PORTABLE, learner);

@@ -1,0 +1,39 @@
+// Log loss: logistic for two classes, which have one score, and softmax for more.
+import { softmax } from '../../stats/softmax.js';
+import type { Loss } from '../loss.js';
+import type { ClassOutcome } from '../outcome.js';
+
+/** The scores that give each class its share of the weight. */
+export function priorScores({ positive }: ClassOutcome, classWeights: readonly number[]): number[] {
+  const logs = classWeights.map(Math.log);
+  return logs.length === 2 ? [logs[positive] - logs[1 - positive]] : logs.map((log) => log - logs[0]);
+}
+
+/** A class that some rows lack is given this share of their weight, so that its score is finite. */
+const ABSENT_SHARE = 1e-6;
+
+export function classLoss(outcome: ClassOutcome): Loss {
+  const { classes, positive } = outcome;
+  const outputs = classes.length === 2 ? 1 : classes.length;
+  return {
+    name: outputs === 1 ? 'logistic' : 'softmax',
+    outputs,
+    positive,
+    constantScores({ count, targets, weights }) {
+      const totals = classes.map(() => 0);
+      for (let row = 0; row < count; row++) totals[targets[row]] += weights[row];
+      const least = ABSENT_SHARE * Math.max(...totals);
+      const shares = totals.map((total) => total || least);
+      return Float64Array.from(priorScores(outcome, shares));
+    },
+    differentiate(targets, row, scores, at, hessians) {
+      // The output of the row's class. The negative class of two has none, and its score is 0.
+      const actual = outputs > 1 ? targets[row] : targets[row] === positive ? 0 : -1;
+      const own = actual < 0 ? 0 : scores[at + actual];
+      const loss = softmax(scores, at, outputs) - own;
+      if (hessians) for (let i = at; i < at + outputs; i++) hessians[i] = scores[i] * (1 - scores[i]);
+      if (actual >= 0) scores[at + actual] -= 1;
+      return loss;
+    },
+  };
+}

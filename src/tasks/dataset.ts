@@ -1,0 +1,61 @@
+// From the user's data to rows that a learner can fit: the task names the outcome's columns, and surveys them.
+
+import { ElrError, quote } from '../core/errors.js';
+import type { OptionValues } from '../core/options.js';
+import type { Data, Opened } from '../data/memory-table.js';
+import { openData } from '../data/memory-table.js';
+import type { Roles } from '../data/roles.js';
+import { findRoles, type ROLE_OPTIONS } from '../data/roles.js';
+import type { Input } from '../data/schema.js';
+import type { InputOptions, Observer, SurveyedRows } from '../data/survey.js';
+import { surveyRows } from '../data/survey.js';
+import type { TaskOptions } from './index.js';
+import { checkTaskOptions, taskTypeFor, taskTypeOf } from './index.js';
+import type { Outcome } from './outcome.js';
+import { targetMeans } from './regression/loss.js';
+import type { OutcomeColumnOptions, OutcomeFacts } from './task.js';
+
+export type RoleOptions = OutcomeColumnOptions & OptionValues<typeof ROLE_OPTIONS>;
+
+/** A table whose inputs and outcome are known. */
+export interface Dataset extends SurveyedRows, OutcomeFacts {}
+
+export const assignRoles = (opened: Opened, options: RoleOptions & TaskOptions): Roles =>
+  findRoles(opened.table, taskTypeFor(options).columns(opened, options), options);
+
+export const surveyData = (
+  roles: Roles,
+  options: TaskOptions & InputOptions,
+  observer: Observer,
+): Promise<Dataset> =>
+  surveyRows(roles, () => taskTypeFor(options).survey(roles, options), options, observer);
+
+/** The roles of new data's columns for a fitted model. The outcome is where it was in training, unless it is named. */
+export async function rolesFor(
+  { inputs, outcome }: { readonly inputs: readonly Input[]; readonly outcome: Outcome },
+  data: Data,
+  options: RoleOptions,
+): Promise<Roles> {
+  const opened = await openData(
+    data,
+    inputs.map(({ name }) => name),
+  );
+  const type = taskTypeOf(outcome);
+  const trained = type.bind(outcome).columnOptions;
+  const { target, time, event } = options;
+  checkTaskOptions({ target, time, event }, type);
+  const named = {
+    target: target ?? trained.target,
+    time: time ?? trained.time,
+    event: event ?? trained.event,
+  };
+  const roles = findRoles(opened.table, type.columns(opened, opened.targets ? options : named), options);
+  const names = Object.values(trained).flat();
+  if (roles.targets.length === names.length) return roles;
+  const counts = `The model has ${names.length} (${names.map(quote).join(', ')}), the data ${roles.targets.length}`;
+  throw new ElrError('BAD_OPTION', `The number of targets differs. ${counts}.`);
+}
+
+/** The mean of each numeric target in the sample. */
+export const meanTargets = ({ targetRanges, sample }: Dataset): number[] =>
+  targetRanges.length > 0 ? [...targetMeans(sample)] : [];
