@@ -31,7 +31,7 @@ const kernelSources = [
   ...readdirSync('assembly').map((file) => join('assembly', file)),
 ];
 
-for (const name of ['score', 'train', 'scan']) {
+for (const name of ['score', 'train', 'scan', 'trees']) {
   // Compiling is most of the build's time, so a binary that is newer than all its sources is kept.
   if (changedAt(`build/${name}.wasm`) <= Math.max(...kernelSources.map(changedAt))) {
     const { main } = await import('assemblyscript/asc');

@@ -38,7 +38,7 @@ async function workerd(options, names) {
     'export const workerSource = "";',
   );
   mkdirSync('dist/workerd', { recursive: true });
-  for (const name of ['score', 'train']) {
+  for (const name of ['score', 'train', 'trees']) {
     copyFileSync(`build/${name}.wasm`, `dist/workerd/${name}.wasm`);
     const contents = `export { default as ${name}Binary } from './${name}.wasm';`;
     changed = replacing(changed, new RegExp(`engine.generated.${name}\\.ts$`), contents);

@@ -4,5 +4,6 @@ import { serve } from './engine/worker-calls.js';
 import { foldJob } from './learners/extreme/fold-job.js';
 import { likelihoodJob } from './learners/extreme/likelihood-job.js';
 import { scoreJob } from './learners/score-job.js';
+import { boostingJob } from './learners/trees/job.js';
 
-serve([gramJob, foldJob, likelihoodJob, scoreJob]);
+serve([gramJob, foldJob, likelihoodJob, scoreJob, boostingJob]);

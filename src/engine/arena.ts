@@ -1,19 +1,20 @@
 import { instantiateSync } from '@assemblyscript/loader';
 import { ElrError } from '../core/errors.js';
 import { type Binary, compile } from './binary.js';
-import type { ScoreKernels } from './kernels.js';
+import type { ArenaKernels, ScoreKernels } from './kernels.js';
 
 const PAGE_BYTES = 65536;
 
 export const roundUp = (value: number, step: number): number => Math.ceil(value / step) * step;
 
 /** An instance of the kernels with a memory of its own, handed out from the bottom up. */
-export class Arena<Kernels extends ScoreKernels = ScoreKernels> {
+export class Arena<Kernels extends ArenaKernels = ScoreKernels> {
   readonly kernels: Kernels;
   // Views of the whole memory. Growth replaces them, so none may be kept across `allocate`.
   f64!: Float64Array;
   f32!: Float32Array;
   i32!: Int32Array;
+  u8!: Uint8Array;
   /** The first free byte. */
   top: number;
   private readonly memory: WebAssembly.Memory;
@@ -62,5 +63,6 @@ export class Arena<Kernels extends ScoreKernels = ScoreKernels> {
     this.f64 = new Float64Array(buffer);
     this.f32 = new Float32Array(buffer);
     this.i32 = new Int32Array(buffer);
+    this.u8 = new Uint8Array(buffer);
   }
 }

@@ -1,4 +1,4 @@
-// The exports of the two binaries; assembly/ documents each. Pointers and strides are in bytes.
+// The exports of the scoring and training binaries; assembly/ documents each. Pointers and strides are in bytes.
 
 type Features = (layer: number, x: number, rows: number, phi: number, stride: number) => void;
 type Readout = (phi: number, rows: number, stride: number, w: number, outputs: number, out: number) => void;
@@ -8,14 +8,24 @@ type Constant = { readonly value: number };
 /** A pointer, then the strides of a row and of a column. */
 type Strided = [at: number, row: number, column: number];
 
-export interface ScoreKernels {
-  readonly SIGMOID_GAIN: Constant;
+/** What an `Arena` needs of a binary. */
+export interface ArenaKernels {
   heapBase(): number;
+}
+
+export interface ScoreKernels extends ArenaKernels {
+  readonly SIGMOID_GAIN: Constant;
   encode(x: number, rows: number, columns: number, scaling: number, fast: boolean): number;
   readonly featuresFast: Features;
   readonly featuresExact: Features;
   readonly readoutFast: Readout;
   readonly readoutExact: Readout;
+  scoreTrees(
+    ...operands: [
+      ...trees: [first: number, end: number, leaves: number, outputs: number],
+      ...rows: [bins: number, count: number, sums: number],
+    ]
+  ): void;
 }
 
 export interface TrainKernels extends ScoreKernels {

@@ -2,7 +2,7 @@
 // use; when it is full it is emptied, and each model is packed again on its next use.
 import { ElrError } from '../core/errors.js';
 import { Arena } from './arena.js';
-import { FeatureMap, type Floats, type PackedReadout } from './feature-map.js';
+import { FeatureMap, type Floats } from './feature-map.js';
 import { scoreBinary } from './generated/score.js';
 import type { FeatureSpec, Readout } from './network.js';
 import { scorePlainly } from './plain-scorer.js';
@@ -16,17 +16,15 @@ export interface Scorer {
   score(x: Floats, rows: number, out: Float64Array): boolean;
 }
 
-interface Resident {
-  readonly map: FeatureMap;
-  readonly readout: PackedReadout;
-}
+/** Copies a model into the arena, and returns the function that scores with that copy. */
+type Pack = (arena: Arena) => Scorer['score'];
 
 let arena: Arena | undefined;
-let residents = new WeakMap<Scorer, Resident>();
+let residents = new WeakMap<Pack, Scorer['score']>();
 let room = LEAST_BYTES;
 let returnedBytes = 0;
 
-function admit(scorer: Scorer, spec: FeatureSpec, readout: Readout, returns = false): Resident {
+function admit(pack: Pack, returns = false): Scorer['score'] {
   arena ??= new Arena(scoreBinary);
   if (arena.top > room) {
     if (returnedBytes > room / 2 && room < MOST_BYTES) room *= 2;
@@ -37,26 +35,32 @@ function admit(scorer: Scorer, spec: FeatureSpec, readout: Readout, returns = fa
     }
   }
   const start = arena.top;
-  const map = new FeatureMap(arena, spec);
-  const resident = { map, readout: map.pack(readout) };
-  residents.set(scorer, resident);
+  const score = pack(arena);
+  residents.set(pack, score);
   if (returns) returnedBytes += arena.top - start;
-  return resident;
+  return score;
 }
 
-export function createScorer(spec: FeatureSpec, readout: Readout): Scorer {
-  const scorer: Scorer = {
-    engine: 'wasm',
-    score(x, rows, out) {
-      const resident = residents.get(scorer) ?? admit(scorer, spec, readout, true);
-      return resident.map.score(resident.readout, x, rows, out);
-    },
-  };
+/** A scorer that works in the shared arena, or with `plain` where WebAssembly cannot run. */
+export function arenaScorer(pack: Pack, plain: Scorer['score']): Scorer {
   try {
-    admit(scorer, spec, readout);
-    return scorer;
+    admit(pack);
   } catch (error) {
     if (!(error instanceof ElrError)) throw error;
-    return { engine: 'js', score: (x, rows, out) => scorePlainly(spec, readout, x, rows, out) };
+    return { engine: 'js', score: plain };
   }
+  return {
+    engine: 'wasm',
+    score: (x, rows, out) => (residents.get(pack) ?? admit(pack, true))(x, rows, out),
+  };
 }
+
+export const createScorer = (spec: FeatureSpec, readout: Readout): Scorer =>
+  arenaScorer(
+    (arena) => {
+      const map = new FeatureMap(arena, spec);
+      const packed = map.pack(readout);
+      return (x, rows, out) => map.score(packed, x, rows, out);
+    },
+    (x, rows, out) => scorePlainly(spec, readout, x, rows, out),
+  );

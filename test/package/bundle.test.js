@@ -66,16 +66,16 @@ describe('imports', () => {
   });
 });
 
-test('/score bundles to at most 15 kB gzipped with its wasm, and needs no package but the loader', async () => {
+test('/score bundles to at most 18 kB gzipped with its wasm, and needs no package but the loader', async () => {
   const stdin = { contents: "export * from 'extreme-logistic/score'", resolveDir: projectPath('') };
   const { outputFiles, metafile } = await build({ ...COMMON, stdin, minify: true });
   expect(outputFiles[0].text).toContain('AGFzbQ');
-  expect(gzipSync(outputFiles[0].contents).length).toBeLessThanOrEqual(15_000);
+  expect(gzipSync(outputFiles[0].contents).length).toBeLessThanOrEqual(18_000);
   const packages = Object.keys(metafile.inputs).filter((path) => path.includes('node_modules'));
   expect(packages).toEqual([expect.stringContaining('@assemblyscript/loader')]);
 });
 
-test('/score is at most 15 kB gzipped in each of its other forms', async () => {
+test('/score is at most 18 kB gzipped in each of its other forms', async () => {
   const bundled = async (contents, options) => {
     const stdin = { contents, resolveDir: projectPath('') };
     return (await build({ ...COMMON, stdin, minify: true, ...options })).outputFiles[0].contents;
@@ -95,5 +95,5 @@ test('/score is at most 15 kB gzipped in each of its other forms', async () => {
     expect(
       files.reduce((sum, file) => sum + gzipSync(file).length, 0),
       form,
-    ).toBeLessThanOrEqual(15_000);
+    ).toBeLessThanOrEqual(18_000);
 });

@@ -1,0 +1,143 @@
+// Finding a tree's next split. Sums are pairs of i32, a Hessian weight and then a gradient, added as one i64.
+// A leaf's histogram has a pair for each bin of each feature. Its candidate sums have the leaf's total, a spare pair,
+// and then a pair for each candidate split: the sum over the split's range of bins.
+import { hashLanes } from './tree-sample';
+
+const TOTAL_BYTES: usize = 16;
+
+function addPair(at: usize, pair: i64): void {
+  store<i64>(at, load<i64>(at) + pair);
+}
+
+/**
+ * Adds the listed rows to the histograms of one to four features, which lie `leafBytes` apart for each leaf. A feature
+ * is two words: where its rows' bins are, and its offset in a histogram.
+ */
+export function fillHistograms(
+  list: usize,
+  count: usize,
+  pairs: usize,
+  leaves: usize,
+  features: usize,
+  width: i32,
+  histograms: usize,
+  leafBytes: usize,
+): void {
+  const bins0 = load<usize>(features);
+  const bins1 = load<usize>(features, 8);
+  const bins2 = load<usize>(features, 16);
+  const bins3 = load<usize>(features, 24);
+  const to0 = histograms + load<usize>(features, 4);
+  const to1 = histograms + load<usize>(features, 12);
+  const to2 = histograms + load<usize>(features, 20);
+  const to3 = histograms + load<usize>(features, 28);
+  for (const end = list + count * 4; list < end; list += 4) {
+    const row = load<usize>(list);
+    const pair = load<i64>(pairs + row * 8);
+    const leaf = <usize>load<u8>(leaves + row) * leafBytes;
+    addPair(to0 + leaf + <usize>load<u8>(bins0 + row) * 8, pair);
+    if (width < 2) continue;
+    addPair(to1 + leaf + <usize>load<u8>(bins1 + row) * 8, pair);
+    if (width < 3) continue;
+    addPair(to2 + leaf + <usize>load<u8>(bins2 + row) * 8, pair);
+    if (width < 4) continue;
+    addPair(to3 + leaf + <usize>load<u8>(bins3 + row) * 8, pair);
+  }
+}
+
+/**
+ * Turns a leaf's histogram into its candidate sums, and subtracts those from its parent's, if it has one, which
+ * leaves its sibling's there. A candidate is the offset of its range's last bin, plus 1 if it extends the range of the
+ * candidate before. The first feature has `firstBins` bins, and `count` is a multiple of 4.
+ */
+export function cumulate(
+  histogram: usize,
+  firstBins: usize,
+  candidates: usize,
+  count: usize,
+  sums: usize,
+  parent: usize,
+): void {
+  let sum: i64 = 0;
+  for (let bin: usize = 0; bin < firstBins; bin++) sum += load<i64>(histogram + bin * 8);
+  store<i64>(sums, sum);
+  for (let to = sums, end = candidates + count * 4; candidates < end; candidates += 4, to += 8) {
+    const candidate = load<u32>(candidates);
+    sum = (sum & -(<i64>(candidate & 1))) + load<i64>(histogram + (candidate & ~1));
+    store<i64>(to, sum, TOTAL_BYTES);
+  }
+  if (!parent) return;
+  for (let at: usize = 0; at < TOTAL_BYTES + count * 8; at += 16)
+    v128.store(parent + at, i32x4.sub(v128.load(parent + at), v128.load(sums + at)));
+}
+
+function sideScore(gradients: v128, hessians: v128, penalty: v128): v128 {
+  const g = f32x4.convert_i32x4_s(gradients);
+  return f32x4.div(f32x4.mul(g, g), f32x4.add(f32x4.convert_i32x4_s(hessians), penalty));
+}
+
+/** Adds to each candidate's f32 what it gains in one leaf: G²/(H + penalty) of both sides, less that of the leaf. */
+export function addGains(sums: usize, count: usize, penalty: f32, gains: usize): void {
+  const penalties = f32x4.splat(penalty);
+  const totalH = v128.load32_splat(sums);
+  const totalG = v128.load32_splat(sums, 4);
+  if (load<i64>(sums) === 0) return;
+  const unsplit = inline.always(sideScore(totalG, totalH, penalties));
+  for (const end = gains + count * 4; gains < end; gains += 16, sums += 32) {
+    const low = v128.load(sums, TOTAL_BYTES);
+    const high = v128.load(sums, TOTAL_BYTES + 16);
+    const h = v128.shuffle<i32>(low, high, 0, 2, 4, 6);
+    const g = v128.shuffle<i32>(low, high, 1, 3, 5, 7);
+    const inside = inline.always(sideScore(g, h, penalties));
+    const outside = inline.always(sideScore(i32x4.sub(totalG, g), i32x4.sub(totalH, h), penalties));
+    v128.store(gains, f32x4.add(v128.load(gains), f32x4.sub(f32x4.add(inside, outside), unsplit)));
+  }
+}
+
+/** Nearly normal numbers with a standard deviation of 1: the sums of four random bytes. */
+function noiseLanes(counters: v128): v128 {
+  const sums = i32x4.extadd_pairwise_i16x8_s(
+    i16x8.extadd_pairwise_i8x16_s(inline.always(hashLanes(counters))),
+  );
+  return f32x4.mul(f32x4.convert_i32x4_s(sums), f32x4.splat(1 / 147.8));
+}
+
+/**
+ * The candidate with the highest √(gain + offset) plus noise, of those that gain anything, or -1. The gains are
+ * overwritten.
+ */
+export function bestCandidate(
+  gains: usize,
+  count: usize,
+  offset: f32,
+  noise: f32,
+  seed: i32,
+  ids: usize,
+  featureNoise: f32,
+): i32 {
+  let top = f32x4.splat(-Infinity);
+  for (let at: usize = 0; at < count * 4; at += 16) {
+    const gain = v128.load(gains + at);
+    const counters = i32x4.add(i32x4.splat(seed + <i32>(at >> 2)), i32x4(0, 1, 2, 3));
+    let jitter = f32x4.mul(inline.always(noiseLanes(counters)), f32x4.splat(noise));
+    jitter = f32x4.add(
+      jitter,
+      f32x4.mul(
+        inline.always(noiseLanes(i32x4.sub(i32x4.splat(seed - 1), v128.load(ids + at)))),
+        f32x4.splat(featureNoise),
+      ),
+    );
+    const noisy = f32x4.add(f32x4.sqrt(f32x4.add(gain, f32x4.splat(offset))), jitter);
+    const score = v128.bitselect(noisy, f32x4.splat(-Infinity), f32x4.gt(gain, f32x4.splat(0)));
+    v128.store(gains + at, score);
+    top = f32x4.pmax(top, score);
+  }
+  top = f32x4.pmax(top, v128.shuffle<f32>(top, top, 2, 3, 0, 1));
+  top = f32x4.pmax(top, v128.shuffle<f32>(top, top, 1, 0, 3, 2));
+  if (f32x4.extract_lane(top, 0) === -Infinity) return -1;
+  for (let at: usize = 0; at < count * 4; at += 16) {
+    const found = i32x4.bitmask(f32x4.eq(v128.load(gains + at), top));
+    if (found) return <i32>(at >> 2) + ctz(found);
+  }
+  return -1;
+}

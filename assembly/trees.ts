@@ -1,0 +1,11 @@
+// The binary that grows boosted trees. docs/trees.md describes the method.
+// Arrays over rows are padded to a multiple of 16 rows, and the padding has no weight.
+export { addGains, bestCandidate, cumulate, fillHistograms } from './tree-histograms';
+export { logisticGradients, softmaxGradients, squaredGradients } from './tree-losses';
+export { addLeaves, countInRange, countLeaves, listRows, splitRows, sumLeaves } from './tree-rows';
+export { addOutput, measureGradients, quantise, sampleRows } from './tree-sample';
+
+/** The first byte that the host may use. */
+export function heapBase(): usize {
+  return __heap_base;
+}

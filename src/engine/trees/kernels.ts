@@ -1,0 +1,67 @@
+// The exports of assembly/trees.ts, which documents each. Pointers and strides are in bytes.
+import { Arena } from '../arena.js';
+import { treesBinary } from '../generated/trees.js';
+import type { ArenaKernels } from '../kernels.js';
+
+type Derivatives = [gradients: number, hessians: number];
+type Range = [start: number, span: number];
+type LossKernel = (
+  ...operands: [
+    scores: number,
+    targets: number,
+    weights: number,
+    rows: number,
+    outputs: number,
+    stride: number,
+    ...Derivatives,
+  ]
+) => void;
+
+/** The losses whose gradients have a kernel. */
+export const KERNEL_LOSSES = ['logistic', 'softmax', 'squared'] as const;
+export type KernelLoss = (typeof KERNEL_LOSSES)[number];
+
+export interface TreeKernels extends ArenaKernels, Record<`${KernelLoss}Gradients`, LossKernel> {
+  addOutput(...operands: [...Derivatives, rows: number, sign: number, ...group: Derivatives]): void;
+  measureGradients(...operands: [...Derivatives, rows: number, sizes: number, sums: number]): void;
+  sampleRows(sizes: number, rows: number, floor: number, gain: number, seed: number, sampled: number): void;
+  quantise(
+    ...operands: [...Derivatives, factors: number, rows: number, ...scales: Derivatives, pairs: number]
+  ): void;
+  countInRange(bins: number, sampled: number, rows: number, ...range: Range): number;
+  splitRows(...operands: [bins: number, rows: number, ...Range, bit: number, leaves: number]): void;
+  listRows(leaves: number, sampled: number, rows: number, bit: number, list: number): number;
+  fillHistograms(
+    ...operands: [
+      ...rows: [list: number, count: number, pairs: number, leaves: number],
+      ...features: [first: number, width: number],
+      ...histograms: [first: number, leafBytes: number],
+    ]
+  ): void;
+  cumulate(
+    histogram: number,
+    firstBins: number,
+    candidates: number,
+    count: number,
+    sums: number,
+    parent: number,
+  ): void;
+  addGains(sums: number, count: number, penalty: number, gains: number): void;
+  bestCandidate(
+    gains: number,
+    count: number,
+    offset: number,
+    noise: number,
+    seed: number,
+    ids: number,
+    featureNoise: number,
+  ): number;
+  countLeaves(leaves: number, rows: number, counts: number): void;
+  sumLeaves(...operands: [leaves: number, ...Derivatives, rows: number, sums: number]): void;
+  addLeaves(leaves: number, values: number, rows: number, scores: number): void;
+}
+
+export type TreeArena = Arena<TreeKernels>;
+
+/** An arena that dies with its owner. */
+export const createTreeArena = (): TreeArena => new Arena<TreeKernels>(treesBinary);

@@ -1,0 +1,136 @@
+// Turns the columns into small whole numbers, without looking at the targets.
+import { createRandom } from '../../core/random.js';
+import type { Rows } from '../../data/rows.js';
+import { levelSlot, numberBin } from '../../engine/trees/ensemble.js';
+import type { Candidates } from '../../engine/trees/splitter.js';
+
+/** A level with fewer rows than this is pooled with the other rare ones. */
+export const MIN_LEVEL_ROWS = 5;
+/** Cut points are chosen on a sample of this many rows. */
+const SAMPLE_ROWS = 30_000;
+
+/** Something that a tree can split on. */
+export interface Feature extends Candidates {
+  readonly column: number;
+  readonly categorical: boolean;
+  /** See `Ensemble.tables`. */
+  readonly table: Float64Array;
+}
+
+export interface BinnedColumn {
+  readonly feature: Feature;
+  /** A number's bin for each row, or a category's `levelSlot`. */
+  readonly codes: Uint8Array | Uint16Array;
+  /** For a category: the group of each slot. Group 0 pools the rare levels, and the others follow by size. */
+  readonly groups?: Uint16Array;
+}
+
+/** A number with few binary digits, close to the middle of the gap: at least `low`, and below `high`. */
+function between(low: number, high: number): number {
+  const middle = low / 2 + high / 2;
+  let step = 1;
+  while (step < high / 16 - low / 16) step *= 2;
+  while (step > high / 16 - low / 16) step /= 2;
+  const rounded = Math.round(middle / step) * step;
+  return rounded > low && rounded < high ? rounded : low;
+}
+
+/** At most `bins` − 1 cut points for ascending values. Each bin gets a like share of the rows, and a common value its own. */
+export function cutPoints(sorted: Float64Array, bins: number, minRows: number): Float64Array {
+  const ends: number[] = [];
+  for (let i = 1; i <= sorted.length; i++) if (sorted[i] !== sorted[i - 1]) ends.push(i);
+  const cutsAt = (size: number): number[] => {
+    const places: number[] = [];
+    for (let i = 0, start = 0; i + 1 < ends.length; i++) {
+      const full = ends[i] - start >= size || ends[i + 1] - ends[i] >= size;
+      if (!full || ends[i] - start < minRows || sorted.length - ends[i] < minRows) continue;
+      start = ends[i];
+      places.push(start);
+    }
+    return places;
+  };
+  let [low, high] = [1, Math.ceil((2 * sorted.length) / (bins - 1)) + 1];
+  while (low < high) {
+    const size = (low + high) >> 1;
+    if (cutsAt(size).length < bins) high = size;
+    else low = size + 1;
+  }
+  return Float64Array.from(cutsAt(low), (place) => between(sorted[place - 1], sorted[place]));
+}
+
+/** The ranges from the bin `start` to each of the bins from `start` up to `end`, which is left out. */
+export const rangesFrom = (start: number, end: number): number[] =>
+  Array.from({ length: Math.max(0, end - start) }, (_, span) => start + 256 * span);
+
+function binNumbers(values: Float64Array, column: number, sample: Int32Array, maxBins: number): BinnedColumn {
+  const sorted = new Float64Array(sample.length);
+  let known = 0;
+  for (let i = 0; i < sample.length; i++)
+    if (!Number.isNaN(values[sample[i]])) sorted[known++] = values[sample[i]];
+  const table = cutPoints(sorted.subarray(0, known).sort(), maxBins, 3);
+  const codes = new Uint8Array(values.length);
+  for (let row = 0; row < values.length; row++) codes[row] = numberBin(values[row], table, 0, table.length);
+  const last = table.length + 1;
+  // Blanks, in bin 0, may join either side. A column that has none sends them to the side of its median.
+  const withBlanks = rangesFrom(0, last);
+  const ranges = codes.includes(0) ? [...withBlanks, ...rangesFrom(1, last)] : rangesFrom(1, last);
+  const blankBin = codes.includes(0) ? 0 : numberBin(sorted[known >> 1], table, 0, table.length);
+  return {
+    feature: {
+      column,
+      categorical: false,
+      table,
+      bins: last + 1,
+      ranges: Uint16Array.from(ranges),
+      blankBin,
+    },
+    codes,
+  };
+}
+
+function binLevels(values: Float64Array, column: number, levels: number): BinnedColumn {
+  const codes = new Uint16Array(values.length);
+  const counts = new Int32Array(levelSlot(levels));
+  for (let row = 0; row < values.length; row++) {
+    codes[row] = levelSlot(values[row]);
+    counts[codes[row]]++;
+  }
+  const common = [...counts.keys()]
+    .filter((slot) => counts[slot] >= MIN_LEVEL_ROWS)
+    .sort((a, b) => counts[b] - counts[a]);
+  const groups = new Uint16Array(counts.length);
+  for (const [rank, slot] of common.entries()) groups[slot] = rank + 1;
+  // A split sets one bin apart from the rest. The most common levels have a bin each.
+  const bins = Math.min(common.length + 1, 64);
+  const table = Float64Array.from(groups, (group) => (group < bins ? group : 0));
+  const ranges = Uint16Array.from({ length: bins - 1 }, (_, bin) => bin + 1);
+  return { feature: { column, categorical: true, table, bins, ranges, blankBin: 0 }, codes, groups };
+}
+
+/** Bins the rows at the given places, and leaves out columns that cannot be split. It yields after each column. */
+export function* binColumns(
+  { values }: Rows,
+  places: Int32Array,
+  levels: readonly number[],
+  maxBins: number,
+  seed: number,
+): Generator<void, BinnedColumn[]> {
+  const random = createRandom(seed);
+  const count = places.length;
+  const sample = new Int32Array(Math.min(count, SAMPLE_ROWS)).map((_, i, { length }) =>
+    length < count ? ((i + random.uniform()) * count) / length : i,
+  );
+  const own = new Float64Array(count);
+  const columns: BinnedColumn[] = [];
+  for (let column = 0; column < levels.length; column++) {
+    for (let row = 0, width = levels.length; row < count; row++)
+      own[row] = values[places[row] * width + column];
+    yield;
+    const binned = levels[column]
+      ? binLevels(own, column, levels[column])
+      : binNumbers(own, column, sample, maxBins);
+    if (binned.feature.ranges.length > 0) columns.push(binned);
+    yield;
+  }
+  return columns;
+}
