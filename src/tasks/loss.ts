@@ -12,8 +12,8 @@ export interface Loss {
   readonly outputs: number;
   /** For the logistic loss: the target that counts as 1. Any other counts as 0. */
   readonly positive?: number;
-  /** The scores that are best where nothing is known of a row's inputs. */
-  constantScores(rows: Labelled): Float64Array;
+  /** The scores that are best where nothing is known of a row's inputs. `classWeights`, if they are known, save counting the rows. */
+  constantScores(rows: Labelled, classWeights?: readonly number[]): Float64Array;
   /**
    * Returns the loss of row `row` of `targets`, whose scores start at `scores[at]`, and replaces each score with the
    * loss's gradient in it. If `hessians` is given, its same places get the Hessian weights (the second derivatives).

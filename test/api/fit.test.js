@@ -236,7 +236,11 @@ test.each([
   [{ classWeights: new Map([['yes', 2]]) }, 'BAD_OPTION', /`classWeights` must be/],
   [{ target: 'stage', positive: 'I' }, 'BAD_OPTION', /needs two classes/],
   [{ target: 'stage', threshold: 0.4 }, 'BAD_OPTION', /needs two classes/],
-  [{ task: 'regression' }, 'BAD_OPTION', /For regression, set `model` to .*elm/],
+  [
+    { task: 'regression', model: 'part', hidden: undefined },
+    'BAD_OPTION',
+    /For regression, set `model` to .*elm/,
+  ],
   [{ features: ['died'] }, 'BAD_OPTION', /cannot be a feature/],
   [{ group: 'died' }, 'BAD_OPTION', /named twice/],
   [{ ignore: ['age', 'marker', 'stage'] }, 'BAD_DATA', /No input column/],

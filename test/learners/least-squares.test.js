@@ -11,6 +11,7 @@ import {
   plainRidge,
   product,
   range,
+  sigmoid,
   transpose,
 } from '../support/plain.js';
 import { describeShared, reference, referenceWeights, sharedPath } from '../support/shared.js';
@@ -50,9 +51,14 @@ describeShared('elr_small.json', () => {
         expect(largestGap(held.map(model.scores ?? model.predict), test_score)).toBeLessThan(
           tolerance.score_abs,
         );
-        if (!test_probability) return;
-        const probabilities = held.map((row) => model.probabilities(row)[1]);
-        expect(largestGap(probabilities, test_probability)).toBeLessThan(tolerance.score_abs);
+        // The reference has probabilities for LS-ELR alone. ELM's raw ones take a score of ±1 for log-odds of ±2.
+        const EXPECTED = {
+          ls_elr: test_probability,
+          elm_signed: test_score.map((score) => sigmoid(2 * score)),
+          elm: test_score,
+        };
+        const given = held.map((row) => (options.task ? model.predict(row) : model.probabilities(row)[1]));
+        expect(largestGap(given, EXPECTED[name.replace(/_eq\d+/, '')])).toBeLessThan(tolerance.score_abs);
       });
     }
   }

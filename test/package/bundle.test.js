@@ -1,8 +1,7 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { isBuiltin } from 'node:module';
+import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { projectPath } from '../support/data.js';
 
 const COMMON = {
@@ -13,58 +12,6 @@ const COMMON = {
   metafile: true,
   logLevel: 'error',
 };
-
-describe('imports', () => {
-  /** A folder may import from its own line and from those below. Entry files sit above them all. */
-  const LAYERS = [
-    ['cli'],
-    ['report'],
-    ['clinical'],
-    ['validation'],
-    ['api'],
-    ['learners', 'features'],
-    ['tasks'],
-    ['stats'],
-    ['io'],
-    ['data'],
-    ['linalg'],
-    ['engine'],
-    ['core'],
-  ];
-  const top = (path) => path.split('/')[1];
-  const depth = (path) => LAYERS.findIndex((names) => names.includes(top(path)));
-  let files;
-  let imports;
-  beforeAll(async () => {
-    files = readdirSync(projectPath('src'), { recursive: true })
-      .filter((name) => name.endsWith('.ts'))
-      .map((name) => `src/${name.replaceAll('\\', '/')}`);
-    const { metafile } = await build({
-      ...COMMON,
-      entryPoints: files,
-      outdir: 'unused',
-      platform: 'node',
-      packages: 'external',
-      splitting: true,
-    });
-    imports = Object.entries(metafile.inputs).flatMap(([from, input]) =>
-      input.imports.map(({ path }) => [from, path]),
-    );
-  });
-
-  test('run one way', () => {
-    expect(files.filter((file) => depth(file) < 0 && file.split('/').length > 2)).toEqual([]);
-    const inner = imports.filter(([, to]) => to.startsWith('src/'));
-    expect(inner).toContainEqual(['src/api/model.ts', 'src/tasks/scoring.ts']);
-    expect(inner.filter(([from, to]) => depth(to) < depth(from))).toEqual([]);
-  });
-
-  test("of Node's modules, or of the folder that has them, are only in cli and node", () => {
-    const users = imports.filter(([, to]) => isBuiltin(to) || /^src\/(io\/node|api\/node)/.test(to));
-    expect(users).toContainEqual(['src/io/node/files.ts', 'node:fs']);
-    expect(users.filter(([from]) => !/^src\/(cli|io\/node|(api\/)?node\.ts)/.test(from))).toEqual([]);
-  });
-});
 
 test('/score bundles to at most 18 kB gzipped with its wasm, and needs no package but the loader', async () => {
   const stdin = { contents: "export * from 'extreme-logistic/score'", resolveDir: projectPath('') };

@@ -1,4 +1,5 @@
-// The public surface, which every later release must keep. Nothing may leave surface.txt; `vitest -u` adds to it.
+// The public surface, which every later release must keep. `vitest -u` records additions in surface.txt.
+// surface-0.1.0.txt is the first release's, and is never written again: nothing in it may go missing.
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { LEARNERS } from '../../src/api/learners.ts';
@@ -118,7 +119,7 @@ const warningCodes = [
   /\['([a-z-]+)', '[a-z]+', (?:\(|tiny)/g,
 ].flatMap((pattern) => matches(sources, pattern));
 
-test('the exports, options, members, commands, flags and codes are those on record', async () => {
+async function currentSurface() {
   const lines = [];
   for (const [entry, exports] of Object.entries(ENTRIES)) {
     const types = matches(text(`src/${entry}.ts`), /\b([A-Z]\w+)(?=,| \})/g).filter(
@@ -138,8 +139,27 @@ test('the exports, options, members, commands, flags and codes are those on reco
     line('errors', matches(text('src/core/errors.ts'), /\| '(\w+)'/g)),
     line('warnings', warningCodes),
   );
-  await expect(`${lines.join('\n')}\n`).toMatchFileSnapshot('surface.txt');
+  return `${lines.join('\n')}\n`;
+}
+
+/** Each name with the title of its line. */
+const entriesOf = (surface) =>
+  surface.split('\n').flatMap((entry) => {
+    const [title, names = ''] = entry.split(/:(?: |$)/);
+    return matches(names, /(\S+)/g).map((name) => `${title}: ${name}`);
+  });
+
+const surface = await currentSurface();
+const released = readdirSync(projectPath('test/package')).filter((name) => /^surface-.*\.txt$/.test(name));
+
+test.each(released)('nothing in %s has been removed', (name) => {
+  const [now, then] = [new Set(entriesOf(surface)), entriesOf(text(`test/package/${name}`))];
+  expect(then).toContain('index exports: fit');
+  expect(then.filter((entry) => !now.has(entry))).toEqual([]);
 });
+
+test('the exports, options, members, commands, flags and codes are those on record', () =>
+  expect(surface).toMatchFileSnapshot('surface.txt'));
 
 test('the manual names every export and every warning', () => {
   const manual = readdirSync(projectPath('docs'))

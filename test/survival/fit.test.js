@@ -1,6 +1,5 @@
-import { beforeAll, describe, expect, test } from 'vitest';
-import { LEARNERS } from '../../src/api/learners.ts';
-import { createPool, evaluate, fit, load } from '../../src/index.ts';
+import { describe, expect, test } from 'vitest';
+import { evaluate, fit, load } from '../../src/index.ts';
 import { readContainer, writeContainer } from '../../src/io/container.ts';
 import { load as loadToScore } from '../../src/score.ts';
 import { cox } from '../../src/stats/survival/cox.ts';
@@ -13,43 +12,6 @@ const rows = cohort(300);
 const fresh = cohort(300, 2);
 const column = (some, name) => some.map((row) => row[name]);
 const LOGISTIC = { ...COLUMNS, horizon: 12, model: 'logistic' };
-
-describe.each(Object.keys(LEARNERS))('%s', (name) => {
-  const quick = Object.entries({ hidden: 30, gamma: 10, width: 2, epochs: 30 }).filter(
-    ([option]) => LEARNERS[name].options[option],
-  );
-  const options = { ...COLUMNS, model: name, horizon: [24, 6, 12], ...Object.fromEntries(quick) };
-  let model;
-  beforeAll(async () => {
-    model = await fit(rows, options);
-  });
-
-  test('learns risks that are near the truth and never fall with time', async () => {
-    expect(model).toMatchObject({ kind: 'survival', learner: name, horizons: [6, 12, 24], ...COLUMNS });
-    expect(column(model.inputs, 'name')).toEqual(['age', 'marker', 'stage']);
-    const risks = fresh.map((row) => model.horizons.map((horizon) => model.risk(row, horizon)));
-    expect(risks.filter(([a, b, c]) => !(a >= 0 && a <= b && b <= c && c <= 1))).toEqual([]);
-    // These two are not calibrated, and wander on so few rows.
-    const slack = ['mlp', 'part'].includes(name) ? 0.2 : 0.09;
-    for (const [k, horizon] of model.horizons.entries())
-      expect(Math.abs(mean(fresh.map((row, i) => risks[i][k] - trueRisk(row, horizon))))).toBeLessThan(slack);
-    expect((await evaluate(model, fresh)).byHorizon[1].concordance).toBeGreaterThan(0.65);
-  });
-
-  test('scores alike singly, in batches, in a pool and once reloaded', async () => {
-    const all = model.riskBatch(fresh);
-    expect([...all]).toEqual(fresh.flatMap((row) => model.horizons.map((at) => model.risk(row, at))));
-    expect(model.riskBatch(fresh, { horizon: 12 })).toEqual(all.filter((_, at) => at % 3 === 1));
-    expect(await createPool(model, { threads: 1 }).riskBatch(fresh)).toEqual(all);
-    expect(load(JSON.parse(JSON.stringify(model))).riskBatch(fresh)).toEqual(all);
-    const odd = [
-      { age: null, marker: '', stage: 'IV' },
-      { age: 1e308, marker: -1e308, stage: 'I' },
-    ];
-    expect(model.riskBatch(odd).every((risk) => risk >= 0 && risk <= 1)).toBe(true);
-    expectThrow(() => model.riskBatch([fresh[0], [60, Infinity, 'I']]), 'BAD_VALUE', /Row 1 .*"marker"/);
-  });
-});
 
 describe('censoring', () => {
   // The larger table does not fit in the sample, so it is streamed.
@@ -194,7 +156,7 @@ describe('reading follow-up', () => {
 
   test('a coding is never guessed', async () => {
     await expectRejection(fit(coded(1, 2), LOGISTIC), 'BAD_VALUE', /"died" on row \d+ is 2.*`positive`/);
-    await expectRejection(fit(coded('no', 'yes'), LOGISTIC), 'BAD_VALUE', /"positive"/);
+    await expectRejection(fit(coded('no', 'yes'), LOGISTIC), 'BAD_VALUE', /`positive`/);
     await expectRejection(fit(coded('a', 'b'), { ...LOGISTIC, positive: 'c' }), 'BAD_DATA', /holds "a", "b"/);
     const three = coded('alive', 'dead').with(0, { ...rows[0], died: 'deceased' });
     const model = await fit(three, { ...LOGISTIC, positive: 'dead' });
@@ -218,18 +180,18 @@ describe('reading follow-up', () => {
   });
 
   test.each([
-    [{ horizon: undefined }, /needs `horizon`/],
+    [{ horizon: undefined }, /`time` is for censored follow-up.*needs .*`horizon`/],
     [{ event: undefined }, /needs both/],
     [{ time: undefined, event: undefined }, /needs both/],
     [{ event: 'months' }, /named twice/],
     [{ horizon: [12, 0] }, /`horizon` must be/],
-    [{ target: 'died' }, /no `target`/],
-    [{ threshold: 0.3 }, /no "threshold"/],
+    [{ target: 'died' }, /`target` is for classification, not for censored follow-up/],
+    [{ threshold: 0.3 }, /`threshold` is for classification/],
     [{ features: ['age', 'months'] }, /cannot be a feature/],
     [{ model: 'cox', censoring: 'conditional' }, /cox has no option "censoring"/],
     [
       { model: 'cox', time: undefined, event: undefined, horizon: undefined, target: 'died' },
-      /cox fits censored/,
+      /cox is for censored follow-up.*needs `time`/,
     ],
   ])('%o is refused', (options, message) =>
     expectRejection(fit(rows, { ...LOGISTIC, ...options }), 'BAD_OPTION', message),

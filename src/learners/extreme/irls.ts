@@ -10,9 +10,9 @@ import { scoreMatrix } from '../../engine/matrix-kernels.js';
 import { featureCount, type Readout } from '../../engine/network.js';
 import type { StartedJob } from '../../engine/worker-pool.js';
 import { evenlySpaced, sum } from '../../linalg/matrix.js';
-import { priorScores } from '../../tasks/classification/loss.js';
 import type { Dataset } from '../../tasks/dataset.js';
-import type { ClassOutcome } from '../../tasks/outcome.js';
+import { trainingOf } from '../../tasks/index.js';
+import type { Outcome } from '../../tasks/outcome.js';
 import { outputCount } from '../../tasks/scoring.js';
 import type { Learner, Run, Stage } from '../contract.js';
 import { type Minimum, minimise, type Objective } from '../quasi-newton.js';
@@ -21,6 +21,7 @@ import type { Setting, TuningOptions } from '../tuning/tune.js';
 import { TUNING_OPTIONS } from '../tuning/tune.js';
 import { fitNetwork } from './fit.js';
 import { hessianFactor } from './hessian.js';
+import { withPresets } from './least-squares.js';
 import { type LikelihoodBlock, likelihoodJob } from './likelihood-job.js';
 import { restoreNetwork } from './restore.js';
 import type { Solver } from './solve.js';
@@ -37,7 +38,7 @@ const NOISE = { fast: 5e-8, f64: 1e-12 };
 
 interface Context {
   readonly data: Dataset;
-  readonly outcome: ClassOutcome;
+  readonly outcome: Outcome;
   readonly folds: number;
   /** The sample that Hessians come from. */
   readonly sample: Rows;
@@ -67,7 +68,11 @@ async function* likelihoodBlocks(
     const { data: x, cols } = designMatrix(spec, rows);
     for (let first = 0; first < rows.count; first += BLOCK_ROWS) {
       const end = Math.min(first + BLOCK_ROWS, rows.count);
-      const [labels, weights] = [rows.targets, rows.weights].map((values) => values.slice(first, end));
+      const width = rows.targets.length / rows.count;
+      const [labels, weights] = [
+        rows.targets.slice(first * width, end * width),
+        rows.weights.slice(first, end),
+      ];
       yield { x: x.slice(first * cols, end * cols), labels, weights, folds: assigned.slice(first, end) };
       await run.report(stage, seen + end, data.rows);
     }
@@ -136,7 +141,7 @@ function createObjective(context: Context, { spec, without, ridges }: Models): O
   };
 }
 
-/** Fits one model for each entry of `without`, from `starts` where they are given and else from the classes' shares. */
+/** Fits one model for each entry of `without`, from `starts` where they are given and else from constant scores. */
 async function fitModels(
   context: Context,
   models: Models,
@@ -146,7 +151,7 @@ async function fitModels(
   const { outcome, data, run } = context;
   const outputs = outputCount(outcome);
   const size = outputs * featureCount(models.spec.layer);
-  const prior = priorScores(outcome, data.classWeights);
+  const prior = trainingOf(outcome).loss.constantScores(context.sample, data.classWeights);
   const start = new Float64Array(starts.length * (size + outputs));
   starts.forEach((readout, m) => {
     start.set(readout?.coefficients ?? [], m * size);
@@ -176,7 +181,7 @@ async function irlsSolver(data: Dataset, whole: LayerSpec, folds: number, run: R
   const all = joinRows(rows);
   const wanted = Math.max(HESSIAN_ROWS.least, HESSIAN_ROWS.perFeature * featureCount(whole.layer));
   const [sample] = reweigh([pickFrom(all, evenlySpaced(all.count, wanted))], data);
-  const context = { data, outcome: data.outcome as ClassOutcome, folds, sample, run };
+  const context = { data, outcome: data.outcome, folds, sample, run };
   // A fold's model starts from that fold's last: one that had seen the fold's rows would leak them.
   const latest = whole.variants.map((): (Readout | undefined)[] => []);
 
@@ -214,12 +219,12 @@ async function irlsSolver(data: Dataset, whole: LayerSpec, folds: number, run: R
 
 export const irlsElr: Learner<LayerOptions & TuningOptions> = {
   options: { ...LAYER_OPTIONS, ...TUNING_OPTIONS },
-  tasks: ['classification'],
+  tasks: ['classification', 'regression'],
   fit: (data, options, run) =>
     fitNetwork(
       { rawSlope: 1, accumulate: (spec, folds) => irlsSolver(data, spec, folds, run) },
       data,
-      options,
+      withPresets(options, data),
       run,
     ),
   restore: restoreNetwork,

@@ -9,7 +9,6 @@ import { meanTargets } from '../../tasks/dataset.js';
 import { trainingOf } from '../../tasks/index.js';
 import type { Outcome } from '../../tasks/outcome.js';
 import { outputCount } from '../../tasks/scoring.js';
-import type { TaskName } from '../../tasks/task.js';
 import type { Learner, LeastSquaresMethod, Run, Trained } from '../contract.js';
 import { TUNING_OPTIONS } from '../tuning/tune.js';
 import { dualSolver } from './dual.js';
@@ -107,22 +106,13 @@ async function fitMethod(
   );
 }
 
-const leastSquaresLearner = (
-  method: LeastSquaresMethod,
-  options: Options,
-  tasks: TaskName[],
-): Learner<LeastSquaresOptions> => ({
+const leastSquaresLearner = (method: LeastSquaresMethod, options: Options): Learner<LeastSquaresOptions> => ({
   options,
-  tasks,
+  tasks: ['classification', 'regression'],
   leastSquares: method,
   fit: (data, given, run) => fitMethod(method, data, given, run),
   restore: restoreNetwork,
 });
 
-export const lsElr = leastSquaresLearner({ targetSize: 2, ridgeFactor: 4, freeBias: true }, LS_ELR_OPTIONS, [
-  'classification',
-]);
-export const elm = leastSquaresLearner({ targetSize: 1, ridgeFactor: 1, freeBias: false }, ELM_OPTIONS, [
-  'classification',
-  'regression',
-]);
+export const lsElr = leastSquaresLearner({ targetSize: 2, ridgeFactor: 4, freeBias: true }, LS_ELR_OPTIONS);
+export const elm = leastSquaresLearner({ targetSize: 1, ridgeFactor: 1, freeBias: false }, ELM_OPTIONS);

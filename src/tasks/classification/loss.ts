@@ -1,16 +1,16 @@
 // Log loss: logistic for two classes, which have one score, and softmax for more.
 import { softmax } from '../../stats/softmax.js';
-import type { Loss } from '../loss.js';
+import type { Labelled, Loss } from '../loss.js';
 import type { ClassOutcome } from '../outcome.js';
-
-/** The scores that give each class its share of the weight. */
-export function priorScores({ positive }: ClassOutcome, classWeights: readonly number[]): number[] {
-  const logs = classWeights.map(Math.log);
-  return logs.length === 2 ? [logs[positive] - logs[1 - positive]] : logs.map((log) => log - logs[0]);
-}
 
 /** A class that some rows lack is given this share of their weight, so that its score is finite. */
 const ABSENT_SHARE = 1e-6;
+
+function weightsByClass({ count, targets, weights }: Labelled, classes: number): number[] {
+  const totals = new Array<number>(classes).fill(0);
+  for (let row = 0; row < count; row++) totals[targets[row]] += weights[row];
+  return totals;
+}
 
 export function classLoss(outcome: ClassOutcome): Loss {
   const { classes, positive } = outcome;
@@ -19,12 +19,12 @@ export function classLoss(outcome: ClassOutcome): Loss {
     name: outputs === 1 ? 'logistic' : 'softmax',
     outputs,
     positive,
-    constantScores({ count, targets, weights }) {
-      const totals = classes.map(() => 0);
-      for (let row = 0; row < count; row++) totals[targets[row]] += weights[row];
+    constantScores(rows, totals = weightsByClass(rows, classes.length)) {
       const least = ABSENT_SHARE * Math.max(...totals);
-      const shares = totals.map((total) => total || least);
-      return Float64Array.from(priorScores(outcome, shares));
+      const logs = Float64Array.from(totals, (total) => Math.log(total || least));
+      return outputs === 1
+        ? Float64Array.of(logs[positive] - logs[1 - positive])
+        : logs.map((log) => log - logs[0]);
     },
     differentiate(targets, row, scores, at, hessians) {
       // The output of the row's class. The negative class of two has none, and its score is 0.
