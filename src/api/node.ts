@@ -5,7 +5,7 @@ import { checkOptions } from '../core/options.js';
 import type { Table } from '../data/table.js';
 import { openTable, type ReadOptions } from '../io/index.js';
 import { fileSource, readSaved, writeAtomically } from '../io/node/files.js';
-import { READ_RULES } from '../io/rules.js';
+import { READ_OPTIONS } from '../io/rules.js';
 import { load } from './learners.js';
 import { coreOf } from './model.js';
 import type { Spec, Sums } from './sums/types.js';
@@ -20,7 +20,7 @@ function toPath(file: string | URL): string {
 /** A data file as a table that `fit` and `evaluate` take. It is streamed, not held in memory. */
 export async function openFile(file: string | URL, options: ReadOptions = {}): Promise<Table> {
   const path = toPath(file);
-  checkOptions(options, READ_RULES, 'openFile');
+  checkOptions(options, READ_OPTIONS, 'openFile');
   return openTable(fileSource(path), options);
 }
 

@@ -6,7 +6,7 @@ import { findColumn } from '../data/columns.js';
 import type { Cell, Table } from '../data/table.js';
 import { rowsToPredict, tableValues } from '../data/table-values.js';
 import { type ByteSource, memorySource } from '../io/bytes.js';
-import { READ_RULES, TEXT } from '../io/rules.js';
+import { READ_OPTIONS, TEXT } from '../io/rules.js';
 import type { ReadOptions } from '../io/source.js';
 import { coreOf } from './model.js';
 import type { Model } from './types.js';
@@ -44,7 +44,7 @@ export async function openTable(
   content: Content,
   options: ReadOptions & { readonly name?: string } = {},
 ): Promise<Table> {
-  checkOptions(options, { ...READ_RULES, name: TEXT }, 'openTable');
+  checkOptions(options, { ...READ_OPTIONS, name: TEXT }, 'openTable');
   const isText = typeof content === 'string';
   if (isText && /^[^\n\r,;|\t]*\.(?:csv|tsv|txt|jsonl?|xlsx|arff|parquet|arrow|feather|gz)$/i.test(content))
     throw new ElrError(

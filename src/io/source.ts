@@ -1,25 +1,11 @@
-import { ElrError, quote, type Warning } from '../core/errors.js';
-import { optionName } from '../core/option-names.js';
+import { ElrError, type Warning } from '../core/errors.js';
+import { checkOptions } from '../core/options.js';
+import { READ_OPTIONS, type ReadOptions } from './rules.js';
 
 export type DecimalMark = '.' | ',';
 export type DateOrder = 'dmy' | 'mdy' | 'ymd';
 
-/** What settles a file that can be read in more than one way. Each is a CLI flag, in kebab-case. */
-export interface ReadOptions {
-  /** A label that `TextDecoder` knows, such as `'windows-1252'`. UTF-8 by default. */
-  readonly encoding?: string;
-  /** One character, or `'tab'`. */
-  readonly delimiter?: string;
-  readonly decimal?: DecimalMark;
-  /** A worksheet's name, or its position from 1. */
-  readonly sheet?: string | number;
-  /** The line that holds the column names, from 1, or 0 if none does. */
-  readonly headerLine?: number;
-  /** More spellings of a missing value. */
-  readonly missing?: readonly string[];
-  readonly dateOrder?: DateOrder;
-  readonly onWarning?: (warning: Warning) => void;
-}
+export type { ReadOptions };
 
 /** Lengths are in characters and sizes in bytes. docs/data-files.md states these. */
 export const LIMITS = {
@@ -37,23 +23,6 @@ export const LIMITS = {
 
 export const count = (n: number): string => n.toLocaleString('en-US');
 
-function checkValues({ delimiter, decimal, sheet, headerLine, missing, dateOrder }: ReadOptions): void {
-  const refuse = (flag: string, wanted: string, given: unknown): never => {
-    throw new ElrError('BAD_OPTION', `${flag} takes ${wanted}, not ${quote(given)}.`);
-  };
-  if (delimiter !== undefined && !/^(?:[^"\r\n]|tab|\\t)$/.test(delimiter))
-    refuse(`${optionName('delimiter')}`, 'one character or "tab"', delimiter);
-  if (decimal !== undefined && decimal !== '.' && decimal !== ',') refuse('--decimal', '"." or ","', decimal);
-  if (sheet !== undefined && typeof sheet !== 'string' && !Number.isInteger(sheet))
-    refuse(`${optionName('sheet')}`, 'a name or a position', sheet);
-  if (headerLine !== undefined && !(Number.isInteger(headerLine) && headerLine >= 0))
-    refuse(`${optionName('headerLine')}`, 'a line number, or 0 for no header', headerLine);
-  if (missing !== undefined && !(Array.isArray(missing) && missing.every((m) => typeof m === 'string')))
-    refuse('--missing', 'a list of texts', missing);
-  if (dateOrder !== undefined && !['dmy', 'mdy', 'ymd'].includes(dateOrder))
-    refuse(`${optionName('dateOrder')}`, 'dmy, mdy or ymd', dateOrder);
-}
-
 /** One file being read: its options, and how to speak of it in errors and warnings. */
 export class Reading {
   private readonly warned = new Set<string>();
@@ -63,7 +32,9 @@ export class Reading {
     readonly options: ReadOptions,
     private readonly unit: 'line' | 'row' | 'record' = 'line',
   ) {
-    checkValues(options);
+    // A caller may hold other options in the same object, and checks those itself.
+    const own = Object.entries(options).filter(([option]) => Object.hasOwn(READ_OPTIONS, option));
+    checkOptions(Object.fromEntries(own), READ_OPTIONS, 'Reading a file');
   }
 
   place(line: number): string {
