@@ -4,13 +4,16 @@ import { parse, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { carriersOf } from './notices.js';
 
-/** The pages only score, and read text files. */
+/** The pages only score, and read text files. They do without the large libraries of other formats. */
 const leaveOut = {
   name: 'leave-out',
   setup(bundler) {
-    bundler.onResolve({ filter: /generated\/worker\.js$|^\.\/xlsx\.js$/ }, () => ({
-      path: resolve('src/report/calculator/left-out.ts'),
-    }));
+    bundler.onResolve(
+      { filter: /generated\/worker\.js$|^\.\/(?:xlsx|parquet|arrow|arff-date)\.js$/ },
+      () => ({
+        path: resolve('src/report/calculator/left-out.ts'),
+      }),
+    );
   },
 };
 

@@ -20,11 +20,42 @@ export function coreCount(): number {
   return os?.availableParallelism() ?? globalThis.navigator?.hardwareConcurrency ?? 1;
 }
 
-/** The standard stream refuses a gzip file of several parts, as `cat` and bgzip make them. Node's own takes it. */
+/**
+ * The standard stream refuses a gzip file of several members, as `cat` and bgzip make them. Node's own decoder takes
+ * it, but ends silently at zeros between two members. So a new decoder is started after such padding.
+ */
 export function gzipDecoder(): ReadableWritablePair<Uint8Array, Uint8Array<ArrayBuffer>> {
   const zlib = globalThis.process?.getBuiltinModule?.('node:zlib');
   if (!zlib) return new DecompressionStream('gzip');
-  return process.getBuiltinModule('node:stream').Duplex.toWeb(zlib.createGunzip()) as never;
+  const { finished } = process.getBuiltinModule('node:stream/promises');
+  let decoder: ReturnType<typeof zlib.createGunzip> | undefined;
+  // Output waits here, because the stream throws if it is given any after its reader has cancelled.
+  const unpacked: Uint8Array[] = [];
+  async function endDecoder(): Promise<void> {
+    if (decoder) await finished(decoder.end());
+    decoder = undefined;
+  }
+  return new TransformStream({
+    async transform(chunk, output) {
+      for (let rest = chunk; rest.length > 0; ) {
+        const start = decoder ? 0 : rest.findIndex((byte) => byte !== 0);
+        if (start < 0) break;
+        decoder ??= zlib.createGunzip().on('data', (bytes) => unpacked.push(bytes));
+        const active = decoder;
+        const before = active.bytesWritten;
+        await new Promise((resolve, reject) => {
+          active.removeAllListeners('error').on('error', reject).write(rest.subarray(start), resolve);
+        });
+        rest = rest.subarray(start + active.bytesWritten - before);
+        if (rest.length > 0) await endDecoder();
+      }
+      for (const bytes of unpacked.splice(0)) output.enqueue(bytes);
+    },
+    async flush(output) {
+      await endDecoder();
+      for (const bytes of unpacked) output.enqueue(bytes);
+    },
+  });
 }
 
 function webPort(end: Worker): Port {

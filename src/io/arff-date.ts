@@ -1,40 +1,97 @@
+// The dates of ARFF, whose patterns are those of Java's SimpleDateFormat. Luxon parses them, in patterns of its own.
+import { DateTime, Settings } from 'luxon';
 import { isoDate } from '../data/values.js';
-import { monthNumber, writtenDate } from './dates.js';
 
-/** What each letter of Java's SimpleDateFormat matches, where that is not digits. */
-const WORDS: Readonly<Record<string, string>> = {
-  E: '[a-z]{2,9}',
-  a: '[ap]m',
-  X: 'Z|[-+]\\d\\d(?::?\\d\\d)?',
-  Z: 'Z|[-+]\\d\\d:?\\d\\d',
-  z: 'UTC|GMT(?:[-+]\\d\\d:\\d\\d)?|[-+]\\d{4}',
+/** Java puts a two-digit year at most 20 years ahead. That is fixed here, so that a file always reads the same. */
+const LAST_TWO_DIGIT_YEAR = 46;
+const OPTIONS = { zone: 'utc', locale: 'en-US' };
+
+/** The abbreviations of time zones, by their offsets. Where one has several meanings, this is Java's. */
+const ZONES: Readonly<Record<string, string>> = {
+  '-10:00': 'HST',
+  '-09:00': 'AKST',
+  '-08:00': 'PST AKDT',
+  '-07:00': 'MST PDT',
+  '-06:00': 'CST MDT',
+  '-05:00': 'EST CDT',
+  '-04:00': 'EDT',
+  '+00:00': 'Z UTC GMT WET',
+  '+01:00': 'CET WEST BST',
+  '+02:00': 'EET CEST SAST',
+  '+03:00': 'EEST MSK',
+  '+08:00': 'HKT SGT AWST',
+  '+09:00': 'JST KST',
+  '+10:00': 'AEST',
+  '+11:00': 'AEDT',
+  '+12:00': 'NZST',
+  '+13:00': 'NZDT',
 };
-const DIGIT_LETTERS = 'yMdHhmsS';
+const OFFSETS = new Map(
+  Object.entries(ZONES).flatMap(([offset, names]) => names.split(' ').map((name) => [name, offset] as const)),
+);
+
+const withOffsets = (text: string): string =>
+  text.replace(/GMT(?=[-+])/, '').replace(/[A-Z]+/g, (word) => OFFSETS.get(word) ?? word);
+
+const isField = (token = ''): boolean => /^[a-zA-Z]/.test(token);
+
+/** Luxon's tokens for each form that Java accepts for one of its own, or none if it is not supported. */
+function translate(token: string, touchesField: boolean): string[] {
+  if (!isField(token)) return [token];
+  const [letter] = token;
+  if ('XZz'.includes(letter)) return ['ZZ', 'ZZZ'];
+  if (letter === 'E') return ['EEE', 'EEEE'];
+  if (token.startsWith('MMM')) return ['MMM', 'MMMM'];
+  if (letter === 'a') return ['a'];
+  if (letter === 'D') return ['o'];
+  // Fields that touch, as in yyyyMMdd, are told apart by their widths. Any other takes as many digits as there are.
+  if (letter === 'y') return [touchesField && token.length > 2 ? 'yyyy' : 'yy'];
+  if ('MdHhmsS'.includes(letter)) return [touchesField ? token : letter];
+  return [];
+}
 
 /**
  * Compiles the pattern of an ARFF date attribute, or gives undefined if it cannot.
  * The result turns a date into ISO 8601, or gives undefined for text that does not fit.
  */
 export function dateReader(pattern: string): ((text: string) => string | undefined) | undefined {
-  const tokens = pattern.match(/([a-zA-Z])\1*|'[^']*'|[^a-zA-Z]/g) ?? [];
-  const isField = (token = ''): boolean => /^[a-zA-Z]/.test(token);
+  const tokens: string[] = pattern.match(/([a-zA-Z])\1*|'[^']*'|[^a-zA-Z]/g) ?? [];
   const letters = tokens.filter(isField).map((token) => token[0]);
-  const known = letters.every((letter) => letter in WORDS || DIGIT_LETTERS.includes(letter));
-  if (!known || letters.length === 0 || new Set(letters).size < letters.length || pattern.length > 100)
+  const has = (letter: string): boolean => letters.includes(letter);
+  if (letters.length === 0 || new Set(letters).size < letters.length || pattern.length > 100)
     return undefined;
-  const parts = tokens.map((token, i) => {
-    if (!isField(token)) return token.replace(/^'(.+)'$/s, '$1').replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-    // Fields that touch, as in yyyyMMdd, are told apart by their widths.
-    const digits = isField(tokens[i + 1]) ? `\\d{${token.length}}` : '\\d{1,4}';
-    return `(?<${token[0]}>${WORDS[token[0]] ?? (token.startsWith('MMM') ? '[a-z]{3,9}' : digits)})`;
-  });
-  const form = new RegExp(`^${parts.join('')}$`, 'i');
+  // What the pattern leaves out, Java takes from the morning of 1 January 1970. So 12:30 under hh:mm is 00:30.
+  const defaults = [...(has('y') ? [] : [['yyyy', '1970']]), ...(has('h') && !has('a') ? [['a', 'AM']] : [])];
+  const [addedPattern, addedText] = [0, 1].map((part) => defaults.map((each) => `|${each[part]}`).join(''));
+  // Luxon takes AM or PM only beside h, which also reads the hours above 12.
+  const forms = tokens.reduce(
+    (starts, token, at) =>
+      starts.flatMap((start) =>
+        translate(
+          has('a') ? token.replace(/^H+$/, (hour) => hour.toLowerCase()) : token,
+          isField(tokens[at - 1]) || isField(tokens[at + 1]),
+        ).map((end) => start + end),
+      ),
+    [''],
+  );
+  if (forms.length === 0) return undefined;
+  const parsers = forms.map((form) => DateTime.buildFormatParser(form + addedPattern, OPTIONS));
+  const hasZone = [...'XZz'].some(has);
   return (text) => {
-    const fields = form.exec(text)?.groups;
-    if (!fields) return undefined;
-    const { y = '1970', M = '1', d = '1', H, h = '0', m = '0', s = '0', S = '0', a = '', X, Z, z } = fields;
-    const clock = `${H ?? h}:${m.padStart(2, '0')}:${s.padStart(2, '0')}.${S.padStart(3, '0')}`;
-    const date = writtenDate(`${y}-${monthNumber(M) || M}-${d} ${clock}${a}${X ?? Z ?? z ?? ''}`);
-    return date && Number.isFinite(date.ymd) ? isoDate(date.ymd * 86_400_000) : undefined;
+    const written = (hasZone ? withOffsets(text) : text) + addedText;
+    // The setting is global, and the program that uses this package may use Luxon too.
+    const before = Settings.twoDigitCutoffYear;
+    Settings.twoDigitCutoffYear = LAST_TWO_DIGIT_YEAR;
+    try {
+      const date = parsers
+        .map((parser) => DateTime.fromFormatParser(written, parser, OPTIONS))
+        .find(({ isValid }) => isValid);
+      return date && isoDate(date.toMillis());
+    } catch {
+      // Luxon throws for fields that conflict, such as a day of the year beside a month.
+      return undefined;
+    } finally {
+      Settings.twoDigitCutoffYear = before;
+    }
   };
 }

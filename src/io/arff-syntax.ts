@@ -1,7 +1,17 @@
 import { type ElrError, quote } from '../core/errors.js';
 import { LIMITS, type Reading } from './source.js';
 
-const ESCAPES: Readonly<Record<string, string>> = { n: '\n', r: '\r', t: '\t' };
+const ESCAPES: Readonly<Record<string, string>> = {
+  a: '\x07',
+  b: '\b',
+  f: '\f',
+  n: '\n',
+  r: '\r',
+  t: '\t',
+  v: '\v',
+};
+/** The escapes of Java's StreamTokenizer, which Weka reads with: an octal number up to 377, or one character. */
+const ESCAPE = /\\(?:([0-3][0-7]{2}|[0-7]{1,2})|(.))/gs;
 const SEPARATORS = /[\s,]*/y;
 const BARE_WORD = /[^\s,{}%]+/y;
 
@@ -74,6 +84,10 @@ export class ArffLine {
     while (end < this.text.length && this.text[end] !== mark) end += this.text[end] === '\\' ? 2 : 1;
     if (end >= this.text.length) throw this.error('has a quote that is never closed.');
     this.at = end + 1;
-    return this.text.slice(start, end).replace(/\\(.)/gs, (_, char: string) => ESCAPES[char] ?? char);
+    return this.text
+      .slice(start, end)
+      .replace(ESCAPE, (_, octal: string | undefined, char: string) =>
+        octal ? String.fromCharCode(Number.parseInt(octal, 8)) : (ESCAPES[char] ?? char),
+      );
   }
 }

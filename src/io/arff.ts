@@ -1,7 +1,6 @@
 import { ElrError, quote } from '../core/errors.js';
 import { optionName } from '../core/option-names.js';
 import type { Cell, Declared, Table } from '../data/table.js';
-import { dateReader } from './arff-date.js';
 import { ArffLine } from './arff-syntax.js';
 import type { ByteSource } from './bytes.js';
 import { ArrayGrid, type Grid, isFull } from './grid.js';
@@ -35,14 +34,15 @@ function nominal(name: string, words: ArffLine): Attribute {
   return { name, declared, takes: 'one of its declared levels', zero: declared[0] ?? null, read };
 }
 
-function date(name: string, words: ArffLine): Attribute {
+async function date(name: string, words: ArffLine): Promise<Attribute> {
+  const { dateReader } = await import('./arff-date.js');
   const pattern = words.done ? "yyyy-MM-dd'T'HH:mm:ss" : words.word('a date pattern');
   const read = dateReader(pattern);
   if (!read) throw words.error(`has the date pattern ${quote(pattern)}, which is not supported.`);
   return { name, declared: 'number', takes: `a date written ${pattern}`, zero: '1970-01-01', read };
 }
 
-function attribute(words: ArffLine): Attribute {
+async function attribute(words: ArffLine): Promise<Attribute> {
   const name = words.word("the attribute's name");
   if (words.take('{')) return nominal(name, words);
   const type = words.word("the attribute's type");
@@ -78,7 +78,7 @@ async function readHeader(source: ByteSource, reading: Reading): Promise<[Attrib
       const written = words.word('a declaration');
       const keyword = written.toLowerCase();
       if (keyword === '@relation') continue;
-      if (keyword === '@attribute') reading.checkWidth(words.line, attributes.push(attribute(words)));
+      if (keyword === '@attribute') reading.checkWidth(words.line, attributes.push(await attribute(words)));
       else if (keyword !== '@data')
         throw words.error(`has ${quote(written)} where @attribute or @data should be.`);
       words.end();

@@ -18,6 +18,11 @@ export interface ByteSource {
   readonly randomAccess?: RandomAccess;
 }
 
+const memoryAccess = (bytes: Uint8Array): RandomAccess => ({
+  size: async () => bytes.length,
+  read: async (start, end) => bytes.subarray(start, end),
+});
+
 /** Bytes that are already in memory. */
 export function memorySource(bytes: Uint8Array, name: string): ByteSource {
   return {
@@ -25,12 +30,14 @@ export function memorySource(bytes: Uint8Array, name: string): ByteSource {
     async *open() {
       yield bytes;
     },
-    randomAccess: { size: async () => bytes.length, read: async (start, end) => bytes.subarray(start, end) },
+    randomAccess: memoryAccess(bytes),
   };
 }
 
 /** Input goes in by small steps, since each may unpack to a thousand times its size. */
 const GZIP_STEP = 1 << 15;
+/** The most that is unpacked into memory for a format that needs random access. */
+const MAX_HELD_BYTES = 500_000_000;
 
 /** A source's first bytes: all of them, or at least `length`. */
 export async function readBytes(source: ByteSource, length: number): Promise<Uint8Array> {
@@ -48,6 +55,17 @@ export async function readBytes(source: ByteSource, length: number): Promise<Uin
     size += chunk.length;
   }
   return bytes;
+}
+
+/** Random access to any source. One that has none of its own is read into memory. */
+export async function randomAccessTo(source: ByteSource): Promise<RandomAccess> {
+  if (source.randomAccess) return source.randomAccess;
+  const bytes = await readBytes(source, MAX_HELD_BYTES + 1);
+  if (bytes.length <= MAX_HELD_BYTES) return memoryAccess(bytes);
+  throw new ElrError(
+    'LIMIT',
+    `${source.name} unpacks to more than ${count(MAX_HELD_BYTES)} bytes, the limit for its format. Unpack it first.`,
+  );
 }
 
 async function* gunzip(source: ByteSource): AsyncGenerator<Uint8Array> {

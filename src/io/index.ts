@@ -12,11 +12,14 @@ export type { ReadOptions } from './source.js';
 
 const GZIP = '\x1f\x8b';
 const ZIP = 'PK\x03\x04';
+const PARQUET = 'PAR1\x15';
+const ARROW_FILE = 'ARROW1\0\0';
+const ARROW_STREAM = '\xff\xff\xff\xff';
 const OWN = '\x89ELR';
 /** Files that people will try, by their first bytes. */
 const UNSUPPORTED: readonly (readonly [signature: string, kind: string])[] = [
   ['\xd0\xcf\x11\xe0', 'an old Excel file (.xls), or a workbook with a password'],
-  ['PAR1\x15', 'a Parquet file'],
+  ['FEA1\0', 'a Feather file of version 1'],
   ['%PDF-', 'a PDF document'],
   ['SQLite format 3\0', 'an SQLite database'],
   ['$FL2', 'an SPSS file'],
@@ -45,18 +48,22 @@ async function openText(source: ByteSource, reading: Reading): Promise<Table> {
   return openCsv(source, reading, start);
 }
 
-/** Opens a data file, whose format is told from its content. docs/data-files.md lists the forms it reads. */
+/** Opens a data file, whose format is told from its content. docs/file-types.md lists the forms it reads. */
 export async function openTable(file: ByteSource, options: ReadOptions = {}): Promise<Table> {
   const reading = new Reading(file.name, options);
   const source = (await signatureOf(file)).startsWith(GZIP) ? gunzipped(file) : file;
   const signature = await signatureOf(source);
   if (signature.startsWith(ZIP)) return (await import('./xlsx.js')).openXlsx(source, options);
+  if (signature.startsWith(PARQUET)) return (await import('./parquet.js')).openParquet(source, options);
+  if (signature.startsWith(ARROW_FILE) || signature.startsWith(ARROW_STREAM))
+    return (await import('./arrow.js')).openArrow(source, options);
   if (signature.startsWith(OWN))
     throw new ElrError(
       'BAD_FILE',
       `${file.name} is a model, a spec or sums, but a table of rows belongs there.`,
     );
   const kind = UNSUPPORTED.find(([start]) => signature.startsWith(start))?.[1];
-  if (kind) throw new ElrError('BAD_FILE', `${file.name} is ${kind}. Save the data as CSV or plain xlsx.`);
+  if (kind)
+    throw new ElrError('BAD_FILE', `${file.name} is ${kind}. Save the data as CSV, Parquet or plain xlsx.`);
   return openText(source, reading);
 }

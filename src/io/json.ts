@@ -1,93 +1,17 @@
+// Where the records are in a JSON file.
 import { ElrError, quote } from '../core/errors.js';
-import type { Cell, Table } from '../data/table.js';
+import type { Table } from '../data/table.js';
 import type { ByteSource } from './bytes.js';
-import { ArrayGrid, type Grid, isFull } from './grid.js';
-import { gridTable } from './grid-table.js';
-import { type JsonValue, jsonValues } from './json-values.js';
-import { findTable } from './layout.js';
-import { LIMITS, Reading } from './source.js';
-
-type Records = () => AsyncIterable<readonly JsonValue[]> | Iterable<readonly JsonValue[]>;
-type JsonObject = Readonly<Record<string, unknown>>;
-
-const isNested = (value: unknown): value is object => typeof value === 'object' && value !== null;
-const isObject = (value: unknown): value is JsonObject => isNested(value) && !Array.isArray(value);
-
-function toCell(value: unknown, line: number, reading: Reading): Cell {
-  const cell = isNested(value) ? JSON.stringify(value) : (value as Cell);
-  if (typeof cell === 'string' && cell.length > LIMITS.cellLength)
-    throw reading.tooLong(line, 'a cell', LIMITS.cellLength);
-  return cell;
-}
-
-/** Visits a record's values under their column names: `{"lab": {"ldl": 3}}` has `lab.ldl`. */
-function eachField(record: JsonObject, visit: (name: string, value: unknown) => void, prefix = ''): void {
-  for (const key of Object.keys(record)) {
-    const value = record[key];
-    if (isObject(value)) eachField(value, visit, `${prefix}${key.trim()}.`);
-    else visit(prefix + key.trim(), value);
-  }
-}
-
-async function* gridsOf(records: Records, toRow: (record: JsonValue) => Cell[]): AsyncGenerator<Grid> {
-  let rows: Cell[][] = [];
-  let lines: number[] = [];
-  for await (const some of records())
-    for (const record of some) {
-      const row = toRow(record);
-      lines.push(record.line);
-      if (!isFull(rows.push(row), row.length)) continue;
-      yield new ArrayGrid(rows, lines);
-      rows = [];
-      lines = [];
-    }
-  if (rows.length > 0) yield new ArrayGrid(rows, lines);
-}
-
-/** Every name that any record has. It takes a whole pass, since writers may leave out missing values. */
-async function allNames(records: Records, reading: Reading): Promise<string[]> {
-  const hasValue = new Map<string, boolean>();
-  for await (const some of records())
-    for (const { value: record, line } of some) {
-      if (!isObject(record)) throw reading.error(line, 'is not an object, as the first record is.');
-      eachField(record, (name, value) => hasValue.get(name) || hasValue.set(name, value !== null));
-      reading.checkWidth(line, hasValue.size);
-    }
-  const names = [...hasValue.keys()];
-  // `"lab": null` beside `"lab": {"ldl": 3}` is a missing `lab.ldl`, not another column.
-  const parents = new Set(names.map((name) => name.slice(0, Math.max(0, name.lastIndexOf('.')))));
-  return names.filter((name) => hasValue.get(name) || !parents.has(name));
-}
-
-async function objectTable(records: Records, reading: Reading): Promise<Table> {
-  // The empty key and `_row` hold the row labels of pandas and R.
-  const names = (await allNames(records, reading)).filter((name) => !/^(?:|_row|Unnamed: 0)$/.test(name));
-  if (names.length === 0) throw new ElrError('BAD_FILE', `${reading.name} is empty.`);
-  const positions = new Map(names.map((name, position) => [name, position]));
-  const toRow = ({ value: record, line }: JsonValue): Cell[] => {
-    const row = new Array<Cell>(names.length).fill(null);
-    eachField(record as JsonObject, (name, value) => {
-      const position = positions.get(name);
-      if (position === undefined || value === null) return;
-      if (row[position] !== null) throw reading.error(line, `has two values for ${quote(name)}.`);
-      row[position] = toCell(value, line, reading);
-    });
-    return row;
-  };
-  return gridTable({ names, grids: () => gridsOf(records, toRow) }, reading);
-}
-
-async function arrayTable(records: Records, reading: Reading, names?: readonly string[]): Promise<Table> {
-  const toRow = ({ value, line }: JsonValue): Cell[] => {
-    if (!Array.isArray(value)) throw reading.error(line, 'is not an array, as the first record is.');
-    if (names && value.length !== names.length)
-      throw reading.error(line, `has ${value.length} values where there are ${names.length} columns.`);
-    reading.checkWidth(line, value.length);
-    return value.map((each) => toCell(each, line, reading));
-  };
-  const grids = (): AsyncGenerator<Grid> => gridsOf(records, toRow);
-  return gridTable(names ? { names, grids } : await findTable(grids, reading), reading);
-}
+import {
+  arrayTable,
+  isObject,
+  type JsonObject,
+  objectTable,
+  type Records,
+  sheetTable,
+} from './json-records.js';
+import { isNested, jsonValues } from './json-values.js';
+import { Reading } from './source.js';
 
 /** Records that may share a line are known by their position. */
 function numbered(records: Records): Records {
@@ -97,17 +21,41 @@ function numbered(records: Records): Records {
   };
 }
 
-const listed = (values: readonly object[]): Records =>
-  numbered(() => [values.map((value) => ({ value, line: 0 }))]);
+/** Records that are made as they are needed, since a copy of a large document may not fit in memory. */
+function generated(length: number, recordAt: (row: number) => object): Records {
+  const step = 256;
+  return function* () {
+    for (let first = 0; first < length; first += step)
+      yield Array.from({ length: Math.min(step, length - first) }, (_, at) => ({
+        value: recordAt(first + at),
+        line: first + at + 1,
+      }));
+  };
+}
+
+const listed = (values: readonly object[]): Records => generated(values.length, (row) => values[row]);
 
 /** The rows of `{"a": [1, 2]}`, or of pandas' `{"a": {"0": 1, "1": 2}}`, if the columns are alike. */
-function rowsOfColumns(columns: readonly unknown[]): unknown[][] | undefined {
+function rowsOfColumns(columns: readonly unknown[]): Records | undefined {
   if (columns.length === 0 || !columns.every(isNested)) return undefined;
+  if (columns.every(Array.isArray)) {
+    const [{ length }] = columns;
+    if (columns.some((column) => column.length !== length)) return undefined;
+    return generated(length, (row) => columns.map((column) => column[row]));
+  }
   const keys = Object.keys(columns[0]);
   const alike = (column: object): boolean =>
     Object.keys(column).length === keys.length && keys.every((key) => Object.hasOwn(column, key));
   if (!columns.every(alike)) return undefined;
-  return keys.map((key) => columns.map((column) => (column as JsonObject)[key]));
+  return generated(keys.length, (row) => columns.map((column) => (column as JsonObject)[keys[row]]));
+}
+
+/** The keys that pandas' `table` layout makes up for an index with no name. A named index is a column, as in CSV. */
+function unnamedIndex({ schema }: JsonObject): unknown[] {
+  if (!isObject(schema) || !Array.isArray(schema.fields) || !('pandas_version' in schema)) return [];
+  // pandas names no primary key if the index has repeats, but still writes the index first.
+  const keys = Array.isArray(schema.primaryKey) ? schema.primaryKey : [schema.fields[0]?.name];
+  return keys.filter((key) => /^(?:index|level_\d+)$/.test(String(key)));
 }
 
 /** Opens a file that is a single object: a wrapper around the records, a set of columns, or one record. */
@@ -120,7 +68,7 @@ function documentTable(document: JsonObject, reading: Reading): Promise<Table> {
       Array.isArray(entry[1]) && entry[1].length > 0 && entry[1].every(isObject),
   );
   const list = lists.length === 1 ? lists[0] : lists.find(([key]) => key === 'data');
-  if (list) return objectTable(listed(list[1]), reading);
+  if (list) return objectTable(listed(list[1]), reading, unnamedIndex(document));
   if (lists.length > 1) {
     const keys = lists.map(([key]) => quote(key)).join(', ');
     throw new ElrError(
@@ -134,7 +82,7 @@ function documentTable(document: JsonObject, reading: Reading): Promise<Table> {
   if (isNumbered(document) && values.every(isObject) && !values.every(isNumbered))
     return objectTable(listed(values), reading);
   const rows = rowsOfColumns(values);
-  if (rows) return arrayTable(listed(rows), reading, Object.keys(document));
+  if (rows) return arrayTable(rows, reading, Object.keys(document));
   if (values.length > 1 && values.every(Array.isArray))
     throw new ElrError('BAD_FILE', `${reading.name} has columns of different lengths.`);
   return objectTable(listed([document]), reading);
@@ -146,9 +94,9 @@ export async function openJson(source: ByteSource, reading: Reading, start: stri
   const records: Records = () => jsonValues(source, reading, inArray);
   const first: object[] = [];
   for await (const some of records())
-    if (first.push(...some.slice(0, 2).map(({ value }) => value)) > 1) break;
+    if (first.push(...some.slice(0, 100).map(({ value }) => value)) > 1) break;
   const byPosition = new Reading(reading.name, reading.options, 'record');
-  if (Array.isArray(first[0])) return arrayTable(numbered(records), byPosition);
+  if (Array.isArray(first[0])) return sheetTable(numbered(records), byPosition, first);
   if (inArray) return objectTable(numbered(records), byPosition);
   const isDocument = first.length === 1 && !/\.(?:jsonl|ndjson)(?:\.gz)?$/i.test(reading.name);
   return isDocument ? documentTable(first[0] as JsonObject, byPosition) : objectTable(records, reading);

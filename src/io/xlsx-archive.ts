@@ -1,90 +1,108 @@
-import { strFromU8, strToU8, type Unzipped, unzipSync, zipSync } from 'fflate';
+// The zip archive of a workbook. Its parts are XML, which is parsed as it is unpacked.
+import { type FileEntry, Reader, ZipReader } from '@zip.js/zip.js/lib/zip-core-custom.js';
+import { SaxesParser } from 'saxes';
 import { ElrError } from '../core/errors.js';
-import { count, LIMITS } from './source.js';
+import { type ByteSource, type RandomAccess, randomAccessTo } from './bytes.js';
+import { count } from './source.js';
 
-/** Excel's own limit. */
-const MOST_ROWS = 1_048_576;
-const ROW = /<(?:\w+:)?row\s[^<>]*?\br=["']([^"'<>]*)/g;
-/** A cell that is not empty, since spreadsheets also list cells that have only a style. */
-const FILLED_CELL = /<(?:\w+:)?c\s(?:[^<>]*?\s)?r=["']([A-Z]+)(\d+)[^<>]*(?<!\/)>(?!<\/)/g;
-const WHOLE_NUMBER_CELL = /<c( [^<>]*)><v>(\d+)<\/v>/g;
+/** The most bytes that the XML of a workbook may unpack to. */
+const MAX_XML_BYTES = 250_000_000;
 
-const attribute = (tag: string, name: string): string | undefined =>
-  tag.split(` ${name}="`)[1]?.split('"')[0];
+export type Attributes = Readonly<Record<string, string | undefined>>;
 
-export function tooLarge(name: string, limit: number, unit: string): ElrError {
-  return new ElrError(
-    'LIMIT',
-    `${name} holds more than ${count(limit)} ${unit}, the limit. Save the sheet as CSV.`,
-  );
+/** Receives the elements of a part, by their names without a namespace prefix. */
+export interface XmlHandler {
+  open(name: string, attributes: Attributes): void;
+  text?(text: string): void;
+  close?(name: string): void;
+  /** Whether the rest of the part is not needed. Its checksum is then not checked. */
+  readonly isDone?: boolean;
 }
 
-function unpack(bytes: Uint8Array, name: string): Unzipped {
-  let size = 0;
-  return unzipSync(bytes, {
-    filter: (file) => {
-      if (!/^xl\/.*\.(?:xml|rels)$/.test(file.name)) return false;
-      size += Math.max(file.size, file.originalSize);
-      if (size > LIMITS.xlsxSize) throw tooLarge(name, LIMITS.xlsxSize, 'bytes unpacked');
-      return true;
-    },
-  });
-}
+export const tooLarge = (name: string, limit: number, unit: string): ElrError =>
+  new ElrError('LIMIT', `${name} holds more than ${count(limit)} ${unit}, the limit. Save the sheet as CSV.`);
 
-/** The size of the rectangle that the parser will fill: one far cell can make a tiny file huge. */
-function cellCount(sheet: string, name: string): number {
-  let rows = 0;
-  let columns = 0;
-  for (const [, row] of sheet.matchAll(ROW))
-    if (Number(row) > MOST_ROWS) throw tooLarge(name, MOST_ROWS, 'rows');
-  for (const [, letters, row] of sheet.matchAll(FILLED_CELL)) {
-    let column = 0;
-    for (let at = 0; at < letters.length; at++) column = 26 * column + letters.charCodeAt(at) - 64;
-    columns = Math.max(columns, column);
-    rows = Math.max(rows, Number(row));
+export const damaged = (name: string, cause?: unknown): ElrError =>
+  cause instanceof ElrError
+    ? cause
+    : new ElrError('BAD_FILE', `${name} is a damaged or cut-off xlsx workbook.`, { cause });
+
+class FileReader extends Reader<RandomAccess> {
+  constructor(
+    private readonly file: RandomAccess,
+    size: number,
+  ) {
+    super(file);
+    this.size = size;
   }
-  return rows * columns;
-}
 
-/** For each cell style, the width to which a format such as `00000` pads a number, or 0. */
-function paddedWidths(styles: string): number[] {
-  const widths = new Map<string | undefined, number>();
-  for (const [tag] of styles.matchAll(/<numFmt [^<>]*>/g)) {
-    const code = attribute(tag, 'formatCode') ?? '';
-    if (/^0{2,30}$/.test(code)) widths.set(attribute(tag, 'numFmtId'), code.length);
+  // The bytes are copied, since zip.js may hand them to a stream that takes them over.
+  override async readUint8Array(start: number, length: number): Promise<Uint8Array> {
+    return new Uint8Array(await this.file.read(start, Math.min(start + length, this.size)));
   }
-  const cellStyles = styles.split('<cellXfs')[1]?.split('</cellXfs>')[0] ?? '';
-  return Array.from(
-    cellStyles.matchAll(/<xf\b[^<>]*>/g),
-    ([tag]) => widths.get(attribute(tag, 'numFmtId')) ?? 0,
-  );
 }
 
-/** Turns a 7 that is shown as 007 into that text, as saving the sheet as CSV would. */
-function spellOutCodes(sheet: string, widths: readonly number[]): string {
-  return sheet.replace(WHOLE_NUMBER_CELL, (cell, tag: string, digits: string) => {
-    const width = widths[Number(attribute(tag, 's'))];
-    if (!width || (attribute(tag, 't') ?? 'n') !== 'n') return cell;
-    return `<c r="${attribute(tag, 'r')}" t="str"><v>${digits.padStart(width, '0')}</v>`;
-  });
+const localName = (name: string): string => name.slice(name.indexOf(':') + 1);
+
+function parserFor(handler: XmlHandler): SaxesParser {
+  const parser = new SaxesParser({ position: false });
+  parser.on('opentag', ({ name, attributes }) => handler.open(localName(name), attributes as Attributes));
+  parser.on('closetag', ({ name }) => handler.close?.(localName(name)));
+  parser.on('text', (text) => handler.text?.(text));
+  parser.on('cdata', (text) => handler.text?.(text));
+  return parser;
 }
 
-/** A workbook made ready for read-excel-file, which sets no limits and does not apply number formats. */
-export function prepareWorkbook(bytes: Uint8Array, name: string): Uint8Array {
-  const files = unpack(bytes, name);
-  if (!files['xl/workbook.xml'])
-    throw new ElrError(
-      'BAD_FILE',
-      `${name} is a zip archive but not an xlsx workbook. Unpack it, or save it as CSV.`,
+export class Archive {
+  private constructor(
+    readonly name: string,
+    /** By path in lower case, since the paths of a workbook's parts ignore case. */
+    private readonly parts: ReadonlyMap<string, FileEntry>,
+  ) {}
+
+  static async open(source: ByteSource): Promise<Archive> {
+    const file = await randomAccessTo(source);
+    const zip = new ZipReader(new FileReader(file, await file.size()), {
+      useWebWorkers: false,
+      checkCrc32: true,
+    });
+    const entries = await zip.getEntries().catch((cause: unknown) => {
+      throw damaged(source.name, cause);
+    });
+    const parts = entries.filter(
+      (entry): entry is FileEntry => !entry.directory && /\.(?:xml|rels)$/i.test(entry.filename),
     );
-  const widths = paddedWidths(strFromU8(files['xl/styles.xml'] ?? new Uint8Array()));
-  let cells = 0;
-  for (const [path, content] of Object.entries(files)) {
-    const xml = strFromU8(content);
-    if (!xml.includes('sheetData')) continue;
-    cells += cellCount(xml, name);
-    if (cells > LIMITS.xlsxCells) throw tooLarge(name, LIMITS.xlsxCells, 'cells');
-    if (widths.some(Boolean)) files[path] = strToU8(spellOutCodes(xml, widths));
+    // zip.js stops at a part that unpacks to more than it states.
+    if (parts.reduce((bytes, part) => bytes + part.uncompressedSize, 0) > MAX_XML_BYTES)
+      throw tooLarge(source.name, MAX_XML_BYTES, 'bytes unpacked');
+    return new Archive(source.name, new Map(parts.map((part) => [part.filename.toLowerCase(), part])));
   }
-  return zipSync(files, { level: 0 });
+
+  has(path: string): boolean {
+    return this.parts.has(path.toLowerCase());
+  }
+
+  async parse(path: string, handler: XmlHandler): Promise<void> {
+    const part = this.parts.get(path.toLowerCase());
+    if (!part) throw damaged(this.name);
+    const parser = parserFor(handler);
+    const decoder = new TextDecoder();
+    // Damage can look like any other fault, so a fault is reported only after the checksum has passed.
+    let fault: unknown;
+    function write(bytes: Uint8Array): void {
+      if (handler.isDone) throw new Error('The rest of the part is not needed.');
+      try {
+        if (!fault) parser.write(decoder.decode(bytes, { stream: true }));
+      } catch (error) {
+        fault = error;
+      }
+    }
+    try {
+      await part.getData(new WritableStream({ write }));
+      if (fault) throw fault;
+      parser.close();
+    } catch (cause) {
+      if (!handler.isDone) throw damaged(this.name, cause);
+    }
+  }
 }

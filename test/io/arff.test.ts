@@ -37,10 +37,28 @@ test.each([
   ['yyyyMMdd', '20240201', 19754],
   ['"MMM d, yy h:mm a"', '"Feb 1, 24 6:00 PM"', 19754.75],
   ['"yyyy-MM-dd HH:mmZ"', '"2024-02-01 01:00+0100"', 19754],
+  ['dd/MM/yy', '01/02/35', Date.UTC(2035, 1, 1) / 86_400_000],
+  ['dd/MM/yy', '1/2/47', Date.UTC(1947, 1, 1) / 86_400_000],
+  ['yyMMdd', '240201', 19754],
+  ['hh:mm', '12:30', 1 / 48],
+  ['"yyyy-MM-dd HH:mm a"', '"2024-02-01 18:00 PM"', 19754.75],
+  ['"EEE MMM dd HH:mm:ss z yyyy"', '"Thu Feb 01 01:00:00 CET 2024"', 19754],
+  ['"yyyy-MM-dd HH:mm z"', '"2024-02-01 02:00 GMT+02:00"', 19754],
+  ['"d MMM yyyy"', '"1 February 2024"', 19754],
+  [`"yyyy-MM-dd'T'HH:mm:ss.SSSXXX"`, '2024-02-01T12:00:00.000Z', 19754.5],
+  [`"yyyy-MM-dd'T'HH:mm:ssX"`, '2024-02-01T07:00:00-05', 19754.5],
+  [`"yyyy-MM-dd'T'HH:mm'Z'"`, '2024-02-01T12:00Z', 19754.5],
 ])('reads the date pattern %s', async (pattern, value, days) => {
   expect(await columnsOf(`@relation r\n@attribute d date ${pattern}\n@data\n${value}`)).toEqual({
     d: [days],
   });
+});
+
+test('reads escapes as Java does', async () => {
+  const text = String.raw`'caf\351 \61\477 a\fb\\351'`;
+  expect((await columnsOf(`@relation r\n@attribute s string\n@data\n${text}`)).s).toEqual([
+    "café 1'7 a\fb\\351",
+  ]);
 });
 
 test.each<[string, RegExp]>([

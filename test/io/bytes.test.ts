@@ -26,6 +26,12 @@ test('gzip is unpacked, in one part or several', async () => {
   );
 });
 
+test.each([1, 7, 1 << 16])('zeros between gzip members lose no rows, in chunks of %d', async (chunk) => {
+  const padded = ['a\n1\n', '2\n', '3\n'].flatMap((text, i) => [gzipSync(text), Buffer.alloc(1 + 200 * i)]);
+  expect(await columnsOf(Buffer.concat(padded), { chunk })).toEqual({ a: [1, 2, 3] });
+  expect(await refusal(Buffer.concat([...padded, Buffer.from('4\n5\n')]), { chunk })).toMatch(/damaged/);
+});
+
 test('a fault of the source comes through gzip as it is', async () => {
   const fault = new Error('unplugged');
   async function* open(): AsyncGenerator<Uint8Array> {

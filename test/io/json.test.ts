@@ -1,5 +1,7 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { columnsOf, read, refusal } from './support.js';
+import { openTable } from '../../src/io/index.js';
+import { columnsOf, read, refusal, sourceOf } from './support.js';
 
 const CLEAN = { site: ['007', '042'], ldl: [3.5, null] };
 
@@ -53,4 +55,77 @@ test.each<[string, RegExp]>([
   ['[]', /^BAD_FILE: data is empty/],
 ])('refuses %s', async (text, message) => {
   expect(await refusal(text)).toMatch(message);
+});
+
+test.each([
+  ['lines', '{"emb":[1,2],"y":"a"}\n{"emb":NaN,"y":"b"}\n{"emb":[NaN,0.5],"y":"NA"}\n'],
+  ['columns', '{"emb":[[1,2],null,[null,0.5]],"y":["a","b",null]}'],
+  ['arrays under a header', '[["emb","y"],[[1,2],"a"],[null,"b"],[[null,0.5],null]]'],
+])('a list of numbers is that many columns, in %s', async (_, text) => {
+  expect(await columnsOf(text)).toEqual({
+    'emb[0]': [1, null, null],
+    'emb[1]': [2, null, 0.5],
+    y: ['a', 'b', null],
+  });
+});
+
+test('a list of another length is refused with its line, when its column is used', async () => {
+  for (const before of [1, 5000]) {
+    const text = `${'{"y":1,"emb":[1,2]}\n'.repeat(before)}{"y":2,"emb":[1]}`;
+    expect(await refusal(text)).toMatch(
+      `BAD_VALUE: Column "emb" has a list of length 1 on line ${before + 1} of data`,
+    );
+    const labels = [];
+    for await (const batch of (await openTable(sourceOf(text))).batches()) labels.push(...batch.cells(0));
+    expect(labels.at(-1)).toBe(2);
+  }
+});
+
+test("pandas' index is left out with a warning, but a column called index is not", async () => {
+  const data = '"data":[{"index":0,"x":1},{"index":0,"x":2}]';
+  const schema = '"schema":{"fields":[{"name":"index"},{"name":"x"}],"pandas_version":"1.4.0"}';
+  for (const text of [`{${schema},${data}}`, '[{"__index_level_0__":0,"x":1}]'])
+    expect(await read(text)).toMatchObject({ table: { names: ['x'] }, warnings: ['index-column'] });
+  expect((await read(`{${data}}`)).table.names).toEqual(['index', 'x']);
+});
+
+test('a new key in each record passes the limit of columns', async () => {
+  const text = Array.from({ length: 20_000 }, (_, i) => `{"y":1,"k${i}":1}`).join('\n');
+  expect(await refusal(text)).toMatch(/^LIMIT: data has more than 4,000 columns.*"k19999"/);
+});
+
+test('a document of too many objects is refused before it fills memory', async () => {
+  expect(await refusal(`{"a":[${'[],'.repeat(4_000_000)}[]]}`)).toMatch(
+    /^LIMIT: .* more than 4,000,000 objects and arrays/,
+  );
+});
+
+test('records read the same in every layout, wherever the text is cut', async () => {
+  const words = fc.constantFrom(
+    'NaN',
+    '-Infinity',
+    '},{',
+    '],[',
+    '"',
+    '\\',
+    'é😀',
+    ' ',
+    '1234567890123456789',
+  );
+  const note = fc.array(words).map((parts) => `${parts.join('')}x`.trim());
+  const records = fc.array(fc.record({ note, x: fc.option(fc.integer()) }), { minLength: 2 });
+  const property = fc.asyncProperty(records, fc.integer({ min: 1, max: 60 }), async (rows, chunk) => {
+    const layouts = [
+      JSON.stringify(rows),
+      JSON.stringify({ rows }, null, 1),
+      rows.map((row) => JSON.stringify(row)).join('\n'),
+      rows.map((row) => JSON.stringify(row, null, 1)).join(''),
+    ];
+    for (const text of layouts)
+      expect(await columnsOf(text.replaceAll('null', 'NaN'), { chunk })).toEqual({
+        note: rows.map((row) => row.note),
+        x: rows.map((row) => row.x),
+      });
+  });
+  await fc.assert(property, { seed: 1, numRuns: 60 });
 });
