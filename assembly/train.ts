@@ -1,6 +1,6 @@
 // The training binary: everything that scoring has, and the linear algebra.
 export { cholesky, choleskyScratch } from './cholesky';
-export { gradientExact, gradientFast } from './gradient';
+export { gradientExact, gradientFast, narrowFeatures, readoutFour, widenFeatures } from './gradient';
 export { gramExact, gramFast, PANEL_STEPS, packExact, packFast, panelBytes, STRIP_BYTES } from './gram';
 export { lu } from './lu';
 export { trainPerceptron } from './perceptron';

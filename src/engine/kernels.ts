@@ -38,6 +38,9 @@ export interface TrainKernels extends ScoreKernels {
   readonly gramExact: Gram;
   readonly gradientFast: Gradient;
   readonly gradientExact: Gradient;
+  narrowFeatures(phi: number, bytes: number, to: number): void;
+  widenFeatures(from: number, bytes: number, phi: number): void;
+  readoutFour(phi: number, stride: number, weights: number, outputs: number, out: number): void;
   multiply(
     rows: number,
     columns: number,

@@ -1,4 +1,4 @@
-// Newton's method for a convex loss whose Hessian is dear: a Hessian is kept for as long as it serves, and
+// Newton's method for a convex loss whose Hessian is slow to compute: a Hessian is kept for as long as it serves, and
 // the gradients seen since correct it (limited-memory BFGS). Steps are halved until the loss falls.
 import { dot } from '../linalg/matrix.js';
 
@@ -18,6 +18,14 @@ export interface Minimum {
   readonly converged: boolean;
 }
 
+export interface Stopping {
+  /** The search stops when a full step would lower the loss by less than this share of it. */
+  readonly tolerance: number;
+  /** The share of the loss that is rounding, within which a step cannot be checked and is trusted. */
+  readonly noise: number;
+  readonly maxIterations?: number;
+}
+
 const MAX_ITERATIONS = 300;
 /** The Hessian is renewed when the loss has fallen by this share since, or after this many steps. */
 const STALE_DROP = 0.3;
@@ -29,8 +37,15 @@ interface Secant {
   readonly curvature: number;
 }
 
-const plus = (a: Float64Array, factor: number, b: Float64Array): Float64Array =>
-  a.map((value, i) => value + factor * b[i]);
+function plus(
+  a: Float64Array,
+  factor: number,
+  b: Float64Array,
+  out: Float64Array = new Float64Array(a.length),
+): Float64Array {
+  for (let i = 0; i < a.length; i++) out[i] = a[i] + factor * b[i];
+  return out;
+}
 
 /** The two-loop recursion. */
 function newtonStep(
@@ -38,27 +53,22 @@ function newtonStep(
   secants: readonly Secant[],
   inverse: (vector: Float64Array) => Float64Array,
 ): Float64Array {
-  let vector = gradient;
+  const vector = gradient.slice();
   const along: number[] = [];
   for (const { step, change, curvature } of secants.toReversed()) {
     along.unshift(dot(step, vector) / curvature);
-    vector = plus(vector, -along[0], change);
+    plus(vector, -along[0], change, vector);
   }
   return secants.reduce(
-    (v, { step, change, curvature }, i) => plus(v, along[i] - dot(change, v) / curvature, step),
+    (v, { step, change, curvature }, i) => plus(v, along[i] - dot(change, v) / curvature, step, v),
     inverse(vector),
   );
 }
 
-/**
- * Stops when a full step would lower the loss by less than `tolerance` of it.
- * `noise` is the share of the loss that is rounding, within which a step cannot be judged and is trusted.
- */
 export async function minimise(
   objective: Objective,
   start: Float64Array,
-  tolerance: number,
-  noise: number,
+  { tolerance, noise, maxIterations = MAX_ITERATIONS }: Stopping,
 ): Promise<Minimum> {
   let theta = start;
   let here = await objective.evaluate(theta);
@@ -69,7 +79,7 @@ export async function minimise(
     const direction = newtonStep(here.gradient, secants, inverse);
     const slope = dot(direction, here.gradient);
     const converged = slope / 2 <= tolerance * here.loss;
-    if (converged || iterations === MAX_ITERATIONS) return { theta, loss: here.loss, iterations, converged };
+    if (converged || iterations === maxIterations) return { theta, loss: here.loss, iterations, converged };
 
     let length = 1;
     let there = await objective.evaluate(plus(theta, -length, direction));

@@ -4,14 +4,18 @@ import type { Rows } from '../data/rows.js';
 /** Rows without their inputs. */
 export type Labelled = Pick<Rows, 'count' | 'targets' | 'weights'>;
 
-/** The loss of one row as a function of its raw scores. */
-export interface Loss {
+/** A loss as plain data, which can be sent to a worker. */
+export interface LossSpec {
   /** Which formula it is, so that a learner can use a kernel that computes the same for many rows at once. */
-  readonly name: 'logistic' | 'softmax' | 'squared';
+  readonly name: 'logistic' | 'softmax' | 'squared' | 'poisson';
   /** Raw scores for each row. */
   readonly outputs: number;
   /** For the logistic loss: the target that counts as 1. Any other counts as 0. */
   readonly positive?: number;
+}
+
+/** The loss of one row as a function of its raw scores. */
+export interface Loss extends LossSpec {
   /** The scores that are best where nothing is known of a row's inputs. `classWeights`, if they are known, save counting the rows. */
   constantScores(rows: Labelled, classWeights?: readonly number[]): Float64Array;
   /**

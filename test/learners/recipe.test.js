@@ -8,7 +8,7 @@ import { readContainer } from '../../src/io/container.js';
 import { sumPass } from '../../src/learners/extreme/accumulate.js';
 import { countRepeats, hasRepeats } from '../../src/learners/extreme/distinct.js';
 import { prepareLayer } from '../../src/learners/extreme/specify.js';
-import { dealtBlocks } from '../../src/learners/tuning/folds.js';
+import { foldedBlocks } from '../../src/learners/tuning/folds.js';
 import { symmetricEigen } from '../../src/linalg/statistics.js';
 import { gram, matmul, solve } from '../../src/linalg.js';
 import { auc, calibrationMetrics } from '../../src/metrics.js';
@@ -144,9 +144,9 @@ test('counting repeated rows changes no bit of the sums', async () => {
   const sums = (blocks) =>
     sumPass(spec, classTargets(data.outcome, 2), { ...run, blocks, folds: 3, totalWeight: 2e4 }, crew);
   expect(hasRepeats(data.sample)).toBe(true);
-  for await (const [rows] of countRepeats(dealtBlocks(data, 3, 1)))
+  for await (const [rows] of countRepeats(foldedBlocks(data, 3, 1)))
     expect(rows.count).toBeLessThanOrEqual(3 * 2 * 9 * 3 * 2 * 3);
-  expect(await sums(countRepeats(dealtBlocks(data, 3, 1)))).toEqual(await sums(dealtBlocks(data, 3, 1)));
+  expect(await sums(countRepeats(foldedBlocks(data, 3, 1)))).toEqual(await sums(foldedBlocks(data, 3, 1)));
 });
 
 test('with fewer rows than columns, the saved directions do not stay in the span of the rows', async () => {

@@ -1,31 +1,30 @@
-// The Hessian that steers IRLS-ELR: a Gram matrix with each row weighted by the loss's curvature there.
+// The exact Hessian of IRLS-ELR: a Gram matrix with each row weighted by the loss's curvature there.
 
 import type { Rows } from '../../data/rows.js';
 import { choleskyFactor, type Matrix, zeros } from '../../engine/dense.js';
 import { scoreMatrix } from '../../engine/matrix-kernels.js';
 import type { Readout } from '../../engine/network.js';
 import { triangleRow } from '../../engine/panel.js';
-import type { WorkerPool } from '../../engine/worker-pool.js';
 import { sum } from '../../linalg/matrix.js';
 import type { Dataset } from '../../tasks/dataset.js';
 import { trainingOf } from '../../tasks/index.js';
+import { outputCount } from '../../tasks/scoring.js';
 import { BIAS, BIAS_ALONE } from '../../tasks/targets.js';
+import type { Run } from '../contract.js';
 import { sumPass } from './accumulate.js';
 import type { FoldedRows } from './panels.js';
 import { designMatrix, type LayerSpec } from './spec.js';
 
 export interface HessianAt {
   readonly data: Dataset;
-  /** Rows whose weights add up as the data's do, or nothing for all the data. */
-  readonly sample?: Rows;
+
   readonly spec: LayerSpec;
   /** The outputs of one model or of several, whose curvatures are averaged. */
   readonly readout: Readout;
   readonly ridge: number;
-  onRows(rows: number): Promise<void>;
 }
 
-function curved({ data, spec, readout }: HessianAt, rows: Rows, output: number): FoldedRows {
+function weighByCurvature({ data, spec, readout }: HessianAt, rows: Rows, output: number): FoldedRows {
   const { loss } = trainingOf(data.outcome);
   const { outputs } = loss;
   const { data: p, cols } = scoreMatrix(spec, readout, designMatrix(spec, rows));
@@ -42,13 +41,14 @@ function curved({ data, spec, readout }: HessianAt, rows: Rows, output: number):
 }
 
 /** The Cholesky factor of one output's Hessian in [coefficients, intercept]. */
-export async function hessianFactor(at: HessianAt, output: number, workers: WorkerPool): Promise<Matrix> {
-  const { data, sample, spec, ridge, onRows } = at;
+async function hessianFactor(at: HessianAt, output: number, run: Run): Promise<Matrix> {
+  const { data, spec, ridge } = at;
+  const onRows = (rows: number): Promise<void> => run.report('training', rows, data.rows);
   async function* blocks(): AsyncGenerator<FoldedRows> {
-    for await (const rows of sample ? [sample] : data.blocks()) yield curved(at, rows, output);
+    for await (const rows of data.blocks()) yield weighByCurvature(at, rows, output);
   }
   const pass = { blocks: blocks(), folds: 1, totalWeight: sum(data.classWeights) / 4, onRows };
-  const { total, unit } = await sumPass(spec, BIAS_ALONE, pass, workers);
+  const { total, unit } = await sumPass(spec, BIAS_ALONE, pass, run.workers(0));
   const { penalties } = spec.variants[0];
   const size = penalties.length + 1;
   const hessian = zeros(size, size);
@@ -62,4 +62,10 @@ export async function hessianFactor(at: HessianAt, output: number, workers: Work
     hessian.data[diagonal] *= 1 + 1e-11;
   }
   return choleskyFactor(hessian);
+}
+
+export async function hessianFactors(at: HessianAt, run: Run): Promise<Matrix[]> {
+  const factors: Matrix[] = [];
+  for (let k = 0; k < outputCount(at.data.outcome); k++) factors.push(await hessianFactor(at, k, run));
+  return factors;
 }

@@ -2,7 +2,7 @@
 import type { Rows } from '../../data/rows.js';
 import { concatenate } from '../../data/rows.js';
 import { multiply, zeros } from '../../engine/dense.js';
-import { createGradient } from '../../engine/gradient.js';
+import { GradientPasses } from '../../engine/gradient.js';
 import { featureMatrix, scoreMatrix } from '../../engine/matrix-kernels.js';
 import type { Block, Readout } from '../../engine/network.js';
 import { hiddenCount, metricOf } from '../../engine/network.js';
@@ -91,8 +91,7 @@ function bestCandidates(candidates: Block, { spec, readout, rows, targets }: Tri
     for (let k = 0, i = row * outputs; k < outputs; k++, i++)
       into[at + k] = rows.weights[row] * (wanted[i] - scores[i]);
   };
-  const none = { coefficients: new Float64Array(0), intercepts: new Float64Array(outputs) };
-  createGradient(pool, outputs)(none, x.data, residuals, products);
+  new GradientPasses(pool, outputs).gradient(x.data, residuals, products);
   const merits = columnVariances(featureMatrix(pool, leadingRows(x, VARIANCE_ROWS))).map((variance, unit) => {
     let squares = 0;
     for (let k = 0; k < outputs; k++) squares += products[k * biases.length + unit] ** 2;

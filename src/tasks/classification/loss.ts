@@ -1,6 +1,6 @@
 // Log loss: logistic for two classes, which have one score, and softmax for more.
 import { softmax } from '../../stats/softmax.js';
-import type { Labelled, Loss } from '../loss.js';
+import type { Labelled, Loss, LossSpec } from '../loss.js';
 import type { ClassOutcome } from '../outcome.js';
 
 /** A class that some rows lack is given this share of their weight, so that its score is finite. */
@@ -12,14 +12,15 @@ function weightsByClass({ count, targets, weights }: Labelled, classes: number):
   return totals;
 }
 
-export function classLoss(outcome: ClassOutcome): Loss {
-  const { classes, positive } = outcome;
-  const outputs = classes.length === 2 ? 1 : classes.length;
+export const classLoss = ({ classes, positive }: ClassOutcome): Loss =>
+  logLossOf({ outputs: classes.length === 2 ? 1 : classes.length, positive });
+
+export function logLossOf({ outputs, positive = 1 }: Omit<LossSpec, 'name'>): Loss {
   return {
     name: outputs === 1 ? 'logistic' : 'softmax',
     outputs,
     positive,
-    constantScores(rows, totals = weightsByClass(rows, classes.length)) {
+    constantScores(rows, totals = weightsByClass(rows, Math.max(2, outputs))) {
       const least = ABSENT_SHARE * Math.max(...totals);
       const logs = Float64Array.from(totals, (total) => Math.log(total || least));
       return outputs === 1

@@ -1,0 +1,16 @@
+// The table of losses, from which a worker thread rebuilds one.
+
+import { logLossOf } from './classification/loss.js';
+import type { Loss, LossSpec } from './loss.js';
+import { poissonLoss, squaredLoss } from './regression/loss.js';
+
+const LOSSES: Record<LossSpec['name'], (spec: LossSpec) => Loss> = {
+  logistic: logLossOf,
+  softmax: logLossOf,
+  squared: ({ outputs }) => squaredLoss(outputs),
+  poisson: ({ outputs }) => poissonLoss(outputs),
+};
+
+export const createLoss = (spec: LossSpec): Loss => LOSSES[spec.name](spec);
+
+export const specOfLoss = ({ name, outputs, positive }: Loss): LossSpec => ({ name, outputs, positive });
