@@ -4,10 +4,10 @@ import { MEASUREMENT_NAMES, MEASUREMENTS, type Measurement } from '../clinical/c
 import {
   checkPatients,
   findSources,
-  type Layout,
+  type MeasurementColumns,
+  type MeasurementSource,
   missingColumns,
   readPatients,
-  type Source,
 } from '../clinical/cml/patients.js';
 import { FORMULAS, SCORE_NAMES, type ScoreName, scoreOf } from '../clinical/cml/scores.js';
 import { ElrError, quote } from '../core/errors.js';
@@ -20,14 +20,14 @@ import { checkOutput, openDataArgument, withReadFlags } from './data.js';
 import { list } from './flags.js';
 import { showWarning } from './terminal.js';
 
-interface Flags extends Layout {
+interface Flags extends MeasurementColumns {
   readonly scores?: string[];
   readonly keep?: string[];
   readonly out?: string;
   readonly json?: boolean;
 }
 
-const units = (text: string, earlier: Layout['units'] = {}): Layout['units'] => ({
+const units = (text: string, earlier: MeasurementColumns['units'] = {}): MeasurementColumns['units'] => ({
   ...earlier,
   ...Object.fromEntries(
     list(text).map((pair) => [pair.split('=')[0].trim(), pair.split('=').slice(1).join('=').trim()]),
@@ -51,7 +51,7 @@ const needsOf = (scores: readonly ScoreName[]): Measurement[] =>
   );
 
 /** Those asked for, or else all that the table has the columns for. */
-function chooseScores(table: Table, flags: Flags): { scores: ScoreName[]; sources: Source[] } {
+function chooseScores(table: Table, flags: Flags): { scores: ScoreName[]; sources: MeasurementSource[] } {
   const asked = [
     ...new Set(flags.scores?.map((name) => name.toLowerCase().replace(/^euro$/, 'hasford')) ?? SCORE_NAMES),
   ] as ScoreName[];

@@ -6,7 +6,7 @@ import { INDEX_NAMES } from '../clinical/codes/indices.js';
 import { readTreatments } from '../clinical/codes/treatments.js';
 import { csvOf } from '../clinical/cohort/analysis.js';
 import { buildCohort, type CohortSummary } from '../clinical/cohort/build.js';
-import { type File, type Layout, PRESETS } from '../clinical/cohort/layout.js';
+import { type InputFile, type Layout, PRESETS } from '../clinical/cohort/layout.js';
 import type { CohortOptions } from '../clinical/cohort/options.js';
 import { ElrError } from '../core/errors.js';
 import type { ReadOptions } from '../io/index.js';
@@ -121,7 +121,7 @@ async function run(flags: Flags, command: Command): Promise<void> {
     out,
     inputs.flatMap((path) => path ?? []),
   );
-  const open = async (name: string): Promise<File> => ({
+  const open = async (name: string): Promise<InputFile> => ({
     name,
     table: (await openDataArgument(name, flags))[0],
   });

@@ -6,7 +6,7 @@ import { Command, InvalidArgumentError } from 'commander';
 import { ElrError } from '../core/errors.js';
 import { ioError } from '../io/node/files.js';
 import { LOSS_NAMES, type Loss } from '../validation/compare/losses.js';
-import type { CompareOptions, Contender } from '../validation/compare/options.js';
+import type { CompareOptions, LearnerChoice } from '../validation/compare/options.js';
 import { showSteps } from './figures.js';
 import { withFitFlags } from './fit-flags.js';
 import { list, pairsOrWord } from './flags.js';
@@ -25,7 +25,7 @@ function setting(text: string): [string, unknown] {
 }
 
 /** `logistic,ls-elr:hidden=200,gamma=10,part`: a colon starts a learner's options. The flag may be repeated. */
-export function contenders(text: string, earlier: Contender[] = []): Contender[] {
+export function learnerChoices(text: string, earlier: LearnerChoice[] = []): LearnerChoice[] {
   const found: object[] = [];
   for (const item of list(text)) {
     const [, model, rest] = /^(?:([^:=]+)(?::|$))?(.*)$/s.exec(item) ?? [];
@@ -35,15 +35,15 @@ export function contenders(text: string, earlier: Contender[] = []): Contender[]
       throw new InvalidArgumentError("Start with a learner's name, as in ls-elr:hidden=200.");
     found.push({ ...found.pop(), ...Object.fromEntries([setting(rest.trim())]) });
   }
-  return [...earlier, ...(found as Contender[])];
+  return [...earlier, ...(found as LearnerChoice[])];
 }
 
-export const withContestFlags = (command: Command, defaults: string): Command =>
+export const withComparisonFlags = (command: Command, defaults: string): Command =>
   command
     .option(
       '--models <list>',
       `the learners, each with any options after a colon, as in part,ls-elr:hidden=200,gamma=10 (default: ${defaults})`,
-      contenders,
+      learnerChoices,
     )
     .option(
       '--losses <list>',

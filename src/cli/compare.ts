@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { toNumber } from '../data/values.js';
-import { type Comparison, type HeldOut, runComparison } from '../validation/compare/compare.js';
-import type { CompareOptions, Contender } from '../validation/compare/options.js';
-import { contenders, loadLosses, showFits, withContestFlags } from './compare-flags.js';
+import { type Comparison, type ComparisonPredictions, runComparison } from '../validation/compare/compare.js';
+import type { CompareOptions, LearnerChoice } from '../validation/compare/options.js';
+import { learnerChoices, loadLosses, showFits, withComparisonFlags } from './compare-flags.js';
 import {
   comparisonBlocks,
   comparisonRecords,
@@ -20,7 +20,7 @@ import { survivalBlocks, survivalRecords } from './survival-comparison-text.js';
 import { count, showWarning } from './terminal.js';
 
 interface Flags extends Omit<CompareOptions, 'test' | 'losses'>, FormatFlags {
-  readonly model?: Contender[];
+  readonly model?: LearnerChoice[];
   readonly test?: string;
   readonly losses?: string[];
 }
@@ -63,7 +63,7 @@ export function addCompare(program: Command): void {
     .command('compare')
     .description('fit several learners on identical splits, and find the one with the least loss')
     .argument('<data>', 'the table');
-  withContestFlags(
+  withComparisonFlags(
     command,
     'ls-elr,logistic,naive-bayes,bayes-net,mlp,part; with --horizon, ls-elr,logistic,cox',
   )
@@ -87,7 +87,7 @@ export function addCompare(program: Command): void {
   withReadFlags(withReportFlags(withFitFlags(withFormatFlags(command))));
   // Here --model is another spelling of --models, and there is one task.
   for (const option of command.options) {
-    if (option.long === '--model') option.argParser(contenders);
+    if (option.long === '--model') option.argParser(learnerChoices);
     if (['model', 'task'].includes(option.name())) option.hideHelp();
   }
   command.action(async (path: string, all: Flags) => {
@@ -99,7 +99,7 @@ export function addCompare(program: Command): void {
       path,
       rest,
     );
-    let heldOut: HeldOut | undefined;
+    let heldOut: ComparisonPredictions | undefined;
     const options = {
       ...flags,
       models: (models || model) && [...(models ?? []), ...(model ?? [])],

@@ -3,7 +3,7 @@ import type { Cell } from '../data/table.js';
 import type { Label } from '../data/values.js';
 import type { PaperChoice } from '../stats/paper-choice.js';
 import type { Comparison, SurvivalComparison } from '../validation/compare/compare.js';
-import { SIGNIFICANCE_LEVEL, type Verdict } from '../validation/compare/verdict.js';
+import { type LossRanking, SIGNIFICANCE_LEVEL } from '../validation/compare/ranking.js';
 import type { Block } from './document.js';
 import { count, fixed } from './terminal.js';
 
@@ -28,7 +28,7 @@ export function splitText({ method, folds, repeats, splits, weka }: Comparison |
   return `${how}${repeats > 1 ? `, repeated ${repeats} times` : ''}${weka && method !== 'test' ? ", on Weka's splits" : ''}`;
 }
 
-function verdictText({ loss, learner, risk, significant, rivals }: Verdict): string {
+function verdictText({ loss, learner, risk, significant, rivals }: LossRanking): string {
   const level = rivals.filter(({ difference }) => difference === 0).map((rival) => rival.learner);
   const start = `Least risk under ${loss} loss: ${[learner, ...level].join(', ')} (${fixed(risk)}).`;
   if (rivals.length === 0) return start;

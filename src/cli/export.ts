@@ -9,7 +9,7 @@ import { writeAtomically } from '../io/node/files.js';
 import type { Block } from '../report/blocks.js';
 import { calculatorHtml, exposure } from '../report/calculator/page.js';
 import { evaluate } from '../validation/evaluate.js';
-import { readEvidence } from '../validation/evidence.js';
+import { readEvaluationData } from '../validation/evaluation-data.js';
 import { checkOutput, openDataArgument, withReadFlags } from './data.js';
 import { showSteps } from './figures.js';
 import { outcomeText, rowsText } from './report/cohort.js';
@@ -47,7 +47,7 @@ async function testBlocks(model: Model, table: Table, { group, weights, timeUnit
     onProgress: showSteps('resampling'),
   });
   result.warnings.forEach(showWarning);
-  const { whole: drawn } = await readEvidence(coreOf(model), table, options, () => {});
+  const { whole: drawn } = await readEvaluationData(coreOf(model), table, options, () => {});
   const notices = trainingRowsNotice(model, drawn);
   const note = `On ${rowsText(result.rows, false)} given as test data.${intervalNote(result)}`;
   const section = { heading: 'How it performed', note, parts: partsOf(result), drawn, brief: true, timeUnit };

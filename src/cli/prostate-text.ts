@@ -1,6 +1,7 @@
 // The prostate study as tables and sentences, and as flat records.
+
+import type { RiskFigures } from '../clinical/prostate/figures.js';
 import { RAREST } from '../clinical/prostate/inputs.js';
-import type { Judged } from '../clinical/prostate/judge.js';
 import type { ProstateStudy, StudyModel } from '../clinical/prostate/study.js';
 import type { Cell } from '../data/table.js';
 import { cohortBlocks } from './cohort.js';
@@ -33,9 +34,9 @@ function paperTable({ learners, models }: ProstateStudy, figure: keyof typeof TI
 }
 
 /** Every learner on every model, and then the true risk. */
-function everyResult({ models, ceiling }: ProstateStudy): [string, Judged][] {
+function everyResult({ models, ceiling }: ProstateStudy): [string, RiskFigures][] {
   const fitted = models.flatMap(({ name, learners }) =>
-    learners.map((one): [string, Judged] => [`${name} ${one.name}`, one]),
+    learners.map((one): [string, RiskFigures] => [`${name} ${one.name}`, one]),
   );
   return ceiling ? [...fitted, ['true risk', ceiling]] : fitted;
 }
@@ -180,7 +181,7 @@ export function prostateRecords({ simulated, models, ceiling }: ProstateStudy): 
     model: string | null,
     learner: string,
     seconds: number | null,
-    one?: Judged,
+    one?: RiskFigures,
     error: Cell = null,
   ): Cell[] => [
     simulated ? 'simulated' : 'file',

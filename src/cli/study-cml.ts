@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import { simulateCmlCohort } from '../clinical/cml/simulate.js';
-import { type CmlStudy, readStudyRows, type StudyOptions, studyCml } from '../clinical/cml/study.js';
+import { type CmlStudy, type CmlStudyOptions, readStudyRows, studyCml } from '../clinical/cml/study.js';
 import { openData } from '../data/memory-table.js';
 import type { Cell, Table } from '../data/table.js';
 import { csvLine } from '../io/csv-cell.js';
 import { writeAtomically } from '../io/node/files.js';
 import { withMeasurementFlags } from './cml-scores.js';
-import { loadLosses, showFits, withContestFlags } from './compare-flags.js';
+import { loadLosses, showFits, withComparisonFlags } from './compare-flags.js';
 import {
   comparisonBlocks,
   comparisonRecords,
@@ -23,7 +23,7 @@ import { comparisonSection, isSmallCohort } from './report/comparison.js';
 import { planReport, type Report, withReportFlags } from './report/write.js';
 import { count, showWarning } from './terminal.js';
 
-interface Flags extends Omit<StudyOptions, 'losses'>, FormatFlags {
+interface Flags extends Omit<CmlStudyOptions, 'losses'>, FormatFlags {
   readonly losses?: string[];
   readonly saveCohort?: string;
 }
@@ -146,7 +146,7 @@ export function addCmlStudy(study: Command): void {
       'after',
       '\nExamples:\n  elr study cml\n  elr study cml clinic.csv --target group --format markdown > study.md',
     );
-  withFormatFlags(withContestFlags(command, 'bayes-net,mlp,part,logistic,ls-elr:hidden=100'));
+  withFormatFlags(withComparisonFlags(command, 'bayes-net,mlp,part,logistic,ls-elr:hidden=100'));
   withReadFlags(withReportFlags(withMeasurementFlags(command, ['basophils', 'spleen']))).action(
     async (path: string | undefined, all: Flags) => {
       const [writeReport, flags] = planReport(all, [path], [all.saveCohort]);

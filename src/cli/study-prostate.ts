@@ -2,21 +2,20 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import { type Analysis, csvOf } from '../clinical/cohort/analysis.js';
-import type { Settings } from '../clinical/cohort/options.js';
+import type { CohortSettings } from '../clinical/cohort/options.js';
 import { readAnalysis } from '../clinical/prostate/inputs.js';
-import { simulateCohort } from '../clinical/prostate/simulate.js';
+import { SIMULATION_OPTIONS, simulateCohort } from '../clinical/prostate/simulate.js';
 import {
-  HORIZON,
-  LEARNERS,
+  PROSTATE_OPTIONS,
   type ProstateOptions,
   type ProstateStudy,
-  setupOf,
+  readProstateOptions,
   studyProstate,
 } from '../clinical/prostate/study.js';
-import { checkOptions, wholeNumber } from '../core/options.js';
+import { checkOptions } from '../core/options.js';
 import { ioError, writeAtomically } from '../io/node/files.js';
 import { type GroupFlags, loadGroups, stageShower, withDefinitionFlags } from './cohort.js';
-import { contenders } from './compare-flags.js';
+import { learnerChoices } from './compare-flags.js';
 import { checkOutput, openDataArgument, withReadFlags } from './data.js';
 import { type FormatFlags, formatOf, showDocument, withFormatFlags } from './document.js';
 import { number, THREADS_FLAG } from './flags.js';
@@ -29,13 +28,12 @@ interface Flags
   extends ProstateOptions,
     FormatFlags,
     GroupFlags,
-    Partial<Pick<Settings, 'index' | 'rule' | 'landmark'>> {
+    Partial<Pick<CohortSettings, 'index' | 'rule' | 'landmark'>> {
   readonly men?: number;
   readonly saveCohort?: string;
   readonly saveClaims?: string;
 }
 
-const MEN = 105_000;
 const ABOUT_THE_SIMULATION = [
   'men',
   'saveCohort',
@@ -49,9 +47,9 @@ const ABOUT_THE_SIMULATION = [
 
 async function onSimulatedMen(flags: Flags, options: ProstateOptions): Promise<[Analysis, ProstateStudy]> {
   const {
-    men = MEN,
+    men = SIMULATION_OPTIONS.men.default,
     seed = 1,
-    horizon = HORIZON,
+    horizon = PROSTATE_OPTIONS.horizon.default,
     saveCohort,
     saveClaims,
     index,
@@ -59,7 +57,7 @@ async function onSimulatedMen(flags: Flags, options: ProstateOptions): Promise<[
     landmark,
     paper,
   } = flags;
-  checkOptions({ men }, { men: wholeNumber(100, 1_000_000) }, 'the study');
+  checkOptions({ men }, SIMULATION_OPTIONS, 'the study');
   if (saveClaims)
     await mkdir(saveClaims, { recursive: true }).catch((cause) => {
       throw ioError('write', saveClaims, cause);
@@ -90,8 +88,8 @@ export function addProstateStudy(study: Command): void {
     .argument('[data]', 'a table that elr cohort wrote (default: 105,000 simulated men)')
     .option(
       '--models <list>',
-      `the learners, each with any options after a colon, as in cox,ls-elr:hidden=200 (default: ${LEARNERS})`,
-      contenders,
+      `the learners, each with any options after a colon, as in cox,ls-elr:hidden=200 (default: ${PROSTATE_OPTIONS.models.default})`,
+      learnerChoices,
     )
     .option('--horizon <months>', 'the time by which death is predicted (default: 120)', number)
     .option('--holdout <share>', 'the share of the men that trains (default: 0.66)', number)
@@ -122,7 +120,7 @@ export function addProstateStudy(study: Command): void {
       command.error(`error: ${flag} is for the simulated men, so it takes no data file`);
     }
     const options = { ...flags, onProgress: stageShower(true), onWarning: showWarning };
-    setupOf(options);
+    readProstateOptions(options);
     const [analysis, result] = await (path === undefined
       ? onSimulatedMen(flags, options)
       : onTable(path, flags, options));

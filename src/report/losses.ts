@@ -1,7 +1,7 @@
 // The learners' losses, with 95% intervals.
 import { sum } from '../linalg/matrix.js';
 import type { Comparison, SurvivalComparison } from '../validation/compare/compare.js';
-import type { Verdict } from '../validation/compare/verdict.js';
+import type { LossRanking } from '../validation/compare/ranking.js';
 import { meanAndSd } from '../validation/figures.js';
 import type { Chart, Estimate } from './blocks.js';
 import { wilson } from './curves.js';
@@ -24,7 +24,7 @@ type Method = [
   interval: (name: string, risk: number, bySplit: readonly number[]) => Promise<Interval>,
 ];
 
-function methodFor({ splits }: Comparison | SurvivalComparison, { loss, rivals }: Verdict): Method {
+function methodFor({ splits }: Comparison | SurvivalComparison, { loss, rivals }: LossRanking): Method {
   const [tested, trained] = (['testRows', 'trainRows'] as const).map((part) =>
     sum(splits.map((split) => split[part])),
   );
@@ -53,7 +53,10 @@ function methodFor({ splits }: Comparison | SurvivalComparison, { loss, rivals }
 }
 
 /** Each method of making intervals is spelt out once. */
-export async function lossChart(result: Comparison | SurvivalComparison, verdict: Verdict): Promise<Chart> {
+export async function lossChart(
+  result: Comparison | SurvivalComparison,
+  verdict: LossRanking,
+): Promise<Chart> {
   const { loss } = verdict;
   const [method, intervalOf] = methodFor(result, verdict);
   const earlier = result.verdicts.slice(0, result.verdicts.indexOf(verdict));

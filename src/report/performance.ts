@@ -4,10 +4,12 @@ import { concatenate } from '../data/rows.js';
 import { columnOf } from '../linalg/matrix.js';
 import { countUpTo } from '../stats/survival/curves.js';
 import { censoringWeights } from '../stats/survival/weights.js';
+import { classFigures } from '../tasks/classification/figures.js';
+import type { Observations, Predictions } from '../tasks/evaluation.js';
 import type { ClassOutcome, Outcome, SurvivalOutcome } from '../tasks/outcome.js';
-import type { HeldOut } from '../validation/compare/compare.js';
-import type { Evidence } from '../validation/evidence.js';
-import { classFigures, type Forecast, type Truth, valueCount } from '../validation/figures.js';
+import { scoringOf } from '../tasks/scoring.js';
+import type { ComparisonPredictions } from '../validation/compare/compare.js';
+import type { EvaluationRows } from '../validation/evaluation-data.js';
 import { bandsOf, CENSORED, EVENT, NO_EVENT, type Scored } from './bands.js';
 import type { Chart, Matrix } from './blocks.js';
 import {
@@ -33,7 +35,7 @@ export interface Performance {
   readonly countable: boolean;
 }
 
-export interface Drawn extends Evidence {
+export interface Drawn extends EvaluationRows {
   /** The score column's name, and whether it only ranks the rows. */
   readonly scoreName?: string;
   readonly ranks?: boolean;
@@ -57,7 +59,11 @@ function tally<Key>(keys: Iterable<Key>): number[] {
 }
 
 /** Whether any figure at all of these rows would rest on, or give away, a small count. */
-export function isTooFew({ truth: { outcome, targets, weights }, model, score }: Evidence): boolean {
+export function isTooFew({
+  observations: { outcome, targets, weights },
+  model,
+  score,
+}: EvaluationRows): boolean {
   const horizons = outcome.kind === 'survival' ? outcome.horizons : [undefined];
   if (horizons.some((horizon) => tally(kindsOf(outcome, targets, horizon)).some(isSmall))) return true;
   const kinds = kindsOf(outcome, targets);
@@ -81,7 +87,7 @@ function curvesOf(
   hide: boolean,
   threshold?: number,
 ): Curve[] {
-  const named: [string, Forecast | undefined][] = [
+  const named: [string, Predictions | undefined][] = [
     ['Model', drawn.model],
     [drawn.scoreName ?? 'Score', drawn.score],
   ];
@@ -110,11 +116,11 @@ function riskCharts(curves: readonly Curve[], { ranks, score }: Drawn, hide: boo
 }
 
 function classPerformance(drawn: Drawn, { classes, positive }: ClassOutcome, hide: boolean): Performance {
-  const { truth, model } = drawn;
+  const { observations, model } = drawn;
   const forecast = model ?? (drawn.ranks ? undefined : drawn.score);
-  const confusion = (of: Truth) => forecast && classFigures(of, forecast)().confusion;
-  const rows = confusion({ ...truth, weights: truth.weights.map(() => 1) });
-  const cells = confusion(truth);
+  const confusion = (of: Observations) => forecast && classFigures(of, forecast)().confusion;
+  const rows = confusion({ ...observations, weights: observations.weights.map(() => 1) });
+  const cells = confusion(observations);
   const threshold = forecast?.threshold ?? (forecast?.decisions ? undefined : 0.5);
   // Labels from several thresholds fall across the bands of the curves.
   const aligned = classes.length > 2 || threshold !== undefined;
@@ -128,8 +134,8 @@ function classPerformance(drawn: Drawn, { classes, positive }: ClassOutcome, hid
         : `A row is called ${classes[positive]} from a risk of ${Number((100 * threshold).toPrecision(3))}%.`;
   const matrix = cells && countable ? matrixChart({ labels: classes.map(String), cells }, rule) : [];
   const against = (k: number) => ({
-    kinds: truth.targets.map((label) => Number(label === k)),
-    weights: truth.weights,
+    kinds: observations.targets.map((label) => Number(label === k)),
+    weights: observations.weights,
   });
   if (classes.length === 2) {
     const curves = curvesOf(
@@ -158,7 +164,7 @@ function horizonCharts(drawn: Drawn, outcome: SurvivalOutcome, k: number, hide: 
   const last = k === outcome.horizons.length - 1;
   // The curves of two horizons could be subtracted from each other.
   if (hide && !last) return [];
-  const { targets, weights } = drawn.truth;
+  const { targets, weights } = drawn.observations;
   const [time, event] = [0, 1].map((column) => columnOf(targets, column, 2));
   const kinds = kindsOf(outcome, targets, horizon);
   if (!hasBoth({ kinds })) return [];
@@ -187,13 +193,17 @@ function rankedWithin(scores: Float64Array, splits: readonly number[]): Float64A
 }
 
 /** The learners' ROC curves together: a chart for each horizon, or for each class against the rest. They hide nothing. */
-export function rivalCharts({ truth: { outcome, targets, weights }, splits, learners }: HeldOut): Chart[] {
+export function rivalCharts({
+  observations: { outcome, targets, weights },
+  splits,
+  learners,
+}: ComparisonPredictions): Chart[] {
   // As in the tables: the AUC of follow-up is a mean over the splits, and that of classes is of all rows together.
   const within = outcome.kind === 'survival' && splits.length > 1;
   const chart = (k: number, title: string, rest: Omit<Scored, 'scores'>): Chart[] => {
     if (!hasBoth(rest)) return [];
     const curves = learners.slice(0, MOST_CURVES).map(({ name, values }) => {
-      const scores = columnOf(values, k, valueCount(outcome));
+      const scores = columnOf(values, k, scoringOf(outcome).answers);
       const scored = { ...rest, scores: within ? rankedWithin(scores, splits) : scores };
       return { ...scored, name, bands: bandsOf(scored, false) };
     });
@@ -222,7 +232,7 @@ export function rivalCharts({ truth: { outcome, targets, weights }, splits, lear
 
 /** With `hide`, the evidence must not be too few. */
 export function performanceOf(drawn: Drawn, hide: boolean): Performance {
-  const { outcome, targets, weights } = drawn.truth;
+  const { outcome, targets, weights } = drawn.observations;
   if (outcome.kind === 'classifier') return classPerformance(drawn, outcome, hide);
   if (outcome.kind === 'survival')
     return {
@@ -232,7 +242,7 @@ export function performanceOf(drawn: Drawn, hide: boolean): Performance {
   const charts = outcome.targets.map((target, k) => {
     if (weights.length < SMALLEST_COUNT) return [];
     const curves = curvesOf(drawn, k, { kinds: kindsOf(outcome, targets), weights }, true);
-    return [agreementChart(target, curves, columnOf(targets, k, valueCount(outcome)))];
+    return [agreementChart(target, curves, columnOf(targets, k, scoringOf(outcome).answers))];
   });
   return { charts, countable: true };
 }

@@ -1,5 +1,5 @@
 import { PROBABILITY, readClasses, readValues, readWeights, type Weighted, weightsOf } from './check.js';
-import { LEAST_PROBABILITY } from './forecast.js';
+import { LEAST_PROBABILITY } from './probabilities.js';
 import { type Prepared, reweighable, weightedMean } from './weights.js';
 
 /** Whether predicted risks can be taken at their word. */
@@ -157,3 +157,20 @@ function fitSlope(raw: Sample, base: number): number {
   }
   return NaN;
 }
+
+/** Calibration under the names that results give it. Ideally 1, 0 and 1; NaN for more than two classes. */
+export interface CalibrationFigures {
+  readonly calibrationSlope: number;
+  readonly calibrationIntercept: number;
+  readonly observedOverExpected: number;
+}
+
+export const calibrationFigures = ({
+  slope = NaN,
+  intercept = NaN,
+  observedOverExpected = NaN,
+} = {}): CalibrationFigures => ({
+  calibrationSlope: slope,
+  calibrationIntercept: intercept,
+  observedOverExpected,
+});

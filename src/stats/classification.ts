@@ -8,8 +8,8 @@ import {
   ratesByClass,
   tabulate,
 } from './confusion.js';
-import { columnOf, type Forecast, readForecast } from './forecast.js';
 import { brierLosses, logLosses } from './losses.js';
+import { type ClassProbabilities, probabilitiesOfClass, readProbabilities } from './probabilities.js';
 import { prepareRanking } from './ranking.js';
 import { type Prepared, reweighable, weightedMean } from './weights.js';
 
@@ -71,16 +71,16 @@ export function prepareClassification(
   decisions?: Int32Array,
 ): Prepared<ClassificationMetrics> {
   const { classes, positive, threshold, prevalence } = readOptions(options);
-  const forecast = readForecast(actual, probabilities, classes, positive);
-  const y = forecast.actual;
+  const classified = readProbabilities(actual, probabilities, classes, positive);
+  const y = classified.actual;
   const rowWeights = readWeights(options.weights, y.length);
-  const risks = classes === 2 ? columnOf(forecast, positive) : undefined;
-  const predicted = decisions ?? (risks ? cutAt(threshold, risks, positive) : likeliest(forecast));
+  const risks = classes === 2 ? probabilitiesOfClass(classified, positive) : undefined;
+  const predicted = decisions ?? (risks ? cutAt(threshold, risks, positive) : likeliest(classified));
   const rankings = risks
     ? [prepareRanking(y, risks, positive)]
-    : Array.from({ length: classes }, (_, k) => prepareRanking(y, columnOf(forecast, k), k));
-  const logs = logLosses(forecast);
-  const squares = brierLosses(forecast);
+    : Array.from({ length: classes }, (_, k) => prepareRanking(y, probabilitiesOfClass(classified, k), k));
+  const logs = logLosses(classified);
+  const squares = brierLosses(classified);
 
   return reweighable(rowWeights, (weights) => {
     const confusion = tabulate(y, predicted, weights, classes);
@@ -139,7 +139,7 @@ function cutAt(threshold: number, risks: Float64Array, positive: number): Int32A
 }
 
 /** Each row's most probable class, the first on a tie. */
-function likeliest({ classes, actual, probabilities }: Forecast): Int32Array {
+function likeliest({ classes, actual, probabilities }: ClassProbabilities): Int32Array {
   const predicted = new Int32Array(actual.length);
   for (let i = 0; i < predicted.length; i++) {
     for (let k = 1; k < classes; k++) {

@@ -1,9 +1,9 @@
 import { lengthOf, readWeights, type Weighted, weightsOf } from './check.js';
-import { type Forecast, LEAST_PROBABILITY, readForecast } from './forecast.js';
+import { type ClassProbabilities, LEAST_PROBABILITY, readProbabilities } from './probabilities.js';
 import { weightedMean } from './weights.js';
 
 /** Each row's −ln of the probability given to its class. */
-export function logLosses({ classes, actual, probabilities }: Forecast): Float64Array {
+export function logLosses({ classes, actual, probabilities }: ClassProbabilities): Float64Array {
   const losses = new Float64Array(actual.length);
   for (let i = 0; i < losses.length; i++) {
     losses[i] = -Math.log(Math.max(probabilities[i * classes + actual[i]], LEAST_PROBABILITY));
@@ -12,7 +12,7 @@ export function logLosses({ classes, actual, probabilities }: Forecast): Float64
 }
 
 /** Each row's squared errors, summed over the classes. Two classes make the same error, counted once. */
-export function brierLosses({ classes, actual, probabilities }: Forecast): Float64Array {
+export function brierLosses({ classes, actual, probabilities }: ClassProbabilities): Float64Array {
   const losses = new Float64Array(actual.length);
   for (let i = 0; i < losses.length; i++) {
     let sum = 0;
@@ -26,14 +26,17 @@ export function brierLosses({ classes, actual, probabilities }: Forecast): Float
 }
 
 function meanLoss(
-  losses: (forecast: Forecast) => Float64Array,
+  losses: (classified: ClassProbabilities) => Float64Array,
   actual: ArrayLike<number>,
   probabilities: ArrayLike<number>,
   weights: ArrayLike<number> | undefined,
 ): number {
   const rows = lengthOf('actual', actual);
   const classes = Math.max(2, Math.round(lengthOf('probabilities', probabilities) / rows));
-  return weightedMean(losses(readForecast(actual, probabilities, classes, 1)), readWeights(weights, rows));
+  return weightedMean(
+    losses(readProbabilities(actual, probabilities, classes, 1)),
+    readWeights(weights, rows),
+  );
 }
 
 /** The mean log loss, in nats. `probabilities` is flat rows × classes, or each row's probability of a 1. */

@@ -8,27 +8,26 @@ import type { LeftOut } from '../data/roles.js';
 import { concatenate } from '../data/rows.js';
 import type { Label } from '../data/values.js';
 import type { Run } from '../learners/contract.js';
-import { type Cohort, type Placing, placeAsPredicted, readCohort } from './cohort.js';
-import {
-  across,
-  type ClassFigures,
-  classFigures,
-  type Forecast,
-  type Scalars,
-  type TargetFigures,
-  type Truth,
-  targetFigures,
-  valueCount,
-} from './figures.js';
+import { type ClassFigures, classFigures } from '../tasks/classification/figures.js';
+import type { Observations, Predictions } from '../tasks/evaluation.js';
+import { type TargetFigures, targetFigures } from '../tasks/regression/figures.js';
+import { scoringOf } from '../tasks/scoring.js';
 import {
   type HorizonFigures,
   horizonFigures,
-  MARGINAL_JUDGING,
+  MARGINAL_CENSORING_WARNING,
   shortSplits,
   shortSplitsWarning,
-} from './horizon-figures.js';
-import { checkSplitOptions, type Plan, planFolds, SPLIT_RULES, type SplitOptions } from './splits.js';
-import { fitSubset, predictSubset, trainingPrevalence, truthOf } from './subset.js';
+} from '../tasks/survival/figures.js';
+import { across, type Scalars } from './figures.js';
+import {
+  type LabelledTable,
+  placeAsPredicted,
+  type RowPositions,
+  readLabelledTable,
+} from './labelled-table.js';
+import { checkSplitOptions, type Plan, planFolds, SPLIT_OPTIONS, type SplitOptions } from './splits.js';
+import { fitSubset, observationsOf, predictSubset, trainingPrevalence } from './subset.js';
 
 /** The options of `fit`, and how to split the rows. */
 export interface CrossValidateOptions extends Omit<FitOptions, 'onProgress'>, SplitOptions {
@@ -97,27 +96,27 @@ export type Validation = ClassifierValidation | RegressorValidation | SurvivalVa
 interface Tested {
   readonly facts: FoldFacts;
   readonly rows: Int32Array;
-  readonly forecast: Forecast;
+  readonly predicted: Predictions;
 }
 
 function checkedOptions(given: CrossValidateOptions): [FitOptions, SplitOptions] {
   if (!OBJECT.test(given)) checkOptions(given, {}, 'crossValidate');
   const { folds, repeats, stratify, orderBy, ...rest } = given;
   const split = { folds, repeats, stratify, orderBy };
-  const misspelt = Object.entries(rest).filter(([name]) => suggestion(name, Object.keys(SPLIT_RULES)));
-  checkOptions(split, SPLIT_RULES, 'crossValidate');
+  const misspelt = Object.entries(rest).filter(([name]) => suggestion(name, Object.keys(SPLIT_OPTIONS)));
+  checkOptions(split, SPLIT_OPTIONS, 'crossValidate');
   checkSplitOptions(split);
   try {
     return [checkFitOptions(rest as FitOptions), split];
   } catch (error) {
-    checkOptions(Object.fromEntries(misspelt), SPLIT_RULES, 'crossValidate');
+    checkOptions(Object.fromEntries(misspelt), SPLIT_OPTIONS, 'crossValidate');
     throw error;
   }
 }
 
 /** Fits and scores each split. Each kind of warning is passed on once, from the first fold that has it. */
 async function testFolds(
-  cohort: Cohort,
+  labelled: LabelledTable,
   plan: Plan,
   options: FitOptions,
   { onProgress }: CrossValidateOptions,
@@ -130,16 +129,16 @@ async function testFolds(
       warn({ ...warning, message: `${where}: ${warning.message}` });
     const counts = { fit: tested.length + 1, fits: plan.folds * plan.repeats };
     try {
-      const model = await fitSubset(cohort, train, {
+      const model = await fitSubset(labelled, train, {
         ...options,
         onWarning,
         onProgress: (progress) => onProgress?.({ ...progress, ...counts }),
       });
-      const forecast = await predictSubset(model, cohort, test, onWarning);
+      const predicted = await predictSubset(model, labelled, test, onWarning);
       tested.push({
         facts: { repeat, fold, trainRows: train.length, testRows: test.length },
         rows: test,
-        forecast: { ...forecast, prevalence: trainingPrevalence(cohort, train, options) },
+        predicted: { ...predicted, prevalence: trainingPrevalence(labelled, train, options) },
       });
     } catch (cause) {
       if (!(cause instanceof ElrError) || ['ABORTED', 'BAD_OPTION'].includes(cause.code)) throw cause;
@@ -155,26 +154,27 @@ async function testFolds(
 function pool(folds: readonly Tested[]): Omit<Tested, 'facts'> {
   const join = (part: (fold: Tested) => Iterable<number>): Int32Array =>
     new Int32Array(concatenate(folds.map((fold) => Float64Array.from(part(fold)))));
-  const { decisions, prevalence, prevalences } = folds[0].forecast;
-  const mean = (of: (forecast: Forecast) => number | undefined): number =>
-    folds.reduce((total, { forecast }) => total + Number(of(forecast)), 0) / folds.length;
+  const { decisions, prevalence, prevalences } = folds[0].predicted;
+  const mean = (of: (predicted: Predictions) => number | undefined): number =>
+    folds.reduce((total, { predicted }) => total + Number(of(predicted)), 0) / folds.length;
   return {
     rows: join(({ rows }) => rows),
-    forecast: {
-      values: concatenate(folds.map(({ forecast }) => forecast.values)),
-      decisions: decisions && join(({ forecast }) => forecast.decisions ?? []),
-      prevalence: prevalence && mean((forecast) => forecast.prevalence),
-      prevalences: prevalences?.map((_, k) => mean((forecast) => forecast.prevalences?.[k])),
+    predicted: {
+      values: concatenate(folds.map(({ predicted }) => predicted.values)),
+      decisions: decisions && join(({ predicted }) => predicted.decisions ?? []),
+      prevalence: prevalence && mean((predicted) => predicted.prevalence),
+      prevalences: prevalences?.map((_, k) => mean((predicted) => predicted.prevalences?.[k])),
     },
   };
 }
 
 function summarise<Figures extends object>(
-  cohort: Cohort,
+  labelled: LabelledTable,
   repeats: readonly Tested[][],
-  measure: (truth: Truth, forecast: Forecast) => Figures,
+  measure: (observations: Observations, predicted: Predictions) => Figures,
 ): Summarised<Figures> {
-  const of = ({ rows, forecast }: Omit<Tested, 'facts'>): Figures => measure(truthOf(cohort, rows), forecast);
+  const of = ({ rows, predicted }: Omit<Tested, 'facts'>): Figures =>
+    measure(observationsOf(labelled, rows), predicted);
   const folds = repeats.flat();
   const figures = folds.map(of);
   return {
@@ -186,29 +186,39 @@ function summarise<Figures extends object>(
 }
 
 /** A repeat's predictions, each at its row's place in the table. */
-function inRowOrder({ outcome }: Cohort, { positions, tableRows }: Placing, folds: readonly Tested[]) {
-  const width = valueCount(outcome);
+function inRowOrder(
+  { outcome }: LabelledTable,
+  { positions, tableRows }: RowPositions,
+  folds: readonly Tested[],
+) {
+  const width = scoringOf(outcome).answers;
   const fold = new Int32Array(tableRows);
   const values = new Float64Array(tableRows * width).fill(NaN);
   const decisions = new Int32Array(tableRows).fill(-1);
-  for (const { facts, rows, forecast } of folds) {
+  for (const { facts, rows, predicted } of folds) {
     rows.forEach((row, at) => {
       fold[positions[row]] = facts.fold;
-      decisions[positions[row]] = forecast.decisions?.[at] ?? -1;
-      values.set(forecast.values.subarray(at * width, (at + 1) * width), positions[row] * width);
+      decisions[positions[row]] = predicted.decisions?.[at] ?? -1;
+      values.set(predicted.values.subarray(at * width, (at + 1) * width), positions[row] * width);
     });
   }
   return { fold, values, decisions };
 }
 
-async function report(cohort: Cohort, repeats: readonly Tested[][], common: Common): Promise<Validation> {
-  const { outcome } = cohort;
-  const placing = await placeAsPredicted(cohort);
-  const placed = repeats.map((folds) => inRowOrder(cohort, placing, folds));
+async function report(
+  labelled: LabelledTable,
+  repeats: readonly Tested[][],
+  common: Common,
+): Promise<Validation> {
+  const { outcome } = labelled;
+  const placing = await placeAsPredicted(labelled);
+  const placed = repeats.map((folds) => inRowOrder(labelled, placing, folds));
   if (outcome.kind === 'regressor') {
     const byTarget = outcome.targets.map((target, k) => ({
       target,
-      ...summarise(cohort, repeats, (truth, forecast) => targetFigures(truth, forecast, k)()),
+      ...summarise(labelled, repeats, (observations, predicted) =>
+        targetFigures(observations, predicted, k)(),
+      ),
     }));
     const predictions = placed.map(({ fold, values }) => ({ fold, values }));
     return { kind: 'regressor', ...common, byTarget, predictions };
@@ -216,7 +226,9 @@ async function report(cohort: Cohort, repeats: readonly Tested[][], common: Comm
   if (outcome.kind === 'survival') {
     const byHorizon = outcome.horizons.map((horizon, k) => ({
       horizon,
-      ...summarise(cohort, repeats, (truth, forecast) => horizonFigures(truth, forecast, k)()),
+      ...summarise(labelled, repeats, (observations, predicted) =>
+        horizonFigures(observations, predicted, k)(),
+      ),
     }));
     const predictions = placed.map(({ fold, values }) => ({ fold, risks: values }));
     return { kind: 'survival', time: outcome.time, event: outcome.event, ...common, byHorizon, predictions };
@@ -228,7 +240,7 @@ async function report(cohort: Cohort, repeats: readonly Tested[][], common: Comm
     classes,
     positive: classes.length === 2 ? classes[positive] : undefined,
     ...common,
-    ...summarise(cohort, repeats, (truth, forecast) => classFigures(truth, forecast)()),
+    ...summarise(labelled, repeats, (observations, predicted) => classFigures(observations, predicted)()),
     predictions: placed.map(({ fold, values, decisions }) => ({
       fold,
       labels: Array.from(decisions, (k) => classes[k] ?? null),
@@ -255,20 +267,26 @@ export async function crossValidate(data: Data, given: CrossValidateOptions = {}
   const [options, split] = checkedOptions(given);
   const onProgress = (progress: Progress): void => given.onProgress?.({ ...progress, fit: 0, fits: 0 });
   return withRun({ ...options, onProgress }, false, async (run, warnings) => {
-    const cohort = await readCohort(data, { ...options, orderBy: split.orderBy }, run);
-    const plan = planFolds(cohort, split, run.seed, run.warn);
-    if (options.censoring === 'conditional') run.warn(MARGINAL_JUDGING);
-    const tested = await testFolds(cohort, plan, options, given, (warning) => {
+    const labelled = await readLabelledTable(data, { ...options, orderBy: split.orderBy }, run);
+    const plan = planFolds(labelled, split, run.seed, run.warn);
+    if (options.censoring === 'conditional') run.warn(MARGINAL_CENSORING_WARNING);
+    const tested = await testFolds(labelled, plan, options, given, (warning) => {
       if (!warnings.some(({ code, column }) => code === warning.code && column === warning.column))
         run.warn(warning);
     });
     const { folds, repeats } = plan;
     const short = shortSplits(
-      cohort.outcome,
-      tested.map(({ rows }) => truthOf(cohort, rows)),
+      labelled.outcome,
+      tested.map(({ rows }) => observationsOf(labelled, rows)),
     );
     if (short) run.warn(shortSplitsWarning(short));
     const byRepeat = Array.from({ length: repeats }, (_, at) => tested.slice(at * folds, (at + 1) * folds));
-    return report(cohort, byRepeat, { rows: cohort.rows, leftOut: cohort.leftOut, folds, repeats, warnings });
+    return report(labelled, byRepeat, {
+      rows: labelled.rows,
+      leftOut: labelled.leftOut,
+      folds,
+      repeats,
+      warnings,
+    });
   });
 }

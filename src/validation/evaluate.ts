@@ -1,56 +1,56 @@
 import { coreOf } from '../api/model.js';
-import { checkAbort, RUN_OPTIONS } from '../api/run.js';
+import { checkAbort } from '../api/run.js';
 import type { Classifier, Model, Regressor, SurvivalModel } from '../api/types.js';
 import { ElrError, type Warning } from '../core/errors.js';
 import { optionName } from '../core/option-names.js';
-import {
-  BOOLEAN,
-  checkOptions,
-  either,
-  LABEL,
-  LIST,
-  NAME,
-  NAMES,
-  oneOf,
-  type Rule,
-  rule,
-} from '../core/options.js';
+import { checkOptions, numberThat, type OptionValues, option, SEED, withDefaults } from '../core/options.js';
 import type { Data } from '../data/memory-table.js';
-import { ROLE_OPTIONS } from '../data/roles.js';
 import type { Label } from '../data/values.js';
-import { LEVEL } from '../stats/bootstrap.js';
-import { type Domain, PROBABILITY } from '../stats/check.js';
 import type { RankingMetrics } from '../stats/ranking.js';
-import { checkTaskOptions, TASK_OPTIONS } from '../tasks/index.js';
+import { type ClassFigures, classFigures } from '../tasks/classification/figures.js';
+import type { Predictions } from '../tasks/evaluation.js';
+import { checkTaskOptions } from '../tasks/index.js';
+import { type TargetFigures, targetFigures } from '../tasks/regression/figures.js';
 import { outputCount } from '../tasks/scoring.js';
-import { type Assessed, assess, RESAMPLES, type Resampling, resampleCount } from './assess.js';
-import { type AllEvidence, type Evidence, type EvidenceOptions, narrow, readEvidence } from './evidence.js';
 import {
-  type ClassFigures,
-  classFigures,
-  type Forecast,
-  type TargetFigures,
-  targetFigures,
-} from './figures.js';
-import { type HorizonFigures, horizonFigures, horizonRanking, MARGINAL_JUDGING } from './horizon-figures.js';
-import { pacer } from './pace.js';
+  type HorizonFigures,
+  horizonFigures,
+  horizonRanking,
+  MARGINAL_CENSORING_WARNING,
+} from '../tasks/survival/figures.js';
+import { type EstimatedWithScore, estimate, RESAMPLES, type Resampling, resampleCount } from './estimate.js';
+import {
+  EVALUATION_DATA_OPTIONS,
+  type EvaluationData,
+  type EvaluationRows,
+  readEvaluationData,
+  SCORE_ALONE_OPTIONS,
+  selectEvaluationRows,
+} from './evaluation-data.js';
+import { stepReporter } from './progress.js';
 import { rankingFigures, type ScoreKind } from './score-column.js';
-import { LABEL_RULES } from './scored.js';
 import type { Subgroup } from './subgroups.js';
 
+export const EVALUATE_OPTIONS = {
+  ...EVALUATION_DATA_OPTIONS,
+  bootstrap: option(
+    RESAMPLES,
+    `The number of resamples for percentile intervals, such as 1000; ${optionName('group')} or ${optionName('level')} also asks for them.`,
+  ),
+  level: option(
+    numberThat('a number between 0 and 1', (level) => level > 0 && level < 1),
+    'The coverage of the intervals.',
+    0.95,
+  ),
+  seed: option(SEED, 'Decides the resamples.', 1),
+};
+
 /** The options of `evaluate`. `task`, `positive` and `horizon` are for a score column alone: a model knows its own. */
-export interface EvaluateOptions extends EvidenceOptions {
-  /** Resamples for percentile intervals; `true` is 1,000. Giving `group` or `level` also asks for them. */
-  readonly bootstrap?: boolean | number;
-  /** The intervals' coverage. The default is 0.95. */
-  readonly level?: number;
-  /** Decides the resamples. The default is 1. */
-  readonly seed?: number;
-}
+export interface EvaluateOptions extends OptionValues<typeof EVALUATE_OPTIONS & typeof SCORE_ALONE_OPTIONS> {}
 
 interface Common<Body> {
   readonly rows: number;
-  readonly leftOut: AllEvidence['leftOut'];
+  readonly leftOut: EvaluationData['leftOut'];
   readonly warnings: readonly Warning[];
   /** How the score column was read, if there is one. */
   readonly scoreKind?: ScoreKind;
@@ -66,21 +66,21 @@ interface Classes {
 }
 
 interface Targets {
-  readonly byTarget: readonly (Assessed<TargetFigures> & { readonly target: string })[];
+  readonly byTarget: readonly (EstimatedWithScore<TargetFigures> & { readonly target: string })[];
 }
 
 interface Horizons {
   /** A score column that only ranks the rows has only the concordances and the AUC. */
-  readonly byHorizon: readonly (Assessed<HorizonFigures> & { readonly horizon: number })[];
+  readonly byHorizon: readonly (EstimatedWithScore<HorizonFigures> & { readonly horizon: number })[];
 }
 
 type Whole<Kind, Body> = { readonly kind: Kind } & Common<Body> & Body;
 
-export type ClassifierEvaluation = Whole<'classifier', Assessed<ClassFigures>> & Classes;
+export type ClassifierEvaluation = Whole<'classifier', EstimatedWithScore<ClassFigures>> & Classes;
 export type RegressorEvaluation = Whole<'regressor', Targets>;
 export type SurvivalEvaluation = Whole<'survival', Horizons>;
 /** Of a score column that only ranks the rows. */
-export type RankingEvaluation = Whole<'ranking', Assessed<RankingMetrics>> & Classes;
+export type RankingEvaluation = Whole<'ranking', EstimatedWithScore<RankingMetrics>> & Classes;
 
 /** What `evaluate` found; `kind` tells which. */
 export type Evaluation = ClassifierEvaluation | RegressorEvaluation | SurvivalEvaluation | RankingEvaluation;
@@ -88,52 +88,38 @@ export type Evaluation = ClassifierEvaluation | RegressorEvaluation | SurvivalEv
 /** With fewer groups or rows to draw from, percentile intervals are clearly too narrow. */
 const FEW_UNITS = 20;
 
-const numberIn = ({ words, has }: Domain): Rule =>
-  rule(words, (value) => typeof value === 'number' && has(value));
-
-const RULES = {
-  ...LABEL_RULES,
-  group: ROLE_OPTIONS.group,
-  seed: RUN_OPTIONS.seed,
-  signal: RUN_OPTIONS.signal,
-  onProgress: RUN_OPTIONS.onProgress,
-  bootstrap: RESAMPLES,
-  level: numberIn(LEVEL),
-  by: either(NAME, NAMES),
-  caseSensitive: BOOLEAN,
-  scoreKind: oneOf('probability', 'ranking'),
-  threshold: numberIn(PROBABILITY),
-};
-
 function checkEvaluateOptions(options: EvaluateOptions, alone: boolean): void {
   if (alone) {
-    const own = {
-      task: oneOf('classification', 'regression'),
-      positive: LABEL,
-      horizon: TASK_OPTIONS.horizon,
-    };
-    checkOptions(options, { ...RULES, ...own }, 'evaluate, given a score column,');
+    const { score: _, ...shared } = EVALUATE_OPTIONS;
+    checkOptions(options, { ...shared, ...SCORE_ALONE_OPTIONS }, 'evaluate, given a score column,');
     checkTaskOptions(options);
     return;
   }
-  checkOptions(options, { ...RULES, score: either(NAME, LIST) }, 'evaluate');
+  checkOptions(options, EVALUATE_OPTIONS, 'evaluate');
   if (options.scoreKind !== undefined && options.score === undefined)
     throw new ElrError('BAD_OPTION', `${optionName('scoreKind')} needs ${optionName('score')}.`);
 }
 
-async function judge(evidence: Evidence, kind?: ScoreKind, resampling?: Resampling): Promise<object> {
-  const { truth, groups, model, score } = evidence;
-  const { outcome } = truth;
-  const units = { rows: truth.weights.length, groups };
+async function measure(
+  evaluated: EvaluationRows,
+  kind?: ScoreKind,
+  resampling?: Resampling,
+): Promise<object> {
+  const { observations, groups, model, score } = evaluated;
+  const { outcome } = observations;
+  const units = { rows: observations.weights.length, groups };
   const assessOutput = (k: number): Promise<object> => {
-    const figuresOf = (forecast: Forecast) => {
-      if (outcome.kind === 'regressor') return targetFigures(truth, forecast, k);
-      const ranks = forecast === score && kind === 'ranking';
-      if (outcome.kind === 'survival') return (ranks ? horizonRanking : horizonFigures)(truth, forecast, k);
-      return (ranks ? rankingFigures : classFigures)(truth, forecast);
+    const figuresOf = (predicted: Predictions) => {
+      if (outcome.kind === 'regressor') return targetFigures(observations, predicted, k);
+      const ranks = predicted === score && kind === 'ranking';
+      if (outcome.kind === 'survival')
+        return (ranks ? horizonRanking : horizonFigures)(observations, predicted, k);
+      return (ranks ? rankingFigures : classFigures)(observations, predicted);
     };
-    const [main, rival] = [model, score].flatMap((forecast) => (forecast ? [figuresOf(forecast)] : []));
-    return assess<object>(main, rival, units, resampling);
+    const [main, reference] = [model, score].flatMap((predicted) =>
+      predicted ? [figuresOf(predicted)] : [],
+    );
+    return estimate<object>(main, reference, units, resampling);
   };
   if (outcome.kind === 'classifier') return { rows: units.rows, ...(await assessOutput(0)) };
   if (outcome.kind === 'survival') {
@@ -148,25 +134,25 @@ async function judge(evidence: Evidence, kind?: ScoreKind, resampling?: Resampli
 }
 
 function planResampling(
-  { whole, subgroups }: AllEvidence,
+  { whole, subgroups }: EvaluationData,
   options: EvaluateOptions,
   warn: (warning: Warning) => void,
 ): { resampling?: Resampling; bootstrap?: Evaluation['bootstrap'] } {
   const {
     bootstrap = options.group !== undefined || options.level !== undefined,
-    level = 0.95,
-    seed = 1,
-  } = options;
+    level,
+    seed,
+  } = withDefaults(options, EVALUATE_OPTIONS);
   if (!bootstrap) return {};
   const resamples = resampleCount(bootstrap);
-  const { outcome, weights } = whole.truth;
+  const { outcome, weights } = whole.observations;
   const groups = whole.groups && new Set(whole.groups).size;
   if ((groups ?? weights.length) < FEW_UNITS) {
     const found = `Only ${groups ?? weights.length} ${groups ? 'groups' : 'rows'} can be resampled`;
-    warn({ code: 'few-to-resample', message: `${found}, so the intervals are too narrow.` });
+    warn({ code: 'few-to-resample', message: `${found}, so the intervals are too selectEvaluationRows.` });
   }
   const outputs = outcome.kind === 'classifier' ? 1 : outputCount(outcome);
-  const step = pacer(resamples * outputs * (1 + subgroups.length), options);
+  const step = stepReporter(resamples * outputs * (1 + subgroups.length), options);
   return {
     resampling: { resamples, level, seed, step },
     bootstrap: { resamples, level, ...(groups && { groups }) },
@@ -174,14 +160,14 @@ function planResampling(
 }
 
 function warnIfReversed(
-  { truth, score }: Evidence,
+  { observations, score }: EvaluationRows,
   kind: ScoreKind | undefined,
   warn: (warning: Warning) => void,
 ): void {
   if (!score || kind === 'prediction') return;
-  const survival = truth.outcome.kind === 'survival';
+  const survival = observations.outcome.kind === 'survival';
   const { auc } = (survival ? horizonRanking : kind === 'ranking' ? rankingFigures : classFigures)(
-    truth,
+    observations,
     score,
     0,
   )();
@@ -221,19 +207,22 @@ export async function evaluate(
   checkAbort(options.signal);
   const warnings: Warning[] = [];
   const warn = (warning: Warning): void => void warnings.push(warning);
-  const evidence = alone
-    ? await readEvidence(undefined, data, { ...options, score: model }, warn)
-    : await readEvidence(coreOf(model), data, options, warn);
-  const { whole, scoreKind, leftOut } = evidence;
-  const { outcome, weights } = whole.truth;
+  const evaluated = alone
+    ? await readEvaluationData(undefined, data, { ...options, score: model }, warn)
+    : await readEvaluationData(coreOf(model), data, options, warn);
+  const { whole, scoreKind, leftOut } = evaluated;
+  const { outcome, weights } = whole.observations;
   warnIfReversed(whole, scoreKind, warn);
-  if (!alone && model.summary.censoring === 'conditional') warn(MARGINAL_JUDGING);
-  const { resampling, bootstrap } = planResampling(evidence, options, warn);
+  if (!alone && model.summary.censoring === 'conditional') warn(MARGINAL_CENSORING_WARNING);
+  const { resampling, bootstrap } = planResampling(evaluated, options, warn);
 
-  const figures = await judge(whole, scoreKind, resampling);
+  const figures = await measure(whole, scoreKind, resampling);
   const subgroups: object[] = [];
-  for (const { members, ...subgroup } of evidence.subgroups)
-    subgroups.push({ ...subgroup, ...(await judge(narrow(whole, members), scoreKind, resampling)) });
+  for (const { members, ...subgroup } of evaluated.subgroups)
+    subgroups.push({
+      ...subgroup,
+      ...(await measure(selectEvaluationRows(whole, members), scoreKind, resampling)),
+    });
   const result: object = {
     kind: alone && scoreKind === 'ranking' && outcome.kind === 'classifier' ? 'ranking' : outcome.kind,
     ...(outcome.kind === 'classifier' && {

@@ -1,7 +1,15 @@
 import { type Core, coreOf } from '../api/model.js';
 import type { Model } from '../api/types.js';
 import { ElrError, quote, type Warning } from '../core/errors.js';
-import { checkOptions, LABEL, SEED, wholeNumber } from '../core/options.js';
+import {
+  checkOptions,
+  LABEL,
+  type OptionValues,
+  option,
+  SEED,
+  wholeNumber,
+  withDefaults,
+} from '../core/options.js';
 import { createRowReader, type Row } from '../data/row-reader.js';
 import { UNSEEN } from '../data/schema.js';
 import type { Label } from '../data/values.js';
@@ -10,20 +18,23 @@ import { findClass } from '../tasks/classification/read.js';
 import { logitOf } from '../tasks/link.js';
 import { outputCount } from '../tasks/scoring.js';
 import { horizonIndex } from '../tasks/survival/scoring.js';
-import { type Game, shapley } from './shapley.js';
+import { type RowFunction, shapley } from './shapley.js';
+
+export const EXPLAIN_OPTIONS = {
+  output: option(
+    LABEL,
+    'The class, target or horizon to explain; by default the positive or predicted class, the first target or the last horizon.',
+  ),
+  orders: option(
+    wholeNumber(2, 10_000),
+    'The number of random orders of the inputs, where more than 12 differ from the typical row.',
+    100,
+  ),
+  seed: option(SEED, 'Decides the random orders.', 1),
+};
 
 /** The options of `explain`. */
-export interface ExplainOptions {
-  /**
-   * The class, target or horizon to explain. By default the positive class of two, the predicted one of more, the
-   * first target or the last horizon.
-   */
-  readonly output?: Label;
-  /** Random orders of the inputs, where more than 12 differ from the typical row. The default is 100. */
-  readonly orders?: number;
-  /** Decides those orders. The default is 1. */
-  readonly seed?: number;
-}
+export interface ExplainOptions extends OptionValues<typeof EXPLAIN_OPTIONS> {}
 
 /** Why a row gets its prediction: `baseline` and the contributions add up to `prediction`. */
 export interface Explanation {
@@ -60,7 +71,7 @@ function outputIndex(model: Model, row: Row, output?: Label): number {
 }
 
 /** Output `k` of the model. Log-odds come from the logits, since a probability near 1 has lost them. */
-function gameOf({ meta: { outcome, link }, scorer }: Core, k: number): Game {
+function gameOf({ meta: { outcome, link }, scorer }: Core, k: number): RowFunction {
   const outputs = outputCount(outcome);
   return (values, rows) => {
     const scores = new Float64Array(rows * outputs);
@@ -86,7 +97,8 @@ function gameOf({ meta: { outcome, link }, scorer }: Core, k: number): Game {
 
 /** One row's contributions by input column: Shapley values against the typical training row. */
 export function explain(model: Model, row: Row, options: ExplainOptions = {}): Explanation {
-  checkOptions(options, { output: LABEL, orders: wholeNumber(2, 10_000), seed: SEED }, 'explain');
+  checkOptions(options, EXPLAIN_OPTIONS, 'explain');
+  const { output, orders, seed } = withDefaults(options, EXPLAIN_OPTIONS);
   const core = coreOf(model);
   const { inputs, outcome } = core.meta;
   const typical = inputs.map((input) => (input.type === 'number' ? input.fill : input.commonest));
@@ -96,9 +108,9 @@ export function explain(model: Model, row: Row, options: ExplainOptions = {}): E
     read(given, out, 0);
     return out;
   });
-  const k = outputIndex(model, row, options.output);
-  const game = gameOf(core, k);
-  const shares = shapley(game, values, reference, options.orders ?? 100, options.seed ?? 1);
+  const k = outputIndex(model, row, output);
+  const predict = gameOf(core, k);
+  const shares = shapley(predict, values, reference, orders, seed);
 
   const byInput = inputs.map((input, j) => {
     const cell = (row as Record<string, Label>)[isList(row) ? j : input.name];
@@ -118,8 +130,8 @@ export function explain(model: Model, row: Row, options: ExplainOptions = {}): E
         ? outcome.targets
         : outcome.horizons)[k],
     units: outcome.kind === 'regressor' ? 'target' : 'log-odds',
-    baseline: game(reference, 1)[0],
-    prediction: game(values, 1)[0],
+    baseline: predict(reference, 1)[0],
+    prediction: predict(values, 1)[0],
     exact: shares.exact,
     byInput: byInput.sort((a, b) => Math.abs(b.contribution) - Math.abs(a.contribution)),
     warnings: model.check(row),

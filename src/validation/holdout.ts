@@ -19,16 +19,16 @@ export function checkHoldout(split: Split): Split {
 }
 
 /** Whether each row trains. Every stratum gives its share, and at least one unit. */
-function draw(cohort: Splittable, share: number, stratify: boolean, seed: number): Uint8Array {
-  const units = unitsOf(cohort);
+function draw(labelled: Splittable, share: number, stratify: boolean, seed: number): Uint8Array {
+  const units = unitsOf(labelled);
   const sizes: number[] = [];
-  for (const label of cohort.targets) sizes[label] = (sizes[label] ?? 0) + 1;
+  for (const label of labelled.targets) sizes[label] = (sizes[label] ?? 0) + 1;
   // A group of mixed classes counts for its rarest.
   const strata = units.map((rows) =>
-    stratify ? rows.map((row) => cohort.targets[row]).reduce((a, b) => (sizes[b] < sizes[a] ? b : a)) : 0,
+    stratify ? rows.map((row) => labelled.targets[row]).reduce((a, b) => (sizes[b] < sizes[a] ? b : a)) : 0,
   );
   const order = [...permutation(units.length, createRandom(seed))].sort((a, b) => strata[a] - strata[b]);
-  const trains = new Uint8Array(cohort.rows);
+  const trains = new Uint8Array(labelled.rows);
   let [seen, taken] = [0, 0];
   order.forEach((unit, at) => {
     const { length } = units[unit];
@@ -51,16 +51,16 @@ function byTime({ rows, groups }: Splittable, order: Float64Array, share: number
 }
 
 /** For a cohort of classes. */
-export function holdoutPlan(cohort: Splittable, share: number, options: SplitOptions, seed: number): Plan {
+export function holdoutPlan(labelled: Splittable, share: number, options: SplitOptions, seed: number): Plan {
   const { repeats = 1, stratify = true } = options;
   return {
     folds: 1,
     repeats,
     *splits() {
-      if (cohort.order) return yield checkHoldout(byTime(cohort, cohort.order, share));
+      if (labelled.order) return yield checkHoldout(byTime(labelled, labelled.order, share));
       for (let repeat = 1; repeat <= repeats; repeat++) {
-        const trains = draw(cohort, share, stratify, mix(seed, repeat));
-        const [test, train] = [0, 1].map((side) => rowsWhere(cohort.rows, (row) => trains[row] === side));
+        const trains = draw(labelled, share, stratify, mix(seed, repeat));
+        const [test, train] = [0, 1].map((side) => rowsWhere(labelled.rows, (row) => trains[row] === side));
         yield checkHoldout({ repeat, fold: 1, train, test });
       }
     },

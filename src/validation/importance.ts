@@ -1,8 +1,16 @@
 import { coreOf, type Meta } from '../api/model.js';
-import { checkAbort, RUN_OPTIONS } from '../api/run.js';
+import { checkAbort } from '../api/run.js';
 import type { Model } from '../api/types.js';
 import { ElrError, type Warning } from '../core/errors.js';
-import { checkOptions, oneOf, wholeNumber } from '../core/options.js';
+import {
+  checkOptions,
+  type OptionValues,
+  oneOf,
+  option,
+  SEED,
+  wholeNumber,
+  withDefaults,
+} from '../core/options.js';
 import { createRandom, mix, permutation } from '../core/random.js';
 import type { Data } from '../data/memory-table.js';
 import { type LeftOut, type Roles, usableBatches } from '../data/roles.js';
@@ -12,11 +20,12 @@ import { tableValues } from '../data/table-values.js';
 import { classificationMetrics } from '../stats/classification.js';
 import { rolesFor } from '../tasks/dataset.js';
 import { taskOf } from '../tasks/index.js';
+import { targetFigures } from '../tasks/regression/figures.js';
 import { outputCount } from '../tasks/scoring.js';
-import { meanAndSd, targetFigures } from './figures.js';
-import { horizonFigures } from './horizon-figures.js';
-import { type PaceOptions, pacer } from './pace.js';
-import { forecastOf, LABEL_RULES, type LabelOptions, noRows } from './scored.js';
+import { horizonFigures } from '../tasks/survival/figures.js';
+import { meanAndSd } from './figures.js';
+import { STEP_OPTIONS, stepReporter } from './progress.js';
+import { LABEL_OPTIONS, noRows, predictionsOf } from './scored.js';
 
 const CLASS_METRICS = ['logLoss', 'auc', 'brier', 'accuracy'] as const;
 const TARGET_METRICS = ['rmse', 'mae', 'r2'] as const;
@@ -29,18 +38,19 @@ type TargetMetric = (typeof TARGET_METRICS)[number];
 type HorizonMetric = (typeof HORIZON_METRICS)[number];
 type Metric = ClassMetric | TargetMetric | HorizonMetric;
 
+export const IMPORTANCE_OPTIONS = {
+  ...LABEL_OPTIONS,
+  metric: option(
+    oneOf<Metric[]>(...new Set(Object.values(METRICS).flat())),
+    'The figure that shuffling makes worse; by default logLoss for classes, rmse for one target, r2 for several and concordance for survival.',
+  ),
+  repeats: option(wholeNumber(1, 1000), 'The number of shuffles of each column.', 5),
+  seed: option(SEED, 'Decides the shuffles and the sample of rows.', 1),
+  ...STEP_OPTIONS,
+};
+
 /** The options of `importance`. */
-export interface ImportanceOptions extends LabelOptions, PaceOptions {
-  /**
-   * By default `'logLoss'`; for a regression `'rmse'`, or `'r2'` averaged over several targets; for survival
-   * `'concordance'`, averaged over the horizons.
-   */
-  readonly metric?: Metric;
-  /** Shuffles of each column. The default is 5. */
-  readonly repeats?: number;
-  /** Decides the shuffles and the sample. The default is 1. */
-  readonly seed?: number;
-}
+export interface ImportanceOptions extends OptionValues<typeof IMPORTANCE_OPTIONS> {}
 
 /** What `importance` found. */
 export interface Importance {
@@ -83,18 +93,19 @@ async function readSample({ inputs, outcome }: Meta, roles: Roles, seed: number,
 
 function measure(meta: Meta, { targets, weights }: Rows, scores: Float64Array, metric: Metric): number {
   const { outcome, threshold } = meta;
-  const forecast = forecastOf(meta, scores);
+  const predicted = predictionsOf(meta, scores);
   if (outcome.kind === 'classifier') {
     const settings = { classes: outcome.classes.length, positive: outcome.positive, threshold, weights };
-    return classificationMetrics(targets, forecast.values, settings)[metric as ClassMetric];
+    return classificationMetrics(targets, predicted.values, settings)[metric as ClassMetric];
   }
-  const truth = { outcome, targets, weights };
+  const observations = { outcome, targets, weights };
   if (outcome.kind === 'survival')
     return meanAndSd(
-      outcome.horizons.map((_, k) => horizonFigures(truth, forecast, k)()[metric as HorizonMetric]),
+      outcome.horizons.map((_, k) => horizonFigures(observations, predicted, k)()[metric as HorizonMetric]),
     ).mean;
-  return meanAndSd(outcome.targets.map((_, k) => targetFigures(truth, forecast, k)()[metric as TargetMetric]))
-    .mean;
+  return meanAndSd(
+    outcome.targets.map((_, k) => targetFigures(observations, predicted, k)()[metric as TargetMetric]),
+  ).mean;
 }
 
 /** Permutation importance: how much worse a model does on labelled rows when one input column is shuffled. */
@@ -106,18 +117,9 @@ export async function importance(
   const { meta, scorer } = coreOf(model);
   const { inputs, outcome } = meta;
   const metrics = METRICS[outcome.kind];
-  const { seed: SEED, signal, onProgress } = RUN_OPTIONS;
-  const rules = {
-    ...LABEL_RULES,
-    seed: SEED,
-    signal,
-    onProgress,
-    metric: oneOf(...metrics),
-    repeats: wholeNumber(1, 1000),
-  };
-  checkOptions(options, rules, 'importance');
+  checkOptions(options, { ...IMPORTANCE_OPTIONS, metric: oneOf(...metrics) }, 'importance');
   const several = outcome.kind === 'regressor' && outcome.targets.length > 1;
-  const { metric = several ? 'r2' : metrics[0], repeats = 5, seed = 1 } = options;
+  const { metric = several ? 'r2' : metrics[0], repeats, seed } = withDefaults(options, IMPORTANCE_OPTIONS);
   const { sample, ...facts } = await readSample(
     meta,
     await rolesFor(meta, data, options),
@@ -137,7 +139,7 @@ export async function importance(
       'BAD_DATA',
       `${outcome.kind === 'survival' ? 'These rows have too few events or survivors' : 'The target is the same in every row'}, so there is no ${metric} to measure.`,
     );
-  const step = pacer(inputs.length * repeats, options);
+  const step = stepReporter(inputs.length * repeats, options);
   const byInput: Importance['byInput'][number][] = [];
   for (const [j, { name }] of inputs.entries()) {
     const original = new Float64Array(count).map((_, row) => values[row * inputs.length + j]);

@@ -1,9 +1,10 @@
 import { createModel } from '../api/learners.js';
 import { coreOf, type Meta } from '../api/model.js';
+import { RUN_OPTIONS } from '../api/run.js';
 import type { Model, Regressor, Summary } from '../api/types.js';
 import { ElrError, quote, type Warning } from '../core/errors.js';
 import { optionName } from '../core/option-names.js';
-import { checkOptions, FUNCTION } from '../core/options.js';
+import { checkOptions, type OptionValues, option } from '../core/options.js';
 import type { Data } from '../data/memory-table.js';
 import { leftOutWarnings } from '../data/roles.js';
 import { columnOf, pickRows } from '../linalg/matrix.js';
@@ -19,14 +20,19 @@ import type { Link } from '../tasks/link.js';
 import type { ClassOutcome, SurvivalOutcome } from '../tasks/outcome.js';
 import { horizonClasses } from '../tasks/survival/horizon-view.js';
 import { checkHorizons } from '../tasks/survival/read.js';
-import { LABEL_RULES, type LabelOptions, modelReaders, readLabelled } from './scored.js';
+import { LABEL_OPTIONS, modelReaders, readLabelled } from './scored.js';
+
+export const RECALIBRATE_OPTIONS = {
+  ...LABEL_OPTIONS,
+  threshold: option(
+    CLASS_OPTIONS.threshold,
+    'For two classes, a new threshold, or a rule that chooses one from the new probabilities.',
+  ),
+  onWarning: RUN_OPTIONS.onWarning,
+};
 
 /** The options of `recalibrate`. */
-export interface RecalibrateOptions extends LabelOptions {
-  /** For two classes, a new threshold, or a rule that chooses one from the new probabilities. */
-  readonly threshold?: ThresholdRule;
-  readonly onWarning?: (warning: Warning) => void;
-}
+export interface RecalibrateOptions extends OptionValues<typeof RECALIBRATE_OPTIONS> {}
 
 /** With fewer rows of a class, its share is uncertain by more than a third either way. */
 const FEW_ROWS = 30;
@@ -139,11 +145,7 @@ export async function recalibrate<Kind extends Model>(
   data: Data,
   options: RecalibrateOptions = {},
 ): Promise<Exclude<Kind, Regressor>> {
-  checkOptions(
-    options,
-    { ...LABEL_RULES, threshold: CLASS_OPTIONS.threshold, onWarning: FUNCTION },
-    'recalibrate',
-  );
+  checkOptions(options, RECALIBRATE_OPTIONS, 'recalibrate');
   const core = coreOf(model);
   const { meta, arrays } = core;
   const { outcome, summary: old } = meta;

@@ -5,9 +5,9 @@ import { describeCell, readNumbers } from '../data/columns.js';
 import type { Table } from '../data/table.js';
 import { prepareRanking, type RankingMetrics } from '../stats/ranking.js';
 import { type Prepared, reweighable } from '../stats/weights.js';
+import type { Observations, Predictions } from '../tasks/evaluation.js';
 import type { Outcome } from '../tasks/outcome.js';
 import { outputCount } from '../tasks/scoring.js';
-import type { Forecast, Truth } from './figures.js';
 import type { BatchReader } from './scored.js';
 
 /** How a score column was read. `'prediction'` is a regression's, in the target's units. */
@@ -47,7 +47,7 @@ export function scoreKindOf(outcome: Outcome, scores: Float64Array, given?: Scor
 }
 
 /** Probabilities of the positive class as those of both, and a risk once for each horizon; any other score as it is. */
-export function scoreValues(outcome: Outcome, scores: Float64Array, kind: ScoreKind): Float64Array {
+export function scoreAsPredictions(outcome: Outcome, scores: Float64Array, kind: ScoreKind): Float64Array {
   const width = outputCount(outcome);
   if (outcome.kind === 'survival')
     return new Float64Array(width * scores.length).map((_, at) => scores[Math.floor(at / width)]);
@@ -58,8 +58,8 @@ export function scoreValues(outcome: Outcome, scores: Float64Array, kind: ScoreK
 }
 
 export function rankingFigures(
-  { outcome, targets, weights }: Truth,
-  { values }: Forecast,
+  { outcome, targets, weights }: Observations,
+  { values }: Predictions,
 ): Prepared<RankingMetrics> {
   const positive = outcome.kind === 'classifier' ? outcome.positive : 1;
   return reweighable(weights, prepareRanking(new Int32Array(targets), values, positive));

@@ -1,24 +1,35 @@
 import type { Core, Meta } from '../api/model.js';
 import { checkAbort } from '../api/run.js';
 import { ElrError, type Warning } from '../core/errors.js';
+import { type OptionValues, option } from '../core/options.js';
 import { type LeftOut, ROLE_OPTIONS, type Roles, usableBatches } from '../data/roles.js';
 import { concatenate } from '../data/rows.js';
 import type { Batch } from '../data/table.js';
 import { tableValues } from '../data/table-values.js';
 import { sum } from '../linalg/matrix.js';
 import { probabilitiesOf } from '../tasks/classification/scoring.js';
-import type { RoleOptions } from '../tasks/dataset.js';
+import type { Predictions } from '../tasks/evaluation.js';
 import { TASK_OPTIONS, taskOf } from '../tasks/index.js';
 import { outputCount } from '../tasks/scoring.js';
 import { risksOf } from '../tasks/survival/scoring.js';
-import type { Forecast } from './figures.js';
 
-/** The target is the column that the model was trained on, unless another is named. */
-export type LabelOptions = Pick<RoleOptions, 'target' | 'time' | 'event' | 'weights'>;
-const { target, time, event } = TASK_OPTIONS;
-const LABEL_RULES = { target, time, event, weights: ROLE_OPTIONS.weights };
-
-export { LABEL_RULES };
+/** The columns that hold the observed outcomes of a fitted model's new rows. */
+export const LABEL_OPTIONS = {
+  target: option(
+    TASK_OPTIONS.target,
+    'The column of true labels, which by default is the one that the model was trained on.',
+  ),
+  time: option(
+    TASK_OPTIONS.time,
+    'For survival, the column of follow-up times, which by default is as in training.',
+  ),
+  event: option(
+    TASK_OPTIONS.event,
+    'For survival, the column that says whether the event ended follow-up, which by default is as in training.',
+  ),
+  weights: ROLE_OPTIONS.weights,
+};
+export type LabelOptions = OptionValues<typeof LABEL_OPTIONS>;
 
 /** Reads some numbers for each row of a batch. */
 export type BatchReader = (batch: Batch) => Float64Array;
@@ -58,7 +69,10 @@ export function modelReaders(
 }
 
 /** What a model says, given its raw scores. */
-export function forecastOf({ outcome, link, threshold, summary }: Meta, scores: Float64Array): Forecast {
+export function predictionsOf(
+  { outcome, link, threshold, summary }: Meta,
+  scores: Float64Array,
+): Predictions {
   if (outcome.kind === 'regressor') return { values: scores };
   const { classRows, prevalence, byHorizon } = summary;
   if (outcome.kind === 'survival')

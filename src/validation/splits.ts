@@ -2,27 +2,23 @@
 
 import { ElrError, quote, type Warning } from '../core/errors.js';
 import { optionName } from '../core/option-names.js';
-import { BOOLEAN, either, LIST, NAME, wholeNumber } from '../core/options.js';
+import { BOOLEAN, either, listOf, NAME, type OptionValues, option, wholeNumber } from '../core/options.js';
 import { createRandom, mix, permutation, type Random } from '../core/random.js';
-import type { Cohort, CohortOptions } from './cohort.js';
+import type { LabelledTable } from './labelled-table.js';
 
-export interface SplitOptions {
-  /** The default is 10, or 5 with `orderBy`. */
-  readonly folds?: number;
-  /** How many times the rows are dealt afresh. The default is 1. */
-  readonly repeats?: number;
-  /** Whether each fold gets its share of each class, or of the events. The default is true. */
-  readonly stratify?: boolean;
-  /** A column, or an array, of dates or numbers. Each fold then trains on earlier rows and tests on the next. */
-  readonly orderBy?: CohortOptions['orderBy'];
-}
-
-export const SPLIT_RULES = {
-  folds: wholeNumber(2, 100_000),
-  repeats: wholeNumber(1, 1000),
-  stratify: BOOLEAN,
-  orderBy: either(NAME, LIST),
+export const SPLIT_OPTIONS = {
+  folds: option(
+    wholeNumber(2, 100_000),
+    `The number of folds, which by default is 10, or 5 with ${optionName('orderBy')}.`,
+  ),
+  repeats: option(wholeNumber(1, 1000), 'How many times the rows are split afresh.', 1),
+  stratify: option(BOOLEAN, 'Whether each part gets its share of each class, or of the events.', true),
+  orderBy: option(
+    either(NAME, listOf<number | string | Date>()),
+    'A column of dates or numbers, so that each fold trains on earlier rows and tests on the next ones.',
+  ),
 };
+export type SplitOptions = OptionValues<typeof SPLIT_OPTIONS>;
 
 /** `repeat` and `fold` count from 1. Rows are a cohort's, in ascending order. */
 export interface Split {
@@ -39,7 +35,7 @@ export interface Plan {
   splits(): Iterable<Split>;
 }
 
-export type Splittable = Pick<Cohort, 'rows' | 'outcome' | 'targets' | 'groups' | 'order'>;
+export type Splittable = Pick<LabelledTable, 'rows' | 'outcome' | 'targets' | 'groups' | 'order'>;
 type Warn = (warning: Warning) => void;
 
 export const rowsWhere = (rows: number, test: (row: number) => boolean): Int32Array =>
@@ -94,10 +90,10 @@ function warnOfFewer(warn: Warn, cause: string, folds: number, wanted: number): 
   if (folds < wanted) warn({ code: 'few-validation-folds', value: folds, message });
 }
 
-function shuffledPlan(cohort: Splittable, options: SplitOptions, seed: number, warn: Warn): Plan {
-  const { rows, outcome, targets, groups } = cohort;
+function shuffledPlan(labelled: Splittable, options: SplitOptions, seed: number, warn: Warn): Plan {
+  const { rows, outcome, targets, groups } = labelled;
   const { folds: wanted = 10, repeats = 1, stratify = true } = options;
-  const units = unitsOf(cohort);
+  const units = unitsOf(labelled);
   const noun = groups ? 'group' : 'row';
   if (units.length < 2) throw new ElrError('BAD_DATA', `Cross-validation needs at least two ${noun}s.`);
   let folds = Math.min(wanted, units.length);
@@ -179,8 +175,8 @@ export function checkSplitOptions({ orderBy, repeats = 1, stratify }: SplitOptio
   );
 }
 
-export function planFolds(cohort: Splittable, options: SplitOptions, seed: number, warn: Warn): Plan {
-  return cohort.order
-    ? forwardPlan(cohort, cohort.order, options.folds ?? 5, warn)
-    : shuffledPlan(cohort, options, seed, warn);
+export function planFolds(labelled: Splittable, options: SplitOptions, seed: number, warn: Warn): Plan {
+  return labelled.order
+    ? forwardPlan(labelled, labelled.order, options.folds ?? 5, warn)
+    : shuffledPlan(labelled, options, seed, warn);
 }

@@ -7,14 +7,17 @@ import { tableValues } from '../data/table-values.js';
 import { levelFinder } from '../data/values.js';
 import { pickRows } from '../linalg/matrix.js';
 import { decide, probabilitiesOf } from '../tasks/classification/scoring.js';
+import type { Observations, Predictions } from '../tasks/evaluation.js';
 import type { Outcome } from '../tasks/outcome.js';
-import { outputCount } from '../tasks/scoring.js';
-import { type Cohort, subTable } from './cohort.js';
-import { type Forecast, type Truth, valueCount } from './figures.js';
-import { forecastOf } from './scored.js';
+import { outputCount, scoringOf } from '../tasks/scoring.js';
+import { type LabelledTable, subTable } from './labelled-table.js';
+import { predictionsOf } from './scored.js';
 
 /** What happened to some of a cohort's rows. */
-export function truthOf({ outcome, targets, weights, rows: all }: Cohort, rows: Int32Array): Truth {
+export function observationsOf(
+  { outcome, targets, weights, rows: all }: LabelledTable,
+  rows: Int32Array,
+): Observations {
   return {
     outcome,
     targets: pickRows(targets, targets.length / all, rows),
@@ -32,7 +35,7 @@ export function outcomeOptions(outcome: Outcome): FitOptions {
 }
 
 /** The whole cohort reaches the horizons, so here their units are not in doubt. */
-function checkReach({ outcome, targets }: Cohort, rows: Int32Array): void {
+function checkReach({ outcome, targets }: LabelledTable, rows: Int32Array): void {
   if (outcome.kind !== 'survival') return;
   const longest = rows.reduce((most, row) => Math.max(most, targets[2 * row]), 0);
   const beyond = outcome.horizons.find((horizon) => horizon > longest);
@@ -45,18 +48,22 @@ function checkReach({ outcome, targets }: Cohort, rows: Int32Array): void {
 }
 
 /** `fit` on those rows alone. The cohort has already settled the columns' roles and kinds. */
-export async function fitSubset(cohort: Cohort, rows: Int32Array, options: FitOptions): Promise<Model> {
-  const { inputs, outcome, weights, groups } = cohort;
-  checkReach(cohort, rows);
+export async function fitSubset(
+  labelled: LabelledTable,
+  rows: Int32Array,
+  options: FitOptions,
+): Promise<Model> {
+  const { inputs, outcome, weights, groups } = labelled;
+  checkReach(labelled, rows);
   let { classWeights } = options;
   if (outcome.kind === 'classifier' && typeof classWeights === 'object') {
-    const present = new Set(pickRows(cohort.targets, 1, rows));
+    const present = new Set(pickRows(labelled.targets, 1, rows));
     const find = levelFinder(outcome.classes);
     classWeights = Object.fromEntries(
       Object.entries(classWeights).filter(([label]) => present.has(find(label))),
     );
   }
-  return fit(subTable(cohort, rows), {
+  return fit(subTable(labelled, rows), {
     ...options,
     ...outcomeOptions(outcome),
     features: inputs.map(({ name }) => name),
@@ -71,13 +78,13 @@ export async function fitSubset(cohort: Cohort, rows: Int32Array, options: FitOp
 /** A model's predictions for those rows, in the cohort's classes: one that the model never saw has probability 0. */
 export async function predictSubset(
   model: Model,
-  cohort: Cohort,
+  labelled: LabelledTable,
   rows: Int32Array,
   warn: (warning: Warning) => void,
-): Promise<Forecast> {
+): Promise<Predictions> {
   const { meta, scorer } = coreOf(model);
   const { outcome, link, threshold } = meta;
-  const table = subTable(cohort, rows);
+  const table = subTable(labelled, rows);
   const reader = tableValues(meta.inputs, table);
   const outputs = outputCount(outcome);
   const scores = new Float64Array(rows.length * outputs);
@@ -87,18 +94,19 @@ export async function predictSubset(
     first += batch.rows;
   }
   for (const warning of reader.warnings()) warn(warning);
-  if (outcome.kind !== 'classifier' || cohort.outcome.kind !== 'classifier') return forecastOf(meta, scores);
+  if (outcome.kind !== 'classifier' || labelled.outcome.kind !== 'classifier')
+    return predictionsOf(meta, scores);
 
-  const places = outcome.classes.map(levelFinder(cohort.outcome.classes));
+  const places = outcome.classes.map(levelFinder(labelled.outcome.classes));
   const own = probabilitiesOf(link, outcome.positive, scores);
-  const width = valueCount(cohort.outcome);
+  const width = scoringOf(labelled.outcome).answers;
   const values = new Float64Array(rows.length * width);
   const decisions = new Int32Array(rows.length);
   for (let row = 0; row < rows.length; row++) {
     for (const [k, place] of places.entries()) values[row * width + place] += own[row * places.length + k];
     decisions[row] = places[decide(outcome, threshold, own, row * places.length)];
   }
-  const unseen = cohort.outcome.classes.find((_, k) => !places.includes(k));
+  const unseen = labelled.outcome.classes.find((_, k) => !places.includes(k));
   if (unseen !== undefined) {
     const message = `No training row has the class ${quote(unseen)}, so its probability is 0.`;
     warn({ code: 'unseen-class', value: String(unseen), message });
@@ -108,11 +116,11 @@ export async function predictSubset(
 
 /** The positive class's share of the weight that those rows train with, class weights and all. */
 export function trainingPrevalence(
-  cohort: Cohort,
+  labelled: LabelledTable,
   rows: Int32Array,
   { classWeights = {} }: FitOptions,
 ): number | undefined {
-  const { outcome, targets, weights } = cohort;
+  const { outcome, targets, weights } = labelled;
   if (outcome.kind !== 'classifier' || outcome.classes.length !== 2) return undefined;
   if (classWeights === 'balanced') return 0.5;
   const totals = [0, 0];

@@ -1,8 +1,8 @@
 // Weka's percentage split and cross-validation, row for row and in its order of training rows.
 import { ElrError } from '../core/errors.js';
 import { optionName } from '../core/option-names.js';
-import type { Cohort } from './cohort.js';
 import { checkHoldout, trainingSize } from './holdout.js';
+import type { LabelledTable } from './labelled-table.js';
 import type { Plan } from './splits.js';
 
 const MULTIPLIER = 0x5deece66dn;
@@ -46,7 +46,12 @@ function stratify(rows: Int32Array, classOf: (row: number) => number, folds: num
 
 /** Each repeat takes the next seed. A split's rows are in Weka's order, not ascending. */
 export function wekaPlan(
-  { tableRows, positions, targets, rows }: Pick<Cohort, 'tableRows' | 'positions' | 'targets' | 'rows'>,
+  {
+    tableRows,
+    positions,
+    targets,
+    rows,
+  }: Pick<LabelledTable, 'tableRows' | 'positions' | 'targets' | 'rows'>,
   { holdout, folds = 10, repeats = 1 }: { holdout?: number; folds?: number; repeats?: number },
   seed: number,
 ): Plan {

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { designsOf } from '../../src/clinical/prostate/inputs.ts';
-import { simulateMen, trueRisk } from '../../src/clinical/prostate/men.ts';
+import { inputSetsOf } from '../../src/clinical/prostate/inputs.ts';
 import { simulateCohort } from '../../src/clinical/prostate/simulate.ts';
-import { setupOf, studyProstate } from '../../src/clinical/prostate/study.ts';
+import { simulatePatients, trueRisk } from '../../src/clinical/prostate/simulated-patients.ts';
+import { readProstateOptions, studyProstate } from '../../src/clinical/prostate/study.ts';
 import { codeGroups } from '../../src/clinical.ts';
 import { survivalMetrics } from '../../src/survival.ts';
 import { elr, scratchFolder } from '../support/process.js';
@@ -15,7 +15,7 @@ const SMALL = { men: 1200, seed: 1, horizon: 120 };
 const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
 
 test("the simulated men are like the paper's, and die as their true risk says", () => {
-  const men = simulateMen(20_000, 1).filter(({ flaw }) => !flaw);
+  const men = simulatePatients(20_000, 1).filter(({ flaw }) => !flaw);
   expect(mean(men.map(({ age }) => age))).toBeCloseTo(74, 0);
   expect(Math.abs(mean(men.map(({ treated }) => +treated)) - 0.81)).toBeLessThan(0.01);
   const months = men.map(({ lastSeen, diagnosis }) => ((lastSeen - diagnosis) * 12) / 365.25);
@@ -32,7 +32,7 @@ test("the simulated men are like the paper's, and die as their true risk says", 
 });
 
 test('confirmation rejects the one-off codes of the simulated claims', async () => {
-  const men = simulateMen(SMALL.men, SMALL.seed).filter(({ flaw }) => !flaw);
+  const men = simulatePatients(SMALL.men, SMALL.seed).filter(({ flaw }) => !flaw);
   const wronglyFlagged = async (rule) => {
     const { analysis } = await simulateCohort(SMALL, { rule, groups: false });
     expect(analysis.rows).toBe(SMALL.men);
@@ -64,7 +64,7 @@ test('rare categories are dropped by the training rows alone', () => {
     ['ccs_2', flag(0, 4500, 4501, 4502)],
   ]);
   const warnings = [];
-  const { designs, categories } = designsOf(
+  const { designs, categories } = inputSetsOf(
     { rows: 5000, columns },
     new Int32Array(4000).map((_, row) => row),
     ({ code }) => warnings.push(code),
@@ -100,7 +100,7 @@ describe('the study', () => {
       bootstrap: false,
       paper: true,
     };
-    expect(setupOf(options).entrants[0].options).toMatchObject({
+    expect(readProstateOptions(options).entrants[0].options).toMatchObject({
       preset: 'paper',
       weighting: 'paper',
       censoring: 'conditional',

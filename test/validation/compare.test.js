@@ -2,9 +2,9 @@ import { describe, expect, test } from 'vitest';
 import { compare, crossValidate, evaluate, fit } from '../../src/index.js';
 import { openFile } from '../../src/node.js';
 import { correctedTTest } from '../../src/stats/significance.js';
-import { readCohort } from '../../src/validation/cohort.js';
-import { holdRows } from '../../src/validation/held-rows.js';
+import { cacheRows } from '../../src/validation/cached-rows.js';
 import { holdoutPlan } from '../../src/validation/holdout.js';
+import { readLabelledTable } from '../../src/validation/labelled-table.js';
 import { wekaPlan } from '../../src/validation/weka-splits.js';
 import { expectRejection } from '../support/refusal.js';
 import { describeShared, reference, sharedPath } from '../support/shared.js';
@@ -13,7 +13,8 @@ import { patients } from './support.js';
 const rows = patients(150);
 const OPTIONS = { target: 'died', models: ['logistic', 'naive-bayes'], folds: 3 };
 const ONE_SPLIT = { ...OPTIONS, folds: undefined };
-const cohortOf = (data, options) => readCohort(data, options, { seed: 1, warn() {}, async report() {} });
+const cohortOf = (data, options) =>
+  readLabelledTable(data, options, { seed: 1, warn() {}, async report() {} });
 
 describeShared('against Weka', () => {
   const SETS = 'weather.numeric iris labor vote diabetes ionosphere credit-g segment-challenge'.split(' ');
@@ -57,7 +58,7 @@ describeShared('against Weka', () => {
 describe('splits', () => {
   test('held rows come in the order asked, and keep their places', async () => {
     const cohort = await cohortOf(rows.with(1, { ...rows[1], died: null }), OPTIONS);
-    const [{ table }] = (await holdRows(cohort))(Int32Array.of(5, 0, 2));
+    const [{ table }] = (await cacheRows(cohort))(Int32Array.of(5, 0, 2));
     const { value: batch } = await table.batches().next();
     expect(batch.cells(0)).toEqual([rows[6].a, rows[0].a, rows[3].a]);
     expect(batch.place(0)).toBe('row 6');

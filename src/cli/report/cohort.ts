@@ -7,7 +7,11 @@ import { type CohortSource, characteristics } from '../../report/characteristics
 import { horizonText } from '../../report/format.js';
 import { isSmall } from '../../report/small-counts.js';
 import type { Outcome } from '../../tasks/outcome.js';
-import { type Cohort, type CohortOptions, readCohort } from '../../validation/cohort.js';
+import {
+  type LabelledTable,
+  type LabelledTableOptions,
+  readLabelledTable,
+} from '../../validation/labelled-table.js';
 import { count } from '../terminal.js';
 
 export const TOO_FEW: Block = {
@@ -24,8 +28,8 @@ export function outcomeText(outcome: Outcome, timeUnit?: string): string {
 }
 
 /** The table as a fit with these options sees it. The command has passed its warnings on already. */
-export const cohortOf = (table: Table, options: CohortOptions): Promise<Cohort> =>
-  withRun({}, false, (run) => readCohort(table, options, run));
+export const cohortOf = (table: Table, options: LabelledTableOptions): Promise<LabelledTable> =>
+  withRun({}, false, (run) => readLabelledTable(table, options, run));
 
 export async function cohortBlocks(
   source: CohortSource & { readonly leftOut: LeftOut & { readonly missingScore?: number } },

@@ -1,4 +1,5 @@
 // The report of `compare`, and the part of a study's that is a comparison.
+
 import type { Table } from '../../data/table.js';
 import { sum } from '../../linalg/matrix.js';
 import type { Block, Chart } from '../../report/blocks.js';
@@ -6,8 +7,12 @@ import { horizonText } from '../../report/format.js';
 import { lossChart } from '../../report/losses.js';
 import { isTooFew, matrixChart, rivalCharts } from '../../report/performance.js';
 import { isSmall, SMALLEST_COUNT } from '../../report/small-counts.js';
-import type { Cohort, CohortOptions } from '../../validation/cohort.js';
-import type { Comparison, HeldOut, SurvivalComparison } from '../../validation/compare/compare.js';
+import type {
+  Comparison,
+  ComparisonPredictions,
+  SurvivalComparison,
+} from '../../validation/compare/compare.js';
+import type { LabelledTable, LabelledTableOptions } from '../../validation/labelled-table.js';
 import { PAPER_CAVEAT, paperBlocks, splitText, verdictBlocks } from '../comparison-text.js';
 import { type FigureName, titleOf } from '../figures.js';
 import { cohortBlocks, cohortOf, outcomeText, rowsText, TOO_FEW } from './cohort.js';
@@ -138,14 +143,14 @@ export async function comparisonSection(
 }
 
 /** Whether the cohort has so few rows of some outcome that no comparison of it may be shown. */
-export const isSmallCohort = ({ outcome, targets, rows }: Cohort): boolean =>
-  isTooFew({ truth: { outcome, targets, weights: new Float64Array(rows) } });
+export const isSmallCohort = ({ outcome, targets, rows }: LabelledTable): boolean =>
+  isTooFew({ observations: { outcome, targets, weights: new Float64Array(rows) } });
 
 export async function comparisonReport(
   table: Table,
-  options: CohortOptions,
+  options: LabelledTableOptions,
   result: Result,
-  heldOut: HeldOut | undefined,
+  heldOut: ComparisonPredictions | undefined,
   hide: boolean,
 ): Promise<Report> {
   const cohort = await cohortOf(table, options);

@@ -5,7 +5,11 @@ import type { Table } from '../../data/table.js';
 import type { Block } from '../../report/blocks.js';
 import { type Drawn, isTooFew, kindsOf } from '../../report/performance.js';
 import type { EvaluateOptions, Evaluation } from '../../validation/evaluate.js';
-import { type AllEvidence, narrow, readEvidence } from '../../validation/evidence.js';
+import {
+  type EvaluationData,
+  readEvaluationData,
+  selectEvaluationRows,
+} from '../../validation/evaluation-data.js';
 import { titleOf } from '../figures.js';
 import { count } from '../terminal.js';
 import { cohortBlocks, outcomeText, rowsText } from './cohort.js';
@@ -25,7 +29,7 @@ const FEWEST_ROWS = 3;
 /** A model does not keep its rows, but the same counts of each outcome are no coincidence. */
 export function trainingRowsNotice(
   { summary }: Model,
-  { truth: { outcome, targets, weights } }: Drawn,
+  { observations: { outcome, targets, weights } }: Drawn,
 ): Block[] {
   const { rows, classRows, byHorizon } = summary;
   const last = byHorizon?.at(-1);
@@ -38,11 +42,11 @@ export function trainingRowsNotice(
   return same ? [{ notice }] : [];
 }
 
-function subgroupBlocks({ subgroups = [] }: Evaluation, evidence: AllEvidence, hide: boolean): Block[] {
+function subgroupBlocks({ subgroups = [] }: Evaluation, evidence: EvaluationData, hide: boolean): Block[] {
   // One hidden subgroup would follow from the others, so its whole column goes.
   const withheld = new Set(
     evidence.subgroups
-      .filter(({ members }) => hide && isTooFew(narrow(evidence.whole, members)))
+      .filter(({ members }) => hide && isTooFew(selectEvaluationRows(evidence.whole, members)))
       .map(({ column }) => column),
   );
   const allowed = subgroups.filter(({ column }) => !withheld.has(column));
@@ -82,9 +86,9 @@ export async function evaluationReport(
   hide: boolean,
 ): Promise<Report> {
   const [model, score] = typeof subject === 'string' ? [undefined, subject] : [subject, options.score];
-  const evidence = await readEvidence(model && coreOf(model), table, { ...options, score }, () => {});
+  const evidence = await readEvaluationData(model && coreOf(model), table, { ...options, score }, () => {});
   const drawn = { ...evidence.whole, scoreName: score, ranks: evidence.scoreKind === 'ranking' };
-  const { outcome } = drawn.truth;
+  const { outcome } = drawn.observations;
   const { rows, leftOut, warnings } = result;
   const positive = 'positive' in result ? ` The positive class is ${result.positive}.` : '';
   const note = `On the ${rowsText(rows, hide)} of this table.${positive}${intervalNote(result)}`;

@@ -63,7 +63,7 @@ export function partsOf(result: object): readonly Assessed[] {
   return byHorizon ?? byTarget ?? [result];
 }
 
-export function partTitles({ truth: { outcome } }: Drawn, timeUnit?: string): string[] {
+export function partTitles({ observations: { outcome } }: Drawn, timeUnit?: string): string[] {
   if (outcome.kind === 'survival')
     return outcome.horizons.map((horizon) => `, by ${horizonText(outcome, horizon, timeUnit)}`);
   return outcome.kind === 'regressor' && outcome.targets.length > 1

@@ -1,12 +1,13 @@
 // The report of `study prostate`.
 import { type Analysis, PREFIXES, tableOf } from '../../clinical/cohort/analysis.js';
 import { FACTORS } from '../../clinical/cohort/registry.js';
-import type { Judged, ProstateStudy, StudyModel } from '../../clinical/prostate/study.js';
+import type { RiskFigures } from '../../clinical/prostate/figures.js';
+import type { ProstateStudy, StudyModel } from '../../clinical/prostate/study.js';
 import { sum } from '../../linalg/matrix.js';
 import type { Block, Chart, Point } from '../../report/blocks.js';
 import { calibrationOf } from '../../report/curves.js';
 import { isSmall } from '../../report/small-counts.js';
-import type { Cohort } from '../../validation/cohort.js';
+import type { LabelledTable } from '../../validation/labelled-table.js';
 import { titleOf } from '../figures.js';
 import { prostateBlocks } from '../prostate-text.js';
 import { cohortBlocks, cohortOf, rowsText, TOO_FEW } from './cohort.js';
@@ -18,7 +19,7 @@ const DESCRIBED: readonly string[] = ['months', 'died', 'age', ...FACTORS, 'aggr
 const SMOOTH = ['concordance', 'auc', 'brier'] as const;
 
 /** The men, with their tumours and comorbidities but not their hundreds of categories. */
-function cohortOfMen({ rows, columns }: Analysis, horizon: number): Promise<Cohort> {
+function cohortOfMen({ rows, columns }: Analysis, horizon: number): Promise<LabelledTable> {
   const described = [...columns].filter(
     ([name]) =>
       DESCRIBED.includes(name) || name.startsWith(PREFIXES.elixhauser) || name.startsWith(PREFIXES.charlson),
@@ -52,7 +53,7 @@ function concordanceCharts({ models, bootstrap }: ProstateStudy): Chart[] {
 }
 
 function calibrationCharts({ name, learners }: StudyModel, hide: boolean): Chart[] {
-  const isSafe = ({ calibration }: Judged): boolean =>
+  const isSafe = ({ calibration }: RiskFigures): boolean =>
     !calibration.some(({ rows, events }) => isSmall(events) || isSmall(rows - events));
   // Two learners' groups are nearly the same men, so their difference would be a few.
   const shown = hide ? learners.filter(isSafe).slice(0, 1) : learners;

@@ -7,15 +7,15 @@ import { pickRows } from '../../linalg/matrix.js';
 import type { Block } from '../../report/blocks.js';
 import { horizonText } from '../../report/format.js';
 import { type Drawn, isTooFew } from '../../report/performance.js';
-import { type Cohort, placeAsPredicted } from '../../validation/cohort.js';
+import { scoringOf } from '../../tasks/scoring.js';
 import {
   type CrossValidateOptions,
   crossValidate,
   type Validation,
 } from '../../validation/cross-validate.js';
-import { valueCount } from '../../validation/figures.js';
+import { type LabelledTable, placeAsPredicted } from '../../validation/labelled-table.js';
 import { rowsWhere } from '../../validation/splits.js';
-import { truthOf } from '../../validation/subset.js';
+import { observationsOf } from '../../validation/subset.js';
 import { type Figures, showSteps } from '../figures.js';
 import { cohortBlocks, cohortOf, outcomeText, rowsText, TOO_FEW } from './cohort.js';
 import { partsOf, performanceBlocks } from './figures.js';
@@ -30,7 +30,7 @@ type Options = Omit<CrossValidateOptions, 'onProgress'>;
 /** The first repeat's out-of-fold predictions. */
 function outOfFold(
   { predictions: [first] }: Validation,
-  cohort: Cohort,
+  cohort: LabelledTable,
   positions: Float64Array,
   rule: FitOptions['threshold'],
 ): Drawn {
@@ -38,13 +38,13 @@ function outOfFold(
   const rows = rowsWhere(cohort.rows, (row) => first.fold[positions[row]] > 0);
   const places = rows.map((row) => positions[row]);
   const all = 'values' in first ? first.values : 'risks' in first ? first.risks : first.probabilities;
-  const values = pickRows(all, valueCount(outcome), places);
-  const truth = truthOf(cohort, rows);
-  if (!('labels' in first) || outcome.kind !== 'classifier') return { truth, model: { values } };
+  const values = pickRows(all, scoringOf(outcome).answers, places);
+  const observations = observationsOf(cohort, rows);
+  if (!('labels' in first) || outcome.kind !== 'classifier') return { observations, model: { values } };
   const decisions = places.map((place) => outcome.classes.indexOf(first.labels[place] ?? ''));
   // Under any other rule each fold has a threshold of its own.
   const threshold = typeof rule === 'number' ? rule : rule === undefined ? 0.5 : undefined;
-  return { truth, model: { values, decisions, threshold } };
+  return { observations, model: { values, decisions, threshold } };
 }
 
 /** Where folds' risks sit at different levels, as with few rows of one outcome, pooling them understates the AUC. */
@@ -66,7 +66,7 @@ function poolingNotices(result: Validation): Block[] {
 
 async function foldBlocks(
   result: Validation,
-  cohort: Cohort,
+  cohort: LabelledTable,
   options: Options,
   hide: boolean,
 ): Promise<Block[]> {
@@ -88,7 +88,7 @@ async function foldBlocks(
   const drawn = outOfFold(result, cohort, positions, options.threshold);
   // Going forward in time, the first rows are never tested: they are the cohort less the others.
   const untested = rowsWhere(cohort.rows, (row) => result.predictions[0].fold[positions[row]] === 0);
-  if (hide && isTooFew({ truth: truthOf(cohort, untested) })) return [TOO_FEW];
+  if (hide && isTooFew({ observations: observationsOf(cohort, untested) })) return [TOO_FEW];
   const section = { heading: 'Cross-validated performance', note, parts, drawn, averaged: repeats > 1 };
   const notices = hide && isTooFew(drawn) ? [] : poolingNotices(result);
   return performanceBlocks(section, hide).toSpliced(2, 0, ...notices);
@@ -116,7 +116,7 @@ export async function validationReport(
 /** A model's fit to its own rows says little, so the way of training is cross-validated afresh. */
 async function validationOfTraining(
   table: Table,
-  cohort: Cohort,
+  cohort: LabelledTable,
   options: FitOptions,
   hide: boolean,
 ): Promise<Block[]> {

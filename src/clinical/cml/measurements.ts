@@ -21,7 +21,7 @@ export interface CmlPatient {
 
 export type Measurement = keyof CmlPatient;
 /** NaN where blank. */
-export type Values = Readonly<Record<Measurement, number>>;
+export type MeasuredValues = Readonly<Record<Measurement, number>>;
 
 interface Definition {
   readonly unit: string;
@@ -60,7 +60,7 @@ export function outOfRange(name: Measurement, value: number): string | undefined
 }
 
 /** `who` follows "of". */
-export function checkTotal(values: Values, who: string): void {
+export function checkTotal(values: MeasuredValues, who: string): void {
   const total = tidy(PERCENTAGES.reduce((sum, name) => sum + (values[name] || 0), 0));
   if (total > 100)
     throw new ElrError(
@@ -70,7 +70,7 @@ export function checkTotal(values: Values, who: string): void {
 }
 
 /** Reads the measurements in `names`; the others are blank. Keys that are no measurement are ignored. */
-export function readPatient(patient: CmlPatient, names: readonly Measurement[]): Values {
+export function readPatient(patient: CmlPatient, names: readonly Measurement[]): MeasuredValues {
   if (typeof patient !== 'object' || patient === null || Symbol.iterator in patient)
     throw new ElrError('BAD_DATA', `A patient must be an object with ${names.join(', ')}.`);
   const entries = MEASUREMENT_NAMES.map((name) => {
@@ -80,7 +80,7 @@ export function readPatient(patient: CmlPatient, names: readonly Measurement[]):
     if (fault) throw new ElrError('BAD_VALUE', `${quote(name)} is ${quote(patient[name])}, but ${fault}.`);
     return [name, value];
   });
-  const values: Values = Object.fromEntries(entries);
+  const values: MeasuredValues = Object.fromEntries(entries);
   checkTotal(values, 'the patient');
   return values;
 }
@@ -100,7 +100,7 @@ const DOUBTS: readonly [code: string, Measurement, test: (value: number) => bool
 ];
 
 /** Values that are possible, but that a clinician should look at again. */
-export const doubtsOf = (values: Values): Warning[] =>
+export const measurementWarnings = (values: MeasuredValues): Warning[] =>
   DOUBTS.filter(([, name, test]) => test(values[name])).map(([code, column, , text]) => ({
     code,
     column,

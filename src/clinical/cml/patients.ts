@@ -1,27 +1,41 @@
 // A clinic's table of CML patients: which column is which measurement, and whether its unit is the right one.
 
 import { ElrError, quote, type Warning } from '../../core/errors.js';
+import { NAME, type Option, type OptionValues, objectOf, option } from '../../core/options.js';
 import { describeCell, findColumn } from '../../data/columns.js';
 import type { Batch, Table } from '../../data/table.js';
 import { toNumber } from '../../data/values.js';
 import {
   checkTotal,
-  doubtsOf,
   MEASUREMENT_NAMES,
   MEASUREMENTS,
+  type MeasuredValues,
   type Measurement,
+  measurementWarnings,
   outOfRange,
   PERCENTAGES,
   tidy,
-  type Values,
 } from './measurements.js';
 
-/** The column of each measurement whose heading does not give it away, and the unit of any. */
-export interface Layout extends Partial<Record<Measurement, string>> {
-  readonly units?: Readonly<Record<string, string>>;
-}
+const columnOption = (name: Measurement) =>
+  option(
+    NAME,
+    `The column of ${name}, in ${MEASUREMENTS[name].unit}, where the headings do not say which it is.`,
+  );
 
-export interface Source {
+export const MEASUREMENT_OPTIONS = {
+  ...(Object.fromEntries(MEASUREMENT_NAMES.map((name) => [name, columnOption(name)])) as Record<
+    Measurement,
+    Option<string>
+  >),
+  units: option(
+    objectOf<Readonly<Record<string, string>>>(),
+    'The unit of each measurement that is not in the usual one, such as spleen=mm.',
+  ),
+};
+export type MeasurementColumns = OptionValues<typeof MEASUREMENT_OPTIONS>;
+
+export interface MeasurementSource {
   readonly name: Measurement;
   readonly column: number;
   /** Absent unless the user named the unit. */
@@ -39,7 +53,7 @@ const HEADINGS: Readonly<Record<Measurement, readonly [own: RegExp, other?: RegE
   basophils: [/ (basophils?|basos?) /, ABSOLUTE],
 };
 /** With this many values, a whole column shows its unit. */
-const TELLING = { fractions: 5, spleens: 20 };
+const MIN_VALUES = { fractions: 5, spleens: 20 };
 /** No adult's spleen is shorter, in cm. */
 const SHORTEST_SPLEEN = 7;
 
@@ -57,7 +71,7 @@ const unitsHint = (name: Measurement): string =>
     .map((unit) => `${name}=${unit}`)
     .join(' or ')}`;
 
-function checkUnits(units: NonNullable<Layout['units']>): void {
+function checkUnits(units: NonNullable<MeasurementColumns['units']>): void {
   for (const [name, unit] of Object.entries(units)) {
     if (!Object.hasOwn(MEASUREMENTS, name))
       throw new ElrError(
@@ -73,7 +87,7 @@ function checkUnits(units: NonNullable<Layout['units']>): void {
   }
 }
 
-function columnOf(table: Table, name: Measurement, given: string | undefined): number | undefined {
+function findMeasurement(table: Table, name: Measurement, given: string | undefined): number | undefined {
   if (given !== undefined) return findColumn(table, given, `the ${name}`);
   const matches = table.names.filter((heading) => HEADINGS[name][0].test(wordsOf(heading)));
   const exact = matches.filter((heading) => wordsOf(heading) === ` ${name} ` && !heading.includes('%'));
@@ -86,11 +100,15 @@ function columnOf(table: Table, name: Measurement, given: string | undefined): n
 }
 
 /** The columns of those of `names` that the table has. */
-export function findSources(table: Table, names: readonly Measurement[], layout: Layout): Source[] {
+export function findSources(
+  table: Table,
+  names: readonly Measurement[],
+  layout: MeasurementColumns,
+): MeasurementSource[] {
   const { units = {} } = layout;
   checkUnits(units);
-  const sources = names.flatMap((name): Source[] => {
-    const column = columnOf(table, name, layout[name]);
+  const sources = names.flatMap((name): MeasurementSource[] => {
+    const column = findMeasurement(table, name, layout[name]);
     if (column === undefined) return [];
     const { unit, units: factors } = MEASUREMENTS[name];
     const factor: number | undefined = factors[units[name]];
@@ -126,8 +144,12 @@ function measured(name: Measurement, text: string, number: number, factor = 1): 
 }
 
 /** A batch's patients, in the scores' units. A value that cannot be right is an error. */
-export function readPatients({ names }: Table, sources: readonly Source[], batch: Batch): Values[] {
-  const blank = Object.fromEntries(MEASUREMENT_NAMES.map((name) => [name, NaN])) as Values;
+export function readPatients(
+  { names }: Table,
+  sources: readonly MeasurementSource[],
+  batch: Batch,
+): MeasuredValues[] {
+  const blank = Object.fromEntries(MEASUREMENT_NAMES.map((name) => [name, NaN])) as MeasuredValues;
   const patients = Array.from({ length: batch.rows }, () => ({ ...blank }));
   const numbers = new Float64Array(batch.rows);
   for (const { name, column, factor } of sources) {
@@ -154,13 +176,13 @@ export function readPatients({ names }: Table, sources: readonly Source[], batch
 }
 
 /** Reads every row, so that nothing is scored from a file with a fault. Gives one warning for each kind of doubt. */
-export async function checkPatients(table: Table, sources: readonly Source[]): Promise<Warning[]> {
+export async function checkPatients(table: Table, sources: readonly MeasurementSource[]): Promise<Warning[]> {
   const seen = sources.map(() => ({ present: 0, aboveZero: 0, ones: 0, least: Infinity, most: 0 }));
   const doubts = new Map<string, { warning: Warning; rows: number; place: string }>();
   let rows = 0;
   for await (const batch of table.batches()) {
     for (const [row, patient] of readPatients(table, sources, batch).entries()) {
-      const found = doubtsOf(patient);
+      const found = measurementWarnings(patient);
       sources.forEach(({ name, column }, at) => {
         const [value, tally] = [patient[name], seen[at]];
         if (Number.isNaN(value)) {
@@ -191,17 +213,17 @@ export async function checkPatients(table: Table, sources: readonly Source[]): P
     const { present, aboveZero, ones, least, most } = seen[at];
     const heading = quote(table.names[column]);
     if (factor !== undefined) return;
-    if (PERCENTAGES.includes(name) && aboveZero >= TELLING.fractions && most < 1)
+    if (PERCENTAGES.includes(name) && aboveZero >= MIN_VALUES.fractions && most < 1)
       throw new ElrError(
         'BAD_DATA',
         `${heading} is below 1 in every row, like fractions, but the scores need percent: ${unitsHint(name)}.`,
       );
-    if (name === 'spleen' && present >= TELLING.fractions && most === 1 && ones === aboveZero)
+    if (name === 'spleen' && present >= MIN_VALUES.fractions && most === 1 && ones === aboveZero)
       throw new ElrError(
         'BAD_DATA',
         `${heading} is 0 or 1 in every row, like no and yes, but the scores need cm. If it is in cm, ${unitsHint(name)}.`,
       );
-    if (name === 'spleen' && present >= TELLING.spleens && least >= SHORTEST_SPLEEN) {
+    if (name === 'spleen' && present >= MIN_VALUES.spleens && least >= SHORTEST_SPLEEN) {
       const message = `${heading} is at least ${least} in every row, like a length on ultrasound. The scores need cm below the costal margin.`;
       warnings.push({ code: 'doubtful-unit', column: name, message });
     }

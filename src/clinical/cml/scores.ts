@@ -3,12 +3,12 @@ import { ElrError, quote, type Warning } from '../../core/errors.js';
 import { suggestion } from '../../core/suggestion.js';
 import {
   type CmlPatient,
-  doubtsOf,
   MEASUREMENT_NAMES,
+  type MeasuredValues,
   type Measurement,
+  measurementWarnings,
   readPatient,
   tidy,
-  type Values,
 } from './measurements.js';
 
 /** A score, not rounded, and the risk group that it falls in. */
@@ -19,7 +19,7 @@ export interface CmlScore {
 
 interface Formula {
   readonly needs: readonly Measurement[];
-  of(values: Values): number;
+  of(values: MeasuredValues): number;
   isLow(score: number): boolean;
   /** A score above this is high. */
   readonly high: number;
@@ -70,7 +70,7 @@ export type ScoreName = keyof typeof FORMULAS;
 export const SCORE_NAMES = Object.keys(FORMULAS) as ScoreName[];
 
 /** Null if a measurement that it needs is blank. */
-export function scoreOf(name: ScoreName, values: Values): CmlScore | null {
+export function scoreOf(name: ScoreName, values: MeasuredValues): CmlScore | null {
   const { needs, of, isLow, high }: Formula = FORMULAS[name];
   if (needs.some((need) => Number.isNaN(values[need]))) return null;
   const score = tidy(of(values));
@@ -117,5 +117,8 @@ export function cmlScores(patient: CmlPatient): CmlScores {
     };
   });
   const scores = Object.fromEntries(SCORE_NAMES.map((name) => [name, scoreOf(name, values)]));
-  return { ...(scores as Omit<CmlScores, 'warnings'>), warnings: [...blanks, ...doubtsOf(values)] };
+  return {
+    ...(scores as Omit<CmlScores, 'warnings'>),
+    warnings: [...blanks, ...measurementWarnings(values)],
+  };
 }

@@ -1,6 +1,8 @@
 // The whole of the CML paper: its learners and ELR, its two ways of testing, and its choice.
 
+import { RUN_OPTIONS } from '../../api/run.js';
 import { ElrError, quote, type Warning } from '../../core/errors.js';
+import { NAME, type OptionValues, option, rule, SEED, withDefaults } from '../../core/options.js';
 import { describeCell, findColumn } from '../../data/columns.js';
 import { openData } from '../../data/memory-table.js';
 import type { Batch, Table } from '../../data/table.js';
@@ -8,10 +10,12 @@ import { levelFinder } from '../../data/values.js';
 import { type PaperChoice, paperChoice } from '../../stats/paper-choice.js';
 import { type Comparison, compare, paperChoiceOf } from '../../validation/compare/compare.js';
 import type { CompareOptions } from '../../validation/compare/options.js';
+import { COMPARE_OPTIONS } from '../../validation/compare/options.js';
 import {
   checkPatients,
   findSources,
-  type Layout,
+  MEASUREMENT_OPTIONS,
+  type MeasurementColumns,
   missingColumns,
   readPatients,
   wordsOf,
@@ -20,16 +24,35 @@ import { PUBLISHED_COUNTS, PUBLISHED_SHARES, PUBLISHED_TABLE } from './published
 import { FORMULAS, scoreOf } from './scores.js';
 import { simulateCmlCohort } from './simulate.js';
 
-export interface StudyOptions
-  extends Layout,
-    Pick<CompareOptions, 'models' | 'losses' | 'costs' | 'seed' | 'threads' | 'onProgress' | 'onWarning'> {
-  /** The column of risk groups. By default one headed "risk" or "risk group", and failing that the EUTOS group. */
-  readonly target?: string;
-  /** How that column writes low risk, if not as "low". Its other label is high risk. */
-  readonly low?: string;
-}
+export const CML_STUDY_OPTIONS = {
+  target: option(
+    NAME,
+    'The column of risk groups; by default one headed "risk" or "risk group", or else the EUTOS group.',
+  ),
+  low: option(
+    rule<string>('a label', (value) => typeof value === 'string', 'word'),
+    'How the column of risk groups writes low risk, if not as "low".',
+  ),
+  basophils: MEASUREMENT_OPTIONS.basophils,
+  spleen: MEASUREMENT_OPTIONS.spleen,
+  units: MEASUREMENT_OPTIONS.units,
+  // Two inputs need few hidden units.
+  models: option(COMPARE_OPTIONS.models, 'The learners.', [
+    'bayes-net',
+    'mlp',
+    'part',
+    'logistic',
+    { model: 'ls-elr', hidden: 100 },
+  ]),
+  losses: COMPARE_OPTIONS.losses,
+  costs: COMPARE_OPTIONS.costs,
+  seed: option(SEED, 'Decides the simulated patients, the splits and the fits.', 1),
+  threads: RUN_OPTIONS.threads,
+  onWarning: RUN_OPTIONS.onWarning,
+};
+export type CmlStudyOptions = OptionValues<typeof CML_STUDY_OPTIONS> & Pick<CompareOptions, 'onProgress'>;
 
-type Reading = Layout & Pick<StudyOptions, 'target' | 'low'>;
+type Reading = MeasurementColumns & Pick<CmlStudyOptions, 'target' | 'low'>;
 
 export interface CmlStudy {
   readonly simulated: boolean;
@@ -45,8 +68,6 @@ export interface CmlStudy {
   readonly warnings: readonly Warning[];
 }
 
-/** Two inputs need few hidden units. */
-const MODELS = ['bayes-net', 'mlp', 'part', 'logistic', { model: 'ls-elr', hidden: 100 }] as const;
 const GROUPS = ['low', 'high'];
 /** A few labels may be slips of the pen, and the rest still a formula. */
 const FORMULA_AGREEMENT = 0.95;
@@ -118,8 +139,11 @@ export async function readStudyRows(table: Table, options: Reading, warn: (warni
 }
 
 /** Runs the paper on a clinic's table or, without one, on simulated patients. */
-export async function studyCml(clinic: Table | undefined, options: StudyOptions): Promise<CmlStudy> {
-  const { models = MODELS, losses, costs, seed = 1, threads, onProgress, onWarning } = options;
+export async function studyCml(clinic: Table | undefined, options: CmlStudyOptions): Promise<CmlStudy> {
+  const { models, losses, costs, seed, threads, onProgress, onWarning } = withDefaults(
+    options,
+    CML_STUDY_OPTIONS,
+  );
   const warnings: Warning[] = [];
   const warn = (warning: Warning): void => {
     warnings.push(warning);

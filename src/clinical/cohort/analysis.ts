@@ -4,11 +4,11 @@ import type { Batch, Cell, Table } from '../../data/table.js';
 import { csvCell, csvLine } from '../../io/csv-cell.js';
 
 /** Flags, numbers with NaN for a blank, or text. */
-export type Values = Uint8Array | Float64Array | readonly string[];
+export type ColumnValues = Uint8Array | Float64Array | readonly string[];
 
 export interface Analysis {
   readonly rows: number;
-  readonly columns: ReadonlyMap<string, Values>;
+  readonly columns: ReadonlyMap<string, ColumnValues>;
 }
 
 /** How the names of each family of flags start. */
@@ -27,7 +27,7 @@ export const UNKNOWN = 'unknown';
 
 const BATCH_ROWS = 2048;
 
-export const isText = (values: Values): values is readonly string[] => Array.isArray(values);
+export const isText = (values: ColumnValues): values is readonly string[] => Array.isArray(values);
 
 export function isSimulated({ columns }: Analysis): boolean {
   const ids = columns.get('id');
@@ -63,7 +63,7 @@ const [COMMA, ONE] = [44, 49];
 const ENCODER = new TextEncoder();
 
 /** Some rows of a column as cells. */
-function cellsOf(values: Values, first: number, count: number): string[] {
+function cellsOf(values: ColumnValues, first: number, count: number): string[] {
   const cells: string[] = [];
   for (let row = first; row < first + count; row++) {
     const value = values[row];

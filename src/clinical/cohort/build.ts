@@ -4,27 +4,27 @@ import { sum } from '../../linalg/matrix.js';
 import { type CodeSystem, unknownCodesWarning } from '../codes/codes.js';
 import { groupingOf, inOrder, scorerOf, withHierarchy } from '../codes/indices.js';
 import { builtInTreatments } from '../codes/treatments.js';
-import { type Analysis, isSimulated, PREFIXES, UNKNOWN, type Values } from './analysis.js';
+import { type Analysis, type ColumnValues, isSimulated, PREFIXES, UNKNOWN } from './analysis.js';
 import { NO_DATE } from './cells.js';
 import { type ClaimCounts, type ClaimRows, type ClaimsFile, claimsReader } from './claims.js';
 import { Codebook, type Family, IS_PROSTATE_CANCER } from './codebook.js';
 import { applyEligibility, daysLived, dayText, followUpOf, MONTH_DAYS, type Step } from './eligibility.js';
-import { Evidence } from './evidence.js';
-import { type File, findColumns } from './layout.js';
-import { type CohortOptions, type Settings, settingsOf } from './options.js';
+import { ClaimFindings } from './findings.js';
+import { findColumns, type InputFile } from './layout.js';
+import { type CohortOptions, type CohortSettings, readCohortOptions } from './options.js';
 import { type People, readPeople } from './people.js';
 import { type FACTORS, noSharedIds, readRegistry } from './registry.js';
 
 export interface CohortFiles {
-  readonly patients: readonly File[];
+  readonly patients: readonly InputFile[];
   /** Without one, the diagnosis is the first claim with prostate cancer. */
-  readonly registry?: File;
+  readonly registry?: InputFile;
   readonly claims: readonly ClaimsFile[];
 }
 
 export interface CohortSummary {
   readonly simulated: boolean;
-  readonly settings: Settings;
+  readonly settings: CohortSettings;
   readonly steps: readonly Step[];
   readonly men: number;
   readonly meanAge: number;
@@ -46,7 +46,10 @@ type Warn = (warning: Warning) => void;
 const FEW_CODES = 20;
 
 /** The index comes first. */
-function familiesOf({ index, system }: Settings, { groups, ccs, ccsProcedures }: CohortOptions): Family[] {
+function familiesOf(
+  { index, system }: CohortSettings,
+  { groups, ccs, ccsProcedures }: CohortOptions,
+): Family[] {
   const family = (prefix: keyof typeof PREFIXES, ...[by, of]: Parameters<typeof groupingOf>): Family => ({
     prefix: PREFIXES[prefix],
     system: of,
@@ -115,17 +118,17 @@ function checkClaims(
 /** The index has all its columns, and the other families those that somebody has. */
 function flagColumns(
   men: readonly number[],
-  evidence: Evidence,
+  findings: ClaimFindings,
   book: Codebook,
   families: Family[],
-  settings: Settings,
+  settings: CohortSettings,
 ) {
   const byNumber = book.flags.map((): Uint8Array | undefined => undefined);
-  evidence.forEachFlag(men, (row, flag) => {
+  findings.forEachFlag(men, (row, flag) => {
     byNumber[flag] ??= new Uint8Array(men.length);
     byNumber[flag][row] = 1;
   });
-  const columns = new Map<string, Values>();
+  const columns = new Map<string, ColumnValues>();
   for (const family of families) {
     const met = new Map<string, Uint8Array>();
     byNumber.forEach((values, flag) => {
@@ -155,7 +158,7 @@ function manColumns(
   people: People,
   men: readonly number[],
   factors: readonly (typeof FACTORS)[number][],
-  settings: Settings,
+  settings: CohortSettings,
 ) {
   const { ids, diagnosis, tumour } = people;
   const followUp = followUpOf(people, settings);
@@ -168,13 +171,13 @@ function manColumns(
     ages[row] = people.ageAtDiagnosis(man);
     if (!dates.has(diagnosis[man])) dates.set(diagnosis[man], dayText(diagnosis[man]));
   });
-  return new Map<string, Values>([
+  return new Map<string, ColumnValues>([
     ['id', men.map((man) => ids[man])],
     ['diagnosis_date', men.map((man) => dates.get(diagnosis[man]) as string)],
     ['months', months],
     ['died', died],
     ['age', ages],
-    ...factors.map((factor): [string, Values] => [
+    ...factors.map((factor): [string, ColumnValues] => [
       factor,
       factor === 'psa' || factor === 'gleason'
         ? new Float64Array(men.map((man) => tumour[man]?.[factor] ?? NaN))
@@ -188,7 +191,7 @@ export async function buildCohort(
   files: CohortFiles,
   options: CohortOptions = {},
 ): Promise<{ analysis: Analysis; summary: CohortSummary }> {
-  const settings = settingsOf(options);
+  const settings = readCohortOptions(options);
   const { onProgress, onWarning, layout } = options;
   const warnings: Warning[] = [];
   const warn: Warn = (warning) => {
@@ -241,18 +244,18 @@ export async function buildCohort(
 
   const diagnoses = new Int32Array(diagnosis.length).fill(NO_DATE);
   for (const at of eligible) diagnoses[at] = diagnosis[at];
-  const evidence = new Evidence(diagnoses, book, settings);
-  const claims = await pass('reading', (rows) => evidence.take(rows));
+  const findings = new ClaimFindings(diagnoses, book, settings);
+  const claims = await pass('reading', (rows) => findings.take(rows));
   const unknownCodes = checkClaims(claims, book, warn);
 
   const columns = manColumns(people, eligible, factors, settings);
-  const treatment = eligible.map((at) => evidence.treatmentOf(at, daysLived(people, at)));
+  const treatment = eligible.map((at) => findings.treatmentOf(at, daysLived(people, at)));
   columns.set(
     'treatment',
     treatment.map((name) => name ?? 'none'),
   );
   columns.set('aggressive', new Uint8Array(treatment.map((name) => Number(name !== undefined))));
-  const flags = flagColumns(eligible, evidence, book, families, settings);
+  const flags = flagColumns(eligible, findings, book, families, settings);
   const analysis = { rows: eligible.length, columns: new Map([...columns, ...flags]) };
   const total = (name: string): number => sum(columns.get(name) as Float64Array);
   const summary = {
@@ -263,7 +266,7 @@ export async function buildCohort(
     meanAge: total('age') / eligible.length,
     deaths: total('died'),
     treated: total('aggressive'),
-    withoutClaims: eligible.filter((at) => !evidence.hasClaims[at]).length,
+    withoutClaims: eligible.filter((at) => !findings.hasClaims[at]).length,
     flags: Object.fromEntries(
       families.map(({ prefix }) => [
         prefix,

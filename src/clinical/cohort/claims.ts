@@ -6,10 +6,10 @@ import { Coder } from '../../io/coder.js';
 import type { CodeSystem } from '../codes/codes.js';
 import { badCell, dateCoder, NO_DATE, wordCoder } from './cells.js';
 import type { Codebook } from './codebook.js';
-import type { Columns, File } from './layout.js';
+import type { Columns, InputFile } from './layout.js';
 import type { People } from './people.js';
 
-export interface ClaimsFile extends File {
+export interface ClaimsFile extends InputFile {
   /** Whether its claims are a hospital stay's. Absent where a column tells. */
   readonly inpatient?: boolean;
 }
@@ -46,7 +46,7 @@ const CODE_TYPES = [
   /^(?:hcpcs|cpt)$/i,
 ];
 
-function codeReader({ name, table }: File, columns: Columns<'claims'>, book: Codebook) {
+function codeReader({ name, table }: InputFile, columns: Columns<'claims'>, book: Codebook) {
   const coderFor = (system: CodeSystem): Coder => new Coder((cell) => book.add(cell, system));
   const coders = book.systems.map(coderFor);
   const wide = (['diagnoses', 'procedures', 'hcpcs'] as const).flatMap((role, kind) =>

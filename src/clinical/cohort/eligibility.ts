@@ -4,7 +4,7 @@ import { ElrError, quote } from '../../core/errors.js';
 import { DAY_MS, isoDate } from '../../data/values.js';
 import { dayOf } from '../codes/days.js';
 import { dateOf, NO_DATE } from './cells.js';
-import type { Settings } from './options.js';
+import type { CohortSettings } from './options.js';
 import type { People } from './people.js';
 
 export interface Step {
@@ -33,7 +33,7 @@ export function daysLived({ death, diagnosis }: People, person: number): number 
   return death[person] - diagnosis[person] + (dateOf(death[person]).getUTCDate() === 1 ? 30 : 0);
 }
 
-export interface FollowUp {
+export interface PatientFollowUp {
   /** From the diagnosis, or from the landmark. Negative if it ended before that. */
   readonly days: number;
   readonly died: boolean;
@@ -42,8 +42,8 @@ export interface FollowUp {
 /** Follow-up ends with the study, or when he was last seen, or failing that with his enrolment. */
 export function followUpOf(
   people: People,
-  { end, landmark, treatmentDays }: Settings,
-): (person: number) => FollowUp {
+  { end, landmark, treatmentDays }: CohortSettings,
+): (person: number) => PatientFollowUp {
   const closing = dayOf(end) ?? NO_DATE;
   return (person) => {
     const lastSeen = people.lastSeen[person];
@@ -90,7 +90,7 @@ function keepThose(men: number[], test: (person: number) => boolean, death: read
 /** The eligible men's places among the people. A step that the files cannot tell is not taken. */
 export function applyEligibility(
   people: People,
-  settings: Settings,
+  settings: CohortSettings,
   hasRegistry: boolean,
 ): { eligible: number[]; steps: Step[] } {
   const { minAge, lookbackDays, treatmentDays, excludeManagedCare, landmark } = settings;

@@ -107,7 +107,7 @@ export function checkLayout(layout: Layout): void {
   checkOptions(layout.unknown ?? {}, factors, `the column map's "unknown"`);
 }
 
-export interface File {
+export interface InputFile {
   readonly name: string;
   readonly table: Table;
 }
@@ -135,12 +135,12 @@ function matching({ names }: Table, wanted: Names): number[] {
 /** Finds the columns of some files of one kind. A name that the user gave must be in at least one of them. */
 export function findColumns<Kind extends FileKind>(
   kind: Kind,
-  files: readonly File[],
+  files: readonly InputFile[],
   { preset, layout }: { readonly preset?: keyof typeof PRESETS; readonly layout?: Layout },
 ): Columns<Kind>[] {
   const given = (layout?.[kind] ?? {}) as Record<string, Names>;
   const names = { ...PLAIN[kind], ...(preset && PRESETS[preset][kind]), ...given } as Record<string, Names>;
-  const lacking = ({ name, table }: File, role: string, wanted: string): ElrError => {
+  const lacking = ({ name, table }: InputFile, role: string, wanted: string): ElrError => {
     let text = `The data has no column ${quote(wanted)}.`;
     try {
       findColumn(table, wanted, `${kind}.${role} in the column map, --layout`);

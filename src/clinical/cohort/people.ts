@@ -7,7 +7,7 @@ import { DAY_MS } from '../../data/values.js';
 import { Coder, type Spellings } from '../../io/coder.js';
 import { calendarNumber } from '../codes/days.js';
 import { badCell, dateCoder, dateOf, idCoder, NO_DATE, wordCoder } from './cells.js';
-import type { Columns, File } from './layout.js';
+import type { Columns, InputFile } from './layout.js';
 
 /** Days of enrolment, both ends included. */
 export interface Spell {
@@ -112,7 +112,7 @@ function yearInName(name: string): number {
 type SpellOf = (row: number, death: number) => Pick<Spell, 'from' | 'to' | 'whole'> | undefined;
 
 /** Enrolment as months in a year. Any one kind of cover will do, and the year of death needs the months lived. */
-function yearlySpells({ name, table }: File, columns: Columns<'patients'>): (batch: Batch) => SpellOf {
+function yearlySpells({ name, table }: InputFile, columns: Columns<'patients'>): (batch: Batch) => SpellOf {
   const yearColumn = columns.optional('year');
   const fixed = yearColumn === undefined ? yearInName(name) : 0;
   const yearCoder = new Coder((cell, ...place) => {
@@ -138,7 +138,7 @@ function yearlySpells({ name, table }: File, columns: Columns<'patients'>): (bat
   };
 }
 
-function datedSpells({ table }: File, columns: Columns<'patients'>): (batch: Batch) => SpellOf {
+function datedSpells({ table }: InputFile, columns: Columns<'patients'>): (batch: Batch) => SpellOf {
   const [start, end] = [columns.required('enrolledFrom'), columns.optional('enrolledTo')];
   const [starts, ends] = [dateCoder(table), dateCoder(table)];
   return (batch) => {
@@ -152,7 +152,7 @@ function datedSpells({ table }: File, columns: Columns<'patients'>): (batch: Bat
   };
 }
 
-async function readFile(file: File, columns: Columns<'patients'>, people: People): Promise<void> {
+async function readFile(file: InputFile, columns: Columns<'patients'>, people: People): Promise<void> {
   const { table } = file;
   const { has } = people;
   const [id, birth] = [columns.required('id'), columns.required('birth')];
@@ -219,7 +219,7 @@ async function readFile(file: File, columns: Columns<'patients'>, people: People
 
 /** A person may have many rows, in one file or in several: one for each year or spell of enrolment. */
 export async function readPeople(
-  files: readonly File[],
+  files: readonly InputFile[],
   columns: readonly Columns<'patients'>[],
 ): Promise<People> {
   const people = new People();

@@ -3,7 +3,7 @@
 import { ElrError, type Warning } from '../../core/errors.js';
 import type { Batch, Cell, Table } from '../../data/table.js';
 import { badCell, dateCoder, NO_DATE } from './cells.js';
-import type { Columns, File, Layout } from './layout.js';
+import type { Columns, InputFile, Layout } from './layout.js';
 import type { People, Tumour } from './people.js';
 
 export const FACTORS = ['stage', 'psa', 'gleason', 'pap'] as const;
@@ -15,7 +15,7 @@ export const PROSTATE = /^(?:185|C61(?:\.?9)?|prostate)$/i;
 /** Registries use these for a test that was not done, or not found. */
 const SUSPECT_PSA = [988, 997, 998, 999, 999.9];
 
-type Values = (string | number | null)[];
+type ColumnValues = (string | number | null)[];
 
 /** One factor of each row, or null where it is unknown. Gleason's score may be written as its two patterns, 3+4. */
 export function readFactor(
@@ -24,7 +24,7 @@ export function readFactor(
   column: number,
   factor: Factor,
   unknown: readonly Cell[] = [],
-): Values {
+): ColumnValues {
   const others = unknown.map((value) => String(value).toLowerCase());
   const numbers = new Float64Array(batch.rows);
   const numeric = factor === 'psa' || factor === 'gleason';
@@ -47,7 +47,7 @@ const differ = (a?: Tumour, b?: Tumour): boolean => FACTORS.some((factor) => a?.
 
 /** Gives the people their diagnoses, and returns the factors that the registry has. */
 export async function readRegistry(
-  { name, table }: File,
+  { name, table }: InputFile,
   columns: Columns<'registry'>,
   people: People,
   unknown: Layout['unknown'],

@@ -5,7 +5,7 @@ import { findColumn, readNumbers } from '../../data/columns.js';
 import { concatenate } from '../../data/rows.js';
 import type { Batch, Table } from '../../data/table.js';
 import { labelNumber } from '../../data/values.js';
-import { type Analysis, isText, PREFIXES, UNKNOWN, type Values } from '../cohort/analysis.js';
+import { type Analysis, type ColumnValues, isText, PREFIXES, UNKNOWN } from '../cohort/analysis.js';
 import { badCell } from '../cohort/cells.js';
 import { FACTORS, readFactor } from '../cohort/registry.js';
 import { TRUE_RISK } from './simulate.js';
@@ -21,7 +21,11 @@ const MOST_LEVELS = 10;
 const startsWithAny = (name: string, prefixes: readonly string[]): boolean =>
   prefixes.some((prefix) => name.startsWith(prefix));
 
-function columnReader(table: Table, column: number, name: string): ((batch: Batch) => Values) | undefined {
+function columnReader(
+  table: Table,
+  column: number,
+  name: string,
+): ((batch: Batch) => ColumnValues) | undefined {
   const checked = (allowed: (value: number) => boolean, wanted: string) => (batch: Batch) => {
     const values = new Float64Array(batch.rows);
     readNumbers(batch, column, table.names[column], values);
@@ -44,7 +48,7 @@ function columnReader(table: Table, column: number, name: string): ((batch: Batc
   return undefined;
 }
 
-function joined(parts: readonly Values[]): Values {
+function joined(parts: readonly ColumnValues[]): ColumnValues {
   if (parts[0] instanceof Float64Array) return concatenate(parts as Float64Array[]);
   if (isText(parts[0])) return (parts as string[][]).flat();
   return new Uint8Array(concatenate(parts.map((part) => new Float64Array(part as Uint8Array))));
@@ -56,7 +60,7 @@ export async function readAnalysis(table: Table, onRows?: (rows: number) => void
   const readers = table.names.flatMap((written, column) => {
     const name = written.replace(/^[^_]+/, (start) => start.toLowerCase());
     const read = columnReader(table, column, name);
-    return read ? [{ name, read, parts: [] as Values[] }] : [];
+    return read ? [{ name, read, parts: [] as ColumnValues[] }] : [];
   });
   let rows = 0;
   for await (const batch of table.batches()) {
@@ -77,8 +81,8 @@ export async function readAnalysis(table: Table, onRows?: (rows: number) => void
 }
 
 /** PSA is skewed, so every learner gets its logarithm. An unknown number gets a flag, so that no fill can hide it. */
-function tumourColumns({ columns }: Analysis): [string, Values][] {
-  return FACTORS.flatMap((name): [string, Values][] => {
+function tumourColumns({ columns }: Analysis): [string, ColumnValues][] {
+  return FACTORS.flatMap((name): [string, ColumnValues][] => {
     let values = columns.get(name);
     if (!values) return [];
     if (isText(values)) {
@@ -99,11 +103,11 @@ function tumourColumns({ columns }: Analysis): [string, Values][] {
   });
 }
 
-export interface Design {
+export interface InputSet {
   /** M1 to M6. */
   readonly name: string;
   readonly description: string;
-  readonly inputs: ReadonlyMap<string, Values>;
+  readonly inputs: ReadonlyMap<string, ColumnValues>;
 }
 
 export interface Categories {
@@ -114,16 +118,16 @@ export interface Categories {
 }
 
 /** The models that the table has columns for. What is dropped is learned from the training rows alone. */
-export function designsOf(
+export function inputSetsOf(
   analysis: Analysis,
   train: Int32Array,
   warn: (warning: Warning) => void,
-): { designs: Design[]; categories: Categories } {
+): { designs: InputSet[]; categories: Categories } {
   const all = [...analysis.columns];
   const named = (prefixes: readonly string[]) => all.filter(([name]) => startsWithAny(name, prefixes));
-  const varies = ([, values]: [string, Values]): boolean =>
+  const varies = ([, values]: [string, ColumnValues]): boolean =>
     train.some((row) => !Object.is(values[row], values[train[0]]));
-  const common = ([, values]: [string, Values]): boolean => {
+  const common = ([, values]: [string, ColumnValues]): boolean => {
     let count = 0;
     for (const row of train) count += (values as Uint8Array)[row];
     return count >= RAREST * train.length;
@@ -136,13 +140,13 @@ export function designsOf(
     groups: [grouping === 'three-digit' ? 'three-digit ICD' : 'CCS', kept],
     tumour: ['tumour', tumourColumns(analysis)],
     treatment: ['treatment', all.filter(([name]) => name === 'aggressive')],
-  } satisfies Record<string, [string, [string, Values][]]>;
+  } satisfies Record<string, [string, [string, ColumnValues][]]>;
   const age = all.filter(([name]) => name === 'age');
   const additions = [[], [parts.tumour], [parts.tumour, parts.treatment]];
   const skipped = new Map<string, string[]>();
   const designs = additions
     .flatMap((added) => [parts.index, parts.groups].map((first) => [first, ...added]))
-    .flatMap((own, at): Design[] => {
+    .flatMap((own, at): InputSet[] => {
       const name = `M${at + 1}`;
       const useless = own.find(([, columns]) => !columns.some(varies));
       if (useless) {

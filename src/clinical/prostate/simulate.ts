@@ -1,13 +1,24 @@
 // The simulated men as raw files: patients, a registry and claims, which the cohort builder reads like any others.
+import { option, wholeNumber } from '../../core/options.js';
 import { createRandom, mix, type Random } from '../../core/random.js';
 import { type ByteSource, openTable } from '../../io/index.js';
 import { expandRanges } from '../codes/codes.js';
 import { type Analysis, SIMULATED_ID } from '../cohort/analysis.js';
 import { buildCohort, type CohortSummary } from '../cohort/build.js';
 import { dayText, MONTH_DAYS } from '../cohort/eligibility.js';
-import type { File } from '../cohort/layout.js';
+import type { InputFile } from '../cohort/layout.js';
 import type { CohortOptions } from '../cohort/options.js';
-import { CONDITION_NAMES, CONDITIONS, type Man, simulateMen, trueRisk } from './men.js';
+import {
+  CONDITION_NAMES,
+  CONDITIONS,
+  type SimulatedPatient,
+  simulatePatients,
+  trueRisk,
+} from './simulated-patients.js';
+
+export const SIMULATION_OPTIONS = {
+  men: option(wholeNumber(100, 1_000_000), 'How many of the simulated men are eligible.', 105_000),
+};
 
 /** Complaints that do not shorten life: the "unspecified" code of 200 or so categories. */
 const MINOR_CODES = expandRanges(
@@ -30,7 +41,7 @@ function date(day: number): string {
 }
 
 function patientLines(
-  { flaw, age, diagnosis, death, lastSeen }: Man,
+  { flaw, age, diagnosis, death, lastSeen }: SimulatedPatient,
   id: string,
   { integer }: Random,
 ): string {
@@ -40,7 +51,7 @@ function patientLines(
 }
 
 function registryLines(
-  { flaw, diagnosis, stage, psa, gleason, raisedPap }: Man,
+  { flaw, diagnosis, stage, psa, gleason, raisedPap }: SimulatedPatient,
   id: string,
   { uniform }: Random,
 ): string {
@@ -56,7 +67,7 @@ function registryLines(
   return days.map((day) => `${id},${date(day)},${factors.join(',')}\n`).join('');
 }
 
-function claimLines(man: Man, id: string, { uniform, integer }: Random): string {
+function claimLines(man: SimulatedPatient, id: string, { uniform, integer }: Random): string {
   const { conditions, diagnosis, lastSeen, treated } = man;
   const one = <T>(items: readonly T[]): T => items[integer(items.length)];
   let text = '';
@@ -86,7 +97,7 @@ function claimLines(man: Man, id: string, { uniform, integer }: Random): string 
 }
 
 /** The three files as CSV, made as they are read. */
-function simulatedFiles(men: readonly Man[], seed: number): ByteSource[] {
+function simulatedFiles(men: readonly SimulatedPatient[], seed: number): ByteSource[] {
   const kinds = [
     ['patients', 'id,sex,birth_date,death_date,enrolled_from,enrolled_to', patientLines],
     ['registry', 'id,diagnosis_date,stage,psa,gleason,pap', registryLines],
@@ -117,10 +128,10 @@ export async function simulateCohort(
   options: CohortOptions,
 ): Promise<{ analysis: Analysis; summary: CohortSummary; files: ByteSource[] }> {
   options.onProgress?.('simulating the men', 0);
-  const men = simulateMen(count, seed);
+  const men = simulatePatients(count, seed);
   const files = simulatedFiles(men, seed);
   const [patients, registry, claims] = await Promise.all(
-    files.map(async (source): Promise<File> => ({ name: source.name, table: await openTable(source) })),
+    files.map(async (source): Promise<InputFile> => ({ name: source.name, table: await openTable(source) })),
   );
   const { analysis, summary } = await buildCohort(
     { patients: [patients], registry, claims: [claims] },

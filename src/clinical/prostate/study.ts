@@ -1,47 +1,77 @@
 // The ELR paper's study: six sets of inputs and five learners, fitted on one part of the men and judged on the rest.
+
 import { fit } from '../../api/fit.js';
 import type { LearnerName } from '../../api/learners.js';
+import { RUN_OPTIONS } from '../../api/run.js';
 import { ElrError, quote, type Warning } from '../../core/errors.js';
 import { optionName, respellOptions } from '../../core/option-names.js';
+import {
+  BOOLEAN,
+  FUNCTION,
+  numberThat,
+  type OptionValues,
+  option,
+  POSITIVE,
+  rule,
+  SEED,
+  withDefaults,
+} from '../../core/options.js';
 import { pickRows, sum } from '../../linalg/matrix.js';
 import { prepareSurvival } from '../../stats/survival/metrics.js';
 import type { SurvivalOutcome } from '../../tasks/outcome.js';
-import type { Cohort } from '../../validation/cohort.js';
 import {
-  type CompareOptions,
-  type Entrant,
-  readSetup,
-  type Setup,
+  COMPARE_OPTIONS,
+  type ComparedLearner,
+  type CompareSettings,
+  readCompareOptions,
 } from '../../validation/compare/options.js';
 import { LEVEL } from '../../validation/compare/survival.js';
 import { holdoutPlan } from '../../validation/holdout.js';
+import type { LabelledTable } from '../../validation/labelled-table.js';
 import { predictSubset } from '../../validation/subset.js';
 import { type Analysis, isSimulated, isText, tableOf } from '../cohort/analysis.js';
 import type { CohortSummary } from '../cohort/build.js';
-import { type Categories, type Design, designsOf } from './inputs.js';
-import { type Judged, judge } from './judge.js';
+import { type RiskFigures, riskFigures } from './figures.js';
+import { type Categories, type InputSet, inputSetsOf } from './inputs.js';
 import { PUBLISHED } from './published.js';
 import { TRUE_RISK, trueRiskColumn } from './simulate.js';
 
-export type { Judged };
-
-export interface ProstateOptions
-  extends Pick<CompareOptions, 'models' | 'bootstrap' | 'seed' | 'threads' | 'onWarning'> {
-  /** In months. */
-  readonly horizon?: number;
-  /** The share of the men that trains. */
-  readonly holdout?: number;
-  /** The paper's censoring weights, hidden layer and solver, and no calibration. */
-  readonly paper?: boolean;
-  readonly onProgress?: (stage: string, done: number, total?: number) => void;
-}
+export const PROSTATE_OPTIONS = {
+  models: option(COMPARE_OPTIONS.models, 'The learners.', [
+    'ls-elr',
+    'elm',
+    'logistic',
+    'naive-bayes',
+    'cox',
+  ]),
+  horizon: option(POSITIVE, 'The time, in months, by which death is predicted.', 120),
+  holdout: option(
+    numberThat('the share that trains, between 0 and 1', (share) => share > 0 && share < 1),
+    'The share of the men that trains.',
+    0.66,
+  ),
+  bootstrap: option(COMPARE_OPTIONS.bootstrap, 'The number of resamples for the intervals.', 200),
+  paper: option(
+    BOOLEAN,
+    "Makes the paper's choices exactly: its codes, censoring weights, hidden layer and solver.",
+    false,
+  ),
+  seed: option(SEED, 'Decides the simulated men, the split and the fits.', 1),
+  threads: RUN_OPTIONS.threads,
+  onProgress: option(
+    rule<(stage: string, done: number, total?: number) => void>('a function', FUNCTION.test),
+    'Called with the stage and how far it has come.',
+  ),
+  onWarning: RUN_OPTIONS.onWarning,
+};
+export type ProstateOptions = OptionValues<typeof PROSTATE_OPTIONS>;
 
 export interface StudyModel {
   readonly name: string;
   readonly description: string;
   readonly inputs: number;
   /** `seconds` is the time of the fit. */
-  readonly learners: readonly (Judged & { readonly name: string; readonly seconds: number })[];
+  readonly learners: readonly (RiskFigures & { readonly name: string; readonly seconds: number })[];
   readonly failed: readonly { readonly name: string; readonly message: string }[];
 }
 
@@ -68,13 +98,11 @@ export interface ProstateStudy {
   }[];
   readonly models: readonly StudyModel[];
   /** The figures of the simulator's true risk. */
-  readonly ceiling?: Judged;
+  readonly ceiling?: RiskFigures;
   readonly published: typeof PUBLISHED;
   readonly warnings: readonly Warning[];
 }
 
-export const HORIZON = 120;
-export const LEARNERS = ['ls-elr', 'elm', 'logistic', 'naive-bayes', 'cox'] as const;
 const PAPER_WEIGHTS = { weighting: 'paper', censoring: 'conditional' } as const;
 const PAPER_LEARNERS: Partial<Record<LearnerName, object>> = {
   'ls-elr': { preset: 'paper' },
@@ -84,16 +112,16 @@ const PAPER_LEARNERS: Partial<Record<LearnerName, object>> = {
 const EXPECTED = ['repeated-rows', 'out-of-range', 'missing'];
 
 /** Checks the options, before any work. */
-export function setupOf(options: ProstateOptions): Setup {
+export function readProstateOptions(options: ProstateOptions): CompareSettings {
   const {
-    models = LEARNERS,
-    horizon = HORIZON,
-    holdout = true,
+    models,
+    horizon,
+    holdout,
     bootstrap: resamples,
     seed,
     threads,
-  } = options;
-  const setup = readSetup({
+  } = withDefaults(options, PROSTATE_OPTIONS);
+  const settings = readCompareOptions({
     models,
     horizon,
     holdout: holdout || NaN,
@@ -103,15 +131,15 @@ export function setupOf(options: ProstateOptions): Setup {
     time: 'months',
     event: 'died',
   });
-  if (!options.paper) return setup;
-  const entrants = setup.entrants.map((entrant) => {
-    const { model } = entrant.options;
+  if (!options.paper) return settings;
+  const compared = settings.compared.map((learner) => {
+    const { model } = learner.options;
     return {
-      ...entrant,
-      options: { ...(model !== 'cox' && PAPER_WEIGHTS), ...PAPER_LEARNERS[model], ...entrant.options },
+      ...learner,
+      options: { ...(model !== 'cox' && PAPER_WEIGHTS), ...PAPER_LEARNERS[model], ...learner.options },
     };
   });
-  return { ...setup, entrants };
+  return { ...settings, compared };
 }
 
 function checkFollowUp(time: Float64Array, event: Float64Array, horizon: number, who: string): number {
@@ -121,7 +149,7 @@ function checkFollowUp(time: Float64Array, event: Float64Array, horizon: number,
     const when = event.includes(1) ? `within ${horizon} months` : 'during follow-up';
     throw new ElrError(
       'BAD_DATA',
-      `Nobody dies ${when} among ${men}, so no risk of death can be fitted or judged. The study needs more men, or longer follow-up.`,
+      `Nobody dies ${when} among ${men}, so no risk of death can be fitted or figures. The study needs more men, or longer follow-up.`,
     );
   }
   const longest = time.reduce((a, b) => Math.max(a, b));
@@ -133,7 +161,7 @@ function checkFollowUp(time: Float64Array, event: Float64Array, horizon: number,
 }
 
 /** A learner's advice names the flags of `elr train`. Here its options follow its name. */
-const withStudyFlags = (message: string, { options: { model } }: Entrant): string =>
+const withStudyFlags = (message: string, { options: { model } }: ComparedLearner): string =>
   respellOptions(message, (name, value) =>
     ['penalty', 'gamma', 'calibration', 'hidden'].includes(name)
       ? optionName('models', `${model}:${name}=${value ?? '...'}`)
@@ -142,7 +170,7 @@ const withStudyFlags = (message: string, { options: { model } }: Entrant): strin
 
 async function fitAndPredict(
   table: Analysis,
-  { options }: Entrant,
+  { options }: ComparedLearner,
   train: Int32Array,
   test: Int32Array,
   onWarning: (warning: Warning) => void,
@@ -158,7 +186,7 @@ async function fitAndPredict(
     positions: new Float64Array(numbered),
     outcome: { kind: 'survival' },
   };
-  const { values: risks } = await predictSubset(model, tested as Cohort, numbered, onWarning);
+  const { values: risks } = await predictSubset(model, tested as LabelledTable, numbered, onWarning);
   return { seconds, risks };
 }
 
@@ -168,9 +196,9 @@ export async function studyProstate(
   options: ProstateOptions,
   cohort?: CohortSummary,
 ): Promise<ProstateStudy> {
-  const { horizon = HORIZON, seed = 1, paper = false, onProgress, onWarning } = options;
-  const setup = setupOf(options);
-  const { entrants, resamples } = setup;
+  const { horizon, seed, paper, onProgress, onWarning } = withDefaults(options, PROSTATE_OPTIONS);
+  const settings = readProstateOptions(options);
+  const { compared, resamples } = settings;
   const warnings = [...(cohort?.warnings ?? [])];
   const warn = (warning: Warning): void => {
     warnings.push(warning);
@@ -180,7 +208,7 @@ export async function studyProstate(
   const [months, died] = ['months', 'died'].map((name) => columns.get(name) as Float64Array);
   const deaths = checkFollowUp(months, died, horizon, 'men of the table');
   const splittable = { rows, targets: died, outcome: { kind: 'survival' } as SurvivalOutcome };
-  const [{ train, test }] = holdoutPlan(splittable, setup.split.holdout as number, {}, seed).splits();
+  const [{ train, test }] = holdoutPlan(splittable, settings.split.holdout as number, {}, seed).splits();
   const [trained, tested] = [train, test].map((part) => {
     const [time, event] = [months, died].map((values) => pickRows(values, 1, part));
     checkFollowUp(time, event, horizon, part === train ? 'men who train' : 'men who are tested');
@@ -188,50 +216,54 @@ export async function studyProstate(
   });
   const prevalence = prepareSurvival(trained.time, trained.event, new Float64Array(train.length), horizon)()
     .observedRisk;
-  const truth = { ...tested, horizon, prevalence };
-  const { designs, categories } = designsOf(analysis, train, warn);
+  const observations = { ...tested, horizon, prevalence };
+  const { designs, categories } = inputSetsOf(analysis, train, warn);
 
   const truthColumn = columns.get(trueRiskColumn(horizon)) as Float64Array | undefined;
-  const steps = designs.length * (entrants.length + 1) + Number(truthColumn !== undefined);
+  const steps = designs.length * (compared.length + 1) + Number(truthColumn !== undefined);
   let step = 0;
-  const judging = (title: string) => {
+  const intervalProgress = (title: string) => {
     const at = step++;
     return (done: number) => onProgress?.(`${title}: intervals`, at + done / resamples, steps);
   };
   const told = new Set<string>();
-  async function runModel({ name, description, inputs }: Design): Promise<StudyModel> {
+  async function runModel({ name, description, inputs }: InputSet): Promise<StudyModel> {
     const table = { rows, columns: new Map([['months', months], ['died', died], ...inputs]) };
-    const fits: { entrant: Entrant; seconds: number; risks: Float64Array }[] = [];
+    const fits: { learner: ComparedLearner; seconds: number; risks: Float64Array }[] = [];
     const failed: { name: string; message: string }[] = [];
-    for (const entrant of entrants) {
-      onProgress?.(`${name}: fitting ${entrant.name}`, step++, steps);
+    for (const learner of compared) {
+      onProgress?.(`${name}: fitting ${learner.name}`, step++, steps);
       const onFitWarning = (warning: Warning): void => {
-        const key = `${warning.code} ${warning.code === 'censored-as-survivors' || entrant.name}`;
+        const key = `${warning.code} ${warning.code === 'censored-as-survivors' || learner.name}`;
         if (EXPECTED.includes(warning.code) || told.size === told.add(key).size) return;
         warn({
           ...warning,
-          message: `For ${quote(entrant.name)}, first in ${name}: ${withStudyFlags(warning.message, entrant)}`,
+          message: `For ${quote(learner.name)}, first in ${name}: ${withStudyFlags(warning.message, learner)}`,
         });
       };
       try {
-        fits.push({ entrant, ...(await fitAndPredict(table, entrant, train, test, onFitWarning)) });
+        fits.push({ learner, ...(await fitAndPredict(table, learner, train, test, onFitWarning)) });
       } catch (cause) {
         if (!(cause instanceof ElrError)) throw cause;
-        const message = `${quote(entrant.name)} failed in ${name}: ${withStudyFlags(cause.message, entrant)}`;
-        if (failed.push({ name: entrant.name, message }) === entrants.length)
+        const message = `${quote(learner.name)} failed in ${name}: ${withStudyFlags(cause.message, learner)}`;
+        if (failed.push({ name: learner.name, message }) === compared.length)
           throw new ElrError(cause.code, message, { cause });
-        warn({ code: 'learner-failed', value: entrant.name, message });
+        warn({ code: 'learner-failed', value: learner.name, message });
       }
     }
-    const cox = fits.findIndex(({ entrant }) => entrant.options.model === 'cox');
-    const judged = judge(
+    const cox = fits.findIndex(({ learner }) => learner.options.model === 'cox');
+    const figures = riskFigures(
       fits.map(({ risks }) => risks),
       cox,
-      truth,
-      setup,
-      judging(name),
+      observations,
+      settings,
+      intervalProgress(name),
     );
-    const learners = fits.map(({ entrant, seconds }, at) => ({ name: entrant.name, seconds, ...judged[at] }));
+    const learners = fits.map(({ learner, seconds }, at) => ({
+      name: learner.name,
+      seconds,
+      ...figures[at],
+    }));
     return { name, description, inputs: inputs.size, learners, failed };
   }
   const models: StudyModel[] = [];
@@ -249,7 +281,7 @@ export async function studyProstate(
     prevalence,
     categories,
     bootstrap: resamples > 0 ? { resamples, level: LEVEL } : undefined,
-    learners: entrants.map(({ name, options: { model } }) => {
+    learners: compared.map(({ name, options: { model } }) => {
       const times = models.flatMap(
         ({ learners }) => learners.find((one) => one.name === name)?.seconds ?? [],
       );
@@ -257,7 +289,14 @@ export async function studyProstate(
     }),
     models,
     ceiling:
-      truthColumn && judge([pickRows(truthColumn, 1, test)], -1, truth, setup, judging('true risk'))[0],
+      truthColumn &&
+      riskFigures(
+        [pickRows(truthColumn, 1, test)],
+        -1,
+        observations,
+        settings,
+        intervalProgress('true risk'),
+      )[0],
     published: PUBLISHED,
     warnings,
   };

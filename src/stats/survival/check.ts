@@ -18,7 +18,7 @@ export interface Runs {
 }
 
 /** Its runs are the distinct times. */
-export interface FollowUp extends Runs {
+export interface SortedFollowUp extends Runs {
   readonly rows: number;
   readonly time: Float64Array;
   readonly event: Uint8Array;
@@ -41,7 +41,7 @@ export function sortIntoRuns(numbers: Float64Array): Runs {
   return { values, order, starts: new Int32Array(starts), runOf };
 }
 
-export function readFollowUp(times: ArrayLike<number>, events: Events): FollowUp {
+export function readFollowUp(times: ArrayLike<number>, events: Events): SortedFollowUp {
   const time = readValues('time', times, TIME);
   lengthOf('event', events as ArrayLike<number>);
   const numbers = Array.from(events, (value) => (typeof value === 'boolean' ? Number(value) : value));
@@ -50,7 +50,7 @@ export function readFollowUp(times: ArrayLike<number>, events: Events): FollowUp
 }
 
 /** Among the rows that have weight. */
-export function longestFollowUp({ time, order }: FollowUp, weights: Float64Array): number {
+export function longestFollowUp({ time, order }: SortedFollowUp, weights: Float64Array): number {
   return time[order.findLast((row) => weights[row] > 0) ?? order[0]];
 }
 

@@ -1,6 +1,6 @@
 import { checkOptions, LIST } from '../../core/options.js';
 import { FINITE, readValues, readWeights } from '../check.js';
-import { type Events, type FollowUp, type Runs, readFollowUp, sortIntoRuns } from './check.js';
+import { type Events, type Runs, readFollowUp, type SortedFollowUp, sortIntoRuns } from './check.js';
 
 /** A concordance and its pairs. With row weights, a pair counts as the product of its two. */
 export interface Concordance {
@@ -56,7 +56,7 @@ interface Shares {
  * the rows that outlast each event. `shares` gets the pairs in which a row is that event.
  */
 export function countPairs(
-  { order, starts, event }: FollowUp,
+  { order, starts, event }: SortedFollowUp,
   { values, runOf: rankOf }: Runs,
   weights: Float64Array,
   emphasis?: Float64Array,
@@ -102,7 +102,7 @@ export function countPairs(
 
 /** `countPairs`, and a pass forwards in time for the pairs in which each row is the one that outlasts. */
 export function concordanceOf(
-  followUp: FollowUp,
+  followUp: SortedFollowUp,
   ranks: Runs,
   weights: Float64Array,
   emphasis?: Float64Array,

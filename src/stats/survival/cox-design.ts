@@ -2,7 +2,7 @@
 
 import { ElrError } from '../../core/errors.js';
 import { type Matrix, zeros } from '../../engine/dense.js';
-import type { FollowUp } from './check.js';
+import type { SortedFollowUp } from './check.js';
 
 export interface CoxDesign {
   /** Only rows that have weight and are at risk at some event. A constant column is all 0. */
@@ -51,7 +51,7 @@ function standardise(x: Matrix, rows: Int32Array, means: Float64Array, deviation
   return result;
 }
 
-export function coxDesign(x: Matrix, followUp: FollowUp, weights: Float64Array): CoxDesign {
+export function coxDesign(x: Matrix, followUp: SortedFollowUp, weights: Float64Array): CoxDesign {
   const { values, order, starts, event } = followUp;
   if (x.rows !== followUp.rows) {
     throw new ElrError('BAD_DATA', `x has ${x.rows} rows, but time has ${followUp.rows}.`);

@@ -3,7 +3,7 @@
 import { checkOptions, LIST } from '../../core/options.js';
 import { checkOption, type Domain, readWeights } from '../check.js';
 import { criticalValue, LEVEL } from '../level.js';
-import { type Events, type FollowUp, readFollowUp } from './check.js';
+import { type Events, readFollowUp, type SortedFollowUp } from './check.js';
 
 /** Options of `kaplanMeier` and `nelsonAalen`. */
 export interface CurveOptions {
@@ -57,7 +57,7 @@ export function countUpTo(times: ArrayLike<number>, time: number): number {
 }
 
 /** It has an entry for each of the follow-up's runs, even one whose rows have no weight. */
-export function riskTable({ values: time, runOf, event }: FollowUp, weights: Float64Array): RiskTable {
+export function riskTable({ values: time, runOf, event }: SortedFollowUp, weights: Float64Array): RiskTable {
   const [atRisk, events, censored] = [0, 1, 2].map(() => new Float64Array(time.length));
   for (let i = 0; i < runOf.length; i++) (event[i] ? events : censored)[runOf[i]] += weights[i];
   for (let k = time.length - 1, later = 0; k >= 0; k--) {

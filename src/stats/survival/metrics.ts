@@ -9,9 +9,9 @@ import { type Prepared, reweighable, weightedMean } from '../weights.js';
 import {
   checkHorizon,
   type Events,
-  type FollowUp,
   longestFollowUp,
   readFollowUp,
+  type SortedFollowUp,
   sortIntoRuns,
 } from './check.js';
 import { type Concordance, concordanceOf, countPairs } from './concordance.js';
@@ -61,7 +61,7 @@ const RULES = {
 };
 
 interface Sample {
-  readonly followUp: FollowUp;
+  readonly followUp: SortedFollowUp;
   readonly risks: Float64Array;
   readonly weights: Float64Array;
   readonly horizon: number;

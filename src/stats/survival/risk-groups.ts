@@ -1,7 +1,7 @@
 // Calibration under censoring: predicted risk beside Kaplan-Meier's, in groups of like risk.
 import { sum } from '../../linalg/matrix.js';
 import { weightedMean } from '../weights.js';
-import type { FollowUp, Runs } from './check.js';
+import type { Runs, SortedFollowUp } from './check.js';
 import { countUpTo, kaplanMeier } from './curves.js';
 
 /** Rows of like predicted risk. */
@@ -19,7 +19,7 @@ export interface RiskGroup {
 
 /** Up to `count` groups of about equal weight, lowest risk first. Equal risks share a group. */
 export function riskGroups(
-  followUp: FollowUp,
+  followUp: SortedFollowUp,
   { values, order, starts, runOf }: Runs,
   weights: Float64Array,
   horizon: number,

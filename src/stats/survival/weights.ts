@@ -6,7 +6,7 @@ import { checkOptions, LIST, oneOf, rule } from '../../core/options.js';
 import type { Matrix } from '../../engine/dense.js';
 import { type MatrixLike, sum, toMatrix } from '../../linalg/matrix.js';
 import { readWeights } from '../check.js';
-import { checkHorizon, type Events, type FollowUp, longestFollowUp, readFollowUp } from './check.js';
+import { checkHorizon, type Events, longestFollowUp, readFollowUp, type SortedFollowUp } from './check.js';
 import { cox } from './cox.js';
 import { countUpTo, riskTable } from './curves.js';
 
@@ -51,7 +51,7 @@ const productLimit = (hazard: number): number => 1 / (1 - hazard);
 
 /** 1/G just before each distinct time, and after the last. `growth` turns a hazard into the factor it brings. */
 export function inverseCensoring(
-  followUp: FollowUp,
+  followUp: SortedFollowUp,
   weights: Float64Array,
   growth = productLimit,
 ): Float64Array {
@@ -65,16 +65,21 @@ export function inverseCensoring(
 }
 
 /** The first run at or after the horizon. A row censored in an earlier one has an unknown outcome. */
-export function horizonRun({ values }: FollowUp, horizon: number): number {
+export function horizonRun({ values }: SortedFollowUp, horizon: number): number {
   const passed = countUpTo(values, horizon);
   return values[passed - 1] === horizon ? passed - 1 : passed;
 }
 
-export const labelsAt = ({ time, event }: FollowUp, horizon: number): Int32Array =>
+export const labelsAt = ({ time, event }: SortedFollowUp, horizon: number): Int32Array =>
   new Int32Array(event).map((happened, i) => (time[i] <= horizon ? happened : 0));
 
 /** G(t | x) = exp(−H(t)·exp(xβ)), with Breslow's H: the Nelson-Aalen estimator, given the covariates. */
-function conditional(x: Matrix, followUp: FollowUp, weights: Float64Array, warnings: Warning[]): Inverse {
+function conditional(
+  x: Matrix,
+  followUp: SortedFollowUp,
+  weights: Float64Array,
+  warnings: Warning[],
+): Inverse {
   const { runOf, event } = followUp;
   // The model needs only the order of the times. In this one, events leave before the censorings that tie with them.
   const order = runOf.map((k, i) => 2 * k + 1 - event[i]);

@@ -9,20 +9,25 @@ import { sum } from '../../linalg/matrix.js';
 import { type ClassificationMetrics, prepareClassification } from '../../stats/classification.js';
 import { type PaperCandidate, type PaperChoice, paperChoice } from '../../stats/paper-choice.js';
 import { weightedMean } from '../../stats/weights.js';
+import type { Observations } from '../../tasks/evaluation.js';
 import type { ClassOutcome, SurvivalOutcome } from '../../tasks/outcome.js';
-import { type Cohort, readCohort } from '../cohort.js';
-import type { Truth } from '../figures.js';
-import { type Entry, type Round, runContest } from './contest.js';
-import { type CompareOptions, type Entrant, readSetup, type Setup } from './options.js';
+import { type LabelledTable, readLabelledTable } from '../labelled-table.js';
+import { fitLearners, type LearnerRun, type TestSet } from './fit-learners.js';
+import {
+  type ComparedLearner,
+  type CompareOptions,
+  type CompareSettings,
+  readCompareOptions,
+} from './options.js';
+import { planComparison } from './plan.js';
+import { type LossRanking, rankLearners, riskOf } from './ranking.js';
 import { type HorizonResult, horizonResults, LEVEL, withCensoredLosses } from './survival.js';
-import { planTrials } from './trials.js';
-import { riskOf, type Verdict, verdictOf } from './verdict.js';
 
 interface Named {
   readonly name: string;
   readonly model: LearnerName;
   /** Those that were its own. */
-  readonly options: Entrant['own'];
+  readonly options: ComparedLearner['own'];
 }
 
 interface Contested extends Named {
@@ -70,9 +75,9 @@ export interface Comparison {
   readonly learners: readonly LearnerResult[];
   readonly failed: readonly (Named & { readonly code: ErrorCode; readonly message: string })[];
   /** The verdict under the first loss. */
-  readonly best: Verdict;
+  readonly best: LossRanking;
   /** One for each loss. */
-  readonly verdicts: readonly Verdict[];
+  readonly verdicts: readonly LossRanking[];
   /** With `paperLoss`. */
   readonly paper?: PaperChoice;
   readonly warnings: readonly Warning[];
@@ -81,45 +86,51 @@ export interface Comparison {
 /** Outcomes are not predicted this well, on this many rows, unless the inputs give them away. */
 const DETERMINED = { kappa: 0.98, rows: 50 };
 
-const named = ({ name, options, own }: Entrant): Named => ({ name, model: options.model, options: own });
+const named = ({ name, options, own }: ComparedLearner): Named => ({
+  name,
+  model: options.model,
+  options: own,
+});
 
-function contested(entry: Entry, rounds: readonly Round[], { losses }: Setup): Contested {
-  const { entrant, answers } = entry;
+function contested(entry: LearnerRun, testSets: readonly TestSet[], { losses }: CompareSettings): Contested {
+  const { learner, answers } = entry;
   const byLoss = <T>(of: (k: number) => T): Record<string, T> =>
     Object.fromEntries(losses.map(({ name }, k) => [name, of(k)]));
   return {
-    ...named(entrant),
+    ...named(learner),
     seconds: sum(answers.map(({ seconds }) => seconds)) / answers.length,
-    risk: byLoss((k) => riskOf(rounds, entry, k)),
-    riskBySplit: byLoss((k) => rounds.map(({ weights }, at) => weightedMean(answers[at].losses[k], weights))),
+    risk: byLoss((k) => riskOf(testSets, entry, k)),
+    riskBySplit: byLoss((k) =>
+      testSets.map(({ weights }, at) => weightedMean(answers[at].losses[k], weights)),
+    ),
   };
 }
 
 function resultOf(
-  entry: Entry,
-  rounds: readonly Round[],
+  entry: LearnerRun,
+  testSets: readonly TestSet[],
   outcome: ClassOutcome,
-  setup: Setup,
+  settings: CompareSettings,
 ): LearnerResult {
   const { answers } = entry;
   const { weightedAccuracy: _, ...figures } = prepareClassification(
-    concatenate(rounds.map(({ targets }) => targets)),
+    concatenate(testSets.map(({ targets }) => targets)),
     concatenate(answers.map(({ probabilities }) => probabilities)),
     {
       classes: outcome.classes.length,
       positive: outcome.positive,
-      weights: concatenate(rounds.map(({ weights }) => weights)),
+      weights: concatenate(testSets.map(({ weights }) => weights)),
     },
     new Int32Array(concatenate(answers.map(({ decisions }) => new Float64Array(decisions)))),
   )();
   return {
-    ...contested(entry, rounds, setup),
+    ...contested(entry, testSets, settings),
     correct: sum(figures.confusion.map((row, k) => row[k])),
     ...figures,
   };
 }
 
-function sharesOf({ targets, weights }: Cohort, { classes }: ClassOutcome): number[] {
+function sharesOf({ targets, weights }: LabelledTable, { classes }: ClassOutcome): number[] {
   const totals = classes.map(() => 0);
   targets.forEach((label, row) => {
     totals[label] += weights?.[row] ?? 1;
@@ -127,8 +138,8 @@ function sharesOf({ targets, weights }: Cohort, { classes }: ClassOutcome): numb
   return totals.map((total) => total / sum(totals));
 }
 
-function checkTwoClasses({ classes, target }: ClassOutcome, { costs, entrants }: Setup): void {
-  const option = costs ? 'costs' : entrants.some(({ own }) => own.threshold !== undefined) && 'threshold';
+function checkTwoClasses({ classes, target }: ClassOutcome, { costs, compared }: CompareSettings): void {
+  const option = costs ? 'costs' : compared.some(({ own }) => own.threshold !== undefined) && 'threshold';
   if (option && classes.length !== 2)
     throw new ElrError(
       'BAD_OPTION',
@@ -180,22 +191,26 @@ export async function compare(
 }
 
 /** The first repeat's tested rows, and what each learner said of them: rows × classes, or rows × horizons. */
-export interface HeldOut {
-  readonly truth: Truth;
+export interface ComparisonPredictions {
+  readonly observations: Observations;
   /** How many of them each split tested, in order. */
   readonly splits: readonly number[];
   readonly learners: readonly { readonly name: string; readonly values: Float64Array }[];
 }
 
-function heldOutOf({ outcome }: Cohort, rounds: readonly Round[], entries: readonly Entry[]): HeldOut {
-  const first = rounds.filter(({ repeat }) => repeat === 1);
+function firstRepeatPredictions(
+  { outcome }: LabelledTable,
+  testSets: readonly TestSet[],
+  entries: readonly LearnerRun[],
+): ComparisonPredictions {
+  const first = testSets.filter(({ repeat }) => repeat === 1);
   const joined = (part: 'targets' | 'weights'): Float64Array =>
     concatenate(first.map((round) => round[part]));
   return {
-    truth: { outcome, targets: joined('targets'), weights: joined('weights') },
+    observations: { outcome, targets: joined('targets'), weights: joined('weights') },
     splits: first.map(({ rows }) => rows.length),
-    learners: entries.map(({ entrant, answers }) => ({
-      name: entrant.name,
+    learners: entries.map(({ learner, answers }) => ({
+      name: learner.name,
       values: concatenate(answers.slice(0, first.length).map(({ probabilities }) => probabilities)),
     })),
   };
@@ -205,39 +220,52 @@ function heldOutOf({ outcome }: Cohort, rounds: readonly Round[], entries: reado
 export async function runComparison(
   data: Data,
   given: CompareOptions,
-  onHeldOut?: (heldOut: HeldOut) => void,
+  onHeldOut?: (heldOut: ComparisonPredictions) => void,
 ): Promise<Comparison | SurvivalComparison> {
-  const setup = readSetup(given);
-  const { common, split, losses, resamples } = setup;
+  const settings = readCompareOptions(given);
+  const { common, split, losses, resamples } = settings;
   const onProgress = (progress: Progress): void => given.onProgress?.({ ...progress, fit: 0, fits: 0 });
   return withRun({ ...common, onProgress }, false, async (run, warnings) => {
-    const cohort = await readCohort(data, { ...common, orderBy: split.orderBy }, run);
-    const outcome = cohort.outcome as ClassOutcome | SurvivalOutcome;
-    if (outcome.kind === 'classifier') checkTwoClasses(outcome, setup);
-    const trials = await planTrials(cohort, setup, run);
-    const { rounds, entries } = await runContest(trials, setup, given, run, warnings);
+    const labelled = await readLabelledTable(data, { ...common, orderBy: split.orderBy }, run);
+    const outcome = labelled.outcome as ClassOutcome | SurvivalOutcome;
+    if (outcome.kind === 'classifier') checkTwoClasses(outcome, settings);
+    const trials = await planComparison(labelled, settings, run);
+    const { testSets, entries } = await fitLearners(trials, settings, given, run, warnings);
 
     let finished = entries.filter(({ failure }) => !failure);
     if (outcome.kind === 'survival')
-      finished = withCensoredLosses(finished, rounds, trials.tested, setup, split.orderBy !== undefined, run);
-    onHeldOut?.(heldOutOf(cohort, rounds, finished));
-    const verdicts = await Promise.all(losses.map(({ name }, k) => verdictOf(rounds, finished, name, k)));
-    const method: Comparison['method'] = setup.test ? 'test' : split.holdout ? 'holdout' : 'cross-validation';
+      finished = withCensoredLosses(
+        finished,
+        testSets,
+        trials.tested,
+        settings,
+        split.orderBy !== undefined,
+        run,
+      );
+    onHeldOut?.(firstRepeatPredictions(labelled, testSets, finished));
+    const verdicts = await Promise.all(
+      losses.map(({ name }, k) => rankLearners(testSets, finished, name, k)),
+    );
+    const method: Comparison['method'] = settings.test
+      ? 'test'
+      : split.holdout
+        ? 'holdout'
+        : 'cross-validation';
     const facts = {
-      rows: cohort.rows,
-      leftOut: cohort.leftOut,
+      rows: labelled.rows,
+      leftOut: labelled.leftOut,
       method,
-      weka: setup.weka ?? false,
+      weka: settings.weka ?? false,
       folds: trials.plan.folds,
       repeats: trials.plan.repeats,
-      splits: rounds.map(({ repeat, fold, trainRows, rows }) => ({
+      splits: testSets.map(({ repeat, fold, trainRows, rows }) => ({
         repeat,
         fold,
         trainRows,
         testRows: rows.length,
       })),
-      failed: entries.flatMap(({ entrant, failure }) =>
-        failure ? { ...named(entrant), code: failure.code, message: failure.message } : [],
+      failed: entries.flatMap(({ learner, failure }) =>
+        failure ? { ...named(learner), code: failure.code, message: failure.message } : [],
       ),
       best: verdicts[0],
       verdicts,
@@ -245,9 +273,9 @@ export async function runComparison(
     };
     if (outcome.kind === 'survival') {
       const { kind, time, event, horizons } = outcome;
-      const results = await horizonResults(finished, rounds, trials.tested, setup, run);
+      const results = await horizonResults(finished, testSets, trials.tested, settings, run);
       const learners = finished.map((entry, at) => ({
-        ...contested(entry, rounds, setup),
+        ...contested(entry, testSets, settings),
         byHorizon: results[at],
       }));
       return {
@@ -262,9 +290,9 @@ export async function runComparison(
     }
 
     const { kind, target, classes, positive } = outcome;
-    const learners = finished.map((entry) => resultOf(entry, rounds, outcome, setup));
-    const shares = sharesOf(cohort, outcome);
-    const paper = setup.paperLoss ? paperChoiceOf([{ method, learners, shares }]) : undefined;
+    const learners = finished.map((entry) => resultOf(entry, testSets, outcome, settings));
+    const shares = sharesOf(labelled, outcome);
+    const paper = settings.paperLoss ? paperChoiceOf([{ method, learners, shares }]) : undefined;
     for (const warning of [determinedLabel(learners, target), ...(paper?.warnings ?? [])])
       if (warning) run.warn(warning);
     return {

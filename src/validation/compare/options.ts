@@ -1,23 +1,34 @@
 // The options of `compare`, all checked before any row is read.
+
 import { checkFitOptions, type FitOptions } from '../../api/fit.js';
 import { LEARNERS, type LearnerName, type LearnerOptions } from '../../api/learners.js';
 import { ElrError, quote } from '../../core/errors.js';
-import { BOOLEAN, checkOptions, either, OBJECT, POSITIVE, rule } from '../../core/options.js';
+import {
+  BOOLEAN,
+  checkOptions,
+  either,
+  numberThat,
+  OBJECT,
+  type OptionValues,
+  option,
+  POSITIVE,
+  rule,
+} from '../../core/options.js';
 import { suggestion } from '../../core/suggestion.js';
 import type { Data } from '../../data/memory-table.js';
 import type { Costs } from '../../stats/row-losses.js';
 import type { CensoringOptions } from '../../stats/survival/weights.js';
 import { CENSORING_OPTIONS } from '../../tasks/survival/options.js';
-import { RESAMPLES, resampleCount } from '../assess.js';
 import type { CrossValidateOptions } from '../cross-validate.js';
-import { checkSplitOptions, SPLIT_RULES, type SplitOptions } from '../splits.js';
+import { RESAMPLES, resampleCount } from '../estimate.js';
+import { checkSplitOptions, SPLIT_OPTIONS, type SplitOptions } from '../splits.js';
 import { type Loss, type NamedLoss, readLosses } from './losses.js';
 
 /** Options of every learner that may still differ between them. The rest decide the rows and columns. */
 const OWN_OPTIONS = ['threshold', 'classWeights', 'seed', 'precision', 'threads'] as const;
 
 /** A learner with options of its own, and a name for the results. */
-export interface Contender
+export interface LearnerChoice
   extends LearnerOptions,
     CensoringOptions,
     Pick<FitOptions, (typeof OWN_OPTIONS)[number]> {
@@ -25,39 +36,74 @@ export interface Contender
   readonly name?: string;
 }
 
-/** The options of `compare`. A learner's option that is given here goes to every learner that has it. */
-export interface CompareOptions extends Omit<CrossValidateOptions, 'model' | 'task'> {
-  /** By default `ls-elr`, `logistic`, `naive-bayes`, `bayes-net`, `mlp` and `part`; with a `horizon`, the first two and `cox`. */
-  readonly models?: readonly (LearnerName | Contender)[];
-  /** One split in place of folds: the share of the rows that trains. `true` is 0.66. */
-  readonly holdout?: boolean | number;
-  /** Rows to test on, in place of folds. All of the data then trains. */
-  readonly test?: Data;
-  /** Splits the rows exactly as Weka does and, as it does, gives an even chance to the first class. */
-  readonly weka?: boolean;
-  /** The first one decides. By default, all that are built in. */
-  readonly losses?: readonly Loss[];
-  /** For the loss `'cost'`. */
-  readonly costs?: Costs;
-  /** Adds the CML paper's own loss and two-stage choice. It never decides `best`. */
-  readonly paperLoss?: boolean;
-  /** With a `horizon`: resamples for the figures' intervals. The default is 200, and `true` is 1,000. */
-  readonly bootstrap?: boolean | number;
-}
+const someOf = <Item>() =>
+  rule<readonly Item[]>(
+    'an array that is not empty',
+    (value) => Array.isArray(value) && value.length > 0,
+    'words',
+  );
 
-export interface Entrant {
+/** What `compare` takes beyond the options of `fit`. */
+export const COMPARE_OPTIONS = {
+  models: option(
+    someOf<LearnerName | LearnerChoice>(),
+    'The learners; by default those of ls-elr, logistic, naive-bayes, bayes-net, mlp and part that fit the task, or for survival ls-elr, logistic and cox.',
+  ),
+  losses: option(someOf<Loss>(), "The losses, of which the first decides; by default all of the task's own."),
+  costs: option(
+    rule<Costs>(
+      '{ falsePositiveCost, falseNegativeCost }, both positive',
+      (value) => {
+        const { falsePositiveCost, falseNegativeCost, ...others } = Object(value);
+        return (
+          [falsePositiveCost, falseNegativeCost].every(POSITIVE.test) && Object.keys(others).length === 0
+        );
+      },
+      'pairs',
+    ),
+    'For the cost loss, falsePositiveCost and falseNegativeCost.',
+  ),
+  paperLoss: option(
+    BOOLEAN,
+    "Adds the CML paper's own loss and two-stage choice, which never decide the best learner.",
+  ),
+  ...SPLIT_OPTIONS,
+  holdout: option(
+    either(
+      BOOLEAN,
+      numberThat('the share that trains, between 0 and 1', (share) => share > 0 && share < 1),
+    ),
+    'Makes one split in place of folds, in which this share of the rows trains, or 0.66 if no share is given.',
+  ),
+  test: option(
+    rule<Data>('data', (value) => value === Object(value)),
+    'Rows to test on in place of folds, so that all of the data trains.',
+  ),
+  bootstrap: option(RESAMPLES, "For survival, the number of resamples for the figures' intervals.", 200),
+  weka: option(
+    BOOLEAN,
+    'Splits the rows exactly as Weka does and, like Weka, decides a tie for the first class.',
+  ),
+};
+
+/** The options of `compare`. A learner's option that is given here goes to every learner that has it. */
+export interface CompareOptions
+  extends Omit<CrossValidateOptions, 'model' | 'task'>,
+    OptionValues<typeof COMPARE_OPTIONS> {}
+
+export interface ComparedLearner {
   readonly name: string;
   /** Those that are its own. */
-  readonly own: Omit<Contender, 'model' | 'name'>;
+  readonly own: Omit<LearnerChoice, 'model' | 'name'>;
   readonly options: FitOptions & { readonly model: LearnerName };
 }
 
-export interface Setup extends Pick<CompareOptions, 'test' | 'weka' | 'costs' | 'paperLoss'> {
+export interface CompareSettings extends Pick<CompareOptions, 'test' | 'weka' | 'costs' | 'paperLoss'> {
   /** The options that are no one learner's. */
   readonly common: FitOptions;
   /** 0 for no intervals. */
   readonly resamples: number;
-  readonly entrants: readonly Entrant[];
+  readonly compared: readonly ComparedLearner[];
   readonly losses: readonly NamedLoss[];
   readonly split: SplitOptions & { readonly holdout?: number };
 }
@@ -65,27 +111,8 @@ export interface Setup extends Pick<CompareOptions, 'test' | 'weka' | 'costs' | 
 const DEFAULT_MODELS: LearnerName[] = ['ls-elr', 'logistic', 'naive-bayes', 'bayes-net', 'mlp', 'part'];
 const SURVIVAL_MODELS: LearnerName[] = ['ls-elr', 'logistic', 'cox'];
 const SURVIVAL_LOSSES: Loss[] = ['brier', 'log'];
-const DEFAULT_RESAMPLES = 200;
-const DEFAULT_HOLDOUT = 0.66;
 
-const SOME = rule('an array that is not empty', (value) => Array.isArray(value) && value.length > 0);
-const RULES = {
-  ...SPLIT_RULES,
-  models: SOME,
-  holdout: either(
-    BOOLEAN,
-    rule('the share that trains, between 0 and 1', (value) => POSITIVE.test(value) && Number(value) < 1),
-  ),
-  test: rule('data', (value) => value === Object(value)),
-  weka: BOOLEAN,
-  losses: SOME,
-  costs: rule('{ falsePositiveCost, falseNegativeCost }, both positive', (value) => {
-    const { falsePositiveCost, falseNegativeCost, ...others } = Object(value);
-    return [falsePositiveCost, falseNegativeCost].every(POSITIVE.test) && Object.keys(others).length === 0;
-  }),
-  paperLoss: BOOLEAN,
-  bootstrap: RESAMPLES,
-};
+const DEFAULT_HOLDOUT = 0.66;
 
 const EXCLUSIVE = {
   test: ['holdout', 'folds', 'repeats', 'stratify', 'orderBy'],
@@ -130,11 +157,15 @@ const takes = (model: string, option: string): boolean =>
   (model !== 'cox' && Object.hasOwn(CENSORING_OPTIONS, option));
 const isLearners = (option: string): boolean => Object.keys(LEARNERS).some((model) => takes(model, option));
 
-function readEntrant(given: LearnerName | Contender, common: FitOptions, shared: object): Entrant {
-  const contender: Contender = typeof given === 'string' ? { model: given } : given;
-  if (!OBJECT.test(contender) || contender.model === undefined)
+function readLearner(
+  given: LearnerName | LearnerChoice,
+  common: FitOptions,
+  shared: object,
+): ComparedLearner {
+  const choice: LearnerChoice = typeof given === 'string' ? { model: given } : given;
+  if (!OBJECT.test(choice) || choice.model === undefined)
     throw new ElrError('BAD_OPTION', 'Each of "models" must be a learner\'s name or { model, …options }.');
-  const { model, name, ...rest } = contender;
+  const { model, name, ...rest } = choice;
   if (name !== undefined && (typeof name !== 'string' || !name.trim()))
     throw new ElrError('BAD_OPTION', `A learner's name must be text, not ${quote(name)}.`);
   const own = where(rest, () => true);
@@ -147,11 +178,11 @@ function readEntrant(given: LearnerName | Contender, common: FitOptions, shared:
       'BAD_OPTION',
       `${quote(misplaced)} must be the same for all learners, so it cannot be one's own.`,
     );
-  const settings = Object.entries(own).map(
+  const suffixes = Object.entries(own).map(
     ([key, value]) => ` ${key}=${typeof value === 'object' ? JSON.stringify(value) : value}`,
   );
   return {
-    name: name ?? model + settings.join(''),
+    name: name ?? model + suffixes.join(''),
     own,
     options: checkFitOptions({ ...common, ...where(shared, (key) => takes(model, key)), ...own, model }),
   };
@@ -163,26 +194,28 @@ function readCommon(options: Record<string, unknown>): FitOptions {
     return checkFitOptions(options);
   } catch (cause) {
     checkOptions(
-      where(options, (name) => suggestion(name, Object.keys(RULES)) !== ''),
-      RULES,
+      where(options, (name) => suggestion(name, Object.keys(COMPARE_OPTIONS)) !== ''),
+      COMPARE_OPTIONS,
       'compare',
     );
     throw new ElrError('BAD_OPTION', (cause as Error).message.replace(/^ls-elr/, 'compare'), { cause });
   }
 }
 
-export function readSetup(given: CompareOptions): Setup {
+export function readCompareOptions(given: CompareOptions): CompareSettings {
   if (!OBJECT.test(given)) checkOptions(given, {}, 'compare');
   checkOptions(
-    where(given, (name) => Object.hasOwn(RULES, name)),
-    RULES,
+    where(given, (name) => Object.hasOwn(COMPARE_OPTIONS, name)),
+    COMPARE_OPTIONS,
     'compare',
   );
   checkTask(given);
   const survival = given.horizon !== undefined;
   checkExclusive(given);
   checkSplitOptions(given);
-  const common = readCommon(where(given, (name) => !Object.hasOwn(RULES, name) && !isLearners(name)));
+  const common = readCommon(
+    where(given, (name) => !Object.hasOwn(COMPARE_OPTIONS, name) && !isLearners(name)),
+  );
   const shared = where(given, (name) => name !== 'task' && isLearners(name));
 
   const {
@@ -197,12 +230,12 @@ export function readSetup(given: CompareOptions): Setup {
     costs,
     paperLoss,
   } = given;
-  const entrants = Array.from(models, (model) => readEntrant(model, common, shared));
+  const compared = Array.from(models, (model) => readLearner(model, common, shared));
   const unused = Object.keys(shared).find(
-    (key) => !entrants.some(({ options }) => takes(options.model, key)),
+    (key) => !compared.some(({ options }) => takes(options.model, key)),
   );
   if (unused) throw new ElrError('BAD_OPTION', `None of these learners has the option ${quote(unused)}.`);
-  const twice = entrants.find(({ name }, at) => entrants.findIndex((other) => other.name === name) < at);
+  const twice = compared.find(({ name }, at) => compared.findIndex((other) => other.name === name) < at);
   if (twice)
     throw new ElrError(
       'BAD_OPTION',
@@ -211,8 +244,8 @@ export function readSetup(given: CompareOptions): Setup {
   const share = holdout === true ? DEFAULT_HOLDOUT : holdout || undefined;
   return {
     common,
-    entrants,
-    resamples: resampleCount(given.bootstrap ?? DEFAULT_RESAMPLES),
+    compared,
+    resamples: resampleCount(given.bootstrap ?? COMPARE_OPTIONS.bootstrap.default),
     losses: readLosses(given.losses ?? (survival ? SURVIVAL_LOSSES : undefined), costs),
     split: { holdout: share, folds, repeats, stratify, orderBy },
     test,

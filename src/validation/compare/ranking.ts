@@ -3,11 +3,11 @@ import { concatenate } from '../../data/rows.js';
 import { sum } from '../../linalg/matrix.js';
 import { correctedTTest, mcnemarTest, pairedTTest, type Significance } from '../../stats/significance.js';
 import { weightedMean } from '../../stats/weights.js';
-import type { Entry, Round } from './contest.js';
+import type { LearnerRun, TestSet } from './fit-learners.js';
 
 export const SIGNIFICANCE_LEVEL = 0.05;
 
-export interface Verdict {
+export interface LossRanking {
   readonly loss: string;
   /** The learner with the least risk. Of equals, the first. */
   readonly learner: string;
@@ -19,30 +19,30 @@ export interface Verdict {
 }
 
 /** The weighted mean of loss number `k` over all the tested rows. */
-export const riskOf = (rounds: readonly Round[], { answers }: Entry, k: number): number =>
+export const riskOf = (testSets: readonly TestSet[], { answers }: LearnerRun, k: number): number =>
   weightedMean(
     concatenate(answers.map(({ losses }) => losses[k])),
-    concatenate(rounds.map(({ weights }) => weights)),
+    concatenate(testSets.map(({ weights }) => weights)),
   );
 
 function testLead(
-  rounds: readonly Round[],
-  best: Entry,
-  rival: Entry,
+  testSets: readonly TestSet[],
+  best: LearnerRun,
+  other: LearnerRun,
   k: number,
   loss: string,
 ): Promise<Significance> {
-  const gaps = rounds.map((_, at) =>
-    rival.answers[at].losses[k].map((value, row) => value - best.answers[at].losses[k][row]),
+  const gaps = testSets.map((_, at) =>
+    other.answers[at].losses[k].map((value, row) => value - best.answers[at].losses[k][row]),
   );
-  if (rounds.length > 1) {
-    const ratio = sum(gaps.map(({ length }) => length)) / sum(rounds.map(({ trainRows }) => trainRows));
+  if (testSets.length > 1) {
+    const ratio = sum(gaps.map(({ length }) => length)) / sum(testSets.map(({ trainRows }) => trainRows));
     return correctedTTest(
-      rounds.map(({ weights }, at) => weightedMean(gaps[at], weights)),
+      testSets.map(({ weights }, at) => weightedMean(gaps[at], weights)),
       ratio,
     );
   }
-  const [{ weights, groups }] = rounds;
+  const [{ weights, groups }] = testSets;
   // McNemar's test counts mistakes, of rows that are independent and count alike.
   if (loss !== 'zero-one' || groups || weights.some((weight) => weight !== weights[0]))
     return pairedTTest(gaps[0], weights, groups);
@@ -50,20 +50,20 @@ function testLead(
 }
 
 /** `entries` are those that did not fail, and `k` is the loss's place among the losses. */
-export async function verdictOf(
-  rounds: readonly Round[],
-  entries: readonly Entry[],
+export async function rankLearners(
+  testSets: readonly TestSet[],
+  entries: readonly LearnerRun[],
   loss: string,
   k: number,
-): Promise<Verdict> {
+): Promise<LossRanking> {
   const [best, ...others] = entries
-    .map((entry) => ({ entry, learner: entry.entrant.name, risk: riskOf(rounds, entry, k) }))
+    .map((entry) => ({ entry, learner: entry.learner.name, risk: riskOf(testSets, entry, k) }))
     .sort((a, b) => a.risk - b.risk);
   const rivals = await Promise.all(
     others.map(async ({ entry, learner, risk }) => ({
       learner,
       difference: risk - best.risk,
-      ...(await testLead(rounds, best.entry, entry, k, loss)),
+      ...(await testLead(testSets, best.entry, entry, k, loss)),
     })),
   );
   const significant = rivals.length > 0 && rivals.every(({ p }) => p < SIGNIFICANCE_LEVEL);

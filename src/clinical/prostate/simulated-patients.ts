@@ -49,7 +49,7 @@ const DIAGNOSIS_DAYS = 3 * 365;
 const CLOSING = Date.UTC(2013, 11, 31) / DAY_MS;
 
 /** Dates are days since 1970. */
-export interface Man {
+export interface SimulatedPatient {
   /** Why the cohort's rules should leave him out. */
   readonly flaw?: 'young' | 'new' | 'twice';
   readonly age: number;
@@ -69,7 +69,10 @@ export interface Man {
 
 const above = (value: number, cuts: readonly number[]): number => cuts.filter((cut) => value > cut).length;
 
-function logHazardOf(man: Omit<Man, 'logHazard' | 'lastSeen' | 'diagnosis'>, frailty: number): number {
+function logHazardOf(
+  man: Omit<SimulatedPatient, 'logHazard' | 'lastSeen' | 'diagnosis'>,
+  frailty: number,
+): number {
   const { age, conditions, stage, psa, gleason, raisedPap, treated } = man;
   const both = (a: ConditionName, b: ConditionName): number =>
     Number(conditions.includes(a) && conditions.includes(b));
@@ -92,11 +95,13 @@ const cumulative = (logHazard: number, months: number): number =>
   (BASELINE * Math.exp(logHazard) * Math.expm1(GROWTH * months)) / GROWTH;
 
 /** His chance of dying within `months`, if he is alive `start` months after the diagnosis. */
-export const trueRisk = ({ logHazard }: Man, months: number, start = 0): number =>
+export const trueRisk = ({ logHazard }: SimulatedPatient, months: number, start = 0): number =>
   -Math.expm1(cumulative(logHazard, start) - cumulative(logHazard, start + months));
 
-function drawMan({ uniform, normal, integer }: Random): Man {
-  const flaw = (['young', 'new', 'twice'] as const)[above(uniform(), [0.04, 0.07, 0.08])] as Man['flaw'];
+function drawPatient({ uniform, normal, integer }: Random): SimulatedPatient {
+  const flaw = (['young', 'new', 'twice'] as const)[
+    above(uniform(), [0.04, 0.07, 0.08])
+  ] as SimulatedPatient['flaw'];
   const age =
     flaw === 'young' ? 65 : Math.min(99, Math.floor(66 + 9.4 * (-Math.log(uniform())) ** (1 / 1.5)));
   const [frailty, grade] = [normal(), normal()];
@@ -130,10 +135,10 @@ function drawMan({ uniform, normal, integer }: Random): Man {
 }
 
 /** Draws men until `eligible` of them have no flaw. */
-export function simulateMen(eligible: number, seed: number): Man[] {
-  const men: Man[] = [];
+export function simulatePatients(eligible: number, seed: number): SimulatedPatient[] {
+  const men: SimulatedPatient[] = [];
   for (let found = 0; found < eligible; ) {
-    const man = drawMan(createRandom(mix(seed, men.length)));
+    const man = drawPatient(createRandom(mix(seed, men.length)));
     men.push(man);
     if (!man.flaw) found++;
   }

@@ -2,8 +2,8 @@
 import { NO_DATE } from './cells.js';
 import type { ClaimRows } from './claims.js';
 import { type Codebook, HAS_FLAGS, IS_PROSTATE_CANCER, IS_TREATMENT } from './codebook.js';
-import { Ledger } from './ledger.js';
-import type { Settings } from './options.js';
+import { ConfirmationTable } from './confirmation-table.js';
+import type { CohortSettings } from './options.js';
 
 interface Treated {
   readonly day: number;
@@ -24,7 +24,7 @@ function markPeople(who: Int32Array, marks: Uint8Array): void {
 }
 
 /** Lists the rows whose code means anything, and counts them. It has no branch, which could not be predicted. */
-function findTelling(codes: Int32Array, kinds: Uint8Array, rows: Int32Array): number {
+function findRelevantRows(codes: Int32Array, kinds: Uint8Array, rows: Int32Array): number {
   let count = 0;
   for (let row = 0; row < codes.length; row++) {
     rows[count] = row;
@@ -33,43 +33,43 @@ function findTelling(codes: Int32Array, kinds: Uint8Array, rows: Int32Array): nu
   return count;
 }
 
-export class Evidence {
+export class ClaimFindings {
   /** 1 for anybody with a claim, whatever its date. */
   readonly hasClaims: Uint8Array;
-  private readonly ledger: Ledger;
-  private telling = new Int32Array(0);
+  private readonly confirmations: ConfirmationTable;
+  private relevantRows = new Int32Array(0);
   private readonly treated: (Treated | undefined)[];
   /** With `requireDiagnosis`: each man's claims since his diagnosis that have the cancer, or a treatment. */
-  private readonly halves = new Map<number, Map<string, { cancer?: boolean; treated?: Treated }>>();
+  private readonly partialClaims = new Map<number, Map<string, { cancer?: boolean; treated?: Treated }>>();
 
   /** `diagnoses` has each person's day of diagnosis, or `NO_DATE` if he is not in the cohort. */
   constructor(
     private readonly diagnoses: Int32Array,
     private readonly book: Codebook,
-    private readonly settings: Settings,
+    private readonly settings: CohortSettings,
   ) {
     this.hasClaims = new Uint8Array(diagnoses.length);
-    this.ledger = new Ledger(diagnoses.length);
+    this.confirmations = new ConfirmationTable(diagnoses.length);
     this.treated = Array(diagnoses.length).fill(undefined);
   }
 
   take(rows: ClaimRows): void {
     const { who } = rows;
-    if (this.telling.length < who.length) this.telling = new Int32Array(2 * who.length);
+    if (this.relevantRows.length < who.length) this.relevantRows = new Int32Array(2 * who.length);
     markPeople(who, this.hasClaims);
     for (const codes of rows.codes)
-      this.takeCodes(rows, codes, findTelling(codes, this.book.kinds, this.telling));
+      this.takeCodes(rows, codes, findRelevantRows(codes, this.book.kinds, this.relevantRows));
   }
 
   private takeCodes(rows: ClaimRows, codes: Int32Array, count: number): void {
-    const { diagnoses, ledger, telling } = this;
+    const { diagnoses, confirmations, relevantRows } = this;
     const { kinds, flagList, flagStarts } = this.book;
     const { lookbackDays, treatmentDays, rule } = this.settings;
     const byCode = rule === 'same-code';
     const always = rule === 'any';
     const { who, days, inpatient } = rows;
     for (let at = 0; at < count; at++) {
-      const row = telling[at];
+      const row = relevantRows[at];
       const person = who[row];
       if (person < 0 || diagnoses[person] === NO_DATE) continue;
       const code = codes[row];
@@ -78,10 +78,10 @@ export class Evidence {
         if (kinds[code] > HAS_FLAGS && day <= treatmentDays) this.takeTreatment(rows, row, code, day);
       } else if (kinds[code] & HAS_FLAGS && day >= -lookbackDays) {
         const certain = always || inpatient[row] === 1;
-        if (byCode) ledger.note(person, code, -day, certain);
+        if (byCode) confirmations.note(person, code, -day, certain);
         else
           for (let k = flagStarts[code]; k < flagStarts[code + 1]; k++)
-            ledger.note(person, flagList[k], -day, certain);
+            confirmations.note(person, flagList[k], -day, certain);
       }
     }
   }
@@ -91,13 +91,13 @@ export class Evidence {
     const kind = this.book.kinds[code];
     let treated = kind & IS_TREATMENT ? { day, treatment: this.book.treatmentOf[code] as string } : undefined;
     if (this.settings.requireDiagnosis) {
-      const claims = this.halves.get(person) ?? new Map();
+      const claims = this.partialClaims.get(person) ?? new Map();
       const key = `${rows.claims()?.[row] ?? `day ${day}`}`;
-      const half = claims.get(key) ?? {};
-      this.halves.set(person, claims.set(key, half));
-      half.cancer ||= kind & IS_PROSTATE_CANCER;
-      if (treated) half.treated = earlier(half.treated, treated);
-      treated = half.cancer ? half.treated : undefined;
+      const partial = claims.get(key) ?? {};
+      this.partialClaims.set(person, claims.set(key, partial));
+      partial.cancer ||= kind & IS_PROSTATE_CANCER;
+      if (treated) partial.treated = earlier(partial.treated, treated);
+      treated = partial.cancer ? partial.treated : undefined;
     }
     if (treated) this.treated[person] = earlier(this.treated[person], treated);
   }
@@ -117,6 +117,6 @@ export class Evidence {
       if (byCode) for (let k = flagStarts[key]; k < flagStarts[key + 1]; k++) visit(row, flagList[k]);
       else visit(row, key);
     };
-    for (; row < men.length; row++) this.ledger.forEachConfirmed(men[row], visitKey);
+    for (; row < men.length; row++) this.confirmations.forEachConfirmed(men[row], visitKey);
   }
 }

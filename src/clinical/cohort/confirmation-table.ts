@@ -8,7 +8,7 @@ const FIRST_SIZE = 8;
 const CONFIRMED = (CONFIRMING_GAP + 1) << 16;
 
 /** Each person has a small hash table, and all of them lie in one array. */
-export class Ledger {
+export class ConfirmationTable {
   private pool = new Int32Array(1 << 16);
   private used = 0;
   private readonly starts: Int32Array;

@@ -1,48 +1,85 @@
 // All that `evaluate` reads from a table, in one pass.
 
-import type { FitOptions } from '../api/fit.js';
 import type { Core } from '../api/model.js';
 import { ElrError, quote, type Warning } from '../core/errors.js';
+import {
+  BOOLEAN,
+  either,
+  LABEL,
+  listOf,
+  NAME,
+  NAMES,
+  numberThat,
+  type OptionValues,
+  oneOf,
+  option,
+} from '../core/options.js';
 import { type Data, openData } from '../data/memory-table.js';
-import { groupReader, type LeftOut, type Roles } from '../data/roles.js';
+import { groupReader, type LeftOut, ROLE_OPTIONS, type Roles } from '../data/roles.js';
 import type { SurveyedTargets } from '../data/survey.js';
 import { columnOf, pickRows } from '../linalg/matrix.js';
-import { assignRoles, type RoleOptions, rolesFor } from '../tasks/dataset.js';
-import { taskTypeFor } from '../tasks/index.js';
+import { assignRoles, rolesFor } from '../tasks/dataset.js';
+import type { Observations, Predictions } from '../tasks/evaluation.js';
+import { TASK_OPTIONS, taskTypeFor } from '../tasks/index.js';
 import type { Outcome } from '../tasks/outcome.js';
 import { checkHorizons } from '../tasks/survival/read.js';
 import type { OutcomeFacts } from '../tasks/task.js';
-import { columnFor } from './cohort.js';
-import type { Forecast, Truth } from './figures.js';
-import type { PaceOptions } from './pace.js';
-import { type ScoreKind, scoreKindOf, scoreReader, scoreValues } from './score-column.js';
-import { type BatchReader, forecastOf, modelReaders, readLabelled } from './scored.js';
+import { columnFor } from './labelled-table.js';
+import { STEP_OPTIONS } from './progress.js';
+import { type ScoreKind, scoreAsPredictions, scoreKindOf, scoreReader } from './score-column.js';
+import { type BatchReader, LABEL_OPTIONS, modelReaders, predictionsOf, readLabelled } from './scored.js';
 import { rowsWhere } from './splits.js';
 import { type Subgroup, subgroupReader } from './subgroups.js';
 
-type OutcomeOptions = Pick<FitOptions, 'task' | 'positive' | 'horizon' | 'caseSensitive'>;
+export const EVALUATION_DATA_OPTIONS = {
+  ...LABEL_OPTIONS,
+  group: option(
+    ROLE_OPTIONS.group,
+    "The column that says whose row it is, so that one patient's rows are resampled together.",
+  ),
+  threshold: option(
+    numberThat('a number from 0 to 1', (p) => p >= 0 && p <= 1),
+    "For two classes, the probability from which a row is positive, which by default is the model's, or else 0.5.",
+  ),
+  by: option(either(NAME, NAMES), 'Columns for each of whose values the figures are given again.'),
+  caseSensitive: option(BOOLEAN, 'Keeps subgroups apart that differ only in letter case.'),
+  score: option(
+    either(NAME, listOf<number | null>()),
+    'A column of existing scores, in which higher means the positive class or an earlier event.',
+  ),
+  scoreKind: option(
+    oneOf('probability', 'ranking'),
+    'What the scores are; by default, probabilities if they lie from 0 to 1 and are not all 0 or 1.',
+  ),
+  ...STEP_OPTIONS,
+};
 
-export interface EvidenceOptions extends RoleOptions, OutcomeOptions, PaceOptions {
-  /** A column, or an array, of existing scores to set beside the model. A higher score means the positive class. */
-  readonly score?: string | ArrayLike<number | null>;
-  /** By default `'probability'` if the scores lie from 0 to 1 and are not all 0 or 1, and otherwise `'ranking'`. */
-  readonly scoreKind?: 'probability' | 'ranking';
-  /** Of two classes, the probability from which a row is positive. By default the model's, or else 0.5. */
-  readonly threshold?: number;
-  /** A column, or several, for each of whose values the figures are given again. */
-  readonly by?: string | readonly string[];
-}
+/** What `evaluate` also takes for a score column with no model, which would otherwise say these things. */
+export const SCORE_ALONE_OPTIONS = {
+  task: option(
+    TASK_OPTIONS.task,
+    'Without a model, whether the target holds classes or numbers.',
+    'classification',
+  ),
+  positive: option(
+    LABEL,
+    'Without a model, the positive class, which by default is the last in sorted order.',
+  ),
+  horizon: option(TASK_OPTIONS.horizon, 'Without a model, the horizons at which to evaluate a risk score.'),
+};
+
+type EvaluationDataOptions = OptionValues<typeof EVALUATION_DATA_OPTIONS & typeof SCORE_ALONE_OPTIONS>;
 
 /** Some rows, and what was said of them. */
-export interface Evidence {
-  readonly truth: Truth;
+export interface EvaluationRows {
+  readonly observations: Observations;
   readonly groups?: Float64Array;
-  readonly model?: Forecast;
-  readonly score?: Forecast;
+  readonly model?: Predictions;
+  readonly score?: Predictions;
 }
 
-export interface AllEvidence {
-  readonly whole: Evidence;
+export interface EvaluationData {
+  readonly whole: EvaluationRows;
   readonly subgroups: readonly (Subgroup & { readonly members: Int32Array })[];
   readonly scoreKind?: ScoreKind;
   readonly leftOut: LeftOut & { readonly missingScore?: number };
@@ -52,11 +89,18 @@ type Warn = (warning: Warning) => void;
 
 const NOTHING: BatchReader = () => new Float64Array(0);
 
-export function narrow({ truth, groups, model, score }: Evidence, rows: Int32Array): Evidence {
+export function selectEvaluationRows(
+  { observations, groups, model, score }: EvaluationRows,
+  rows: Int32Array,
+): EvaluationRows {
   const pick = (values: Float64Array): Float64Array =>
-    pickRows(values, values.length / truth.weights.length, rows);
+    pickRows(values, values.length / observations.weights.length, rows);
   return {
-    truth: { outcome: truth.outcome, targets: pick(truth.targets), weights: pick(truth.weights) },
+    observations: {
+      outcome: observations.outcome,
+      targets: pick(observations.targets),
+      weights: pick(observations.weights),
+    },
     groups: groups && pick(groups),
     model: model && { ...model, values: pick(model.values) },
     score: score && { ...score, values: pick(score.values) },
@@ -64,7 +108,7 @@ export function narrow({ truth, groups, model, score }: Evidence, rows: Int32Arr
 }
 
 /** Without a model, the classes come from the rows themselves. */
-function outcomeLearner(roles: Roles, options: OutcomeOptions) {
+function outcomeLearner(roles: Roles, options: EvaluationDataOptions) {
   const survey = taskTypeFor(options).survey(roles, { ...options, threshold: undefined });
   const read: BatchReader = (batch) => survey.read(batch, new Float64Array(batch.rows).fill(1));
   return { readers: [NOTHING, read], finish: survey.finish };
@@ -80,7 +124,7 @@ function finalTargets(
 
 function checkThreshold(
   outcome: Outcome,
-  { threshold, scoreKind }: EvidenceOptions,
+  { threshold, scoreKind }: EvaluationDataOptions,
   onlyRanks: boolean,
 ): void {
   const refuse = (text: string): ElrError => new ElrError('BAD_OPTION', text);
@@ -91,12 +135,12 @@ function checkThreshold(
   if (onlyRanks) throw refuse('"threshold" is a probability, but these scores only rank the rows.');
 }
 
-export async function readEvidence(
+export async function readEvaluationData(
   core: Core | undefined,
   data: Data,
-  options: EvidenceOptions,
+  options: EvaluationDataOptions,
   warn: Warn,
-): Promise<AllEvidence> {
+): Promise<EvaluationData> {
   const { score, by = [], caseSensitive = false } = options;
   const roles = core ? await rolesFor(core.meta, data, options) : assignRoles(await openData(data), options);
   const scored = score === undefined ? undefined : columnFor(roles.table, score, 'score');
@@ -124,14 +168,14 @@ export async function readEvidence(
 
   const scoreKind = scored && scoreKindOf(outcome, scores, options.scoreKind);
   checkThreshold(outcome, options, !core && scoreKind === 'ranking');
-  const model = core && forecastOf(core.meta, raw);
+  const model = core && predictionsOf(core.meta, raw);
   const threshold = options.threshold ?? model?.threshold;
-  const all: Evidence = {
-    truth: { outcome, targets: learned ? finalTargets(learned, targets) : targets, weights },
+  const all: EvaluationRows = {
+    observations: { outcome, targets: learned ? finalTargets(learned, targets) : targets, weights },
     groups: roles.group === undefined ? undefined : groups,
     model: model && { ...model, threshold },
     score: scoreKind && {
-      values: scoreValues(outcome, scores, scoreKind),
+      values: scoreAsPredictions(outcome, scores, scoreKind),
       threshold,
       prevalence: model?.prevalence,
       prevalences: model?.prevalences,
@@ -146,7 +190,7 @@ export async function readEvidence(
     warn({ code: 'missing-score', value: missingScore, message });
   }
   return {
-    whole: missingScore > 0 ? narrow(all, kept) : all,
+    whole: missingScore > 0 ? selectEvaluationRows(all, kept) : all,
     subgroups: splitters
       .flatMap(({ finish }, at) => finish(pickRows(codes[at], 1, kept), warn))
       .filter(({ members }) => members.length > 0),

@@ -3,12 +3,12 @@ import { ElrError, quote, type Warning } from '../../core/errors.js';
 import type { Run } from '../../learners/contract.js';
 import { pickRows } from '../../linalg/matrix.js';
 import type { Split } from '../splits.js';
-import { fitSubset, predictSubset, truthOf } from '../subset.js';
-import type { CompareOptions, Entrant, Setup } from './options.js';
-import type { Trials } from './trials.js';
+import { fitSubset, observationsOf, predictSubset } from '../subset.js';
+import type { ComparedLearner, CompareOptions, CompareSettings } from './options.js';
+import type { ComparisonPlan } from './plan.js';
 
 /** A split's tested rows. */
-export interface Round extends Pick<Split, 'repeat' | 'fold'> {
+export interface TestSet extends Pick<Split, 'repeat' | 'fold'> {
   readonly trainRows: number;
   /** Their numbers in the tested cohort. */
   readonly rows: Int32Array;
@@ -18,7 +18,7 @@ export interface Round extends Pick<Split, 'repeat' | 'fold'> {
 }
 
 /** What one learner said of a round's rows. */
-export interface Answer {
+export interface SplitResult {
   readonly seconds: number;
   /** Rows × classes, or for survival rows × horizons. */
   readonly probabilities: Float64Array;
@@ -28,9 +28,9 @@ export interface Answer {
   readonly losses: readonly Float64Array[];
 }
 
-export interface Entry {
-  readonly entrant: Entrant;
-  readonly answers: Answer[];
+export interface LearnerRun {
+  readonly learner: ComparedLearner;
+  readonly answers: SplitResult[];
   failure?: ElrError;
 }
 
@@ -63,22 +63,27 @@ function warner(
   };
 }
 
-export async function runContest(
-  trials: Trials,
-  { entrants, losses, weka }: Setup,
+export async function fitLearners(
+  trials: ComparisonPlan,
+  { compared, losses, weka }: CompareSettings,
   { onProgress }: CompareOptions,
   run: Run,
   warnings: readonly Warning[],
-): Promise<{ rounds: Round[]; entries: Entry[] }> {
+): Promise<{ testSets: TestSet[]; entries: LearnerRun[] }> {
   const { plan, tested } = trials;
   const { outcome } = tested;
   const classes = outcome.kind === 'classifier' ? outcome.classes.length : 0;
   const warn = warner(run, warnings);
-  const rounds: Round[] = [];
-  const entries = entrants.map((entrant): Entry => ({ entrant, answers: [] }));
-  const fits = plan.folds * plan.repeats * entrants.length;
+  const testSets: TestSet[] = [];
+  const entries = compared.map((learner): LearnerRun => ({ learner, answers: [] }));
+  const fits = plan.folds * plan.repeats * compared.length;
 
-  async function predict({ name, options }: Entrant, { train, test }: Split, place: string, fit: number) {
+  async function predict(
+    { name, options }: ComparedLearner,
+    { train, test }: Split,
+    place: string,
+    fit: number,
+  ) {
     const onWarning = (warning: Warning): void => warn(name, place, warning);
     const part = trials.training(train);
     const started = performance.now();
@@ -104,22 +109,25 @@ export async function runContest(
     const place = [plan.folds > 1 && `fold ${fold}`, plan.repeats > 1 && `repeat ${repeat}`]
       .filter(Boolean)
       .join(' of ');
-    const { targets, weights } = truthOf(tested, test);
+    const { targets, weights } = observationsOf(tested, test);
     const positions = pickRows(tested.positions, 1, test);
     for (const [at, entry] of entries.entries()) {
       if (entry.failure) continue;
-      const said = await predict(entry.entrant, split, place, rounds.length * entrants.length + at + 1).catch(
-        (thrown) => {
-          // A RangeError is an array too large to allocate.
-          const cause =
-            thrown instanceof RangeError ? new ElrError('ENGINE', thrown.message, { cause: thrown }) : thrown;
-          if (!(cause instanceof ElrError) || cause.code === 'ABORTED') throw cause;
-          const message = `${quote(entry.entrant.name)} failed${place && ` in ${place}`}: ${cause.message}`;
-          entry.failure = new ElrError(cause.code, message, { cause });
-          if (entries.every(({ failure }) => failure)) throw entry.failure;
-          run.warn({ code: 'learner-failed', value: entry.entrant.name, message });
-        },
-      );
+      const said = await predict(
+        entry.learner,
+        split,
+        place,
+        testSets.length * compared.length + at + 1,
+      ).catch((thrown) => {
+        // A RangeError is an array too large to allocate.
+        const cause =
+          thrown instanceof RangeError ? new ElrError('ENGINE', thrown.message, { cause: thrown }) : thrown;
+        if (!(cause instanceof ElrError) || cause.code === 'ABORTED') throw cause;
+        const message = `${quote(entry.learner.name)} failed${place && ` in ${place}`}: ${cause.message}`;
+        entry.failure = new ElrError(cause.code, message, { cause });
+        if (entries.every(({ failure }) => failure)) throw entry.failure;
+        run.warn({ code: 'learner-failed', value: entry.learner.name, message });
+      });
       if (!said) continue;
       if (outcome.kind !== 'classifier') {
         entry.answers.push({ ...said, losses: [] });
@@ -129,7 +137,7 @@ export async function runContest(
       entry.answers.push({ ...said, losses: losses.map((loss) => loss.of(decided, outcome, positions)) });
     }
     const groups = tested.groups && pickRows(tested.groups, 1, test);
-    rounds.push({ repeat, fold, trainRows: train.length, rows: test, targets, weights, groups });
+    testSets.push({ repeat, fold, trainRows: train.length, rows: test, targets, weights, groups });
   }
-  return { rounds, entries };
+  return { testSets, entries };
 }

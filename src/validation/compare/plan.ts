@@ -11,27 +11,27 @@ import { columnOf } from '../../linalg/matrix.js';
 import { assignRoles, type RoleOptions } from '../../tasks/dataset.js';
 import { taskOf } from '../../tasks/index.js';
 import { checkHorizons } from '../../tasks/survival/read.js';
-import type { Cohort } from '../cohort.js';
-import { holdRows, type Part } from '../held-rows.js';
+import { cacheRows, type Subset } from '../cached-rows.js';
 import { holdoutPlan } from '../holdout.js';
+import type { LabelledTable } from '../labelled-table.js';
 import { type Plan, planFolds, rowsWhere } from '../splits.js';
 import { outcomeOptions } from '../subset.js';
 import { wekaPlan } from '../weka-splits.js';
-import type { Setup } from './options.js';
+import type { CompareSettings } from './options.js';
 
 /** A larger table is read again for each fit. */
-const HELD_CELLS = 5e6;
+const MAX_CACHED_CELLS = 5e6;
 
-export interface Trials {
+export interface ComparisonPlan {
   readonly plan: Plan;
   /** The cohort that a split's `test` numbers. */
-  readonly tested: Cohort;
-  training(rows: Int32Array): Part;
-  testing(rows: Int32Array): Part;
+  readonly tested: LabelledTable;
+  training(rows: Int32Array): Subset;
+  testing(rows: Int32Array): Subset;
 }
 
 /** The groups of a cohort's rows, as they are written. */
-async function groupNames({ table, positions }: Cohort, name: string): Promise<Set<string>> {
+async function groupNames({ table, positions }: LabelledTable, name: string): Promise<Set<string>> {
   const column = findColumn(table, name, 'the group');
   const parts: string[][] = [];
   for await (const batch of table.batches()) parts.push(batch.cells(column).map(String));
@@ -41,11 +41,11 @@ async function groupNames({ table, positions }: Cohort, name: string): Promise<S
 
 /** Separate rows, read by the training rows' classes and columns. Every cell is checked before any learner is fitted. */
 async function readTestRows(
-  training: Cohort,
+  training: LabelledTable,
   data: Data,
   { weights, group }: RoleOptions,
   run: Run,
-): Promise<Cohort> {
+): Promise<LabelledTable> {
   const opened = await openData(data);
   const { outcome } = training;
   const roles = assignRoles(opened, { ...(!opened.targets && outcomeOptions(outcome)), weights, group });
@@ -96,41 +96,47 @@ async function readTestRows(
   };
 }
 
-async function partsOf(cohort: Cohort, reordered?: boolean): Promise<(rows: Int32Array) => Part> {
-  const small = cohort.tableRows * cohort.table.names.length <= HELD_CELLS;
-  return small || reordered ? holdRows(cohort) : (rows) => [cohort, rows];
+async function partsOf(labelled: LabelledTable, reordered?: boolean): Promise<(rows: Int32Array) => Subset> {
+  const small = labelled.tableRows * labelled.table.names.length <= MAX_CACHED_CELLS;
+  return small || reordered ? cacheRows(labelled) : (rows) => [labelled, rows];
 }
 
-async function separateTrials(cohort: Cohort, data: Data, roles: RoleOptions, run: Run): Promise<Trials> {
+async function planWithTestData(
+  labelled: LabelledTable,
+  data: Data,
+  roles: RoleOptions,
+  run: Run,
+): Promise<ComparisonPlan> {
   const array = (['weights', 'group'] as const).find((role) => typeof roles[role] === 'object');
   if (array)
     throw new ElrError(
       'BAD_OPTION',
       `With "test", ${quote(array)} must name a column that both tables have.`,
     );
-  const tested = await readTestRows(cohort, data, roles, run).catch((cause) => {
+  const tested = await readTestRows(labelled, data, roles, run).catch((cause) => {
     throw cause instanceof ElrError
       ? new ElrError(cause.code, `In the test data: ${cause.message}`, { cause })
       : cause;
   });
-  const [train, test] = [cohort, tested].map(({ rows }) => rowsWhere(rows, () => true));
+  const [train, test] = [labelled, tested].map(({ rows }) => rowsWhere(rows, () => true));
   const plan = { folds: 1, repeats: 1, splits: () => [{ repeat: 1, fold: 1, train, test }] };
-  return { plan, tested, training: await partsOf(cohort), testing: await partsOf(tested) };
+  return { plan, tested, training: await partsOf(labelled), testing: await partsOf(tested) };
 }
 
-export async function planTrials(
-  cohort: Cohort,
-  { common, split, test, weka }: Setup,
+export async function planComparison(
+  labelled: LabelledTable,
+  { common, split, test, weka }: CompareSettings,
   run: Run,
-): Promise<Trials> {
-  if (test) return separateTrials(cohort, test, common, run);
+): Promise<ComparisonPlan> {
+  if (test) return planWithTestData(labelled, test, common, run);
   let plan: Plan;
-  if (weka) plan = wekaPlan(cohort, split, run.seed);
+  if (weka) plan = wekaPlan(labelled, split, run.seed);
   else if (split.holdout) {
     // Follow-up is stratified by whether it ended with the event.
-    const targets = cohort.outcome.kind === 'survival' ? columnOf(cohort.targets, 1, 2) : cohort.targets;
-    plan = holdoutPlan({ ...cohort, targets }, split.holdout, split, run.seed);
-  } else plan = planFolds(cohort, split, run.seed, run.warn);
-  const parts = await partsOf(cohort, weka);
-  return { plan, tested: cohort, training: parts, testing: parts };
+    const targets =
+      labelled.outcome.kind === 'survival' ? columnOf(labelled.targets, 1, 2) : labelled.targets;
+    plan = holdoutPlan({ ...labelled, targets }, split.holdout, split, run.seed);
+  } else plan = planFolds(labelled, split, run.seed, run.warn);
+  const parts = await partsOf(labelled, weka);
+  return { plan, tested: labelled, training: parts, testing: parts };
 }

@@ -14,7 +14,7 @@ import { assignRoles, surveyData } from '../tasks/dataset.js';
 import { taskOf } from '../tasks/index.js';
 import type { Outcome } from '../tasks/outcome.js';
 
-export interface Cohort {
+export interface LabelledTable {
   readonly table: Table;
   /** All the table's rows, usable or not. */
   readonly tableRows: number;
@@ -35,7 +35,9 @@ export interface Cohort {
   readonly order?: Float64Array;
 }
 
-export type CohortOptions = FitOptions & { readonly orderBy?: string | ArrayLike<number | string | Date> };
+export type LabelledTableOptions = FitOptions & {
+  readonly orderBy?: string | ArrayLike<number | string | Date>;
+};
 
 /** A column that is named, or an array added as one. */
 export function columnFor(
@@ -57,7 +59,11 @@ function readOrder({ names }: Table, batch: Batch, column: number): Float64Array
 }
 
 /** Learns the classes and each column's kind from the whole table, so that all folds agree on them. */
-export async function readCohort(data: Data, options: CohortOptions, run: Run): Promise<Cohort> {
+export async function readLabelledTable(
+  data: Data,
+  options: LabelledTableOptions,
+  run: Run,
+): Promise<LabelledTable> {
   const { orderBy, features, ignore = [] } = options;
   const opened = await openData(data);
   const roles = assignRoles(opened, options);
@@ -100,10 +106,14 @@ async function* placesOf(batches: AsyncIterable<Batch>): AsyncGenerator<string> 
   for await (const batch of batches) for (let row = 0; row < batch.rows; row++) yield batch.place(row);
 }
 
-export type Placing = Pick<Cohort, 'positions' | 'tableRows'>;
+export type RowPositions = Pick<LabelledTable, 'positions' | 'tableRows'>;
 
 /** Where the rows stand among those that `predict` and `readRows` give, which include a file's rows of empty cells. */
-export async function placeAsPredicted({ table, positions, tableRows }: Cohort): Promise<Placing> {
+export async function placeAsPredicted({
+  table,
+  positions,
+  tableRows,
+}: LabelledTable): Promise<RowPositions> {
   if (!('everyRow' in table)) return { positions, tableRows };
   let total = 0;
   for await (const { rows } of rowsToPredict(table)) total += rows;
@@ -123,7 +133,7 @@ export async function placeAsPredicted({ table, positions, tableRows }: Cohort):
 }
 
 /** The table of some of a cohort's rows, given in ascending order. Messages still name the original lines. */
-export function subTable({ table, positions }: Cohort, rows: ArrayLike<number>): Table {
+export function subTable({ table, positions }: LabelledTable, rows: ArrayLike<number>): Table {
   return {
     names: table.names,
     declared: table.declared,

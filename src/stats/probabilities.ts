@@ -1,5 +1,5 @@
 import { ElrError } from '../core/errors.js';
-import { columnOf as matrixColumn } from '../linalg/matrix.js';
+import { columnOf } from '../linalg/matrix.js';
 import { lengthOf, PROBABILITY, readClasses, readValues } from './check.js';
 
 /** The least probability that enters a logarithm. */
@@ -9,7 +9,7 @@ export const LEAST_PROBABILITY = Number.EPSILON;
 const SUM_TOLERANCE = 0.02;
 
 /** Checked outcomes, with a probability for every row and class. */
-export interface Forecast {
+export interface ClassProbabilities {
   readonly classes: number;
   readonly actual: Int32Array;
   /** Rows × classes, row by row. */
@@ -17,12 +17,12 @@ export interface Forecast {
 }
 
 /** Reads rows × classes probabilities or, for two classes, those of class `positive` alone. */
-export function readForecast(
+export function readProbabilities(
   actual: ArrayLike<number>,
   probabilities: ArrayLike<number>,
   classes: number,
   positive: number,
-): Forecast {
+): ClassProbabilities {
   const rows = lengthOf('actual', actual);
   const given = readValues('probabilities', probabilities, PROBABILITY);
   const isSingle = classes === 2 && given.length === rows;
@@ -61,6 +61,9 @@ function withComplement(single: Float64Array, positive: number): Float64Array {
 }
 
 /** Every row's probability of class `k`. */
-export function columnOf({ classes, probabilities }: Forecast, k: number): Float64Array {
-  return matrixColumn(probabilities, k, classes);
+export function probabilitiesOfClass(
+  { classes, probabilities }: ClassProbabilities,
+  k: number,
+): Float64Array {
+  return columnOf(probabilities, k, classes);
 }

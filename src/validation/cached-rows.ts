@@ -3,12 +3,12 @@
 import { ElrError } from '../core/errors.js';
 import type { Batch, Cell } from '../data/table.js';
 import { pickRows } from '../linalg/matrix.js';
-import type { Cohort } from './cohort.js';
+import type { LabelledTable } from './labelled-table.js';
 
 const BATCH_ROWS = 4096;
 
 /** Some of a cohort's rows, as `fitSubset` and `predictSubset` take them. */
-export type Part = readonly [cohort: Cohort, rows: Int32Array];
+export type Subset = readonly [labelled: LabelledTable, rows: Int32Array];
 
 function remembered<T>(make: (column: number) => T): (column: number) => T {
   const made: T[] = [];
@@ -19,8 +19,8 @@ function remembered<T>(make: (column: number) => T): (column: number) => T {
 }
 
 /** Gives any of the cohort's rows, in any order, as a cohort of their own. Messages still name the original lines. */
-export async function holdRows(cohort: Cohort): Promise<(rows: Int32Array) => Part> {
-  const { table, tableRows, positions, targets, weights, groups } = cohort;
+export async function cacheRows(labelled: LabelledTable): Promise<(rows: Int32Array) => Subset> {
+  const { table, tableRows, positions, targets, weights, groups } = labelled;
   const held: { batch: Batch; first: number }[] = [];
   let total = 0;
   for await (const batch of table.batches()) {
@@ -57,8 +57,8 @@ export async function holdRows(cohort: Cohort): Promise<(rows: Int32Array) => Pa
   return (rows) => {
     const places = rows.map((row) => positions[row]);
     const numbered = rows.map((_, at) => at);
-    const part: Cohort = {
-      ...cohort,
+    const part: LabelledTable = {
+      ...labelled,
       table: {
         names: table.names,
         declared: table.declared,
@@ -70,7 +70,7 @@ export async function holdRows(cohort: Cohort): Promise<(rows: Int32Array) => Pa
       tableRows: rows.length,
       rows: rows.length,
       positions: new Float64Array(numbered),
-      targets: pickRows(targets, targets.length / cohort.rows, rows),
+      targets: pickRows(targets, targets.length / labelled.rows, rows),
       weights: weights && pickRows(weights, 1, rows),
       groups: groups && pickRows(groups, 1, rows),
       order: undefined,

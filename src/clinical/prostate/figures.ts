@@ -3,14 +3,14 @@
 import { bootstrap, type Interval } from '../../stats/bootstrap.js';
 import { prepareSurvival, type SurvivalFigures, survivalMetrics } from '../../stats/survival/metrics.js';
 import type { RiskGroup } from '../../stats/survival/risk-groups.js';
-import type { Setup } from '../../validation/compare/options.js';
+import type { CompareSettings } from '../../validation/compare/options.js';
 import { LEVEL } from '../../validation/compare/survival.js';
 
 type Estimates<K extends string> = Record<K, number> & { readonly intervals?: Record<K, Interval> };
 const COMPARED = ['concordance', 'weightedAccuracy', 'auc', 'brier'] as const;
 
 /** The figures of some risks on the tested men. */
-export type Judged = Estimates<keyof SurvivalFigures> & {
+export type RiskFigures = Estimates<keyof SurvivalFigures> & {
   /** Up to ten groups of like risk, lowest first. */
   readonly calibration: readonly RiskGroup[];
   /** These figures minus Cox's on the same inputs and resamples. */
@@ -18,7 +18,7 @@ export type Judged = Estimates<keyof SurvivalFigures> & {
 };
 
 /** Judges several sets of risks on the same resamples, and each but that at `cox` against it. */
-export function judge(
+export function riskFigures(
   risks: readonly Float64Array[],
   cox: number,
   {
@@ -27,9 +27,9 @@ export function judge(
     horizon,
     prevalence,
   }: { time: Float64Array; event: Float64Array; horizon: number; prevalence: number },
-  { resamples, common }: Setup,
+  { resamples, common }: CompareSettings,
   onResample: (done: number) => void,
-): Judged[] {
+): RiskFigures[] {
   const prepared = risks.map((risk) => prepareSurvival(time, event, risk, horizon, { prevalence }));
   function figures(drawn?: Float64Array): Record<string, number>[] {
     const own = prepared.map((figuresOf) => figuresOf(drawn));
@@ -58,5 +58,5 @@ export function judge(
     ...parts[at],
     ...(cox >= 0 && at !== cox && { difference: parts[risks.length + at] }),
     calibration: survivalMetrics(time, event, risk, horizon).calibration,
-  })) as unknown as Judged[];
+  })) as unknown as RiskFigures[];
 }

@@ -10,7 +10,7 @@ export type Estimated<Figures> = Figures & {
   readonly intervals?: { readonly [K in keyof Scalars<Required<Figures>>]: Interval };
 };
 
-export type Assessed<Figures> = Estimated<Figures> & {
+export type EstimatedWithScore<Figures> = Estimated<Figures> & {
   /** The figures of the `score` column, on the same rows. */
   readonly score?: Estimated<Partial<Scalars<Figures>>>;
   /** The model's figures minus the score's. Both are measured on each resample, so the intervals are paired. */
@@ -44,10 +44,10 @@ const UNCOMPARED = [
   'meanRisk',
 ];
 
-function withDifference(main: object, rival?: object): Numbers[] {
+function withDifference(main: object, reference?: object): Numbers[] {
   const ours = scalarsOf(main) as Numbers;
-  if (!rival) return [ours];
-  const theirs = scalarsOf(rival) as Numbers;
+  if (!reference) return [ours];
+  const theirs = scalarsOf(reference) as Numbers;
   const compared = Object.keys(theirs).filter((key) => !UNCOMPARED.includes(key));
   return [ours, theirs, Object.fromEntries(compared.map((key) => [key, ours[key] - theirs[key]]))];
 }
@@ -57,17 +57,18 @@ const flatten = (parts: readonly Numbers[]): Numbers =>
     parts.flatMap((part, at) => Object.entries(part).map(([key, value]) => [`${at} ${key}`, value])),
   );
 
-export async function assess<Figures extends object>(
+export async function estimate<Figures extends object>(
   main: Prepared<Figures>,
-  rival: Prepared<object> | undefined,
+  reference: Prepared<object> | undefined,
   { rows, groups }: { rows: number; groups?: Float64Array },
   resampling?: Resampling,
-): Promise<Assessed<Figures>> {
+): Promise<EstimatedWithScore<Figures>> {
   const figures = main();
-  const parts = withDifference(figures, rival?.());
+  const parts = withDifference(figures, reference?.());
   let intervalsOf = (_: number): object => ({});
   if (resampling) {
-    const statistic = (drawn: Float64Array): Numbers => flatten(withDifference(main(drawn), rival?.(drawn)));
+    const statistic = (drawn: Float64Array): Numbers =>
+      flatten(withDifference(main(drawn), reference?.(drawn)));
     const steps = bootstrapSteps(rows, statistic, { ...resampling, groups });
     let step = steps.next();
     for (; !step.done; step = steps.next()) await resampling.step(rows);
@@ -83,9 +84,9 @@ export async function assess<Figures extends object>(
       ),
     });
   }
-  const beside = rival && {
+  const beside = reference && {
     score: { ...parts[1], ...intervalsOf(1) },
     difference: { ...parts[2], ...intervalsOf(2) },
   };
-  return { ...figures, ...intervalsOf(0), ...beside } as Assessed<Figures>;
+  return { ...figures, ...intervalsOf(0), ...beside } as EstimatedWithScore<Figures>;
 }
