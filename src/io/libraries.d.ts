@@ -6,8 +6,11 @@ declare module '@uwdata/flechette/src/compression.js' {
 declare module '@uwdata/flechette/src/decode/block.js' {
   export * from '@uwdata/flechette/dist/types/decode/block.js';
 }
-declare module '@uwdata/flechette/src/decode/message.js' {
-  export * from '@uwdata/flechette/dist/types/decode/message.js';
+declare module '@uwdata/flechette/src/decode/dictionary-batch.js' {
+  export * from '@uwdata/flechette/dist/types/decode/dictionary-batch.js';
+}
+declare module '@uwdata/flechette/src/decode/record-batch.js' {
+  export * from '@uwdata/flechette/dist/types/decode/record-batch.js';
 }
 declare module '@uwdata/flechette/src/decode/schema.js' {
   export * from '@uwdata/flechette/dist/types/decode/schema.js';

@@ -6,7 +6,7 @@ import { arrowFields } from '../data/arrow-fields.js';
 import type { Table } from '../data/table.js';
 import { integerCell } from '../data/typed-cells.js';
 import { pandasIndex, type RowGroup } from '../data/typed-columns.js';
-import { storedSchema } from './arrow.js';
+import { storedSchema } from './arrow-messages.js';
 import { type ByteSource, type RandomAccess, randomAccessTo } from './bytes.js';
 import { ColumnChunk } from './parquet-column.js';
 import { type ParquetField, parquetFields } from './parquet-fields.js';
@@ -56,7 +56,7 @@ function fieldsOf(metadata: FileMetaData): ParquetField[] {
   });
 }
 
-/** Some writers give 0 for a dictionary that is not there, or for the data of an empty column. */
+/** Some writers give 0 for the offset of a dictionary that is not there. */
 function chunkRange(chunk: ColumnMetaData): [start: number, end: number] {
   const start = Number(chunk.dictionary_page_offset || chunk.data_page_offset);
   return [start, start + Number(chunk.total_compressed_size)];
@@ -71,7 +71,7 @@ function planGroups(metadata: FileMetaData, fields: readonly ParquetField[], siz
     const byPath = new Map(
       group.columns.map(({ meta_data }) => [JSON.stringify(meta_data?.path_in_schema), meta_data]),
     );
-    // Two columns may have one name. In a file with no nesting, they are told apart by position.
+    // Two columns may have one name. Where each field is one column, they are told apart by position.
     const isFlat = group.columns.length === fields.length;
     const chunks = paths.map((path, at) => (isFlat ? group.columns[at].meta_data : byPath.get(path)));
     const ranges = chunks.flatMap((chunk) => (chunk ? [chunkRange(chunk)] : []));

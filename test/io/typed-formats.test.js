@@ -167,6 +167,16 @@ describe('a damaged file', () => {
     }
   });
 
+  test.each([
+    ['types.arrows', 1794],
+    ['types-lz4.feather', 5098],
+    ['types-zstd.feather', 12230],
+  ])('%s is refused at once when byte %d makes a length huge', async (name, at) => {
+    const bytes = Uint8Array.from(fixture(name));
+    bytes[at] = 127;
+    await expectRejection(openTable(bytes).then(columnsOf), 'BAD_FILE', /damaged/);
+  });
+
   test('fails the checksum of its page', async () => {
     const bytes = Uint8Array.from(fixture('pages.parquet'));
     bytes[3 + Number(parquetMetadata(bytes).row_groups[0].columns[0].meta_data.total_compressed_size)] ^= 1;
