@@ -29,7 +29,8 @@ const DECODERS = { 1: decodeSchema, 2: decodeDictionaryBatch, 3: decodeRecordBat
 const MESSAGE = { version: 4, kind: 6, content: 8, bodyLength: 10 };
 const FOOTER = { version: 4, schema: 6, dictionaries: 8, records: 10 };
 
-const hasMagic = (bytes: Uint8Array): boolean => String.fromCharCode(...bytes.subarray(0, MAGIC.length)) === MAGIC;
+const hasMagic = (bytes: Uint8Array): boolean =>
+  String.fromCharCode(...bytes.subarray(0, MAGIC.length)) === MAGIC;
 
 /** Bytes that throw when read out of range. Flechette would read zeros there, as many as a damaged length asks for. */
 const bounded = (bytes: Uint8Array): Uint8Array =>
@@ -78,7 +79,10 @@ export class Messages {
 
   checkBatchSize(bytes: number): void {
     if (bytes > MAX_BATCH_BYTES)
-      throw new ElrError('LIMIT', `${this.name} has a record batch of more than ${count(MAX_BATCH_BYTES)} bytes, the limit. Save it in smaller batches.`);
+      throw new ElrError(
+        'LIMIT',
+        `${this.name} has a record batch of more than ${count(MAX_BATCH_BYTES)} bytes, the limit. Save it in smaller batches.`,
+      );
   }
 
   private async read(start: number, end: number): Promise<Uint8Array> {
@@ -137,7 +141,10 @@ export class Messages {
       const get = readObject(bounded(footer), 0);
       const version = get(FOOTER.version, readInt16, 0) as Version;
       const schema = get(FOOTER.schema, (bytes, at) => decodeSchema(bytes, at, version));
-      const blocks = [...get(FOOTER.dictionaries, decodeBlocks, []), ...get(FOOTER.records, decodeBlocks, [])];
+      const blocks = [
+        ...get(FOOTER.dictionaries, decodeBlocks, []),
+        ...get(FOOTER.records, decodeBlocks, []),
+      ];
       return [schema, () => this.listed(blocks.map(({ offset }) => offset))];
     });
   }

@@ -53,7 +53,8 @@ function setCodecs(messages: Messages): void {
   }
   function decodeLz4(frame: Uint8Array, length: number): Uint8Array {
     const bytes = allocate(length);
-    if (!holdsItsBlocks(frame) || decompressFrame(frame, bytes) !== length) throw new Error('An LZ4 frame has the wrong length.');
+    if (!holdsItsBlocks(frame) || decompressFrame(frame, bytes) !== length)
+      throw new Error('An LZ4 frame has the wrong length.');
     return bytes;
   }
   // A codec must have an encoder, though nothing is written here.
@@ -78,7 +79,8 @@ function rowGroup(data: ArrowData, fields: readonly LocatedField[], messages: Me
     throw new Error('A column does not fit its record batch.');
   function values(field: LocatedField, start: number, end: number): ArrayLike<unknown> {
     const array = arrays[field.column];
-    if (field.keys.length > 0 || field.kind !== 'value') return fieldValues(field, start, end, (row) => array.at(row));
+    if (field.keys.length > 0 || field.kind !== 'value')
+      return fieldValues(field, start, end, (row) => array.at(row));
     // A column of plain numbers with no nulls is a typed array, which needs no copy.
     const slice = array.slice(start, end) as ArrayLike<unknown>;
     if (slice.length < end - start) throw new Error('A column has fewer values than rows.');

@@ -23,8 +23,8 @@ const INDEX_KEY = /^(?:|_row|Unnamed: 0|__index_level_\d+__)$/;
 
 export const isObject = (value: unknown): value is JsonObject => isNested(value) && !Array.isArray(value);
 
-/** What a key has held so far: only nulls, only lists of numbers, or anything else. */
-type Content = 'nothing' | 'numbers' | 'values';
+/** What a key has held so far: only nulls, only empty lists, only lists of numbers, or anything else. */
+type Content = 'nothing' | 'empty lists' | 'numbers' | 'values';
 
 const isNumberList = (value: unknown): boolean =>
   Array.isArray(value) && value.every((item) => typeof item === 'number' || item === null || item === 'NaN');
@@ -33,7 +33,9 @@ function withValue(content: Content | undefined, value: unknown): Content {
   if (value === null || content === 'values') return content ?? 'nothing';
   // pandas writes NaN for a list that is missing.
   if (value === 'NaN') return content ?? 'nothing';
-  return isNumberList(value) ? 'numbers' : 'values';
+  if (!isNumberList(value)) return 'values';
+  // An empty list alone is the text [], as it is among lists of text.
+  return content !== 'numbers' && (value as unknown[]).length === 0 ? 'empty lists' : 'numbers';
 }
 
 function toCell(value: unknown, line: number, reading: Reading): Cell {

@@ -69,6 +69,11 @@ test.each([
   });
 });
 
+test('an empty list is the same text alone as among lists of text', async () => {
+  expect((await columnsOf('[{"tags":[]},{"tags":["a"]}]')).tags).toEqual(['[]', '["a"]']);
+  expect((await columnsOf('[{"tags":[]}]')).tags).toEqual(['[]']);
+});
+
 test('a list of another length is refused with its line, when its column is used', async () => {
   for (const before of [1, 5000]) {
     const text = `${'{"y":1,"emb":[1,2]}\n'.repeat(before)}{"y":2,"emb":[1]}`;
