@@ -14,7 +14,13 @@ export interface JsonValue {
 type Token = Parameters<TokenParser['write']>[0];
 
 /** The limits of one record, or of a file that is one object. Such a value is held in memory whole. */
-const JSON_LIMITS = { depth: 64, characters: 128_000_000, values: 20_000_000, containers: 4_000_000 };
+const JSON_LIMITS = {
+  depth: 64,
+  characters: 128_000_000,
+  values: 20_000_000,
+  containers: 4_000_000,
+  keys: 4_000_000,
+};
 /** How much text may wait for the end of a record before it goes to the streaming parser. */
 const MAX_WAITING = 1 << 20;
 
@@ -61,6 +67,8 @@ class StreamingParser {
   private readonly parser = new TokenParser({ separator: '', paths: ['$'] });
   private found: JsonValue[] = [];
   private depth = 0;
+  /** By depth, the keys of each open object. One with many millions is very slow to build. */
+  private readonly keys: number[] = [];
   /** Whether the text that was last written ends inside a string. */
   private isInString = false;
   /** The letters at the end of a piece, which may be the start of one of Python's words. */
@@ -145,15 +153,18 @@ class StreamingParser {
           `is nested more than ${JSON_LIMITS.depth} deep, the limit.`,
           'LIMIT',
         );
-      this.add('containers', 'objects and arrays');
-    } else if (type === TokenType.COMMA) this.add('values', 'values');
+      this.keys[this.depth] = 0;
+      this.check(++this.record.containers, JSON_LIMITS.containers, 'objects and arrays');
+    } else if (type === TokenType.COMMA) this.check(++this.record.values, JSON_LIMITS.values, 'values');
+    else if (type === TokenType.COLON)
+      this.check(++this.keys[this.depth], JSON_LIMITS.keys, 'keys in one object');
     this.parser.write(token);
     if (type === TokenType.RIGHT_BRACE || type === TokenType.RIGHT_BRACKET) this.depth--;
   }
 
-  private add(what: 'values' | 'containers', words: string): void {
-    if (++this.record[what] <= JSON_LIMITS[what]) return;
-    const fault = `starts a JSON value that holds more than ${count(JSON_LIMITS[what])} ${words}, the limit. Save the data as JSON Lines.`;
+  private check(found: number, limit: number, what: string): void {
+    if (found <= limit) return;
+    const fault = `starts a JSON value that holds more than ${count(limit)} ${what}, the limit. Save the data as JSON Lines.`;
     throw this.reading.error(this.record.line, fault, 'LIMIT');
   }
 }

@@ -105,6 +105,12 @@ test('a document of too many objects is refused before it fills memory', async (
   );
 });
 
+test('so is an object of too many keys', async () => {
+  expect(await refusal(`{"a":{${'"":1,'.repeat(4_000_000)}"":1}}`)).toMatch(
+    /^LIMIT: .* 4,000,000 keys in one object/,
+  );
+});
+
 test('records read the same in every layout, wherever the text is cut', async () => {
   const words = fc.constantFrom(
     'NaN',
