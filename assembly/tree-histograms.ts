@@ -46,29 +46,38 @@ export function fillHistograms(
 }
 
 /**
- * Turns a leaf's histogram into its candidate sums, and subtracts those from its parent's, if it has one, which
- * leaves its sibling's there. A candidate is the offset of its range's last bin, plus 1 if it extends the range of the
- * candidate before. The first feature has `firstBins` bins, and `count` is a multiple of 4.
+ * Turns a leaf's histogram into its candidate sums, and subtracts those from its parent's, which leaves its sibling's
+ * there. A run of candidates is three words: the offset of its first bin, its even number of bins, and -1 if each
+ * candidate also has the bins before it or else 0. The first feature has `firstBins` bins.
  */
 export function cumulate(
   histogram: usize,
   firstBins: usize,
-  candidates: usize,
-  count: usize,
+  runs: usize,
+  runCount: usize,
   sums: usize,
   parent: usize,
 ): void {
-  let sum: i64 = 0;
-  for (let bin: usize = 0; bin < firstBins; bin++) sum += load<i64>(histogram + bin * 8);
-  store<i64>(sums, sum);
-  for (let to = sums, end = candidates + count * 4; candidates < end; candidates += 4, to += 8) {
-    const candidate = load<u32>(candidates);
-    sum = (sum & -(<i64>(candidate & 1))) + load<i64>(histogram + (candidate & ~1));
-    store<i64>(to, sum, TOTAL_BYTES);
+  let total: i64 = 0;
+  for (let bin: usize = 0; bin < firstBins; bin++) total += load<i64>(histogram + bin * 8);
+  store<i64>(sums, total);
+  store<i64>(parent, load<i64>(parent) - total);
+  if (total === 0) return;
+  for (const lastRun = runs + runCount * 12; runs < lastRun; runs += 12) {
+    const keep = v128.load32_splat(runs, 8);
+    const keepHigh = i64x2.replace_lane(keep, 0, 0);
+    let from = histogram + load<usize>(runs);
+    let before = i64x2.splat(0);
+    for (const end = from + load<usize>(runs, 4) * 8; from < end; from += 16) {
+      const own = i32x4.add(v128.load(from), v128.and(v128.load64_splat(from), keepHigh));
+      const both = i32x4.add(own, before);
+      before = i32x4.add(before, v128.and(v128.shuffle<i64>(own, own, 1, 1), keep));
+      sums += 16;
+      parent += 16;
+      v128.store(sums, both);
+      v128.store(parent, i32x4.sub(v128.load(parent), both));
+    }
   }
-  if (!parent) return;
-  for (let at: usize = 0; at < TOTAL_BYTES + count * 8; at += 16)
-    v128.store(parent + at, i32x4.sub(v128.load(parent + at), v128.load(sums + at)));
 }
 
 function sideScore(gradients: v128, hessians: v128, penalty: v128): v128 {
@@ -81,6 +90,7 @@ export function addGains(sums: usize, count: usize, penalty: f32, gains: usize):
   const penalties = f32x4.splat(penalty);
   const totalH = v128.load32_splat(sums);
   const totalG = v128.load32_splat(sums, 4);
+  // An empty leaf's other sums were not written.
   if (load<i64>(sums) === 0) return;
   const unsplit = inline.always(sideScore(totalG, totalH, penalties));
   for (const end = gains + count * 4; gains < end; gains += 16, sums += 32) {
@@ -102,32 +112,14 @@ function noiseLanes(counters: v128): v128 {
   return f32x4.mul(f32x4.convert_i32x4_s(sums), f32x4.splat(1 / 147.8));
 }
 
-/**
- * The candidate with the highest √(gain + offset) plus noise, of those that gain anything, or -1. The gains are
- * overwritten.
- */
-export function bestCandidate(
-  gains: usize,
-  count: usize,
-  offset: f32,
-  noise: f32,
-  seed: i32,
-  ids: usize,
-  featureNoise: f32,
-): i32 {
+/** The candidate with the highest √gain plus noise, of those that gain anything, or -1. The gains are overwritten. */
+export function bestCandidate(gains: usize, count: usize, noise: f32, seed: i32): i32 {
   let top = f32x4.splat(-Infinity);
   for (let at: usize = 0; at < count * 4; at += 16) {
     const gain = v128.load(gains + at);
     const counters = i32x4.add(i32x4.splat(seed + <i32>(at >> 2)), i32x4(0, 1, 2, 3));
-    let jitter = f32x4.mul(inline.always(noiseLanes(counters)), f32x4.splat(noise));
-    jitter = f32x4.add(
-      jitter,
-      f32x4.mul(
-        inline.always(noiseLanes(i32x4.sub(i32x4.splat(seed - 1), v128.load(ids + at)))),
-        f32x4.splat(featureNoise),
-      ),
-    );
-    const noisy = f32x4.add(f32x4.sqrt(f32x4.add(gain, f32x4.splat(offset))), jitter);
+    const jitter = f32x4.mul(inline.always(noiseLanes(counters)), f32x4.splat(noise));
+    const noisy = f32x4.add(f32x4.sqrt(gain), jitter);
     const score = v128.bitselect(noisy, f32x4.splat(-Infinity), f32x4.gt(gain, f32x4.splat(0)));
     v128.store(gains + at, score);
     top = f32x4.pmax(top, score);

@@ -1,5 +1,5 @@
 // From the f32 gradients of all rows to the integer gradients of a sample, on which a tree's splits are chosen.
-import { held, total } from './simd';
+import { held, multiplyAdd, total } from './simd';
 
 /** Four well-spread words from four counters. */
 export function hashLanes(counters: v128): v128 {
@@ -8,31 +8,32 @@ export function hashLanes(counters: v128): v128 {
   return v128.xor(h, i32x4.shr_u(h, 13));
 }
 
-/** Adds an output's gradients, times `sign`, and its Hessian weights to those of a group of outputs. */
+/** Adds an output's gradients times `factor`, and its Hessian weights times its square, to the sums over the outputs. */
 export function addOutput(
   gradients: usize,
   hessians: usize,
   rows: usize,
-  sign: f32,
-  groupGradients: usize,
-  groupHessians: usize,
+  factor: f32,
+  gradientSums: usize,
+  hessianSums: usize,
 ): void {
-  const signs = f32x4.splat(sign);
+  const factors = f32x4.splat(factor);
+  const squares = f32x4.splat(factor * factor);
   for (let at: usize = 0; at < rows * 4; at += 16) {
-    const signed = f32x4.mul(v128.load(gradients + at), signs);
-    v128.store(groupGradients + at, f32x4.add(v128.load(groupGradients + at), signed));
-    v128.store(groupHessians + at, f32x4.add(v128.load(groupHessians + at), v128.load(hessians + at)));
+    v128.store(
+      gradientSums + at,
+      multiplyAdd<f32>(v128.load(gradientSums + at), v128.load(gradients + at), factors),
+    );
+    v128.store(
+      hessianSums + at,
+      multiplyAdd<f32>(v128.load(hessianSums + at), v128.load(hessians + at), squares),
+    );
   }
 }
 
-/** Adds each row's |g| to its size, and Σ|g|, Σg² and Σh to the three f64 at `sums`. */
-export function measureGradients(
-  gradients: usize,
-  hessians: usize,
-  rows: usize,
-  sizes: usize,
-  sums: usize,
-): void {
+/** Writes Σ|g|, Σg² and Σh as three f64. */
+export function measureGradients(gradients: usize, hessians: usize, rows: usize, sums: usize): void {
+  memory.fill(sums, 0, 24);
   // Short runs keep the f32 sums accurate.
   for (let first: usize = 0; first < rows * 4; first += 4096) {
     let absolute = f32x4.splat(0);
@@ -40,7 +41,6 @@ export function measureGradients(
     let curvature = absolute;
     for (let at = first, end = min(first + 4096, rows * 4); at < end; at += 16) {
       const size = f32x4.abs(v128.load(gradients + at));
-      v128.store(sizes + at, f32x4.add(v128.load(sizes + at), size));
       absolute = f32x4.add(absolute, size);
       squares = f32x4.add(squares, f32x4.mul(size, size));
       curvature = f32x4.add(curvature, v128.load(hessians + at));
@@ -52,15 +52,16 @@ export function measureGradients(
 }
 
 /**
- * Draws each row with the chance min(1, floor + gain·size). Its size is replaced with the inverse of that chance, or
- * with 0 if it was not drawn, and its byte of `sampled` with 255 or 0.
+ * Draws each row with the chance min(1, floor + gain·|g|). Its factor is the inverse of that chance, or 0 if it was not
+ * drawn, and its byte of `sampled` is 255 or 0.
  */
 export function sampleRows(
-  sizes: usize,
+  gradients: usize,
   rows: usize,
   floor: f32,
   gain: f32,
   seed: i32,
+  factors: usize,
   sampled: usize,
 ): void {
   const one = held<f32>(1);
@@ -70,13 +71,16 @@ export function sampleRows(
   const gains = f32x4.splat(gain);
   let counters = i32x4.add(i32x4.splat(seed), i32x4(0, 1, 2, 3));
   for (let row: usize = 0; row < rows; row += 4) {
-    const chance = f32x4.pmin(f32x4.add(floors, f32x4.mul(v128.load(sizes + row * 4), gains)), one);
+    const chance = f32x4.pmin(
+      f32x4.add(floors, f32x4.mul(f32x4.abs(v128.load(gradients + row * 4)), gains)),
+      one,
+    );
     const uniform = f32x4.mul(
       f32x4.convert_i32x4_s(i32x4.shr_u(inline.always(hashLanes(counters)), 8)),
       unit,
     );
     const drawn = f32x4.lt(uniform, chance);
-    v128.store(sizes + row * 4, v128.and(f32x4.div(one, chance), drawn));
+    v128.store(factors + row * 4, v128.and(f32x4.div(one, chance), drawn));
     const halves = i16x8.narrow_i32x4_s(drawn, drawn);
     v128.store32_lane(sampled + row, i8x16.narrow_i16x8_s(halves, halves), 0);
     counters = i32x4.add(counters, four);

@@ -72,22 +72,19 @@ describe('growing a tree', () => {
   const SETTINGS = {
     depth: 4,
     rowShare: 1,
-    outputGroups: 4,
     penalty: PENALTY,
     noise: 0,
-    featureNoise: 0,
-    offset: 0,
   };
   /** Thresholds with blanks on either side, or single bins. */
   const candidatesOf = (bins, single) => ({
     bins,
     blankBin: 0,
-    ranges: Uint16Array.from(
-      single
-        ? range(bins)
-        : [...range(bins - 1).map((span) => 256 * span), ...range(bins - 2).map((span) => 1 + 256 * span)],
-    ),
+    runs: single
+      ? [{ start: 0, count: bins, cumulative: false }]
+      : [0, 1].map((start) => ({ start, count: bins - 1 - start, cumulative: true })),
   });
+  const rangesOf = ({ start, count, cumulative }) =>
+    range(count).map((i) => (cumulative ? start + 256 * i : start + i));
 
   function randomRows(count, width, outputs) {
     const random = createRandom(count * 10 + width);
@@ -133,10 +130,10 @@ describe('growing a tree', () => {
   test('each split is the best of an exhaustive search, for every remainder of rows and features', () => {
     for (let count = 30; count <= 47; count++) {
       const width = 1 + (count % 9);
-      const { rows, features, random } = randomRows(count, width, 1 + (count % 4));
-      const splits = grow(new Splitter(rows, features, { ...SETTINGS, featuresPerTree: width }, random));
-      const all = features.flatMap(({ ranges }, feature) =>
-        [...ranges].map((packed) => ({ feature, range: packed })),
+      const { rows, features, random } = randomRows(count, width, 1);
+      const splits = grow(new Splitter(rows, features, { ...SETTINGS, featureShare: 1 }, random));
+      const all = features.flatMap(({ runs }, feature) =>
+        runs.flatMap(rangesOf).map((packed) => ({ feature, range: packed })),
       );
       for (const level of range(SETTINGS.depth)) {
         const best = Math.max(...all.map((split) => treeScore(rows, [...splits.slice(0, level), split])));
@@ -149,7 +146,7 @@ describe('growing a tree', () => {
     for (let count = 30; count <= 47; count++) {
       const { rows, features, random } = randomRows(count, 3, 2);
       const splits = grow(
-        new Splitter(rows, features, { ...SETTINGS, featuresPerTree: 3, rowShare: 0.5 }, random),
+        new Splitter(rows, features, { ...SETTINGS, featureShare: 1, rowShare: 0.5 }, random),
       );
       const leaves = 2 ** splits.length;
       const [counts, gradients, hessians] = range(3).map(() => new Float64Array(2 * leaves));
@@ -173,8 +170,8 @@ describe('growing a tree', () => {
     const arena = createTreeArena();
     const count = 40_000;
     const [sizes, sampled] = [arena.allocate(count * 4), arena.allocate(count)];
-    for (const row of range(count)) arena.f32[sizes / 4 + row] = row % 5;
-    arena.kernels.sampleRows(sizes, count, 0.125, 0.25, 7, sampled);
+    for (const row of range(count)) arena.f32[sizes / 4 + row] = (row % 5) * (-1) ** row;
+    arena.kernels.sampleRows(sizes, count, 0.125, 0.25, 7, sizes, sampled);
     for (const size of range(5)) {
       const chance = Math.min(1, 0.125 + 0.25 * size);
       const own = range(count / 5).map((i) => i * 5 + size);
@@ -290,7 +287,7 @@ describe('scoring', () => {
         expect(() => createTreeScorer({ ...sound, [name]: changed }, 3, 2), name).toThrow(refusal);
       for (const bad of [-1, 0.5, 1e9, 2 ** 32, Infinity, Number.NaN]) {
         const create = () => createTreeScorer({ ...sound, [name]: values.with(0, bad) }, 3, 2);
-        const isIndex = ['columns', 'tableLengths', 'depths', 'splitFeatures'].includes(name);
+        const isIndex = ['columns', 'tableLengths', 'depths', 'splitFeatures', 'splitRanges'].includes(name);
         if (isIndex || (['intercepts', 'scales'].includes(name) && !Number.isFinite(bad)))
           expect(create, name).toThrow(refusal);
         else

@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { createRandom } from '../../src/core/random.ts';
 import { createTreeScorer } from '../../src/engine/trees/scorer.ts';
 import { WorkerPool } from '../../src/engine/worker-pool.ts';
@@ -6,43 +6,14 @@ import { scaleEnsemble } from '../../src/learners/trees/assemble.ts';
 import { cutPoints } from '../../src/learners/trees/bins.ts';
 import { fitTrees } from '../../src/learners/trees/fit.ts';
 import { treeSettings } from '../../src/learners/trees/settings.ts';
+import { classLoss } from '../../src/tasks/classification/loss.ts';
+import { squaredLoss as squared } from '../../src/tasks/regression/loss.ts';
 import { largestGap, meanGap, range, sigmoid } from '../support/plain.js';
 
 const mean = (values) => values.reduce((sum, value) => sum + value / values.length, 0);
 
-/** A loss from the function that gives a row's loss and its pairs of derivatives. */
-const lossOf = (name, outputs, ofRow) => ({
-  name,
-  outputs,
-  positive: 1,
-  constantScores: ({ count, targets }) =>
-    Float64Array.from(range(outputs), (k) =>
-      name === 'squared' ? mean(range(count).map((row) => targets[row * outputs + k])) : 0,
-    ),
-  differentiate(targets, row, scores, at, hessians) {
-    const [loss, pairs] = ofRow([...scores.subarray(at, at + outputs)], targets, row);
-    for (const [k, [gradient, hessian]] of pairs.entries()) {
-      scores[at + k] = gradient;
-      if (hessians) hessians[at + k] = hessian;
-    }
-    return loss;
-  },
-});
-const logistic = lossOf('logistic', 1, ([z], targets, row) => {
-  const p = sigmoid(z);
-  return [-Math.log(targets[row] ? p : 1 - p), [[p - targets[row], p * (1 - p)]]];
-});
-const softmax = (classes) =>
-  lossOf('softmax', classes, (scores, targets, row) => {
-    const sum = mean(scores.map(Math.exp)) * classes;
-    const shares = scores.map((z) => Math.exp(z) / sum);
-    return [-Math.log(shares[targets[row]]), shares.map((p, k) => [p - (k === targets[row]), p * (1 - p)])];
-  });
-const squared = (outputs) =>
-  lossOf('squared', outputs, (scores, targets, row) => {
-    const errors = scores.map((z, k) => z - targets[row * outputs + k]);
-    return [mean(errors.map((error) => (error * error * outputs) / 2)), errors.map((error) => [error, 1])];
-  });
+const softmax = (classes) => classLoss({ classes: range(classes).map(String), positive: 1 });
+const logistic = softmax(2);
 
 /** `draw` returns a row's values and its targets. */
 function simulate(count, draw, seed = 1) {
@@ -63,7 +34,7 @@ function fit(rows, levels, loss, { settings, effort = 'quick', ...rest } = {}) {
     loss,
     seed: 1,
     folds: range(rows.count).map((row) => row % 5),
-    settings: { ...treeSettings(effort, rows.count, levels.length, loss), ...settings },
+    settings: { ...treeSettings(effort, rows.count, levels.length, loss), models: 5, ...settings },
     pause() {},
     ...rest,
   });
@@ -175,6 +146,15 @@ describe('what the trees learn', () => {
 });
 
 describe('held-out scores', () => {
+  test("do not change with the targets of the row's own fold", async () => {
+    const options = { starts: new Float64Array(2000), settings: { maxTrees: 1 } };
+    const targets = mixed.targets.map((target, row) => (row % 5 === 2 ? 1 - target : target));
+    const before = await fit(mixed, MIXED_LEVELS, logistic, options);
+    const after = await fit({ ...mixed, targets }, MIXED_LEVELS, logistic, options);
+    const same = range(2000).filter((row) => before.scores[row] === after.scores[row]);
+    expect(same).toEqual(range(400).map((i) => i * 5 + 2));
+  });
+
   test('are what the saved model gives those rows', async () => {
     const { ensemble, heldOut, scores } = await fit(mixed, MIXED_LEVELS, logistic, {
       settings: { models: 1 },
@@ -227,7 +207,7 @@ describe('the result does not depend on', () => {
   test('the scale of the weights, or rows with none', async () => {
     const longer = simulate(2100, mixedRow);
     longer.weights.fill(1e-30).fill(0, 2000);
-    const settings = treeSettings('quick', 2000, 3, logistic);
+    const settings = { ...treeSettings('quick', 2000, 3, logistic), models: 5 };
     expect((await fit(longer, MIXED_LEVELS, logistic, { settings })).ensemble).toEqual(
       (await expected).ensemble,
     );
@@ -268,6 +248,22 @@ describe('the model holds no row', () => {
     expect([...ensemble.depths]).toEqual([2]);
     expect(alone - Math.max(...neighbours)).toBeLessThan(0.5);
   });
+});
+
+test('where the work is interrupted has no effect', async () => {
+  const rows = simulate(12_000, mixedRow);
+  const settings = { models: 3, maxTrees: 5 };
+  const expected = await fit(rows, MIXED_LEVELS, logistic, { settings });
+  let [time, pauses] = [0, 0];
+  const clock = vi.spyOn(performance, 'now').mockImplementation(() => 100 * time++);
+  try {
+    expect(await fit(rows, MIXED_LEVELS, logistic, { settings, pause: () => void pauses++ })).toEqual(
+      expected,
+    );
+  } finally {
+    clock.mockRestore();
+  }
+  expect(pauses).toBeGreaterThan(60);
 });
 
 test('a fit stops when its pause throws', async () => {

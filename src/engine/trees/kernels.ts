@@ -22,9 +22,17 @@ export const KERNEL_LOSSES = ['logistic', 'softmax', 'squared'] as const;
 export type KernelLoss = (typeof KERNEL_LOSSES)[number];
 
 export interface TreeKernels extends ArenaKernels, Record<`${KernelLoss}Gradients`, LossKernel> {
-  addOutput(...operands: [...Derivatives, rows: number, sign: number, ...group: Derivatives]): void;
-  measureGradients(...operands: [...Derivatives, rows: number, sizes: number, sums: number]): void;
-  sampleRows(sizes: number, rows: number, floor: number, gain: number, seed: number, sampled: number): void;
+  addOutput(...operands: [...Derivatives, rows: number, factor: number, ...sums: Derivatives]): void;
+  measureGradients(...operands: [...Derivatives, rows: number, sums: number]): void;
+  sampleRows(
+    gradients: number,
+    rows: number,
+    floor: number,
+    gain: number,
+    seed: number,
+    factors: number,
+    sampled: number,
+  ): void;
   quantise(
     ...operands: [...Derivatives, factors: number, rows: number, ...scales: Derivatives, pairs: number]
   ): void;
@@ -41,21 +49,13 @@ export interface TreeKernels extends ArenaKernels, Record<`${KernelLoss}Gradient
   cumulate(
     histogram: number,
     firstBins: number,
-    candidates: number,
-    count: number,
+    runs: number,
+    runCount: number,
     sums: number,
     parent: number,
   ): void;
   addGains(sums: number, count: number, penalty: number, gains: number): void;
-  bestCandidate(
-    gains: number,
-    count: number,
-    offset: number,
-    noise: number,
-    seed: number,
-    ids: number,
-    featureNoise: number,
-  ): number;
+  bestCandidate(gains: number, count: number, noise: number, seed: number): number;
   countLeaves(leaves: number, rows: number, counts: number): void;
   sumLeaves(...operands: [leaves: number, ...Derivatives, rows: number, sums: number]): void;
   addLeaves(leaves: number, values: number, rows: number, scores: number): void;

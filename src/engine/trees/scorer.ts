@@ -35,6 +35,7 @@ export function createTreeScorer(ensemble: Ensemble, inputs: number, outputs: nu
     allBelow(tableLengths, 2 ** 31) &&
     allBelow(depths, MAX_DEPTH + 1) &&
     allBelow(splitFeatures, features) &&
+    allBelow(splitRanges, 255 * 256) &&
     categorical.length === features &&
     tableLengths.length === features &&
     tables.length === sumOf(tableLengths) &&
@@ -97,7 +98,7 @@ export function createTreeScorer(ensemble: Ensemble, inputs: number, outputs: nu
         arena.i32[to++] = depth;
         for (let level = 0; level < depth; level++) {
           arena.i32[to++] = splitFeatures[split] * BLOCK_ROWS;
-          arena.i32[to++] = splitRanges[split++];
+          arena.i32[to++] = (splitRanges[split++] + 256) ^ 0x8080;
         }
       }
       arena.u8.set(new Uint8Array(leaves.buffer), values);

@@ -1,31 +1,33 @@
 // Chooses the splits of one symmetric tree after another, and sorts the rows into its leaves.
-import { permutation, type Random } from '../../core/random.js';
-import { roundUp } from '../arena.js';
+import type { Random } from '../../core/random.js';
+import { FeatureDraw } from './feature-draw.js';
 import type { FoldRows } from './fold-rows.js';
+
+/** Candidate splits, one for each of `count` bins from `start`: that bin alone, or if `cumulative` all up to it. */
+export interface Run {
+  readonly start: number;
+  readonly count: number;
+  readonly cumulative: boolean;
+}
 
 /** The ways in which a feature can be split. */
 export interface Candidates {
   readonly bins: number;
-  /** Ranges of bins, as start + 256·span. One with a span follows the range that is one bin shorter. */
-  readonly ranges: Uint16Array;
+  readonly runs: readonly Run[];
   /** Blanks are in bin 0. If training saw none, they go to the same side as this bin. */
   readonly blankBin: number;
 }
 
 export interface SplitSettings {
   readonly depth: number;
-  /** The features that each tree draws. */
-  readonly featuresPerTree: number;
+  /** The share of the features that each tree draws. */
+  readonly featureShare: number;
   /** The share of the rows that each tree draws, at most. Rows with large gradients are drawn more often. */
   readonly rowShare: number;
-  /** With more outputs than this, splits are chosen on random signed sums of the outputs. */
-  readonly outputGroups: number;
   /** Added to the Hessian weight of each side of a split. */
   readonly penalty: number;
   /** The noise added to the square root of a split's gain, in standard errors. */
   readonly noise: number;
-  readonly featureNoise: number;
-  readonly offset: number;
 }
 
 export interface Split {
@@ -36,62 +38,65 @@ export interface Split {
 /** What the integer gradients of all rows may add up to. */
 const INTEGER_TOTAL = 2 ** 30;
 
-const largestSum = (values: number[], count: number): number =>
-  values
-    .sort((a, b) => b - a)
-    .slice(0, count)
-    .reduce((sum, value) => sum + value, 0);
+/** With more rows than this, growing a tree yields between passes over them. */
+const UNINTERRUPTED_ROWS = 5000;
+
+/** The kernel takes candidates in pairs, so a run may reach one bin further. Each feature has a spare bin for that. */
+const paddedCount = ({ count }: Run): number => count + (count & 1);
+
+const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
 export class Splitter {
   private readonly rows: FoldRows;
   private readonly features: readonly Candidates[];
   private readonly settings: SplitSettings;
   private readonly random: Random;
-  private readonly groups: number;
   private readonly at;
-  /** The current tree's features, and the sizes of their histogram and their list of candidates. */
-  private drawn: Int32Array = new Int32Array();
+  private readonly draw: FeatureDraw;
+  /** The current tree's features, the size of their histogram, and their numbers of runs and candidates. */
+  private drawn: readonly number[] = [];
   private histogramBytes = 0;
+  private runs = 0;
   private candidates = 0;
-  /** The current tree's penalty and the standard error of √gain, in the units of the integer sums. */
+  /** The current tree's penalty and noise, in the units of the integer sums. */
   private penalty = 0;
-  private standardError = 0;
+  private noise = 0;
 
   constructor(rows: FoldRows, features: readonly Candidates[], settings: SplitSettings, random: Random) {
     this.rows = rows;
     this.features = features;
     this.settings = settings;
     this.random = random;
-    this.groups = Math.min(rows.shape.outputs, settings.outputGroups);
     const { arena, heldOutStart: count } = rows;
-    const { depth, featuresPerTree } = settings;
-    const bins =
-      largestSum(
-        features.map((feature) => feature.bins),
-        featuresPerTree,
-      ) + 1;
-    const candidates =
-      largestSum(
-        features.map(({ ranges }) => ranges.length),
-        featuresPerTree,
-      ) + 4;
+    const { depth } = settings;
+    this.draw = new FeatureDraw(features.length, settings.featureShare, random);
+    const featuresPerTree = this.draw.size;
+    const mostDrawn = (size: (feature: Candidates) => number): number =>
+      sum(
+        features
+          .map(size)
+          .sort((a, b) => b - a)
+          .slice(0, featuresPerTree),
+      );
+    const bins = mostDrawn((feature) => feature.bins + 1) + 2;
+    const candidates = mostDrawn(({ runs }) => sum(runs.map(paddedCount))) + 2;
     this.at = {
-      grouped: arena.allocate(this.groups < rows.shape.outputs ? this.groups * count * 8 : 0),
+      combined: arena.allocate(rows.shape.outputs > 1 ? count * 8 : 0),
       factors: arena.allocate(count * 4),
       totals: arena.allocate(24),
       sampled: arena.allocate(count),
-      pairs: arena.allocate(this.groups * count * 8),
+      pairs: arena.allocate(count * 8),
       list: arena.allocate((count + 8) * 4),
       features: arena.allocate((featuresPerTree + 3) * 8),
-      candidates: arena.allocate(candidates * 4),
-      ids: arena.allocate(candidates * 4),
+      runs: arena.allocate((mostDrawn(({ runs }) => runs.length) + 1) * 12),
+      unusedSums: arena.allocate((candidates + 2) * 8),
       gains: arena.allocate(candidates * 4),
       histograms: arena.allocate(bins * 8 * 2 ** Math.max(0, depth - 2)),
-      sums: arena.allocate(this.groups * (candidates + 2) * 8 * 2 ** (depth - 1)),
+      sums: arena.allocate((candidates + 2) * 8 * 2 ** (depth - 1)),
     };
   }
 
-  /** Grows a tree on the rows' current gradients. It yields between passes over the rows, when the arena may grow. */
+  /** Grows a tree on the rows' current gradients. The arena may grow whenever it yields. */
   *grow(): Generator<void, Split[]> {
     const { rows, at } = this;
     const { kernels } = rows.arena;
@@ -101,23 +106,12 @@ export class Splitter {
     if (this.candidates === 0 || !this.drawRows()) return splits;
     let sampled = 0;
     for (let level = 0; level < this.settings.depth; level++) {
-      yield;
       // Only the rows with the last split's bit are summed. The other side's sums follow by subtraction.
       const lastBit = (1 << level) >> 1;
       const listed = kernels.listRows(rows.at.leaves, at.sampled, rows.heldOutStart, lastBit, at.list);
       if (level === 0) sampled = listed;
-      rows.arena.u8.fill(0, at.gains, at.gains + this.candidates * 4);
-      for (let group = 0; group < this.groups; group++) this.addGains(group, lastBit, listed);
-      const { noise, featureNoise, offset } = this.settings;
-      const best = kernels.bestCandidate(
-        at.gains,
-        this.candidates,
-        offset * this.standardError ** 2,
-        noise * this.standardError,
-        this.seed(),
-        at.ids,
-        featureNoise * this.standardError,
-      );
+      yield* this.fillHistograms(lastBit, listed);
+      const best = this.bestCandidate(lastBit);
       if (best < 0) break;
       splits.push(this.split(best, level, sampled));
     }
@@ -132,142 +126,138 @@ export class Splitter {
   private drawFeatures(): void {
     const { rows, at } = this;
     const { i32 } = rows.arena;
-    this.drawn = permutation(this.features.length, this.random).subarray(0, this.settings.featuresPerTree);
-    let [offset, count] = [0, 0];
+    this.drawn = this.draw.next();
+    let offset = 0;
+    this.runs = this.candidates = 0;
+    const addRun = (first: number, count: number, cumulative: boolean): void => {
+      const to = at.runs / 4 + this.runs++ * 3;
+      i32[to] = first;
+      i32[to + 1] = count;
+      i32[to + 2] = -cumulative;
+      this.candidates += count;
+    };
     for (let i = 0; i < this.drawn.length; i++) {
-      const { bins, ranges } = this.features[this.drawn[i]];
+      const { bins, runs } = this.features[this.drawn[i]];
       i32[at.features / 4 + i * 2] = rows.at.bins + this.drawn[i] * rows.length;
       i32[at.features / 4 + i * 2 + 1] = offset;
-      for (let j = 0, to = (at.candidates >>> 2) + count; j < ranges.length; j++) {
-        const span = ranges[j] >> 8;
-        i32[to + j] = offset + ((ranges[j] & 255) + span) * 8 + +(span > 0);
-      }
-      i32.fill(i, at.ids / 4 + count, at.ids / 4 + count + ranges.length);
-      offset += bins * 8;
-      count += ranges.length;
+      for (const run of runs) addRun(offset + run.start * 8, paddedCount(run), run.cumulative);
+      offset += (bins + 1) * 8;
     }
-    // The padding points at a bin that stays empty, so it gains nothing.
-    this.candidates = roundUp(count, 4);
-    i32.fill(offset, at.candidates / 4 + count, at.candidates / 4 + this.candidates);
-    this.histogramBytes = offset + 8;
+    // Two bins that stay empty make the number of candidates a multiple of 4.
+    addRun(offset, this.candidates & 2, false);
+    this.histogramBytes = offset + 16;
   }
 
-  /** Where the gradients and the Hessian weights of each group of outputs are. */
-  private groupOutputs(): [gradients: number, hessians: number][] {
-    const { rows, groups, random } = this;
-    const { heldOutStart: count, arena } = rows;
-    const { outputs } = rows.shape;
-    const ofOutput = (k: number): [number, number] => [
-      rows.at.gradients + k * rows.length * 4,
-      rows.at.hessians + k * rows.length * 4,
-    ];
-    const places: [number, number][] = [];
-    for (let group = 0, at = this.at.grouped; group < groups; group++, at += count * 8)
-      places.push(groups === outputs ? ofOutput(group) : [at, at + count * 4]);
-    if (groups === outputs) return places;
-    arena.u8.fill(0, this.at.grouped, this.at.grouped + groups * count * 8);
-    permutation(outputs, random).forEach((output, i) => {
-      arena.kernels.addOutput(...ofOutput(output), count, random.integer(2) * 2 - 1, ...places[i % groups]);
-    });
-    return places;
+  /** Where the gradients and Hessian weights are on which the splits are chosen: those of a random sum of the outputs. */
+  private combineOutputs(): [gradients: number, hessians: number] {
+    const { at, arena, shape, length, heldOutStart: count } = this.rows;
+    if (shape.outputs === 1) return [at.gradients, at.hessians];
+    const [gradients, hessians] = [this.at.combined, this.at.combined + count * 4];
+    arena.u8.fill(0, gradients, gradients + count * 8);
+    for (let k = 0; k < shape.outputs; k++) {
+      const factor = this.random.normal();
+      const offset = k * length * 4;
+      arena.kernels.addOutput(
+        at.gradients + offset,
+        at.hessians + offset,
+        count,
+        factor,
+        gradients,
+        hessians,
+      );
+    }
+    return [gradients, hessians];
   }
 
   /** Draws the tree's rows and rounds their gradients to integers. False if there is nothing left to learn. */
   private drawRows(): boolean {
     const { rows, at } = this;
-    const { kernels, f64, u8 } = rows.arena;
+    const { kernels, f64 } = rows.arena;
     const count = rows.heldOutStart;
-    const groups = this.groupOutputs();
-    u8.fill(0, at.factors, at.factors + count * 4);
-    u8.fill(0, at.totals, at.totals + 24);
-    for (const [gradients, hessians] of groups)
-      kernels.measureGradients(gradients, hessians, count, at.factors, at.totals);
-    const [absolute, squares, curvature] = [
-      f64[at.totals / 8],
-      f64[at.totals / 8 + 1],
-      f64[at.totals / 8 + 2],
-    ];
+    const [gradients, hessians] = this.combineOutputs();
+    kernels.measureGradients(gradients, hessians, count, at.totals);
+    const [absolute, squares, curvature] = f64.subarray(at.totals / 8, at.totals / 8 + 3);
     if (!(absolute > 1e-20 && curvature > 1e-20)) return false;
     // Half of the sample is drawn evenly, and half in proportion to the size of the gradient.
-    const { rowShare } = this.settings;
+    const { rowShare, penalty, noise } = this.settings;
     const floor = rowShare < 1 ? rowShare / 2 : 1;
-    kernels.sampleRows(
-      at.factors,
-      count,
-      floor,
-      (floor * rows.shape.trainingRows) / absolute,
-      this.seed(),
-      at.sampled,
-    );
+    const gain = (floor * rows.shape.trainingRows) / absolute;
+    kernels.sampleRows(gradients, count, floor, gain, this.seed(), at.factors, at.sampled);
     // No row's factor is above 1/floor.
     const gradientScale = (INTEGER_TOTAL * floor) / absolute;
     const hessianScale = (INTEGER_TOTAL * floor) / curvature;
-    for (let group = 0; group < groups.length; group++) {
-      const [gradients, hessians] = groups[group];
-      kernels.quantise(
-        gradients,
-        hessians,
-        at.factors,
-        count,
-        gradientScale,
-        hessianScale,
-        at.pairs + group * count * 8,
-      );
-    }
-    this.penalty = Math.max(1, this.settings.penalty * hessianScale);
-    this.standardError = gradientScale * Math.sqrt(squares / curvature / hessianScale);
+    kernels.quantise(gradients, hessians, at.factors, count, gradientScale, hessianScale, at.pairs);
+    this.penalty = Math.max(1, penalty * hessianScale);
+    this.noise = noise * gradientScale * Math.sqrt(squares / curvature / hessianScale);
     return true;
   }
 
-  /** Sums the listed rows for one group of outputs, and adds what each candidate gains in every leaf. */
-  private addGains(group: number, lastBit: number, listed: number): void {
-    const { rows, at, drawn, histogramBytes, candidates } = this;
+  /** Sums the listed rows into a histogram for each new leaf. The first of those has the number `lastBit`. */
+  private *fillHistograms(lastBit: number, listed: number): Generator<void> {
+    const { rows, drawn, histogramBytes } = this;
+    const { list, pairs, features, histograms } = this.at;
     const { kernels, u8 } = rows.arena;
-    const newLeaves = Math.max(1, lastBit);
-    const sumBytes = (candidates + 2) * 8;
-    const sums = at.sums + group * sumBytes * (1 << (this.settings.depth - 1));
-    const pairs = at.pairs + group * rows.heldOutStart * 8;
-    u8.fill(0, at.histograms, at.histograms + newLeaves * histogramBytes);
-    // The first new leaf has the number `lastBit`.
-    const origin = at.histograms - lastBit * histogramBytes;
-    for (let i = 0; i < drawn.length; i += 4)
+    u8.fill(0, histograms, histograms + (lastBit || 1) * histogramBytes);
+    const origin = histograms - lastBit * histogramBytes;
+    for (let i = 0; i < drawn.length; i += 4) {
+      if (listed > UNINTERRUPTED_ROWS) yield;
+      const width = drawn.length - i;
       kernels.fillHistograms(
-        at.list,
+        list,
         listed,
         pairs,
         rows.at.leaves,
-        at.features + i * 8,
-        drawn.length - i,
+        features + i * 8,
+        width,
         origin,
         histogramBytes,
       );
-    const firstBins = this.features[drawn[0]].bins;
-    for (let leaf = 0; leaf < newLeaves; leaf++) {
-      const child = sums + (lastBit + leaf) * sumBytes;
-      const parent = lastBit && sums + leaf * sumBytes;
+    }
+  }
+
+  /** The number of the candidate that gains most over all leaves, or -1 if none gains anything. */
+  private bestCandidate(lastBit: number): number {
+    const { at, candidates, penalty } = this;
+    const { kernels, u8 } = this.rows.arena;
+    const sumBytes = (candidates + 2) * 8;
+    const firstBins = this.features[this.drawn[0]].bins;
+    u8.fill(0, at.gains, at.gains + candidates * 4);
+    for (let leaf = 0; leaf < (lastBit || 1); leaf++) {
+      const child = at.sums + (lastBit + leaf) * sumBytes;
+      const parent = lastBit ? at.sums + leaf * sumBytes : at.unusedSums;
       kernels.cumulate(
-        at.histograms + leaf * histogramBytes,
+        at.histograms + leaf * this.histogramBytes,
         firstBins,
-        at.candidates,
-        candidates,
+        at.runs,
+        this.runs,
         child,
         parent,
       );
-      kernels.addGains(child, candidates, this.penalty, at.gains);
-      if (parent) kernels.addGains(parent, candidates, this.penalty, at.gains);
+      kernels.addGains(child, candidates, penalty, at.gains);
+      if (lastBit) kernels.addGains(parent, candidates, penalty, at.gains);
+    }
+    return kernels.bestCandidate(at.gains, candidates, this.noise, this.seed());
+  }
+
+  /** The feature and the range of bins of the candidate with this number. */
+  private locate(candidate: number): [feature: number, start: number, span: number] {
+    for (let i = 0, rest = candidate; ; i++) {
+      const feature = this.drawn[i];
+      for (const run of this.features[feature].runs) {
+        if (rest < paddedCount(run))
+          return run.cumulative ? [feature, run.start, rest] : [feature, run.start + rest, 0];
+        rest -= paddedCount(run);
+      }
     }
   }
 
   /** Applies a candidate to all rows. The side with fewer of the sampled rows gets the bit, since it is summed next. */
   private split(candidate: number, level: number, sampled: number): Split {
-    const { rows, drawn, features } = this;
+    const { rows, features } = this;
     const { kernels } = rows.arena;
-    let [i, rest] = [0, candidate];
-    while (rest >= features[drawn[i]].ranges.length) rest -= features[drawn[i++]].ranges.length;
-    const feature = drawn[i];
+    let [feature, start, span] = this.locate(candidate);
     const bins = rows.at.bins + feature * rows.length;
-    let start = features[feature].ranges[rest] & 255;
-    let span = features[feature].ranges[rest] >> 8;
+    this.draw.noteUse(feature);
     const { blankBin } = features[feature];
     if (blankBin > 0 && blankBin <= start + span) [start, span] = [0, start + span];
     if (kernels.countInRange(bins, this.at.sampled, rows.heldOutStart, start, span) * 2 > sampled)

@@ -2,10 +2,13 @@
 import { createRandom } from '../../core/random.js';
 import type { Rows } from '../../data/rows.js';
 import { levelSlot, numberBin } from '../../engine/trees/ensemble.js';
-import type { Candidates } from '../../engine/trees/splitter.js';
+import type { Candidates, Run } from '../../engine/trees/splitter.js';
 
 /** A level with fewer rows than this is pooled with the other rare ones. */
-export const MIN_LEVEL_ROWS = 5;
+const MIN_LEVEL_ROWS = 5;
+/** This many of a category's most common levels have a bin each, which a split can set apart from the rest. */
+const SINGLE_LEVELS = 63;
+const MIN_BIN_ROWS = 3;
 /** Cut points are chosen on a sample of this many rows. */
 const SAMPLE_ROWS = 30_000;
 
@@ -58,34 +61,27 @@ export function cutPoints(sorted: Float64Array, bins: number, minRows: number): 
   return Float64Array.from(cutsAt(low), (place) => between(sorted[place - 1], sorted[place]));
 }
 
-/** The ranges from the bin `start` to each of the bins from `start` up to `end`, which is left out. */
-export const rangesFrom = (start: number, end: number): number[] =>
-  Array.from({ length: Math.max(0, end - start) }, (_, span) => start + 256 * span);
+/** The splits between each two neighbours of the bins from `start` to `last`. */
+export const thresholds = (start: number, last: number): Run => ({
+  start,
+  count: last - start,
+  cumulative: true,
+});
 
 function binNumbers(values: Float64Array, column: number, sample: Int32Array, maxBins: number): BinnedColumn {
   const sorted = new Float64Array(sample.length);
   let known = 0;
   for (let i = 0; i < sample.length; i++)
     if (!Number.isNaN(values[sample[i]])) sorted[known++] = values[sample[i]];
-  const table = cutPoints(sorted.subarray(0, known).sort(), maxBins, 3);
+  const table = cutPoints(sorted.subarray(0, known).sort(), maxBins, MIN_BIN_ROWS);
   const codes = new Uint8Array(values.length);
   for (let row = 0; row < values.length; row++) codes[row] = numberBin(values[row], table, 0, table.length);
   const last = table.length + 1;
   // Blanks, in bin 0, may join either side. A column that has none sends them to the side of its median.
-  const withBlanks = rangesFrom(0, last);
-  const ranges = codes.includes(0) ? [...withBlanks, ...rangesFrom(1, last)] : rangesFrom(1, last);
-  const blankBin = codes.includes(0) ? 0 : numberBin(sorted[known >> 1], table, 0, table.length);
-  return {
-    feature: {
-      column,
-      categorical: false,
-      table,
-      bins: last + 1,
-      ranges: Uint16Array.from(ranges),
-      blankBin,
-    },
-    codes,
-  };
+  const hasBlanks = codes.includes(0);
+  const runs = hasBlanks ? [thresholds(0, last), thresholds(1, last)] : [thresholds(1, last)];
+  const blankBin = hasBlanks ? 0 : numberBin(sorted[known >> 1], table, 0, table.length);
+  return { feature: { column, categorical: false, table, bins: last + 1, runs, blankBin }, codes };
 }
 
 function binLevels(values: Float64Array, column: number, levels: number): BinnedColumn {
@@ -100,11 +96,10 @@ function binLevels(values: Float64Array, column: number, levels: number): Binned
     .sort((a, b) => counts[b] - counts[a]);
   const groups = new Uint16Array(counts.length);
   for (const [rank, slot] of common.entries()) groups[slot] = rank + 1;
-  // A split sets one bin apart from the rest. The most common levels have a bin each.
-  const bins = Math.min(common.length + 1, 64);
+  const bins = Math.min(common.length, SINGLE_LEVELS) + 1;
   const table = Float64Array.from(groups, (group) => (group < bins ? group : 0));
-  const ranges = Uint16Array.from({ length: bins - 1 }, (_, bin) => bin + 1);
-  return { feature: { column, categorical: true, table, bins, ranges, blankBin: 0 }, codes, groups };
+  const runs = [{ start: 1, count: bins - 1, cumulative: false }];
+  return { feature: { column, categorical: true, table, bins, runs, blankBin: 0 }, codes, groups };
 }
 
 /** Bins the rows at the given places, and leaves out columns that cannot be split. It yields after each column. */
@@ -129,7 +124,7 @@ export function* binColumns(
     const binned = levels[column]
       ? binLevels(own, column, levels[column])
       : binNumbers(own, column, sample, maxBins);
-    if (binned.feature.ranges.length > 0) columns.push(binned);
+    if (binned.feature.runs[0].count > 0) columns.push(binned);
     yield;
   }
   return columns;

@@ -1,33 +1,12 @@
 // Boosts one model: on all rows but one fold's, whose scores it keeps up to date.
-import { createRandom, mix, permutation } from '../../core/random.js';
+import { createRandom, mix, permutation, type Random } from '../../core/random.js';
 import { FoldRows } from '../../engine/trees/fold-rows.js';
-import type { KernelLoss, TreeArena } from '../../engine/trees/kernels.js';
+import type { TreeArena } from '../../engine/trees/kernels.js';
 import { type Split, Splitter } from '../../engine/trees/splitter.js';
-import type { Loss } from '../../tasks/loss.js';
 import type { BinnedColumn, Feature } from './bins.js';
 import { LeafFitter } from './leaves.js';
-import { levelScoreFeature } from './level-scores.js';
-import type { TreeSettings } from './settings.js';
-
-/** What every model of an ensemble is fitted to. */
-export interface Problem {
-  readonly columns: readonly BinnedColumn[];
-  /** The name of a kernel, or else the loss itself, which cannot be sent to another thread. */
-  readonly loss: KernelLoss | Loss;
-  readonly outputs: number;
-  /** As the kernel or the loss reads them. */
-  readonly targets: Float64Array;
-  /** Their mean is 1. */
-  readonly weights: Float64Array;
-  /** Each row's fold. Model i holds out fold i. */
-  readonly folds: Int32Array;
-  /** The scores before the first tree: for each row, or one set for all. */
-  readonly starts: Float64Array;
-  /** The most that one tree may change a score by. */
-  readonly maxStep: number;
-  readonly settings: TreeSettings;
-  readonly seed: number;
-}
+import { hasLevelScores, levelScoreFeature, SCORED_OUTPUTS } from './level-scores.js';
+import type { Problem } from './problem.js';
 
 export interface Tree {
   readonly splits: readonly Split[];
@@ -48,12 +27,6 @@ export function rowsWhere(folds: Int32Array, test: (fold: number) => boolean): I
   return places.slice(0, count);
 }
 
-/** The categories whose levels are also put in order. */
-export const orderedColumns = (columns: readonly BinnedColumn[], s: TreeSettings): Required<BinnedColumn>[] =>
-  columns.filter(
-    (column): column is Required<BinnedColumn> => !!column.groups && column.feature.bins > s.oneHot + 1,
-  );
-
 export class Booster {
   readonly model: FoldModel = { ownFeatures: [], trees: [] };
   /** Each step is a short piece of work. It never ends. */
@@ -64,15 +37,14 @@ export class Booster {
   private readonly heldOut: Int32Array;
 
   constructor(arena: TreeArena, problem: Problem, fold: number) {
-    const { columns, folds, outputs, settings } = problem;
+    const { columns, folds, outputs } = problem;
     this.problem = problem;
     this.training = rowsWhere(folds, (other) => other !== fold);
     this.heldOut = rowsWhere(folds, (other) => other === fold);
     this.rows = new FoldRows(arena, {
       trainingRows: this.training.length,
       heldOutRows: this.heldOut.length,
-      features:
-        columns.length + orderedColumns(columns, settings).length * Math.min(outputs, settings.levelOutputs),
+      features: columns.length + columns.filter(hasLevelScores).length * Math.min(outputs, SCORED_OUTPUTS),
       outputs,
       targets: typeof problem.loss === 'string' ? problem.targets.length / folds.length : 0,
     });
@@ -94,22 +66,18 @@ export class Booster {
     const { problem, rows, model } = this;
     const { settings, columns } = problem;
     const random = createRandom(mix(problem.seed, fold));
+    yield;
     yield* this.load();
     yield* this.differentiate();
-    yield* this.orderLevels(permutation(this.training.length, random), fold);
+    yield* this.orderLevels(random, fold);
     const features = [...columns.map(({ feature }) => feature), ...model.ownFeatures];
-    const featuresPerTree = Math.min(
-      features.length,
-      settings.maxFeatures,
-      Math.max(settings.minFeatures, Math.ceil(features.length * settings.featureShare)),
-    );
-    const depth = settings.depths[fold % settings.depths.length];
-    const splitter = new Splitter(rows, features, { ...settings, depth, featuresPerTree }, random);
-    const fitter = new LeafFitter(rows, settings, problem.maxStep);
+    const splitter = new Splitter(rows, features, settings, random);
+    const fitter = new LeafFitter(rows, settings.smoothing, problem.maxStep);
     for (;;) {
-      const splits = yield* splitter.grow();
       yield;
-      model.trees.push({ splits, values: fitter.addTree(splits.length) });
+      const splits = yield* splitter.grow();
+      const rate = Math.min(settings.maxRate, settings.firstRate + settings.rateStep * model.trees.length);
+      model.trees.push({ splits, values: fitter.addTree(splits.length, rate) });
       yield;
       yield* this.differentiate();
     }
@@ -138,12 +106,14 @@ export class Booster {
     }
   }
 
-  private *orderLevels(order: Int32Array, fold: number): Generator<void> {
+  private *orderLevels(random: Random, fold: number): Generator<void> {
     const { rows, training, heldOut, model } = this;
-    const { columns, outputs, settings } = this.problem;
-    const count = Math.min(outputs, settings.levelOutputs);
-    const ordered = orderedColumns(columns, settings);
+    const { columns, outputs } = this.problem;
+    const count = Math.min(outputs, SCORED_OUTPUTS);
+    const ordered = columns.filter(hasLevelScores);
     if (ordered.length === 0) return;
+    const order = permutation(training.length, random);
+    yield;
     const shuffled = order.map((i) => training[i]);
     const shuffledBins = new Uint8Array(order.length);
     for (let k = 0; k < count; k++) {
@@ -153,13 +123,13 @@ export class Booster {
         return new Float32Array(order.length).map((_, i) => values[order[i]]);
       });
       for (const column of ordered) {
-        const feature = levelScoreFeature(column, shuffled, { gradients, hessians }, shuffledBins, settings);
+        yield;
+        const feature = levelScoreFeature(column, shuffled, { gradients, hessians }, shuffledBins);
         const bins = rows.bins(columns.length + model.ownFeatures.length);
         for (let i = 0; i < order.length; i++) bins[order[i]] = shuffledBins[i];
         for (let i = 0; i < heldOut.length; i++)
           bins[rows.heldOutStart + i] = feature.table[column.codes[heldOut[i]]];
         model.ownFeatures.push(feature);
-        yield;
       }
     }
   }

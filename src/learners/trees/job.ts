@@ -1,9 +1,10 @@
 import { createTreeArena } from '../../engine/trees/kernels.js';
 import type { Job } from '../../engine/worker-pool.js';
-import { Booster, type FoldModel, type Problem } from './booster.js';
+import { Booster, type FoldModel } from './booster.js';
+import type { Problem } from './problem.js';
 
 /** A thread works for about this long before it lets the caller pause. */
-export const SLICE_MS = 20;
+export const SLICE_MS = 16;
 
 export interface BoostingTask {
   readonly fold: number;

@@ -1,10 +1,9 @@
 // The values of a tree's leaves.
 import { MAX_DEPTH } from '../../engine/trees/ensemble.js';
 import type { FoldRows } from '../../engine/trees/fold-rows.js';
-import type { TreeSettings } from './settings.js';
 
 /** A node with fewer training rows than this has its parent's value. */
-export const MIN_LEAF_ROWS = 3;
+const MIN_LEAF_ROWS = 3;
 
 /** Nodes are numbered so that those after `level` splits start at 2^level. This fills in the sums above the leaves. */
 function sumUpward(sums: Float64Array, leaves: number): void {
@@ -16,23 +15,22 @@ const nodeArray = (): Float64Array => new Float64Array(2 << MAX_DEPTH);
 
 export class LeafFitter {
   private readonly rows: FoldRows;
-  private readonly settings: TreeSettings;
+  private readonly smoothing: number;
   private readonly maxStep: number;
   private readonly counts = nodeArray();
   private readonly gradients = nodeArray();
   private readonly hessians = nodeArray();
   private readonly steps = nodeArray();
 
-  constructor(rows: FoldRows, settings: TreeSettings, maxStep: number) {
+  constructor(rows: FoldRows, smoothing: number, maxStep: number) {
     this.rows = rows;
-    this.settings = settings;
+    this.smoothing = smoothing;
     this.maxStep = maxStep;
   }
 
   /** Fits the leaves that the rows are now in, and adds them to the scores. Each is a Newton step, shrunk toward its parent's. */
-  addTree(depth: number): Float32Array {
-    const { rows, counts, gradients, hessians, steps, maxStep } = this;
-    const { learningRate, leafPenalty, smoothing, minLeaf } = this.settings;
+  addTree(depth: number, learningRate: number): Float32Array {
+    const { rows, counts, gradients, hessians, steps, smoothing, maxStep } = this;
     const { outputs } = rows.shape;
     const leaves = 1 << depth;
     const values = new Float32Array(leaves * outputs);
@@ -48,9 +46,9 @@ export class LeafFitter {
           const node = width + i;
           const parent = half && steps[half + (i & (half - 1))];
           steps[node] =
-            counts[node] < minLeaf
+            counts[node] < MIN_LEAF_ROWS
               ? parent
-              : (smoothing * parent - gradients[node]) / (hessians[node] + smoothing + leafPenalty);
+              : (smoothing * parent - gradients[node]) / (hessians[node] + smoothing);
         }
       }
       for (let leaf = 0; leaf < leaves; leaf++)

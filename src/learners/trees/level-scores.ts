@@ -1,9 +1,19 @@
 // Features that put a category's levels in order of their effect on the target, so that one split can part many levels.
 import { numberBin } from '../../engine/trees/ensemble.js';
-import { type BinnedColumn, cutPoints, type Feature, rangesFrom } from './bins.js';
-import type { TreeSettings } from './settings.js';
+import { type BinnedColumn, cutPoints, type Feature, thresholds } from './bins.js';
 
+/** Each model scores the levels for at most this many outputs. */
+export const SCORED_OUTPUTS = 2;
+/** A level's score is shrunk as if it had this many more rows with no effect. */
+const PRIOR_ROWS = 5;
+const LARGE_LEVEL_ROWS = 100;
+const BINS = 64;
+/** Cut points are chosen on this many rows. */
 const SAMPLE_ROWS = 1000;
+
+/** With three common levels or fewer, setting one level apart already gives every split. */
+export const hasLevelScores = (column: BinnedColumn): column is Required<BinnedColumn> =>
+  column.feature.categorical && column.feature.bins > 4;
 
 /** One output's gradients and Hessian weights, for training rows in random order. */
 interface Derivatives {
@@ -20,11 +30,10 @@ export function levelScoreFeature(
   training: Int32Array,
   { gradients, hessians }: Derivatives,
   bins: Uint8Array,
-  s: TreeSettings,
 ): Feature {
   const count = training.length;
   let prior = Number.MIN_VALUE;
-  for (let i = 0; i < count; i++) prior += (s.priorRows * hessians[i]) / count;
+  for (let i = 0; i < count; i++) prior += (PRIOR_ROWS * hessians[i]) / count;
   const gradientSums = new Float64Array(groups.length + 1);
   const hessianSums = new Float64Array(groups.length + 1).fill(prior);
   const counts = new Int32Array(groups.length + 1);
@@ -39,18 +48,18 @@ export function levelScoreFeature(
   // A single row has little effect on the score of a large level, whose rows are better kept together.
   for (let i = 0; i < count; i++) {
     const group = groups[codes[training[i]]];
-    if (counts[group] >= s.plainAbove) scores[i] = gradientSums[group] / hessianSums[group];
+    if (counts[group] >= LARGE_LEVEL_ROWS) scores[i] = gradientSums[group] / hessianSums[group];
   }
   const sample = new Float64Array(Math.min(count, SAMPLE_ROWS)).map(
     (_, i, { length }) => scores[Math.floor((i * count) / length)],
   );
-  const cuts = cutPoints(sample.sort(), s.levelBins, 1);
+  const cuts = cutPoints(sample.sort(), BINS, 1);
   const binOf = (score: number): number => numberBin(score, cuts, 0, cuts.length);
   for (let i = 0; i < count; i++) bins[i] = binOf(scores[i]);
   return {
     ...feature,
     table: Float64Array.from(groups, (group) => binOf(gradientSums[group] / hessianSums[group])),
     bins: cuts.length + 2,
-    ranges: Uint16Array.from(rangesFrom(1, cuts.length + 1)),
+    runs: [thresholds(1, cuts.length + 1)],
   };
 }

@@ -1,0 +1,137 @@
+// From the caller's rows to what every model of an ensemble is fitted to.
+import { createRandom, mix } from '../../core/random.js';
+import type { Rows } from '../../data/rows.js';
+import { KERNEL_LOSSES, type KernelLoss } from '../../engine/trees/kernels.js';
+import { pickRows } from '../../linalg/matrix.js';
+import type { Labelled, Loss } from '../../tasks/loss.js';
+import { type BinnedColumn, binColumns } from './bins.js';
+import { SCORED_OUTPUTS } from './level-scores.js';
+import type { TreeSettings } from './settings.js';
+
+/** About the most that the rows of all models together may take. Beyond it, fewer models and then fewer rows are fitted. */
+const MEMORY_BYTES = 2 ** 28;
+
+export interface TreeData {
+  readonly rows: Rows;
+  /** The number of levels of each column, or 0 for a number. */
+  readonly levels: readonly number[];
+  readonly loss: Loss;
+  readonly settings: TreeSettings;
+  readonly seed: number;
+  /** Each row's fold, counting from 0. Without folds, one model with `settings.maxTrees` trees is fitted to all rows. */
+  readonly folds?: ArrayLike<number>;
+  /** Raw scores to boost from, row by row. The ensemble then gives what is to be added to them. */
+  readonly starts?: Float64Array;
+}
+
+export interface Problem {
+  readonly columns: readonly BinnedColumn[];
+  /** The name of a kernel, or else the loss itself, which cannot be sent to another thread. */
+  readonly loss: KernelLoss | Loss;
+  readonly outputs: number;
+  /** As the kernel or the loss reads them. */
+  readonly targets: Float64Array;
+  /** Their mean is 1. */
+  readonly weights: Float64Array;
+  /** Each row's fold, or -1. Model i holds out fold i. */
+  readonly folds: Int32Array;
+  /** The scores before the first tree: for each row, or one set for all. */
+  readonly starts: Float64Array;
+  /** The most that one tree may change a score by. */
+  readonly maxStep: number;
+  readonly settings: TreeSettings;
+  readonly seed: number;
+}
+
+export interface Prepared {
+  readonly problem: Problem;
+  readonly models: number;
+  /** Which of the caller's rows the problem has. */
+  readonly places: Int32Array;
+  /** The problem's rows as the loss reads them. */
+  readonly labelled: Labelled;
+  readonly intercepts: Float64Array;
+  /** The caller's score is an offset (laid out as `starts` is), plus its output's unit times the problem's score. */
+  readonly offsets: Float64Array;
+  readonly units: Float64Array;
+}
+
+/** Chooses the rows to use and the number of models, within the memory allowed. Rows with no weight are left out. */
+function plan({ rows, levels, loss, folds, settings, seed }: TreeData): Pick<Prepared, 'places' | 'models'> {
+  const features = levels.length + levels.filter(Boolean).length * Math.min(loss.outputs, SCORED_OUTPUTS);
+  const capacity = MEMORY_BYTES / (features + 16 * loss.outputs + 48);
+  const random = createRandom(mix(seed, 1));
+  const places = new Int32Array(rows.count);
+  let [count, foldCount] = [0, 1];
+  for (let row = 0; row < rows.count; row++) {
+    if (!(rows.weights[row] > 0) || (rows.count > capacity && random.uniform() * rows.count > capacity))
+      continue;
+    places[count++] = row;
+    if (folds) foldCount = Math.max(foldCount, folds[row] + 1);
+  }
+  const models = Math.max(1, Math.min(settings.models, foldCount, Math.floor(capacity / count)));
+  return { places: places.subarray(0, count), models };
+}
+
+/** Scales weights to a mean of 1. Rounding to f32, which the kernels use, removes the last trace of their scale. */
+function normalise(weights: Float64Array): Float64Array {
+  let mean = 0;
+  for (let row = 0; row < weights.length; row++) mean += weights[row] / weights.length;
+  for (let row = 0; row < weights.length; row++) weights[row] = Math.fround(weights[row] / mean);
+  return weights;
+}
+
+/** Replaces one output's targets with their residuals, over the residuals' root mean square, and returns that. */
+function standardise({ count, targets, weights }: Labelled, starts: Float64Array, output: number): number {
+  const outputs = targets.length / count;
+  let [largest, squares] = [0, 0];
+  for (let at = output; at < targets.length; at += outputs) {
+    targets[at] -= starts[at % starts.length];
+    largest = Math.max(largest, Math.abs(targets[at]));
+  }
+  for (let row = 0; row < count; row++)
+    squares += weights[row] * (targets[row * outputs + output] / largest) ** 2;
+  const unit = largest * Math.sqrt(squares / count) || 0;
+  for (let at = output; at < targets.length; at += outputs) targets[at] = unit && targets[at] / unit;
+  return unit;
+}
+
+/** It yields between passes over the rows. */
+export function* prepare(data: TreeData): Generator<void, Prepared> {
+  const { rows, levels, loss, settings, seed } = data;
+  const { outputs } = loss;
+  const { places, models } = plan(data);
+  yield;
+  const columns = yield* binColumns(rows, places, levels, settings.bins, seed);
+  const targets = pickRows(rows.targets, rows.targets.length / rows.count, places);
+  yield;
+  const weights = normalise(pickRows(rows.weights, 1, places));
+  yield;
+  const labelled = { count: places.length, targets, weights };
+  const zeros = new Float64Array(outputs);
+  const intercepts = data.starts ? zeros : loss.constantScores(labelled);
+  const starts = data.starts ? pickRows(data.starts, outputs, places) : intercepts;
+  // Squared loss is fitted to standardised residuals, so that the targets' scale does not matter.
+  const squared = loss.name === 'squared';
+  const units = new Float64Array(outputs).fill(1);
+  for (let k = 0; squared && k < outputs; k++) {
+    yield;
+    units[k] = standardise(labelled, starts, k);
+  }
+  yield;
+  const folds = places.map((row) => data.folds?.[row] ?? -1);
+  yield;
+  const problem: Problem = {
+    columns,
+    loss: KERNEL_LOSSES.find((name) => name === loss.name) ?? loss,
+    outputs,
+    targets: loss.name === 'logistic' ? targets.map((target) => +(target === loss.positive)) : targets,
+    weights,
+    folds,
+    starts: squared ? zeros : starts,
+    maxStep: squared ? Infinity : 1,
+    settings,
+    seed,
+  };
+  return { problem, models, places, labelled, intercepts, offsets: squared ? starts : zeros, units };
+}
