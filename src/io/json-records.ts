@@ -26,8 +26,12 @@ export const isObject = (value: unknown): value is JsonObject => isNested(value)
 /** What a key has held so far: only nulls, only empty lists, only lists of numbers, or anything else. */
 type Content = 'nothing' | 'empty lists' | 'numbers' | 'values';
 
+/** The parser gives these as text. In a list they are numbers, so that one of them does not make the column text. */
+const PYTHON_NUMBERS: ReadonlySet<unknown> = new Set(['NaN', 'Infinity', '-Infinity']);
+
 const isNumberList = (value: unknown): boolean =>
-  Array.isArray(value) && value.every((item) => typeof item === 'number' || item === null || item === 'NaN');
+  Array.isArray(value) &&
+  value.every((item) => typeof item === 'number' || item === null || PYTHON_NUMBERS.has(item));
 
 function withValue(content: Content | undefined, value: unknown): Content {
   if (value === null || content === 'values') return content ?? 'nothing';

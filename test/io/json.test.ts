@@ -69,6 +69,13 @@ test.each([
   });
 });
 
+test('an infinite item stays a number of its list', async () => {
+  expect(await columnsOf('[{"e":[1,2]},{"e":[3,-Infinity]}]')).toEqual({
+    'e[0]': [1, 3],
+    'e[1]': [2, -Infinity],
+  });
+});
+
 test('an empty list is the same text alone as among lists of text', async () => {
   expect((await columnsOf('[{"tags":[]},{"tags":["a"]}]')).tags).toEqual(['[]', '["a"]']);
   expect((await columnsOf('[{"tags":[]}]')).tags).toEqual(['[]']);
