@@ -49,12 +49,12 @@ test('other kinds of file are named', async () => {
 test.each<[object, string]>([
   [{ encoding: 'ansi' }, '`encoding`'],
   [{ delimiter: '::' }, '`delimiter`'],
-  [{ decimal: 'comma' }, '--decimal'],
+  [{ decimal: 'comma' }, '`decimal`'],
   [{ headerLine: -1 }, '`headerLine`'],
-  [{ missing: 'x' }, '--missing'],
+  [{ missing: 'x' }, '`missing`'],
   [{ dateOrder: 'us' }, '`dateOrder`'],
 ])('refuses the option %j', async (options, flag) => {
-  expect(await refusal(TEXT, options as ReadOptions)).toMatch(`BAD_OPTION: ${flag} takes`);
+  expect(await refusal(TEXT, options as ReadOptions)).toMatch(`BAD_OPTION: ${flag} must be`);
 });
 
 test.each<[string, () => string | Uint8Array, RegExp]>([
