@@ -47,14 +47,14 @@ test('other kinds of file are named', async () => {
 });
 
 test.each<[object, string]>([
-  [{ encoding: 'ansi' }, '`encoding`'],
-  [{ delimiter: '::' }, '`delimiter`'],
-  [{ decimal: 'comma' }, '`decimal`'],
-  [{ headerLine: -1 }, '`headerLine`'],
-  [{ missing: 'x' }, '`missing`'],
-  [{ dateOrder: 'us' }, '`dateOrder`'],
+  [{ encoding: 'ansi' }, '`encoding` takes'],
+  [{ delimiter: '::' }, '`delimiter` must be'],
+  [{ decimal: 'comma' }, '`decimal` must be'],
+  [{ headerLine: -1 }, '`headerLine` must be'],
+  [{ missing: 'x' }, '`missing` must be'],
+  [{ dateOrder: 'us' }, '`dateOrder` must be'],
 ])('refuses the option %j', async (options, flag) => {
-  expect(await refusal(TEXT, options as ReadOptions)).toMatch(`BAD_OPTION: ${flag} must be`);
+  expect(await refusal(TEXT, options as ReadOptions)).toMatch(`BAD_OPTION: ${flag}`);
 });
 
 test.each<[string, () => string | Uint8Array, RegExp]>([
