@@ -14,7 +14,12 @@ export type { Data } from './data/memory-table.js';
 export type { Input } from './data/schema.js';
 export type { Label } from './data/values.js';
 export type { ReadOptions } from './io/source.js';
-export { type Comparison, compare, type SurvivalComparison } from './validation/compare/compare.js';
+export {
+  type Comparison,
+  compare,
+  type RegressorComparison,
+  type SurvivalComparison,
+} from './validation/compare/compare.js';
 export type { Loss } from './validation/compare/losses.js';
 export type { CompareOptions } from './validation/compare/options.js';
 export { type CrossValidateOptions, crossValidate, type Validation } from './validation/cross-validate.js';

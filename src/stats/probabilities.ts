@@ -51,7 +51,8 @@ function checkSums(probabilities: Float64Array, classes: number): void {
   }
 }
 
-function withComplement(single: Float64Array, positive: number): Float64Array {
+/** Rows × 2 probabilities, from those of class `positive` alone. */
+export function withComplement(single: Float64Array, positive: number): Float64Array {
   const both = new Float64Array(2 * single.length);
   for (let i = 0; i < single.length; i++) {
     both[2 * i + positive] = single[i];

@@ -5,20 +5,14 @@ import { checkOptions, OBJECT } from '../core/options.js';
 import { suggestion } from '../core/suggestion.js';
 import type { Data } from '../data/memory-table.js';
 import type { LeftOut } from '../data/roles.js';
-import { concatenate } from '../data/rows.js';
 import type { Label } from '../data/values.js';
 import type { Run } from '../learners/contract.js';
-import { type ClassFigures, classFigures } from '../tasks/classification/figures.js';
+import type { ClassFigures } from '../tasks/classification/figures.js';
 import type { Observations, Predictions } from '../tasks/evaluation.js';
-import { type TargetFigures, targetFigures } from '../tasks/regression/figures.js';
+import { evaluatorOf } from '../tasks/evaluators.js';
+import type { TargetFigures } from '../tasks/regression/figures.js';
 import { scoringOf } from '../tasks/scoring.js';
-import {
-  type HorizonFigures,
-  horizonFigures,
-  MARGINAL_CENSORING_WARNING,
-  shortSplits,
-  shortSplitsWarning,
-} from '../tasks/survival/figures.js';
+import type { HorizonFigures } from '../tasks/survival/figures.js';
 import { across, type Scalars } from './figures.js';
 import {
   type LabelledTable,
@@ -27,7 +21,7 @@ import {
   readLabelledTable,
 } from './labelled-table.js';
 import { checkSplitOptions, type Plan, planFolds, SPLIT_OPTIONS, type SplitOptions } from './splits.js';
-import { fitSubset, observationsOf, predictSubset, trainingPrevalence } from './subset.js';
+import { fitSubset, observationsOf, poolSplits, predictSubset } from './subset.js';
 
 /** The options of `fit`, and how to split the rows. */
 export interface CrossValidateOptions extends Omit<FitOptions, 'onProgress'>, SplitOptions {
@@ -122,6 +116,7 @@ async function testFolds(
   { onProgress }: CrossValidateOptions,
   warn: Run['warn'],
 ): Promise<Tested[]> {
+  const { trainingPrevalence } = evaluatorOf(labelled.outcome);
   const tested: Tested[] = [];
   for (const { repeat, fold, train, test } of plan.splits()) {
     const where = `In fold ${fold}${plan.repeats > 1 ? ` of repeat ${repeat}` : ''}`;
@@ -138,7 +133,10 @@ async function testFolds(
       tested.push({
         facts: { repeat, fold, trainRows: train.length, testRows: test.length },
         rows: test,
-        predicted: { ...predicted, prevalence: trainingPrevalence(labelled, train, options) },
+        predicted: {
+          ...predicted,
+          prevalence: trainingPrevalence?.(observationsOf(labelled, train), options),
+        },
       });
     } catch (cause) {
       if (!(cause instanceof ElrError) || ['ABORTED', 'BAD_OPTION'].includes(cause.code)) throw cause;
@@ -148,24 +146,6 @@ async function testFolds(
     }
   }
   return tested;
-}
-
-/** A repeat's folds as one. */
-function pool(folds: readonly Tested[]): Omit<Tested, 'facts'> {
-  const join = (part: (fold: Tested) => Iterable<number>): Int32Array =>
-    new Int32Array(concatenate(folds.map((fold) => Float64Array.from(part(fold)))));
-  const { decisions, prevalence, prevalences } = folds[0].predicted;
-  const mean = (of: (predicted: Predictions) => number | undefined): number =>
-    folds.reduce((total, { predicted }) => total + Number(of(predicted)), 0) / folds.length;
-  return {
-    rows: join(({ rows }) => rows),
-    predicted: {
-      values: concatenate(folds.map(({ predicted }) => predicted.values)),
-      decisions: decisions && join(({ predicted }) => predicted.decisions ?? []),
-      prevalence: prevalence && mean((predicted) => predicted.prevalence),
-      prevalences: prevalences?.map((_, k) => mean((predicted) => predicted.prevalences?.[k])),
-    },
-  };
 }
 
 function summarise<Figures extends object>(
@@ -180,7 +160,7 @@ function summarise<Figures extends object>(
   return {
     mean: across(figures, 'mean'),
     sd: across(figures, 'sd'),
-    pooled: across(repeats.map(pool).map(of), 'mean'),
+    pooled: across(repeats.map(poolSplits).map(of), 'mean'),
     byFold: folds.map(({ facts }, at) => ({ ...facts, ...figures[at] })),
   };
 }
@@ -211,42 +191,23 @@ async function report(
   common: Common,
 ): Promise<Validation> {
   const { outcome } = labelled;
-  const placing = await placeAsPredicted(labelled);
-  const placed = repeats.map((folds) => inRowOrder(labelled, placing, folds));
-  if (outcome.kind === 'regressor') {
-    const byTarget = outcome.targets.map((target, k) => ({
-      target,
-      ...summarise(labelled, repeats, (observations, predicted) =>
-        targetFigures(observations, predicted, k)(),
-      ),
-    }));
-    const predictions = placed.map(({ fold, values }) => ({ fold, values }));
-    return { kind: 'regressor', ...common, byTarget, predictions };
-  }
-  if (outcome.kind === 'survival') {
-    const byHorizon = outcome.horizons.map((horizon, k) => ({
-      horizon,
-      ...summarise(labelled, repeats, (observations, predicted) =>
-        horizonFigures(observations, predicted, k)(),
-      ),
-    }));
-    const predictions = placed.map(({ fold, values }) => ({ fold, risks: values }));
-    return { kind: 'survival', time: outcome.time, event: outcome.event, ...common, byHorizon, predictions };
-  }
-  const { target, classes, positive } = outcome;
-  return {
-    kind: 'classifier',
-    target,
-    classes,
-    positive: classes.length === 2 ? classes[positive] : undefined,
+  const { fields, parts, figures, arrange, predictionFields } = evaluatorOf(outcome);
+  const positions = await placeAsPredicted(labelled);
+  const byPart = Array.from({ length: parts }, (_, part) =>
+    summarise(labelled, repeats, (observations, predicted) => figures(observations, predicted, part)()),
+  );
+  const predictions = repeats.map((folds) => {
+    const { fold, values, decisions } = inRowOrder(labelled, positions, folds);
+    return { fold, ...predictionFields(values, decisions) };
+  });
+  const result: object = {
+    kind: outcome.kind,
+    ...fields.crossValidate,
     ...common,
-    ...summarise(labelled, repeats, (observations, predicted) => classFigures(observations, predicted)()),
-    predictions: placed.map(({ fold, values, decisions }) => ({
-      fold,
-      labels: Array.from(decisions, (k) => classes[k] ?? null),
-      probabilities: values,
-    })),
+    ...arrange(byPart),
+    predictions,
   };
+  return result as Validation;
 }
 
 /** How well `fit` with these options does on rows that it has not seen. All that it learns stays inside the folds. */
@@ -269,17 +230,19 @@ export async function crossValidate(data: Data, given: CrossValidateOptions = {}
   return withRun({ ...options, onProgress }, false, async (run, warnings) => {
     const labelled = await readLabelledTable(data, { ...options, orderBy: split.orderBy }, run);
     const plan = planFolds(labelled, split, run.seed, run.warn);
-    if (options.censoring === 'conditional') run.warn(MARGINAL_CENSORING_WARNING);
+    const { caveat, checkTestSets } = evaluatorOf(labelled.outcome);
+    const note = caveat?.(options);
+    if (note) run.warn(note);
     const tested = await testFolds(labelled, plan, options, given, (warning) => {
       if (!warnings.some(({ code, column }) => code === warning.code && column === warning.column))
         run.warn(warning);
     });
     const { folds, repeats } = plan;
-    const short = shortSplits(
-      labelled.outcome,
-      tested.map(({ rows }) => observationsOf(labelled, rows)),
+    const incomplete = checkTestSets?.(
+      tested.map(({ rows }) => observationsOf(labelled, rows).targets),
+      false,
     );
-    if (short) run.warn(shortSplitsWarning(short));
+    if (incomplete) run.warn(incomplete);
     const byRepeat = Array.from({ length: repeats }, (_, at) => tested.slice(at * folds, (at + 1) * folds));
     return report(labelled, byRepeat, {
       rows: labelled.rows,

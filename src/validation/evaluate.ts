@@ -7,17 +7,12 @@ import { checkOptions, numberThat, type OptionValues, option, SEED, withDefaults
 import type { Data } from '../data/memory-table.js';
 import type { Label } from '../data/values.js';
 import type { RankingMetrics } from '../stats/ranking.js';
-import { type ClassFigures, classFigures } from '../tasks/classification/figures.js';
-import type { Predictions } from '../tasks/evaluation.js';
+import type { ClassFigures } from '../tasks/classification/figures.js';
+import type { Evaluator, FiguresOf, ScoreKind, Warn } from '../tasks/evaluation.js';
+import { evaluatorOf } from '../tasks/evaluators.js';
 import { checkTaskOptions } from '../tasks/index.js';
-import { type TargetFigures, targetFigures } from '../tasks/regression/figures.js';
-import { outputCount } from '../tasks/scoring.js';
-import {
-  type HorizonFigures,
-  horizonFigures,
-  horizonRanking,
-  MARGINAL_CENSORING_WARNING,
-} from '../tasks/survival/figures.js';
+import type { TargetFigures } from '../tasks/regression/figures.js';
+import type { HorizonFigures } from '../tasks/survival/figures.js';
 import { type EstimatedWithScore, estimate, RESAMPLES, type Resampling, resampleCount } from './estimate.js';
 import {
   EVALUATION_DATA_OPTIONS,
@@ -28,7 +23,6 @@ import {
   selectEvaluationRows,
 } from './evaluation-data.js';
 import { stepReporter } from './progress.js';
-import { rankingFigures, type ScoreKind } from './score-column.js';
 import type { Subgroup } from './subgroups.js';
 
 export const EVALUATE_OPTIONS = {
@@ -74,13 +68,13 @@ interface Horizons {
   readonly byHorizon: readonly (EstimatedWithScore<HorizonFigures> & { readonly horizon: number })[];
 }
 
-type Whole<Kind, Body> = { readonly kind: Kind } & Common<Body> & Body;
+type Result<Kind, Body> = { readonly kind: Kind } & Common<Body> & Body;
 
-export type ClassifierEvaluation = Whole<'classifier', EstimatedWithScore<ClassFigures>> & Classes;
-export type RegressorEvaluation = Whole<'regressor', Targets>;
-export type SurvivalEvaluation = Whole<'survival', Horizons>;
+export type ClassifierEvaluation = Result<'classifier', EstimatedWithScore<ClassFigures>> & Classes;
+export type RegressorEvaluation = Result<'regressor', Targets>;
+export type SurvivalEvaluation = Result<'survival', Horizons>;
 /** Of a score column that only ranks the rows. */
-export type RankingEvaluation = Whole<'ranking', EstimatedWithScore<RankingMetrics>> & Classes;
+export type RankingEvaluation = Result<'ranking', EstimatedWithScore<RankingMetrics>> & Classes;
 
 /** What `evaluate` found; `kind` tells which. */
 export type Evaluation = ClassifierEvaluation | RegressorEvaluation | SurvivalEvaluation | RankingEvaluation;
@@ -100,38 +94,28 @@ function checkEvaluateOptions(options: EvaluateOptions, alone: boolean): void {
     throw new ElrError('BAD_OPTION', `${optionName('scoreKind')} needs ${optionName('score')}.`);
 }
 
+/** The figures of the model, of the score column, or of both with their differences. */
 async function measure(
-  evaluated: EvaluationRows,
-  kind?: ScoreKind,
+  rows: EvaluationRows,
+  scoreKind?: ScoreKind,
   resampling?: Resampling,
 ): Promise<object> {
-  const { observations, groups, model, score } = evaluated;
-  const { outcome } = observations;
+  const { observations, groups, model, score } = rows;
+  const evaluator = evaluatorOf(observations.outcome);
   const units = { rows: observations.weights.length, groups };
-  const assessOutput = (k: number): Promise<object> => {
-    const figuresOf = (predicted: Predictions) => {
-      if (outcome.kind === 'regressor') return targetFigures(observations, predicted, k);
-      const ranks = predicted === score && kind === 'ranking';
-      if (outcome.kind === 'survival')
-        return (ranks ? horizonRanking : horizonFigures)(observations, predicted, k);
-      return (ranks ? rankingFigures : classFigures)(observations, predicted);
-    };
-    const [main, reference] = [model, score].flatMap((predicted) =>
-      predicted ? [figuresOf(predicted)] : [],
-    );
-    return estimate<object>(main, reference, units, resampling);
-  };
-  if (outcome.kind === 'classifier') return { rows: units.rows, ...(await assessOutput(0)) };
-  if (outcome.kind === 'survival') {
-    const byHorizon: object[] = [];
-    for (const [k, horizon] of outcome.horizons.entries())
-      byHorizon.push({ horizon, ...(await assessOutput(k)) });
-    return { rows: units.rows, byHorizon };
+  const parts: object[] = [];
+  for (let part = 0; part < evaluator.parts; part++) {
+    const [main, reference] = [
+      model && evaluator.figures(observations, model, part),
+      score && scoreFigures(evaluator, scoreKind)(observations, score, part),
+    ].filter((figures) => figures !== undefined);
+    parts.push(await estimate(main, reference, units, resampling));
   }
-  const byTarget: object[] = [];
-  for (const [k, target] of outcome.targets.entries()) byTarget.push({ target, ...(await assessOutput(k)) });
-  return { rows: units.rows, byTarget };
+  return { rows: units.rows, ...evaluator.arrange(parts) };
 }
+
+const scoreFigures = ({ ranking, figures }: Evaluator, scoreKind?: ScoreKind): FiguresOf =>
+  scoreKind === 'ranking' && ranking ? ranking.figures : figures;
 
 function planResampling(
   { whole, subgroups }: EvaluationData,
@@ -151,8 +135,8 @@ function planResampling(
     const found = `Only ${groups ?? weights.length} ${groups ? 'groups' : 'rows'} can be resampled`;
     warn({ code: 'few-to-resample', message: `${found}, so the intervals are too selectEvaluationRows.` });
   }
-  const outputs = outcome.kind === 'classifier' ? 1 : outputCount(outcome);
-  const step = stepReporter(resamples * outputs * (1 + subgroups.length), options);
+
+  const step = stepReporter(resamples * evaluatorOf(outcome).parts * (1 + subgroups.length), options);
   return {
     resampling: { resamples, level, seed, step },
     bootstrap: { resamples, level, ...(groups && { groups }) },
@@ -161,17 +145,14 @@ function planResampling(
 
 function warnIfReversed(
   { observations, score }: EvaluationRows,
-  kind: ScoreKind | undefined,
-  warn: (warning: Warning) => void,
+  evaluator: Evaluator,
+  scoreKind: ScoreKind | undefined,
+  warn: Warn,
 ): void {
-  if (!score || kind === 'prediction') return;
-  const survival = observations.outcome.kind === 'survival';
-  const { auc } = (survival ? horizonRanking : kind === 'ranking' ? rankingFigures : classFigures)(
-    observations,
-    score,
-    0,
-  )();
-  const message = `The score's AUC is ${auc.toFixed(2)}. A higher score is taken to mean ${survival ? 'an earlier event' : 'the positive class'}: is it the other way round?`;
+  const { ranking } = evaluator;
+  if (!score || !ranking) return;
+  const { auc } = scoreFigures(evaluator, scoreKind)(observations, score, 0)() as { auc: number };
+  const message = `The score's AUC is ${auc.toFixed(2)}. A higher score is taken to mean ${ranking.higherMeans}: is it the other way round?`;
   if (auc < 0.4) warn({ code: 'reversed-score', value: auc, message });
 }
 
@@ -212,8 +193,10 @@ export async function evaluate(
     : await readEvaluationData(coreOf(model), data, options, warn);
   const { whole, scoreKind, leftOut } = evaluated;
   const { outcome, weights } = whole.observations;
-  warnIfReversed(whole, scoreKind, warn);
-  if (!alone && model.summary.censoring === 'conditional') warn(MARGINAL_CENSORING_WARNING);
+  const evaluator = evaluatorOf(outcome);
+  warnIfReversed(whole, evaluator, scoreKind, warn);
+  const caveat = !alone && evaluator.caveat?.(model.summary);
+  if (caveat) warn(caveat);
   const { resampling, bootstrap } = planResampling(evaluated, options, warn);
 
   const figures = await measure(whole, scoreKind, resampling);
@@ -224,11 +207,8 @@ export async function evaluate(
       ...(await measure(selectEvaluationRows(whole, members), scoreKind, resampling)),
     });
   const result: object = {
-    kind: alone && scoreKind === 'ranking' && outcome.kind === 'classifier' ? 'ranking' : outcome.kind,
-    ...(outcome.kind === 'classifier' && {
-      classes: outcome.classes,
-      ...(outcome.classes.length === 2 && { positive: outcome.classes[outcome.positive] }),
-    }),
+    kind: (alone && scoreKind === 'ranking' && evaluator.ranking?.resultKind) || outcome.kind,
+    ...evaluator.fields.evaluate,
     rows: weights.length,
     leftOut,
     warnings,

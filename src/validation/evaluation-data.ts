@@ -1,7 +1,8 @@
-// All that `evaluate` reads from a table, in one pass.
+// Reads all that `evaluate` needs from a table, in one pass.
 
 import type { Core } from '../api/model.js';
-import { ElrError, quote, type Warning } from '../core/errors.js';
+import { ElrError, quote } from '../core/errors.js';
+import { optionName } from '../core/option-names.js';
 import {
   BOOLEAN,
   either,
@@ -14,20 +15,20 @@ import {
   oneOf,
   option,
 } from '../core/options.js';
+import { describeCell, readNumbers } from '../data/columns.js';
 import { type Data, openData } from '../data/memory-table.js';
 import { groupReader, type LeftOut, ROLE_OPTIONS, type Roles } from '../data/roles.js';
 import type { SurveyedTargets } from '../data/survey.js';
-import { columnOf, pickRows } from '../linalg/matrix.js';
+import type { Table } from '../data/table.js';
+import { pickRows } from '../linalg/matrix.js';
 import { assignRoles, rolesFor } from '../tasks/dataset.js';
-import type { Observations, Predictions } from '../tasks/evaluation.js';
+import type { Observations, Predictions, ScoreKind, Warn } from '../tasks/evaluation.js';
+import { evaluatorOf } from '../tasks/evaluators.js';
 import { TASK_OPTIONS, taskTypeFor } from '../tasks/index.js';
-import type { Outcome } from '../tasks/outcome.js';
-import { checkHorizons } from '../tasks/survival/read.js';
 import type { OutcomeFacts } from '../tasks/task.js';
 import { columnFor } from './labelled-table.js';
 import { STEP_OPTIONS } from './progress.js';
-import { type ScoreKind, scoreAsPredictions, scoreKindOf, scoreReader } from './score-column.js';
-import { type BatchReader, LABEL_OPTIONS, modelReaders, predictionsOf, readLabelled } from './scored.js';
+import { type BatchReader, LABEL_OPTIONS, modelReaders, readLabelled, requireTwoClasses } from './scored.js';
 import { rowsWhere } from './splits.js';
 import { type Subgroup, subgroupReader } from './subgroups.js';
 
@@ -70,7 +71,7 @@ export const SCORE_ALONE_OPTIONS = {
 
 type EvaluationDataOptions = OptionValues<typeof EVALUATION_DATA_OPTIONS & typeof SCORE_ALONE_OPTIONS>;
 
-/** Some rows, and what was said of them. */
+/** Some labelled rows, with the predictions of a model, of a score column, or of both. */
 export interface EvaluationRows {
   readonly observations: Observations;
   readonly groups?: Float64Array;
@@ -84,8 +85,6 @@ export interface EvaluationData {
   readonly scoreKind?: ScoreKind;
   readonly leftOut: LeftOut & { readonly missingScore?: number };
 }
-
-type Warn = (warning: Warning) => void;
 
 const NOTHING: BatchReader = () => new Float64Array(0);
 
@@ -108,7 +107,7 @@ export function selectEvaluationRows(
 }
 
 /** Without a model, the classes come from the rows themselves. */
-function outcomeLearner(roles: Roles, options: EvaluationDataOptions) {
+function outcomeSurvey(roles: Roles, options: EvaluationDataOptions) {
   const survey = taskTypeFor(options).survey(roles, { ...options, threshold: undefined });
   const read: BatchReader = (batch) => survey.read(batch, new Float64Array(batch.rows).fill(1));
   return { readers: [NOTHING, read], finish: survey.finish };
@@ -122,17 +121,16 @@ function finalTargets(
   return new Float64Array(2 * read.length).map((_, at) => followUp[at % 2 ? 'event' : 'time'][at >> 1]);
 }
 
-function checkThreshold(
-  outcome: Outcome,
-  { threshold, scoreKind }: EvaluationDataOptions,
-  onlyRanks: boolean,
-): void {
-  const refuse = (text: string): ElrError => new ElrError('BAD_OPTION', text);
-  if (outcome.kind === 'regressor' && scoreKind) throw refuse('A regression takes no "scoreKind".');
-  if (threshold === undefined) return;
-  if (outcome.kind !== 'classifier' || outcome.classes.length > 2)
-    throw refuse('"threshold" needs two classes.');
-  if (onlyRanks) throw refuse('"threshold" is a probability, but these scores only rank the rows.');
+/** Reads a score column, with NaN for a blank. */
+function scoreReader({ names }: Table, column: number, kind?: ScoreKind): BatchReader {
+  return (batch) => {
+    const scores = new Float64Array(batch.rows);
+    readNumbers(batch, column, names[column], scores);
+    const bad = kind === 'probability' ? scores.findIndex((score) => score < 0 || score > 1) : -1;
+    if (bad < 0) return scores;
+    const found = describeCell(batch, column, names[column], bad);
+    throw new ElrError('BAD_VALUE', `${found}, but a probability must be from 0 to 1.`);
+  };
 }
 
 export async function readEvaluationData(
@@ -146,7 +144,7 @@ export async function readEvaluationData(
   const scored = score === undefined ? undefined : columnFor(roles.table, score, 'score');
   if (scored && roles.targets.includes(scored.column))
     throw new ElrError('BAD_OPTION', `${quote(score)} is the target, so it cannot be the score.`);
-  const source = core ? modelReaders(core, roles) : outcomeLearner(roles, options);
+  const source = core ? modelReaders(core, roles) : outcomeSurvey(roles, options);
   const splitters = [...new Set([by].flat())].map((name) => subgroupReader(roles.table, name, caseSensitive));
   const readGroups = groupReader(roles, Infinity);
   const { columns, weights, leftOut } = await readLabelled(
@@ -164,18 +162,27 @@ export async function readEvaluationData(
   if ('warnings' in source) for (const warning of source.warnings()) warn(warning);
   const outcome = learned?.facts.outcome ?? (core as Core).meta.outcome;
 
-  if (outcome.kind === 'survival' && !learned) checkHorizons(outcome.horizons, columnOf(targets, 0, 2));
+  const evaluator = evaluatorOf(outcome);
+  if (core) evaluator.checkTargets?.(targets);
 
-  const scoreKind = scored && scoreKindOf(outcome, scores, options.scoreKind);
-  checkThreshold(outcome, options, !core && scoreKind === 'ranking');
-  const model = core && predictionsOf(core.meta, raw);
+  const column = scored && evaluator.readScoreColumn(scores, options.scoreKind);
+  const scoreKind = column?.kind;
+  if (options.threshold !== undefined) {
+    requireTwoClasses(outcome, 'threshold');
+    if (!core && scoreKind === 'ranking')
+      throw new ElrError(
+        'BAD_OPTION',
+        `${optionName('threshold')} is a probability, but these scores only rank the rows.`,
+      );
+  }
+  const model = core && evaluator.predictions(core.meta, raw);
   const threshold = options.threshold ?? model?.threshold;
   const all: EvaluationRows = {
     observations: { outcome, targets: learned ? finalTargets(learned, targets) : targets, weights },
     groups: roles.group === undefined ? undefined : groups,
     model: model && { ...model, threshold },
-    score: scoreKind && {
-      values: scoreAsPredictions(outcome, scores, scoreKind),
+    score: column && {
+      values: column.values,
       threshold,
       prevalence: model?.prevalence,
       prevalences: model?.prevalences,

@@ -1,6 +1,6 @@
-import { type Core, coreOf } from '../api/model.js';
+import { coreOf } from '../api/model.js';
 import type { Model } from '../api/types.js';
-import { ElrError, quote, type Warning } from '../core/errors.js';
+import type { Warning } from '../core/errors.js';
 import {
   checkOptions,
   LABEL,
@@ -13,11 +13,9 @@ import {
 import { createRowReader, type Row } from '../data/row-reader.js';
 import { UNSEEN } from '../data/schema.js';
 import type { Label } from '../data/values.js';
-import { columnOf, isList } from '../linalg/matrix.js';
-import { findClass } from '../tasks/classification/read.js';
-import { logitOf } from '../tasks/link.js';
-import { outputCount } from '../tasks/scoring.js';
-import { horizonIndex } from '../tasks/survival/scoring.js';
+import { isList } from '../linalg/matrix.js';
+import { evaluatorOf } from '../tasks/evaluators.js';
+import { answersOf, outputCount } from '../tasks/scoring.js';
 import { type RowFunction, shapley } from './shapley.js';
 
 export const EXPLAIN_OPTIONS = {
@@ -58,49 +56,12 @@ export interface Explanation {
   readonly warnings: readonly Warning[];
 }
 
-function outputIndex(model: Model, row: Row, output?: Label): number {
-  if (model.kind === 'classifier')
-    return findClass(model.classes, output ?? model.positive ?? model.predict(row), 'the output');
-  if (model.kind === 'survival') return horizonIndex(model.horizons, Number(output ?? model.horizons.at(-1)));
-  const index = output === undefined ? 0 : model.targets.indexOf(String(output));
-  if (index >= 0) return index;
-  throw new ElrError(
-    'BAD_OPTION',
-    `${quote(output)} is not among the targets: ${model.targets.map(quote).join(', ')}.`,
-  );
-}
-
-/** Output `k` of the model. Log-odds come from the logits, since a probability near 1 has lost them. */
-function gameOf({ meta: { outcome, link }, scorer }: Core, k: number): RowFunction {
-  const outputs = outputCount(outcome);
-  return (values, rows) => {
-    const scores = new Float64Array(rows * outputs);
-    scorer.score(values, rows, scores);
-    if (outcome.kind === 'regressor') return columnOf(scores, k, outputs);
-    if (outcome.kind === 'survival') {
-      // Sorted, as the risks are.
-      const logits = scores.map((score, at) => logitOf(link[at % outputs], score));
-      return new Float64Array(rows).map(
-        (_, row) => logits.subarray(row * outputs, (row + 1) * outputs).sort()[k],
-      );
-    }
-    if (outputs === 1)
-      return scores.map((score) => (k === outcome.positive ? 1 : -1) * logitOf(link[0], score));
-    return new Float64Array(rows).map((_, row) => {
-      const logits = link.map((curve, other) => logitOf(curve, scores[row * outputs + other]));
-      const [own] = logits.splice(k, 1);
-      const largest = Math.max(...logits);
-      return own - largest - Math.log(logits.reduce((total, logit) => total + Math.exp(logit - largest), 0));
-    });
-  };
-}
-
 /** One row's contributions by input column: Shapley values against the typical training row. */
 export function explain(model: Model, row: Row, options: ExplainOptions = {}): Explanation {
   checkOptions(options, EXPLAIN_OPTIONS, 'explain');
   const { output, orders, seed } = withDefaults(options, EXPLAIN_OPTIONS);
   const core = coreOf(model);
-  const { inputs, outcome } = core.meta;
+  const { inputs, outcome, link } = core.meta;
   const typical = inputs.map((input) => (input.type === 'number' ? input.fill : input.commonest));
   const read = createRowReader(inputs);
   const [values, reference] = [row, typical].map((given) => {
@@ -108,8 +69,14 @@ export function explain(model: Model, row: Row, options: ExplainOptions = {}): E
     read(given, out, 0);
     return out;
   });
-  const k = outputIndex(model, row, output);
-  const predict = gameOf(core, k);
+  const { explained } = evaluatorOf(outcome);
+  function scoresOf(given: Float64Array, rows: number): Float64Array {
+    const scores = new Float64Array(rows * outputCount(outcome));
+    core.scorer.score(given, rows, scores);
+    return scores;
+  }
+  const k = explained.find(output, answersOf(core.meta, scoresOf(values, 1)));
+  const predict: RowFunction = (given, rows) => explained.values(link, scoresOf(given, rows), k);
   const shares = shapley(predict, values, reference, orders, seed);
 
   const byInput = inputs.map((input, j) => {
@@ -124,12 +91,8 @@ export function explain(model: Model, row: Row, options: ExplainOptions = {}): E
     };
   });
   return {
-    output: ('classes' in outcome
-      ? outcome.classes
-      : 'targets' in outcome
-        ? outcome.targets
-        : outcome.horizons)[k],
-    units: outcome.kind === 'regressor' ? 'target' : 'log-odds',
+    output: explained.outputs[k],
+    units: explained.units,
     baseline: predict(reference, 1)[0],
     prediction: predict(values, 1)[0],
     exact: shares.exact,

@@ -1,3 +1,4 @@
+import type { Metric } from '../tasks/evaluators.js';
 import { coreOf, type Meta } from '../api/model.js';
 import { checkAbort } from '../api/run.js';
 import type { Model } from '../api/types.js';
@@ -17,31 +18,20 @@ import { type LeftOut, type Roles, usableBatches } from '../data/roles.js';
 import { Reservoir, type Rows } from '../data/rows.js';
 import { sampleCapacity } from '../data/survey.js';
 import { tableValues } from '../data/table-values.js';
-import { classificationMetrics } from '../stats/classification.js';
 import { rolesFor } from '../tasks/dataset.js';
-import { taskOf } from '../tasks/index.js';
-import { targetFigures } from '../tasks/regression/figures.js';
+import { EVALUATIONS, evaluationOf, evaluatorOf } from '../tasks/evaluators.js';
+import { taskOf, taskTypeOf } from '../tasks/index.js';
 import { outputCount } from '../tasks/scoring.js';
-import { horizonFigures } from '../tasks/survival/figures.js';
 import { meanAndSd } from './figures.js';
 import { STEP_OPTIONS, stepReporter } from './progress.js';
-import { LABEL_OPTIONS, noRows, predictionsOf } from './scored.js';
+import { LABEL_OPTIONS, noRows } from './scored.js';
 
-const CLASS_METRICS = ['logLoss', 'auc', 'brier', 'accuracy'] as const;
-const TARGET_METRICS = ['rmse', 'mae', 'r2'] as const;
-const HORIZON_METRICS = ['concordance', 'auc', 'brier'] as const;
-const METRICS = { classifier: CLASS_METRICS, regressor: TARGET_METRICS, survival: HORIZON_METRICS };
-const HIGHER_IS_BETTER: readonly Metric[] = ['concordance', 'auc', 'accuracy', 'r2'];
-
-type ClassMetric = (typeof CLASS_METRICS)[number];
-type TargetMetric = (typeof TARGET_METRICS)[number];
-type HorizonMetric = (typeof HORIZON_METRICS)[number];
-type Metric = ClassMetric | TargetMetric | HorizonMetric;
+const METRICS = Object.values(EVALUATIONS).flatMap(({ metrics }) => Object.keys(metrics) as Metric[]);
 
 export const IMPORTANCE_OPTIONS = {
   ...LABEL_OPTIONS,
   metric: option(
-    oneOf<Metric[]>(...new Set(Object.values(METRICS).flat())),
+    oneOf<Metric[]>(...new Set(METRICS)),
     'The figure that shuffling makes worse; by default logLoss for classes, rmse for one target, r2 for several and concordance for survival.',
   ),
   repeats: option(wholeNumber(1, 1000), 'The number of shuffles of each column.', 5),
@@ -91,21 +81,13 @@ async function readSample({ inputs, outcome }: Meta, roles: Roles, seed: number,
   return { sample, rows, leftOut, warnings: reader.warnings() };
 }
 
+/** The metric of these raw scores, averaged over the parts of the outcome. */
 function measure(meta: Meta, { targets, weights }: Rows, scores: Float64Array, metric: Metric): number {
-  const { outcome, threshold } = meta;
-  const predicted = predictionsOf(meta, scores);
-  if (outcome.kind === 'classifier') {
-    const settings = { classes: outcome.classes.length, positive: outcome.positive, threshold, weights };
-    return classificationMetrics(targets, predicted.values, settings)[metric as ClassMetric];
-  }
-  const observations = { outcome, targets, weights };
-  if (outcome.kind === 'survival')
-    return meanAndSd(
-      outcome.horizons.map((_, k) => horizonFigures(observations, predicted, k)()[metric as HorizonMetric]),
-    ).mean;
-  return meanAndSd(
-    outcome.targets.map((_, k) => targetFigures(observations, predicted, k)()[metric as TargetMetric]),
-  ).mean;
+  const { predictions, parts, figures, basicFigures = figures } = evaluatorOf(meta.outcome);
+  const [observations, predicted] = [{ outcome: meta.outcome, targets, weights }, predictions(meta, scores)];
+  const ofPart = (part: number): number =>
+    (basicFigures(observations, predicted, part)() as Record<Metric, number>)[metric];
+  return meanAndSd(Array.from({ length: parts }, (_, part) => ofPart(part))).mean;
 }
 
 /** Permutation importance: how much worse a model does on labelled rows when one input column is shuffled. */
@@ -116,10 +98,10 @@ export async function importance(
 ): Promise<Importance> {
   const { meta, scorer } = coreOf(model);
   const { inputs, outcome } = meta;
-  const metrics = METRICS[outcome.kind];
-  checkOptions(options, { ...IMPORTANCE_OPTIONS, metric: oneOf(...metrics) }, 'importance');
-  const several = outcome.kind === 'regressor' && outcome.targets.length > 1;
-  const { metric = several ? 'r2' : metrics[0], repeats, seed } = withDefaults(options, IMPORTANCE_OPTIONS);
+  const { metrics } = evaluationOf(taskTypeOf(outcome));
+  checkOptions(options, { ...IMPORTANCE_OPTIONS, metric: oneOf(...Object.keys(metrics)) }, 'importance');
+  const { metric: usual, whyMissing } = evaluatorOf(outcome).importance;
+  const { metric = usual as Metric, repeats, seed } = withDefaults(options, IMPORTANCE_OPTIONS);
   const { sample, ...facts } = await readSample(
     meta,
     await rolesFor(meta, data, options),
@@ -135,10 +117,7 @@ export async function importance(
   };
   const baseline = measureNow();
   if (Number.isNaN(baseline))
-    throw new ElrError(
-      'BAD_DATA',
-      `${outcome.kind === 'survival' ? 'These rows have too few events or survivors' : 'The target is the same in every row'}, so there is no ${metric} to measure.`,
-    );
+    throw new ElrError('BAD_DATA', `${whyMissing}, so there is no ${metric} to measure.`);
   const step = stepReporter(inputs.length * repeats, options);
   const byInput: Importance['byInput'][number][] = [];
   for (const [j, { name }] of inputs.entries()) {
@@ -148,7 +127,7 @@ export async function importance(
       // Every column gets the same shuffles, so that their differences are less a matter of chance.
       const order = permutation(count, createRandom(mix(seed, repeat)));
       for (let row = 0; row < count; row++) values[row * inputs.length + j] = original[order[row]];
-      losses.push(HIGHER_IS_BETTER.includes(metric) ? baseline - measureNow() : measureNow() - baseline);
+      losses.push(metrics[metric] === 'higher' ? baseline - measureNow() : measureNow() - baseline);
       await step(count);
     }
     for (let row = 0; row < count; row++) values[row * inputs.length + j] = original[row];

@@ -1,17 +1,17 @@
-import type { Core, Meta } from '../api/model.js';
+// Reading labelled rows for a fitted model.
+import type { Core } from '../api/model.js';
 import { checkAbort } from '../api/run.js';
 import { ElrError, type Warning } from '../core/errors.js';
+import { optionName } from '../core/option-names.js';
 import { type OptionValues, option } from '../core/options.js';
 import { type LeftOut, ROLE_OPTIONS, type Roles, usableBatches } from '../data/roles.js';
 import { concatenate } from '../data/rows.js';
 import type { Batch } from '../data/table.js';
 import { tableValues } from '../data/table-values.js';
-import { sum } from '../linalg/matrix.js';
-import { probabilitiesOf } from '../tasks/classification/scoring.js';
-import type { Predictions } from '../tasks/evaluation.js';
-import { TASK_OPTIONS, taskOf } from '../tasks/index.js';
+import { checkTwoClasses } from '../tasks/classification/read.js';
+import { TASK_OPTIONS, taskOf, taskTypeOf } from '../tasks/index.js';
+import type { Outcome } from '../tasks/outcome.js';
 import { outputCount } from '../tasks/scoring.js';
-import { risksOf } from '../tasks/survival/scoring.js';
 
 /** The columns that hold the observed outcomes of a fitted model's new rows. */
 export const LABEL_OPTIONS = {
@@ -34,7 +34,7 @@ export type LabelOptions = OptionValues<typeof LABEL_OPTIONS>;
 /** Reads some numbers for each row of a batch. */
 export type BatchReader = (batch: Batch) => Float64Array;
 
-/** One pass over the usable rows. `columns` has all that each reader gave. */
+/** Reads the usable rows in one pass. `columns` has, for each reader, all the numbers that it gave. */
 export async function readLabelled(
   roles: Roles,
   readers: readonly BatchReader[],
@@ -54,7 +54,7 @@ export async function readLabelled(
 
 export const noRows = (): ElrError => new ElrError('BAD_DATA', 'No row has a target to evaluate against.');
 
-/** Readers of a model's raw scores and of its targets, and what was doubtful in the rows that they read. */
+/** Readers of a model's raw scores and of its targets. `warnings` is about the rows that they have read. */
 export function modelReaders(
   { meta, scorer }: Core,
   roles: Roles,
@@ -68,18 +68,13 @@ export function modelReaders(
   return { readers: [readScores, taskOf(meta.outcome).reader(roles)], warnings: () => values.warnings() };
 }
 
-/** What a model says, given its raw scores. */
-export function predictionsOf(
-  { outcome, link, threshold, summary }: Meta,
-  scores: Float64Array,
-): Predictions {
-  if (outcome.kind === 'regressor') return { values: scores };
-  const { classRows, prevalence, byHorizon } = summary;
-  if (outcome.kind === 'survival')
-    return { values: risksOf(link, scores), prevalences: byHorizon?.map((part) => part.prevalence) };
-  return {
-    values: probabilitiesOf(link, outcome.positive, scores),
-    threshold,
-    prevalence: prevalence ?? (classRows && classRows[outcome.positive] / sum(classRows)),
-  };
+/** Refuses the option `name`, which makes sense only for an outcome of two classes. */
+export function requireTwoClasses(outcome: Outcome, name: string): void {
+  const { classes, columnOptions } = taskOf(outcome);
+  if (classes) checkTwoClasses({ classes, target: String(columnOptions.target) }, name);
+  else
+    throw new ElrError(
+      'BAD_OPTION',
+      `${optionName(name)} needs two classes, so it is not for ${taskTypeOf(outcome).title}.`,
+    );
 }

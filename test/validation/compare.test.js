@@ -66,12 +66,12 @@ describe('splits', () => {
 
   test('a holdout has the share of each class, and parts no group', async () => {
     const cohort = await cohortOf(rows, OPTIONS);
-    const [{ train, test }] = holdoutPlan(cohort, 0.66, {}, 1).splits();
+    const [{ train, test }] = holdoutPlan({ ...cohort, strata: cohort.targets }, 0.66, {}, 1).splits();
     const events = (part) => part.filter((row) => rows[row].died === 'yes').length;
     expect([train.length, new Set([...train, ...test]).size]).toEqual([99, 150]);
     expect(Math.abs(events(train) - 0.66 * (events(train) + events(test)))).toBeLessThanOrEqual(1);
     const groups = cohort.targets.map((_, row) => row % 50);
-    const [grouped] = holdoutPlan({ ...cohort, groups }, 0.66, {}, 1).splits();
+    const [grouped] = holdoutPlan({ ...cohort, strata: cohort.targets, groups }, 0.66, {}, 1).splits();
     expect([grouped.train.length, new Set(grouped.train.map((row) => row % 50)).size]).toEqual([99, 33]);
   });
 

@@ -8,7 +8,8 @@ import { openData } from '../../data/memory-table.js';
 import type { Batch, Table } from '../../data/table.js';
 import { levelFinder } from '../../data/values.js';
 import { type PaperChoice, paperChoice } from '../../stats/paper-choice.js';
-import { type Comparison, compare, paperChoiceOf } from '../../validation/compare/compare.js';
+import { paperChoiceOf } from '../../tasks/classification/comparison.js';
+import { type Comparison, compare } from '../../validation/compare/compare.js';
 import type { CompareOptions } from '../../validation/compare/options.js';
 import { COMPARE_OPTIONS } from '../../validation/compare/options.js';
 import {

@@ -3,8 +3,8 @@
 import { bootstrap, type Interval } from '../../stats/bootstrap.js';
 import { prepareSurvival, type SurvivalFigures, survivalMetrics } from '../../stats/survival/metrics.js';
 import type { RiskGroup } from '../../stats/survival/risk-groups.js';
+import { COMPARISON_LEVEL } from '../../validation/compare/figures.js';
 import type { CompareSettings } from '../../validation/compare/options.js';
-import { LEVEL } from '../../validation/compare/survival.js';
 
 type Estimates<K extends string> = Record<K, number> & { readonly intervals?: Record<K, Interval> };
 const COMPARED = ['concordance', 'weightedAccuracy', 'auc', 'brier'] as const;
@@ -17,10 +17,10 @@ export type RiskFigures = Estimates<keyof SurvivalFigures> & {
   readonly difference?: Estimates<(typeof COMPARED)[number]>;
 };
 
-/** Judges several sets of risks on the same resamples, and each but that at `cox` against it. */
+/** Judges several sets of risks on the same resamples, and each but that at `reference` against it. */
 export function riskFigures(
   risks: readonly Float64Array[],
-  cox: number,
+  reference: number,
   {
     time,
     event,
@@ -33,9 +33,9 @@ export function riskFigures(
   const prepared = risks.map((risk) => prepareSurvival(time, event, risk, horizon, { prevalence }));
   function figures(drawn?: Float64Array): Record<string, number>[] {
     const own = prepared.map((figuresOf) => figuresOf(drawn));
-    const minusCox = (of: SurvivalFigures) =>
-      Object.fromEntries(COMPARED.map((name) => [name, of[name] - own[cox][name]]));
-    return [...own, ...(cox < 0 ? [] : own.map(minusCox))];
+    const minusReference = (of: SurvivalFigures) =>
+      Object.fromEntries(COMPARED.map((name) => [name, of[name] - own[reference][name]]));
+    return [...own, ...(reference < 0 ? [] : own.map(minusReference))];
   }
   let done = 0;
   const flat = (drawn: Float64Array): Record<string, number> => {
@@ -47,7 +47,8 @@ export function riskFigures(
     );
   };
   const found =
-    resamples > 0 && bootstrap(time.length, flat, { resamples, seed: common.seed ?? 1, level: LEVEL });
+    resamples > 0 &&
+    bootstrap(time.length, flat, { resamples, seed: common.seed ?? 1, level: COMPARISON_LEVEL });
   const parts = figures().map((part, at) => ({
     ...part,
     ...(found && {
@@ -56,7 +57,7 @@ export function riskFigures(
   }));
   return risks.map((risk, at) => ({
     ...parts[at],
-    ...(cox >= 0 && at !== cox && { difference: parts[risks.length + at] }),
+    ...(reference >= 0 && at !== reference && { difference: parts[risks.length + at] }),
     calibration: survivalMetrics(time, event, risk, horizon).calibration,
   })) as unknown as RiskFigures[];
 }

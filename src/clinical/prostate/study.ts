@@ -2,6 +2,8 @@
 
 import { fit } from '../../api/fit.js';
 import type { LearnerName } from '../../api/learners.js';
+import { LEARNERS } from '../../api/learners.js';
+import { coreOf } from '../../api/model.js';
 import { RUN_OPTIONS } from '../../api/run.js';
 import { ElrError, quote, type Warning } from '../../core/errors.js';
 import { optionName, respellOptions } from '../../core/option-names.js';
@@ -18,17 +20,16 @@ import {
 } from '../../core/options.js';
 import { pickRows, sum } from '../../linalg/matrix.js';
 import { prepareSurvival } from '../../stats/survival/metrics.js';
-import type { SurvivalOutcome } from '../../tasks/outcome.js';
+import { answersOf } from '../../tasks/scoring.js';
+import { COMPARISON_LEVEL } from '../../validation/compare/figures.js';
 import {
   COMPARE_OPTIONS,
   type ComparedLearner,
   type CompareSettings,
   readCompareOptions,
 } from '../../validation/compare/options.js';
-import { LEVEL } from '../../validation/compare/survival.js';
 import { holdoutPlan } from '../../validation/holdout.js';
-import type { LabelledTable } from '../../validation/labelled-table.js';
-import { predictSubset } from '../../validation/subset.js';
+import { scoreTable } from '../../validation/subset.js';
 import { type Analysis, isSimulated, isText, tableOf } from '../cohort/analysis.js';
 import type { CohortSummary } from '../cohort/build.js';
 import { type RiskFigures, riskFigures } from './figures.js';
@@ -136,7 +137,11 @@ export function readProstateOptions(options: ProstateOptions): CompareSettings {
     const { model } = learner.options;
     return {
       ...learner,
-      options: { ...(model !== 'cox' && PAPER_WEIGHTS), ...PAPER_LEARNERS[model], ...learner.options },
+      options: {
+        ...('weighting' in LEARNERS[model].options && PAPER_WEIGHTS),
+        ...PAPER_LEARNERS[model],
+        ...learner.options,
+      },
     };
   });
   return { ...settings, compared };
@@ -180,13 +185,8 @@ async function fitAndPredict(
   const categorical = [...table.columns].flatMap(([name, values]) => (isText(values) ? name : []));
   const model = await fit(tableOf(table, train), { categorical, ...options, onWarning });
   const seconds = (performance.now() - started) / 1000;
-  const numbered = test.map((_, at) => at);
-  const tested = {
-    table: tableOf(table, test),
-    positions: new Float64Array(numbered),
-    outcome: { kind: 'survival' },
-  };
-  const { values: risks } = await predictSubset(model, tested as LabelledTable, numbered, onWarning);
+  const core = coreOf(model);
+  const risks = answersOf(core.meta, await scoreTable(core, tableOf(table, test), test.length, onWarning));
   return { seconds, risks };
 }
 
@@ -207,8 +207,13 @@ export async function studyProstate(
   const { rows, columns } = analysis;
   const [months, died] = ['months', 'died'].map((name) => columns.get(name) as Float64Array);
   const deaths = checkFollowUp(months, died, horizon, 'men of the table');
-  const splittable = { rows, targets: died, outcome: { kind: 'survival' } as SurvivalOutcome };
-  const [{ train, test }] = holdoutPlan(splittable, settings.split.holdout as number, {}, seed).splits();
+
+  const [{ train, test }] = holdoutPlan(
+    { rows, strata: died },
+    settings.split.holdout as number,
+    {},
+    seed,
+  ).splits();
   const [trained, tested] = [train, test].map((part) => {
     const [time, event] = [months, died].map((values) => pickRows(values, 1, part));
     checkFollowUp(time, event, horizon, part === train ? 'men who train' : 'men who are tested');
@@ -251,10 +256,10 @@ export async function studyProstate(
         warn({ code: 'learner-failed', value: learner.name, message });
       }
     }
-    const cox = fits.findIndex(({ learner }) => learner.options.model === 'cox');
+    const reference = fits.findIndex(({ learner }) => learner.options.model === settings.rules.reference);
     const figures = riskFigures(
       fits.map(({ risks }) => risks),
-      cox,
+      reference,
       observations,
       settings,
       intervalProgress(name),
@@ -280,7 +285,7 @@ export async function studyProstate(
     deaths,
     prevalence,
     categories,
-    bootstrap: resamples > 0 ? { resamples, level: LEVEL } : undefined,
+    bootstrap: resamples > 0 ? { resamples, level: COMPARISON_LEVEL } : undefined,
     learners: compared.map(({ name, options: { model } }) => {
       const times = models.flatMap(
         ({ learners }) => learners.find((one) => one.name === name)?.seconds ?? [],

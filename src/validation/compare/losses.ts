@@ -4,38 +4,30 @@ import { ElrError, quote } from '../../core/errors.js';
 import { optionName } from '../../core/option-names.js';
 import { FUNCTION, OBJECT } from '../../core/options.js';
 import { suggestion } from '../../core/suggestion.js';
-import type { Label } from '../../data/values.js';
-import { type Costs, costLosses, type Decided, ROW_LOSSES } from '../../stats/row-losses.js';
-import type { ClassOutcome } from '../../tasks/outcome.js';
-
-/** What a user's own loss is told of one tested row. */
-export interface LossCase {
-  readonly actual: Label;
-  readonly predicted: Label;
-  /** The probability given to the actual class. */
-  readonly probability: number;
-  /** In the order of `classes`. */
-  readonly probabilities: readonly number[];
-  readonly classes: readonly Label[];
-  /** Its place in the data, or in the test data, counted from 0. */
-  readonly row: number;
-}
+import type { Costs, ROW_LOSSES } from '../../stats/row-losses.js';
+import type { LossCase } from '../../tasks/classification/comparison.js';
+import type { ComparisonRules, Predictions, TestRows } from '../../tasks/evaluation.js';
+import { EVALUATIONS, evaluationOf } from '../../tasks/evaluators.js';
+import type { TaskType } from '../../tasks/task.js';
 
 type OwnLoss = (tested: LossCase) => number;
 
-/** A built-in loss, or a user's own: a function, which lends the loss its name, or `{ name, loss }`. */
+/** A built-in loss, or a user's own: a function, whose name becomes the loss's name, or `{ name, loss }`. */
 export type Loss =
   keyof typeof ROW_LOSSES | 'cost' | OwnLoss | { readonly name: string; readonly loss: OwnLoss };
 
 export interface NamedLoss {
   readonly name: string;
   /** `positions` has each row's place in its table. */
-  of(decided: Decided, outcome: ClassOutcome, positions: Float64Array): Float64Array;
+  of(tested: TestRows & { readonly positions: Float64Array }, predicted: Predictions): Float64Array;
 }
 
-export const LOSS_NAMES = [...Object.keys(ROW_LOSSES), 'cost'];
+/** The built-in losses of all the tasks. */
+export const LOSS_NAMES = [
+  ...new Set(Object.values(EVALUATIONS).flatMap(({ comparison }) => Object.keys(comparison.losses))),
+];
 
-function ownLoss(name: string, loss: OwnLoss): NamedLoss {
+function ownLoss(name: string, loss: OwnLoss, lossCase: NonNullable<ComparisonRules['lossCase']>): NamedLoss {
   if (LOSS_NAMES.includes(name))
     throw new ElrError('BAD_OPTION', `${quote(name)} is a built-in loss; give your own another name.`);
   function call(tested: LossCase): number {
@@ -51,49 +43,48 @@ function ownLoss(name: string, loss: OwnLoss): NamedLoss {
   }
   return {
     name,
-    of: ({ actual, decisions, probabilities }, { classes }, positions) =>
-      positions.map((row, at) => {
-        const own = Array.from(probabilities.subarray(at * classes.length, (at + 1) * classes.length));
-        return call({
-          actual: classes[actual[at]],
-          predicted: classes[decisions[at]],
-          probability: own[actual[at]],
-          probabilities: own,
-          classes: [...classes],
-          row,
-        });
-      }),
+    of: (tested, predicted) =>
+      tested.positions.map((row, at) => call({ ...lossCase(tested, predicted, at), row } as LossCase)),
   };
 }
 
-function readLoss(given: Loss, costs: Costs | undefined): NamedLoss {
-  if (typeof given === 'function') return ownLoss(given.name || 'own', given);
-  if (typeof given !== 'string') {
-    if (OBJECT.test(given) && typeof given.name === 'string' && FUNCTION.test(given.loss))
-      return ownLoss(given.name, given.loss);
-    throw new ElrError(
-      'BAD_OPTION',
-      `A loss must be a name, a function or { name, loss }, not ${quote(given)}.`,
-    );
+function readLoss(given: Loss, task: Pick<TaskType, 'name' | 'title'>, costs: Costs | undefined): NamedLoss {
+  const { losses, lossCase } = evaluationOf(task).comparison;
+  if (typeof given === 'string' && Object.hasOwn(losses, given)) {
+    if (given === 'cost' && !costs)
+      throw new ElrError('BAD_OPTION', `The loss "cost" needs ${optionName('costs')}.`);
+    return { name: given, of: (tested, predicted) => losses[given](tested, predicted, costs) };
   }
-  if (given === 'cost') {
-    if (costs) return { name: given, of: (decided) => costLosses(decided, costs) };
-    throw new ElrError('BAD_OPTION', `The loss "cost" needs ${optionName('costs')}.`);
+  const names = Object.keys(losses);
+  if (!lossCase)
+    throw new ElrError('BAD_OPTION', `For ${task.title}, the losses are ${names.map(quote).join(' and ')}.`);
+  if (typeof given === 'string') {
+    const hint = suggestion(given, names) || ` Choose from ${names.join(', ')}.`;
+    throw new ElrError('BAD_OPTION', `There is no loss ${quote(given)}.${hint}`);
   }
-  if (Object.hasOwn(ROW_LOSSES, given)) return { name: given, of: ROW_LOSSES[given] };
-  const hint = suggestion(given, LOSS_NAMES) || ` Choose from ${LOSS_NAMES.join(', ')}.`;
-  throw new ElrError('BAD_OPTION', `There is no loss ${quote(given)}.${hint}`);
+  if (typeof given === 'function') return ownLoss(given.name || 'own', given, lossCase);
+  if (OBJECT.test(given) && typeof given.name === 'string' && FUNCTION.test(given.loss))
+    return ownLoss(given.name, given.loss, lossCase);
+  throw new ElrError(
+    'BAD_OPTION',
+    `A loss must be a name, a function or { name, loss }, not ${quote(given)}.`,
+  );
 }
 
-/** The first one decides. By default that is the cost, if there are costs, and all the others follow it. */
-export function readLosses(given: readonly Loss[] | undefined, costs: Costs | undefined): NamedLoss[] {
-  const chosen = given ?? ([...(costs ? ['cost'] : []), ...Object.keys(ROW_LOSSES)] as Loss[]);
+/** The first loss decides. By default they are all of the task's own, after the cost if there are costs. */
+export function readLosses(
+  given: readonly Loss[] | undefined,
+  task: Pick<TaskType, 'name' | 'title'>,
+  costs: Costs | undefined,
+): NamedLoss[] {
+  const builtIn = Object.keys(evaluationOf(task).comparison.losses).filter((name) => name !== 'cost');
+  const chosen = given ?? ([...(costs ? ['cost'] : []), ...builtIn] as Loss[]);
   if (costs && !chosen.includes('cost'))
     throw new ElrError(
       'BAD_OPTION',
       `${optionName('costs')} has no effect unless "cost" is among the losses.`,
     );
-  const losses = chosen.map((loss) => readLoss(loss, costs));
+  const losses = chosen.map((loss) => readLoss(loss, task, costs));
   const twice = losses.find(({ name }, at) => losses.findIndex((other) => other.name === name) < at);
   if (twice) throw new ElrError('BAD_OPTION', `Two losses are called ${quote(twice.name)}.`);
   return losses;

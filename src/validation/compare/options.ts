@@ -1,8 +1,10 @@
 // The options of `compare`, all checked before any row is read.
 
-import { checkFitOptions, type FitOptions } from '../../api/fit.js';
+import { checkFitOptions, FIT_OPTIONS, type FitOptions } from '../../api/fit.js';
 import { LEARNERS, type LearnerName, type LearnerOptions } from '../../api/learners.js';
 import { ElrError, quote } from '../../core/errors.js';
+import { optionName } from '../../core/option-names.js';
+import type { Options } from '../../core/options.js';
 import {
   BOOLEAN,
   checkOptions,
@@ -14,11 +16,13 @@ import {
   POSITIVE,
   rule,
 } from '../../core/options.js';
-import { suggestion } from '../../core/suggestion.js';
 import type { Data } from '../../data/memory-table.js';
 import type { Costs } from '../../stats/row-losses.js';
 import type { CensoringOptions } from '../../stats/survival/weights.js';
-import { CENSORING_OPTIONS } from '../../tasks/survival/options.js';
+import type { ComparisonRules } from '../../tasks/evaluation.js';
+import { evaluationOf } from '../../tasks/evaluators.js';
+import { checkTaskOptions, TASKS, taskTypeFor } from '../../tasks/index.js';
+import type { TaskType } from '../../tasks/task.js';
 import type { CrossValidateOptions } from '../cross-validate.js';
 import { RESAMPLES, resampleCount } from '../estimate.js';
 import { checkSplitOptions, SPLIT_OPTIONS, type SplitOptions } from '../splits.js';
@@ -93,25 +97,24 @@ export interface CompareOptions
 
 export interface ComparedLearner {
   readonly name: string;
-  /** Those that are its own. */
+  /** The options that were given for this learner alone. */
   readonly own: Omit<LearnerChoice, 'model' | 'name'>;
   readonly options: FitOptions & { readonly model: LearnerName };
 }
 
 export interface CompareSettings extends Pick<CompareOptions, 'test' | 'weka' | 'costs' | 'paperLoss'> {
-  /** The options that are no one learner's. */
+  /** The options of `fit` that all the learners share. */
   readonly common: FitOptions;
-  /** 0 for no intervals. */
+  /** It is 0 if no intervals are wanted. */
   readonly resamples: number;
+  readonly rules: ComparisonRules;
   readonly compared: readonly ComparedLearner[];
   readonly losses: readonly NamedLoss[];
   readonly split: SplitOptions & { readonly holdout?: number };
 }
 
+/** Those of them that can fit the task are compared, unless the task names its own. */
 const DEFAULT_MODELS: LearnerName[] = ['ls-elr', 'logistic', 'naive-bayes', 'bayes-net', 'mlp', 'part'];
-const SURVIVAL_MODELS: LearnerName[] = ['ls-elr', 'logistic', 'cox'];
-const SURVIVAL_LOSSES: Loss[] = ['brier', 'log'];
-
 const DEFAULT_HOLDOUT = 0.66;
 
 const EXCLUSIVE = {
@@ -126,36 +129,28 @@ function checkExclusive(options: CompareOptions): void {
     if (other && options[name as keyof CompareOptions])
       throw new ElrError(
         'BAD_OPTION',
-        `${quote(name)} (--${name}) fixes the splits, so it cannot go with ${quote(other)}.`,
+        `${optionName(name)} fixes the splits, so it cannot go with ${optionName(other)}.`,
       );
   }
 }
 
-/** Refuses a regression, and the options that are only for classes or only for follow-up. */
-function checkTask(options: CompareOptions & Pick<FitOptions, 'task'>): void {
-  const refuse = (text: string): ElrError => new ElrError('BAD_OPTION', text);
-  if ((options.task ?? 'classification') !== 'classification')
-    throw refuse(
-      'compare is for classifiers and censored follow-up. For a regression, use crossValidate (elr validate).',
-    );
-  if (options.horizon === undefined) {
-    if (options.bootstrap !== undefined)
-      throw refuse('"bootstrap" is for censored follow-up, which needs a "horizon".');
-    return;
+/** Refuses an option of `compare` that only another task takes. */
+function checkTask(options: Record<string, unknown>, task: Pick<TaskType, 'name' | 'title'>): void {
+  const allowed = evaluationOf(task).comparison.options;
+  for (const owner of Object.values(TASKS)) {
+    const name = evaluationOf(owner).comparison.options.find((key) => options[key] && !allowed.includes(key));
+    if (name)
+      throw new ElrError('BAD_OPTION', `${optionName(name)} is for ${owner.title}, not for ${task.title}.`);
   }
-  const other = (['weka', 'costs', 'paperLoss'] as const).find((name) => options[name]);
-  if (other) throw refuse(`${quote(other)} is for classifiers, so it cannot go with a "horizon".`);
-  if (options.losses?.some((loss) => !SURVIVAL_LOSSES.includes(loss)))
-    throw refuse('With a "horizon" the losses are "brier" and "log".');
 }
 
 const where = (options: object, keep: (name: string) => boolean): Record<string, unknown> =>
   Object.fromEntries(Object.entries(options).filter(([name, value]) => value !== undefined && keep(name)));
 
-const takes = (model: string, option: string): boolean =>
-  Object.hasOwn(LEARNERS[model as LearnerName].options, option) ||
-  (model !== 'cox' && Object.hasOwn(CENSORING_OPTIONS, option));
-const isLearners = (option: string): boolean => Object.keys(LEARNERS).some((model) => takes(model, option));
+const takes = (model: LearnerName, option: string): boolean => Object.hasOwn(LEARNERS[model].options, option);
+
+/** Every option that some learner declares. */
+const LEARNER_OPTIONS: Options = Object.assign({}, ...Object.values(LEARNERS).map(({ options }) => options));
 
 function readLearner(
   given: LearnerName | LearnerChoice,
@@ -164,19 +159,22 @@ function readLearner(
 ): ComparedLearner {
   const choice: LearnerChoice = typeof given === 'string' ? { model: given } : given;
   if (!OBJECT.test(choice) || choice.model === undefined)
-    throw new ElrError('BAD_OPTION', 'Each of "models" must be a learner\'s name or { model, …options }.');
+    throw new ElrError(
+      'BAD_OPTION',
+      `Each of ${optionName('models')} must be a learner's name or { model, …options }.`,
+    );
   const { model, name, ...rest } = choice;
   if (name !== undefined && (typeof name !== 'string' || !name.trim()))
     throw new ElrError('BAD_OPTION', `A learner's name must be text, not ${quote(name)}.`);
   const own = where(rest, () => true);
-  checkFitOptions({ horizon: common.horizon, ...own, model });
+  checkFitOptions({ horizon: common.horizon, task: common.task, ...own, model });
   const misplaced = Object.keys(own).find(
-    (key) => key === 'task' || !(takes(model, key) || OWN_OPTIONS.some((option) => option === key)),
+    (key) => !(takes(model, key) || OWN_OPTIONS.some((option) => option === key)),
   );
   if (misplaced)
     throw new ElrError(
       'BAD_OPTION',
-      `${quote(misplaced)} must be the same for all learners, so it cannot be one's own.`,
+      `${optionName(misplaced)} must be the same for all learners, so it cannot be one's own.`,
     );
   const suffixes = Object.entries(own).map(
     ([key, value]) => ` ${key}=${typeof value === 'object' ? JSON.stringify(value) : value}`,
@@ -188,66 +186,50 @@ function readLearner(
   };
 }
 
-function readCommon(options: Record<string, unknown>): FitOptions {
-  if ('model' in options) throw new ElrError('BAD_OPTION', 'compare takes a list of learners, in "models".');
-  try {
-    return checkFitOptions(options);
-  } catch (cause) {
-    checkOptions(
-      where(options, (name) => suggestion(name, Object.keys(COMPARE_OPTIONS)) !== ''),
-      COMPARE_OPTIONS,
-      'compare',
-    );
-    throw new ElrError('BAD_OPTION', (cause as Error).message.replace(/^ls-elr/, 'compare'), { cause });
-  }
-}
-
-export function readCompareOptions(given: CompareOptions): CompareSettings {
+export function readCompareOptions(given: CompareOptions & Pick<FitOptions, 'task'>): CompareSettings {
   if (!OBJECT.test(given)) checkOptions(given, {}, 'compare');
-  checkOptions(
-    where(given, (name) => Object.hasOwn(COMPARE_OPTIONS, name)),
-    COMPARE_OPTIONS,
-    'compare',
-  );
-  checkTask(given);
-  const survival = given.horizon !== undefined;
+  // A learner's options are checked later, by the rules of each learner that gets them.
+  const shared = where(given, (name) => Object.hasOwn(LEARNER_OPTIONS, name));
+  const others = where(given, (name) => !Object.hasOwn(shared, name));
+  if ('model' in others)
+    throw new ElrError('BAD_OPTION', `compare takes a list of learners, in ${optionName('models')}.`);
+  checkOptions(others, { ...LEARNER_OPTIONS, ...FIT_OPTIONS, ...COMPARE_OPTIONS }, 'compare');
+  const common: FitOptions = where(others, (name) => !Object.hasOwn(COMPARE_OPTIONS, name));
+  const task = taskTypeFor(common);
+  const rules = evaluationOf(task).comparison;
+  checkTask(others, task);
   checkExclusive(given);
   checkSplitOptions(given);
-  const common = readCommon(
-    where(given, (name) => !Object.hasOwn(COMPARE_OPTIONS, name) && !isLearners(name)),
-  );
-  const shared = where(given, (name) => name !== 'task' && isLearners(name));
+  checkTaskOptions(common);
 
-  const {
-    models = survival ? SURVIVAL_MODELS : DEFAULT_MODELS,
-    holdout,
-    folds,
-    repeats,
-    stratify,
-    orderBy,
-    test,
-    weka,
-    costs,
-    paperLoss,
-  } = given;
+  const { holdout, folds, repeats, stratify, orderBy, test, weka, costs, paperLoss } = given;
+  const models =
+    given.models ??
+    (rules.learners as LearnerName[] | undefined) ??
+    DEFAULT_MODELS.filter((model) => LEARNERS[model].tasks.includes(task.name));
   const compared = Array.from(models, (model) => readLearner(model, common, shared));
   const unused = Object.keys(shared).find(
     (key) => !compared.some(({ options }) => takes(options.model, key)),
   );
-  if (unused) throw new ElrError('BAD_OPTION', `None of these learners has the option ${quote(unused)}.`);
+  if (unused)
+    throw new ElrError('BAD_OPTION', `None of these learners has the option ${optionName(unused)}.`);
   const twice = compared.find(({ name }, at) => compared.findIndex((other) => other.name === name) < at);
   if (twice)
-    throw new ElrError(
-      'BAD_OPTION',
-      `Two learners are called ${quote(twice.name)}; give each its own "name".`,
-    );
-  const share = holdout === true ? DEFAULT_HOLDOUT : holdout || undefined;
+    throw new ElrError('BAD_OPTION', `Two learners are called ${quote(twice.name)}; give each its own name.`);
+  const { bootstrap = COMPARE_OPTIONS.bootstrap.default } = given;
   return {
     common,
     compared,
-    resamples: resampleCount(given.bootstrap ?? COMPARE_OPTIONS.bootstrap.default),
-    losses: readLosses(given.losses ?? (survival ? SURVIVAL_LOSSES : undefined), costs),
-    split: { holdout: share, folds, repeats, stratify, orderBy },
+    rules,
+    resamples: rules.options.includes('bootstrap') ? resampleCount(bootstrap) : 0,
+    losses: readLosses(given.losses, task, costs),
+    split: {
+      holdout: holdout === true ? DEFAULT_HOLDOUT : holdout || undefined,
+      folds,
+      repeats,
+      stratify,
+      orderBy,
+    },
     test,
     weka,
     costs,

@@ -1,21 +1,20 @@
-// The splits of a comparison, whichever way they are made, with their rows ready to fit and to score.
+// The splits of a comparison: folds, a holdout, Weka's splits or separate test data.
 
 import { ElrError, quote } from '../../core/errors.js';
+import { optionName } from '../../core/option-names.js';
 import { findColumn } from '../../data/columns.js';
 import { type Data, openData } from '../../data/memory-table.js';
 import { groupReader, usableBatches } from '../../data/roles.js';
 import { concatenate } from '../../data/rows.js';
 import { tableValues } from '../../data/table-values.js';
 import type { Run } from '../../learners/contract.js';
-import { columnOf } from '../../linalg/matrix.js';
 import { assignRoles, type RoleOptions } from '../../tasks/dataset.js';
+import { evaluatorOf } from '../../tasks/evaluators.js';
 import { taskOf } from '../../tasks/index.js';
-import { checkHorizons } from '../../tasks/survival/read.js';
 import { cacheRows, type Subset } from '../cached-rows.js';
 import { holdoutPlan } from '../holdout.js';
 import type { LabelledTable } from '../labelled-table.js';
 import { type Plan, planFolds, rowsWhere } from '../splits.js';
-import { outcomeOptions } from '../subset.js';
 import { wekaPlan } from '../weka-splits.js';
 import type { CompareSettings } from './options.js';
 
@@ -24,13 +23,13 @@ const MAX_CACHED_CELLS = 5e6;
 
 export interface ComparisonPlan {
   readonly plan: Plan;
-  /** The cohort that a split's `test` numbers. */
+  /** The table whose rows a split's `test` refers to. */
   readonly tested: LabelledTable;
   training(rows: Int32Array): Subset;
   testing(rows: Int32Array): Subset;
 }
 
-/** The groups of a cohort's rows, as they are written. */
+/** The groups of the usable rows, as they are written in the table. */
 async function groupNames({ table, positions }: LabelledTable, name: string): Promise<Set<string>> {
   const column = findColumn(table, name, 'the group');
   const parts: string[][] = [];
@@ -39,7 +38,7 @@ async function groupNames({ table, positions }: LabelledTable, name: string): Pr
   return new Set(Array.from(positions, (position) => all[position]));
 }
 
-/** Separate rows, read by the training rows' classes and columns. Every cell is checked before any learner is fitted. */
+/** Reads separate test data with the classes and columns of the training data. Every cell is checked before any learner is fitted. */
 async function readTestRows(
   training: LabelledTable,
   data: Data,
@@ -48,9 +47,14 @@ async function readTestRows(
 ): Promise<LabelledTable> {
   const opened = await openData(data);
   const { outcome } = training;
-  const roles = assignRoles(opened, { ...(!opened.targets && outcomeOptions(outcome)), weights, group });
-  if (outcome.kind === 'survival' && roles.targets.length !== 2)
-    throw new ElrError('BAD_DATA', 'y needs two columns: the time and the event.');
+  const evaluator = evaluatorOf(outcome);
+  const roles = assignRoles(opened, { ...(!opened.targets && evaluator.outcomeOptions), weights, group });
+  const { length } = Object.values(taskOf(outcome).columnOptions).flat();
+  if (roles.targets.length !== length)
+    throw new ElrError(
+      'BAD_DATA',
+      `y has ${roles.targets.length} of the outcome's columns, but the training data has ${length}.`,
+    );
   const values = tableValues(training.inputs, roles.table);
   const readTargets = taskOf(training.outcome).reader(roles);
   const known = new Map<string, number>();
@@ -70,7 +74,7 @@ async function readTestRows(
   const [positions, targets, rowWeights, groups] = parts[0].map((_, at) =>
     concatenate(parts.map((part) => part[at])),
   );
-  if (outcome.kind === 'survival') checkHorizons(outcome.horizons, columnOf(targets, 0, 2));
+  evaluator.checkTargets?.(targets);
   if (leftOut.missingTarget > 0) {
     const message = `Test rows left out because they have no target: ${leftOut.missingTarget}.`;
     run.warn({ code: 'missing-test-target', value: leftOut.missingTarget, message });
@@ -96,7 +100,10 @@ async function readTestRows(
   };
 }
 
-async function partsOf(labelled: LabelledTable, reordered?: boolean): Promise<(rows: Int32Array) => Subset> {
+async function subsetsOf(
+  labelled: LabelledTable,
+  reordered?: boolean,
+): Promise<(rows: Int32Array) => Subset> {
   const small = labelled.tableRows * labelled.table.names.length <= MAX_CACHED_CELLS;
   return small || reordered ? cacheRows(labelled) : (rows) => [labelled, rows];
 }
@@ -111,7 +118,7 @@ async function planWithTestData(
   if (array)
     throw new ElrError(
       'BAD_OPTION',
-      `With "test", ${quote(array)} must name a column that both tables have.`,
+      `With ${optionName('test')}, ${optionName(array)} must name a column that both tables have.`,
     );
   const tested = await readTestRows(labelled, data, roles, run).catch((cause) => {
     throw cause instanceof ElrError
@@ -120,7 +127,7 @@ async function planWithTestData(
   });
   const [train, test] = [labelled, tested].map(({ rows }) => rowsWhere(rows, () => true));
   const plan = { folds: 1, repeats: 1, splits: () => [{ repeat: 1, fold: 1, train, test }] };
-  return { plan, tested, training: await partsOf(labelled), testing: await partsOf(tested) };
+  return { plan, tested, training: await subsetsOf(labelled), testing: await subsetsOf(tested) };
 }
 
 export async function planComparison(
@@ -132,11 +139,9 @@ export async function planComparison(
   let plan: Plan;
   if (weka) plan = wekaPlan(labelled, split, run.seed);
   else if (split.holdout) {
-    // Follow-up is stratified by whether it ended with the event.
-    const targets =
-      labelled.outcome.kind === 'survival' ? columnOf(labelled.targets, 1, 2) : labelled.targets;
-    plan = holdoutPlan({ ...labelled, targets }, split.holdout, split, run.seed);
+    const strata = evaluatorOf(labelled.outcome).strata(labelled.targets);
+    plan = holdoutPlan({ ...labelled, strata }, split.holdout, split, run.seed);
   } else plan = planFolds(labelled, split, run.seed, run.warn);
-  const parts = await partsOf(labelled, weka);
+  const parts = await subsetsOf(labelled, weka);
   return { plan, tested: labelled, training: parts, testing: parts };
 }

@@ -19,9 +19,9 @@ export interface LossRanking {
 }
 
 /** The weighted mean of loss number `k` over all the tested rows. */
-export const riskOf = (testSets: readonly TestSet[], { answers }: LearnerRun, k: number): number =>
+export const riskOf = (testSets: readonly TestSet[], { results }: LearnerRun, k: number): number =>
   weightedMean(
-    concatenate(answers.map(({ losses }) => losses[k])),
+    concatenate(results.map(({ losses }) => losses[k])),
     concatenate(testSets.map(({ weights }) => weights)),
   );
 
@@ -33,7 +33,7 @@ function testLead(
   loss: string,
 ): Promise<Significance> {
   const gaps = testSets.map((_, at) =>
-    other.answers[at].losses[k].map((value, row) => value - best.answers[at].losses[k][row]),
+    other.results[at].losses[k].map((value, row) => value - best.results[at].losses[k][row]),
   );
   if (testSets.length > 1) {
     const ratio = sum(gaps.map(({ length }) => length)) / sum(testSets.map(({ trainRows }) => trainRows));
@@ -49,21 +49,21 @@ function testLead(
   return mcnemarTest(gaps[0].filter((gap) => gap < 0).length, gaps[0].filter((gap) => gap > 0).length);
 }
 
-/** `entries` are those that did not fail, and `k` is the loss's place among the losses. */
+/** `runs` are those of the learners that did not fail, and `k` is the loss's place among the losses. */
 export async function rankLearners(
   testSets: readonly TestSet[],
-  entries: readonly LearnerRun[],
+  runs: readonly LearnerRun[],
   loss: string,
   k: number,
 ): Promise<LossRanking> {
-  const [best, ...others] = entries
-    .map((entry) => ({ entry, learner: entry.learner.name, risk: riskOf(testSets, entry, k) }))
+  const [best, ...others] = runs
+    .map((run) => ({ run, learner: run.learner.name, risk: riskOf(testSets, run, k) }))
     .sort((a, b) => a.risk - b.risk);
   const rivals = await Promise.all(
-    others.map(async ({ entry, learner, risk }) => ({
+    others.map(async ({ run, learner, risk }) => ({
       learner,
       difference: risk - best.risk,
-      ...(await testLead(testSets, best.entry, entry, k, loss)),
+      ...(await testLead(testSets, best.run, run, k, loss)),
     })),
   );
   const significant = rivals.length > 0 && rivals.every(({ p }) => p < SIGNIFICANCE_LEVEL);

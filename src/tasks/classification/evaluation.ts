@@ -1,0 +1,136 @@
+// How classifiers are evaluated, split, explained and recalibrated.
+
+import { decide } from './scoring.js';
+import { ElrError, quote } from '../../core/errors.js';
+import { levelFinder } from '../../data/values.js';
+import { sum } from '../../linalg/matrix.js';
+import { withComplement } from '../../stats/probabilities.js';
+import { prepareRanking } from '../../stats/ranking.js';
+import { reweighable } from '../../stats/weights.js';
+import type { Evaluator, FittedModel, Predictions, TaskEvaluation, Warn } from '../evaluation.js';
+import { guessScoreKind } from '../evaluation.js';
+import type { Link } from '../link.js';
+import { logitOf } from '../link.js';
+import type { ClassOutcome } from '../outcome.js';
+import { classComparison, weightByClass } from './comparison.js';
+import { basicClassFigures, classFigures } from './figures.js';
+import { findClass } from './read.js';
+import { recalibrateClasses } from './recalibrate.js';
+import { probabilitiesOf } from './scoring.js';
+
+/** The predictions of a fold's model for all of `classes`. A class that the model never saw has probability 0. */
+function foldPredictions(
+  { classes }: ClassOutcome,
+  model: FittedModel,
+  scores: Float64Array,
+  warn: Warn,
+): Predictions {
+  const own = model.outcome as ClassOutcome;
+  const places = own.classes.map(levelFinder(classes));
+  const probabilities = probabilitiesOf(model.link, own.positive, scores);
+  const decisions = new Int32Array(probabilities.length / places.length);
+  const values = new Float64Array(decisions.length * classes.length);
+  for (let row = 0; row < decisions.length; row++) {
+    for (const [k, place] of places.entries())
+      values[row * classes.length + place] += probabilities[row * places.length + k];
+    decisions[row] = places[decide(own, model.threshold, probabilities, row * places.length)];
+  }
+  const unseen = classes.find((_, k) => !places.includes(k));
+  if (unseen !== undefined) {
+    const message = `No training row has the class ${quote(unseen)}, so its probability is 0.`;
+    warn({ code: 'unseen-class', value: String(unseen), message });
+  }
+  return { values, decisions };
+}
+
+/** The log-odds of class `k` against the rest. They come from the logits, since a probability near 1 has lost digits. */
+function logOdds(positive: number, link: Link, scores: Float64Array, k: number): Float64Array {
+  if (link.length === 1) return scores.map((score) => (k === positive ? 1 : -1) * logitOf(link[0], score));
+  return new Float64Array(scores.length / link.length).map((_, row) => {
+    const logits = link.map((curve, other) => logitOf(curve, scores[row * link.length + other]));
+    const [own] = logits.splice(k, 1);
+    const largest = Math.max(...logits);
+    return own - largest - Math.log(logits.reduce((total, logit) => total + Math.exp(logit - largest), 0));
+  });
+}
+
+function classEvaluator(outcome: ClassOutcome): Evaluator {
+  const { target, classes, positive } = outcome;
+  const isBinary = classes.length === 2;
+  const positiveLabel = isBinary ? classes[positive] : undefined;
+  const described = { target, classes, positive: positiveLabel };
+  return {
+    fields: {
+      evaluate: { classes, ...(isBinary && { positive: positiveLabel }) },
+      crossValidate: described,
+      compare: described,
+    },
+    parts: 1,
+    arrange: ([figures]) => figures,
+    figures: classFigures,
+    basicFigures: basicClassFigures,
+    predictions: ({ link, threshold, summary: { classRows, prevalence } }, scores) => ({
+      values: probabilitiesOf(link, positive, scores),
+      threshold,
+      prevalence: prevalence ?? (classRows && classRows[positive] / sum(classRows)),
+    }),
+
+    readScoreColumn(scores, kind = guessScoreKind(scores)) {
+      if (!isBinary)
+        throw new ElrError(
+          'BAD_OPTION',
+          `A score column needs two classes, but ${quote(target)} has ${classes.length}.`,
+        );
+      return { kind, values: kind === 'ranking' ? scores : withComplement(scores, positive) };
+    },
+    ranking: {
+      figures: ({ targets, weights }, { values }) =>
+        reweighable(weights, prepareRanking(new Int32Array(targets), values, positive)),
+      higherMeans: 'the positive class',
+      resultKind: 'ranking',
+    },
+
+    strata: (targets) => new Int32Array(targets),
+    outcomeOptions: { target, positive: positiveLabel },
+    trainingOptions(targets, { classWeights }) {
+      if (typeof classWeights !== 'object') return {};
+      // A fit refuses a weight for a class that its rows lack.
+      const [present, find] = [new Set(targets), levelFinder(classes)];
+      return {
+        classWeights: Object.fromEntries(
+          Object.entries(classWeights).filter(([label]) => present.has(find(label))),
+        ),
+      };
+    },
+    trainingPrevalence(training, { classWeights = {} }) {
+      if (!isBinary) return undefined;
+      if (classWeights === 'balanced') return 0.5;
+      const [totals, find] = [weightByClass(training), levelFinder(classes)];
+      for (const [label, factor] of Object.entries(classWeights)) totals[find(label)] *= factor;
+      return totals[positive] / sum(totals);
+    },
+    foldPredictions: (model, scores, warn) => foldPredictions(outcome, model, scores, warn),
+    predictionFields: (probabilities, decisions) => ({
+      labels: Array.from(decisions, (k) => classes[k] ?? null),
+      probabilities,
+    }),
+
+    importance: { metric: 'logLoss', whyMissing: 'The target is the same in every row' },
+    explained: {
+      units: 'log-odds',
+      outputs: classes,
+      find(output, probabilities) {
+        if (output !== undefined) return findClass(classes, output, 'the output');
+        return isBinary ? positive : probabilities.indexOf(Math.max(...probabilities));
+      },
+      values: (link, scores, k) => logOdds(positive, link, scores, k),
+    },
+    recalibrate: (model, rows, threshold) => recalibrateClasses(model, outcome, rows, threshold),
+  };
+}
+
+export const classEvaluation = {
+  metrics: { logLoss: 'lower', auc: 'higher', brier: 'lower', accuracy: 'higher' },
+  comparison: classComparison,
+  bind: classEvaluator,
+} satisfies TaskEvaluation<ClassOutcome>;

@@ -1,0 +1,83 @@
+// Fitting a classifier's probabilities, and its threshold, to new rows.
+
+import type { Warning } from '../../core/errors.js';
+import { ElrError, quote } from '../../core/errors.js';
+import { optionName } from '../../core/option-names.js';
+import { columnOf } from '../../linalg/matrix.js';
+import { classificationMetrics } from '../../stats/classification.js';
+import type { ThresholdRule } from '../../stats/threshold.js';
+import { chooseThreshold } from '../../stats/threshold.js';
+import { weightedMean } from '../../stats/weights.js';
+import type { FittedModel, Recalibration, ScoredRows } from '../evaluation.js';
+import type { Link } from '../link.js';
+import type { ClassOutcome } from '../outcome.js';
+import type { TaskSummary } from '../task.js';
+import { fitLink } from './calibrate.js';
+import { probabilitiesOf } from './scoring.js';
+
+/** With fewer rows of a class, its share is uncertain by more than a third either way. */
+const FEW_ROWS = 30;
+
+function checkClassRows({ classes }: ClassOutcome, { targets }: ScoredRows): Warning[] {
+  const counts = classes.map(() => 0);
+  for (const label of targets) counts[label]++;
+  const least = Math.min(...counts);
+  const rarest = quote(classes[counts.indexOf(least)]);
+  if (least === 0)
+    throw new ElrError('BAD_DATA', `No row has the class ${rarest}; recalibration needs every class.`);
+  const message = `The class ${rarest} has only ${least} row${least > 1 ? 's' : ''}, so the new probabilities are uncertain.`;
+  return least < FEW_ROWS ? [{ code: 'few-to-recalibrate', value: least, message }] : [];
+}
+
+/** The threshold that `rule` chooses under the new link. Without a rule the old one stays, with a warning unless it is 0.5. */
+function newThreshold(
+  model: FittedModel,
+  link: Link,
+  { scores, targets, weights }: ScoredRows,
+  rule?: ThresholdRule,
+) {
+  const { positive } = model.outcome as ClassOutcome;
+  const events = targets.map((label) => Number(label === positive));
+  const risksBy = (used: Link): Float64Array =>
+    columnOf(probabilitiesOf(used, positive, scores), positive, 2);
+  const threshold = chooseThreshold(rule ?? model.threshold, events, risksBy(link), weights);
+  const warnings: Warning[] = [];
+  if (rule === undefined && threshold !== 0.5) {
+    const [before, after] = [model.link, link].map((used) => {
+      const { sensitivity, specificity } = classificationMetrics(events, risksBy(used), {
+        threshold,
+        weights,
+      });
+      return `${sensitivity.toFixed(2)} and ${specificity.toFixed(2)}`;
+    });
+    const message =
+      `The threshold ${Number(threshold.toPrecision(3))} was set for the old probabilities and is kept: on these rows, ` +
+      `sensitivity and specificity go from ${before} to ${after}. Give ${optionName('threshold')} to choose it again.`;
+    warnings.push({ code: 'stale-threshold', value: threshold, message });
+  }
+  return { threshold, prevalence: weightedMean(events, weights), warnings };
+}
+
+export function recalibrateClasses(
+  model: FittedModel,
+  outcome: ClassOutcome,
+  sample: ScoredRows,
+  rule?: ThresholdRule,
+): Recalibration & { readonly summary: TaskSummary } {
+  const warnings = checkClassRows(outcome, sample);
+  const link = fitLink(sample.scores, { ...sample, count: sample.weights.length }, outcome);
+  if (link.every(([, , below, above]) => below === 0 && above === 0)) {
+    const message =
+      "The model's scores do not rise with the outcome in these rows, so every row now gets the same probability.";
+    warnings.push({ code: 'flat-calibration', message });
+  }
+  const thresholdRule = rule ?? model.summary.thresholdRule;
+  const decision =
+    outcome.classes.length === 2 ? newThreshold(model, link, sample, thresholdRule) : undefined;
+  return {
+    link,
+    threshold: decision?.threshold,
+    summary: { prevalence: decision?.prevalence, thresholdRule },
+    warnings: [...warnings, ...(decision?.warnings ?? [])],
+  };
+}
