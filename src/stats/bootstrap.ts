@@ -1,5 +1,5 @@
 import { createRandom } from '../core/random.js';
-import { checkOption, type Domain, FINITE, readValues, wholeFrom } from './check.js';
+import { requireNumber, FINITE, readValues, wholeFrom } from './check.js';
 
 /** Options of `bootstrap`. */
 export interface BootstrapOptions {
@@ -7,18 +7,17 @@ export interface BootstrapOptions {
   readonly seed: number;
   /** The intervals' coverage. Default 0.95. */
   readonly level?: number;
-  /** A number a row. Rows with the same number are drawn together. */
+  /** One number for each row. Rows with the same number are drawn together. */
   readonly groups?: ArrayLike<number>;
 }
 
 export type Interval = [low: number, high: number];
 
-export const LEVEL: Domain = { words: 'a number between 0 and 1', has: (level) => level > 0 && level < 1 };
-const SEED: Domain = { words: 'a whole number', has: Number.isSafeInteger };
+export const BOOTSTRAP_LEVEL = numberThat('a number between 0 and 1', (level) => level > 0 && level < 1);
 
 /**
  * Percentile intervals of several figures at once. `statistic` is told how often each row was drawn,
- * in an array that is reused. A figure's NaN resamples are left out; with no other, both ends are NaN.
+ * in an array that is reused. Resamples in which a figure is NaN are left out. If all are, both ends are NaN.
  */
 export function bootstrap<K extends string>(
   rows: number,
@@ -37,11 +36,10 @@ export function* bootstrapSteps<K extends string>(
   statistic: (multiplicity: Float64Array) => Record<K, number>,
   { resamples, seed, level = 0.95, groups }: BootstrapOptions,
 ): Generator<void, Record<K, Interval>> {
-  checkOption('rows', rows, wholeFrom(1));
-  checkOption('resamples', resamples, wholeFrom(1));
-  const tail = (1 - checkOption('level', level, LEVEL)) / 2;
-  const random = createRandom(checkOption('seed', seed, SEED));
-  const { unitOf, units } = samplingUnits(rows, groups);
+  checkOptions({ rows, resamples, level, seed }, { rows: wholeFrom(1), resamples: wholeFrom(1), level: BOOTSTRAP_LEVEL, seed: SEED }, 'bootstrap');
+const tail = (1 - level) / 2;
+const random = createRandom(seed);
+const { unitOf, units } = samplingUnits(rows, groups);
 
   const drawn = new Int32Array(units);
   const multiplicity = new Float64Array(rows);
@@ -63,7 +61,7 @@ export function* bootstrapSteps<K extends string>(
   return intervals;
 }
 
-/** Numbers the things that are drawn, groups or else rows, in order of appearance. */
+/** Numbers the sampling units in order of appearance. They are the groups, or the rows if there are no groups. */
 function samplingUnits(
   rows: number,
   groups: ArrayLike<number> | undefined,

@@ -2,9 +2,9 @@ import { PROBABILITY, readClasses, readValues, readWeights, type Weighted, weigh
 import { LEAST_PROBABILITY } from './probabilities.js';
 import { type Prepared, reweighable, weightedMean } from './weights.js';
 
-/** Whether predicted risks can be taken at their word. */
+/** How closely predicted risks agree with the observed frequencies. */
 export interface CalibrationMetrics {
-  /** Of the outcome's logistic regression on logit(p): ideally 1, and less if risks are too extreme. */
+  /** The slope of the outcome's logistic regression on logit(p): ideally 1, and less if risks are too extreme. */
   readonly slope: number;
   /** Calibration-in-the-large, with the slope fixed at 1: ideally 0, and less if risks are too high. */
   readonly intercept: number;
@@ -51,7 +51,7 @@ export function prepareCalibration(
     const sample = { y, x, weights: w };
     const { low, high } = rangeByClass(sample);
     const base = logit(observed);
-    // The likelihood has a maximum in the slope only if each class reaches past the other.
+    // The likelihood has a maximum in the slope only if the two classes' logits overlap.
     const overlap = low[0] < high[1] && low[1] < high[0];
     return {
       slope: overlap ? fitSlope(sample, base) : NaN,
@@ -142,10 +142,10 @@ function fitSlope(raw: Sample, base: number): number {
     if (!(determinant > 0)) break;
     const da = (hab * gb - hbb * ga) / determinant;
     const db = (hab * ga - haa * gb) / determinant;
-    // The step's promised gain: below this, rounding in the loss would hide it.
+    // If the step's expected gain is below this, rounding in the loss would hide it.
     if (-(ga * da + gb * db) < 1e-13 * loss) return b + db;
     const there = expand(sample, a + length * da, b + length * db);
-    // A row fitted to the last bit adds no curvature, so a step that loses it all is too long as well.
+    // A row that is fitted exactly adds no curvature. A step after which no curvature is left is also too long.
     if (there.loss <= loss * (1 + TOLERANCE) && there.haa * there.hbb - there.hab ** 2 > 1e-6 * determinant) {
       a += length * da;
       b += length * db;

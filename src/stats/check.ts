@@ -1,37 +1,22 @@
+// Checking the arrays and numbers that the statistics are given.
 import { ElrError, quote } from '../core/errors.js';
-import { checkOptions, LIST } from '../core/options.js';
+import { checkOptions, LIST, numberThat, type Rule, rule } from '../core/options.js';
 
-/** A rule for one number, and the words that finish "it must be ...". */
-export interface Domain {
-  readonly words: string;
-  has(value: number): boolean;
-}
-
-/** Any finite number. */
-export const FINITE: Domain = { words: 'a finite number', has: Number.isFinite };
-
-/** From 0 to 1, ends included. */
-export const PROBABILITY: Domain = { words: 'a number from 0 to 1', has: (p) => p >= 0 && p <= 1 };
-
-const WEIGHT: Domain = { words: 'a finite number, 0 or more', has: (w) => w >= 0 && w < Infinity };
-
-/** Whole numbers from `least` up. */
-export function wholeFrom(least: number): Domain {
-  return { words: `a whole number, ${least} or more`, has: (n) => Number.isSafeInteger(n) && n >= least };
-}
+// These rules test every item of long arrays, so each has a function of its own, which is quicker than `numberThat`.
+export const FINITE = rule<number>('a finite number', Number.isFinite, 'number');
+export const PROBABILITY = rule<number>('a number from 0 to 1', (p) => typeof p === 'number' && p >= 0 && p <= 1, 'number');
+export const NON_NEGATIVE = rule<number>('a finite number, 0 or more', (x) => typeof x === 'number' && x >= 0 && x < Infinity, 'number');
 
 /** The index of one of `classes` classes. */
-export function classIndex(classes: number): Domain {
-  return {
-    words: classes === 2 ? '0 or 1' : `a class index from 0 to ${classes - 1}`,
-    has: (k) => Number.isInteger(k) && k >= 0 && k < classes,
-  };
-}
+export const classIndex = (classes: number): Rule<number> =>
+  rule(classes === 2 ? '0 or 1' : `a class index from 0 to ${classes - 1}`, (k) => typeof k === 'number' && Number.isInteger(k) && k >= 0 && k < classes);
 
-/** Returns an option if it lies in its domain. */
-export function checkOption(name: string, value: unknown, domain: Domain): number {
-  if (typeof value === 'number' && domain.has(value)) return value;
-  throw new ElrError('BAD_OPTION', `${name} must be ${domain.words}, not ${quote(value)}.`);
+export const wholeFrom = (least: number): Rule<number> => numberThat(`a whole number, ${least} or more`, (n) => Number.isSafeInteger(n) && n >= least);
+
+/** Checks a number that must be given, in the same way as an option, and returns it. */
+export function requireNumber(name: string, value: unknown, allows: Rule<number>): number {
+  checkOptions({ [name]: value ?? null }, { [name]: allows }, name);
+  return value as number;
 }
 
 /** The length of an array, which may not be empty. */
@@ -43,11 +28,11 @@ export function lengthOf(name: string, values: ArrayLike<number>): number {
   return values.length;
 }
 
-/** A checked copy of an array, so that the loops after it see one array type and no later change. */
+/** A checked copy of an array. Later loops then see only one type of array, and none of the caller's changes. */
 export function readValues(
   name: string,
   values: ArrayLike<number>,
-  domain: Domain,
+  allows: Rule<number>,
   rows?: number,
 ): Float64Array {
   const length = lengthOf(name, values);
@@ -57,8 +42,8 @@ export function readValues(
   const copy = new Float64Array(length);
   for (let i = 0; i < length; i++) {
     const value = values[i];
-    if (typeof value !== 'number' || !domain.has(value)) {
-      throw new ElrError('BAD_VALUE', `${name}[${i}] must be ${domain.words}, not ${quote(value)}.`);
+    if (!allows.test(value)) {
+      throw new ElrError('BAD_VALUE', `${name}[${i}] must be ${allows.allowed}, not ${quote(value)}.`);
     }
     copy[i] = value;
   }
@@ -83,7 +68,7 @@ export function weightsOf(options: Weighted, owner: string): Weighted['weights']
 /** Checked row weights, or all ones. */
 export function readWeights(weights: ArrayLike<number> | undefined, rows: number): Float64Array {
   if (weights === undefined) return new Float64Array(rows).fill(1);
-  const copy = readValues('weights', weights, WEIGHT, rows);
+  const copy = readValues('weights', weights, NON_NEGATIVE, rows);
   let total = 0;
   for (let i = 0; i < rows; i++) total += copy[i];
   if (total === 0) throw new ElrError('BAD_DATA', 'Every weight is 0.');

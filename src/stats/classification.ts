@@ -1,5 +1,5 @@
 import { checkOptions, LIST, NUMBER } from '../core/options.js';
-import { checkOption, classIndex, PROBABILITY, readWeights, wholeFrom } from './check.js';
+import { requireNumber, classIndex, PROBABILITY, readWeights, wholeFrom } from './check.js';
 import {
   type Agreement,
   agreement,
@@ -19,7 +19,7 @@ export interface ClassificationOptions {
   readonly classes?: number;
   /** Of two classes, the index of the positive one. Default: the last. */
   readonly positive?: number;
-  /** Of two classes, the positive one is predicted from this probability up. Default 0.5. */
+  /** For two classes, the probability from which a row is predicted positive. Default 0.5. */
   readonly threshold?: number;
   readonly weights?: ArrayLike<number>;
   /** The λ and the cut of `weightedAccuracy`. Default: the observed share of positives. */
@@ -40,7 +40,7 @@ export interface ClassificationMetrics extends Agreement, Rates {
   readonly confusion: number[][];
   /** The mean sensitivity of the classes that occur. */
   readonly balancedAccuracy: number;
-  /** λ·sensitivity + (1 − λ)·specificity, with λ and the cut at `prevalence`. NaN past two classes. */
+  /** λ·sensitivity + (1 − λ)·specificity, where λ and the threshold are `prevalence`. NaN for more than two classes. */
   readonly weightedAccuracy: number;
   readonly auc: number;
   readonly averagePrecision: number;
@@ -49,9 +49,9 @@ export interface ClassificationMetrics extends Agreement, Rates {
   readonly byClass: ClassMetrics[];
 }
 
-const RULES = { classes: NUMBER, weights: LIST, positive: NUMBER, threshold: NUMBER, prevalence: NUMBER };
+const RULES = { classes: wholeFrom(2), positive: NUMBER, threshold: PROBABILITY, weights: LIST, prevalence: PROBABILITY };
 
-/** Scores probabilities against class indices: flat rows × classes or, of two, the positive class's alone. */
+/** Scores probabilities against class indices. Give flat rows × classes or, for two classes, the positive one's alone. */
 export function classificationMetrics(
   actual: ArrayLike<number>,
   probabilities: ArrayLike<number>,
@@ -62,7 +62,7 @@ export function classificationMetrics(
 
 /**
  * `classificationMetrics`, with the checks, sorts and logarithms done once for many resamples.
- * `decisions`, a trusted class index for each row, takes the threshold's place.
+ * If `decisions` gives a class index for each row, it is used unchecked in place of the threshold.
  */
 export function prepareClassification(
   actual: ArrayLike<number>,
@@ -122,14 +122,8 @@ function readOptions(options: ClassificationOptions): {
   prevalence: number | undefined;
 } {
   checkOptions(options, RULES, 'classificationMetrics');
-  const classes = checkOption('classes', options.classes ?? 2, wholeFrom(2));
-  const { positive = classes - 1, threshold = 0.5, prevalence } = options;
-  return {
-    classes,
-    positive: checkOption('positive', positive, classIndex(classes)),
-    threshold: checkOption('threshold', threshold, PROBABILITY),
-    prevalence: prevalence === undefined ? undefined : checkOption('prevalence', prevalence, PROBABILITY),
-  };
+  const { classes = 2, positive = classes - 1, threshold = 0.5, prevalence } = options;
+return { classes, positive: requireNumber('positive', positive, classIndex(classes)), threshold, prevalence };
 }
 
 function cutAt(threshold: number, risks: Float64Array, positive: number): Int32Array {

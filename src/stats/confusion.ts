@@ -3,7 +3,7 @@ import { sum } from '../linalg/matrix.js';
 /** Summed row weights, as `[actual][predicted]`. */
 export type Confusion = number[][];
 
-/** How well one class is told from the rest. */
+/** How well one class is distinguished from the rest. */
 export interface Rates {
   /** NaN if the class does not occur. */
   readonly sensitivity: number;
@@ -14,12 +14,12 @@ export interface Rates {
   readonly f1: number;
 }
 
-/** What a confusion matrix says of all the classes together. */
+/** The figures of a confusion matrix that cover all the classes together. */
 export interface Agreement {
   /** The sum of the row weights. */
   readonly weight: number;
   readonly accuracy: number;
-  /** What always saying the commonest class scores. */
+  /** The accuracy of always predicting the commonest class. */
   readonly majorityAccuracy: number;
   /** Cohen's kappa. */
   readonly kappa: number;

@@ -11,7 +11,7 @@ export function logLosses({ classes, actual, probabilities }: ClassProbabilities
   return losses;
 }
 
-/** Each row's squared errors, summed over the classes. Two classes make the same error, counted once. */
+/** Each row's squared errors, summed over the classes. With two classes the errors are equal, and only one counts. */
 export function brierLosses({ classes, actual, probabilities }: ClassProbabilities): Float64Array {
   const losses = new Float64Array(actual.length);
   for (let i = 0; i < losses.length; i++) {

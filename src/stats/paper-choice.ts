@@ -1,5 +1,5 @@
 // The "loss" of Olaniyan et al., and their way of choosing a learner by it. It mostly measures how the classes
-// fell into the test set, so nothing here chooses by it unasked.
+// fell into the test set, so it is used only when a user asks for it.
 import { ElrError, quote, type Warning } from '../core/errors.js';
 import { checkOptions, LIST, POSITIVE, rule } from '../core/options.js';
 import { sum } from '../linalg/matrix.js';
@@ -20,25 +20,25 @@ export interface PaperLoss extends PaperCandidate {
   readonly losses: readonly number[];
   /** The mean of their absolute values. */
   readonly mean: number;
-  /** Whether one is negative. */
+  /** Whether any of the losses is negative. */
   readonly discarded: boolean;
 }
 
 /** What `paperChoice` found. */
 export interface PaperChoice {
   readonly shares: readonly number[];
-  /** The first stage: the two most accurate learners, and any level with the second. */
+  /** The first stage: the two most accurate learners, and any that tie with the second. */
   readonly finalists: readonly string[];
   /** The finalists' results, in the order given. */
   readonly candidates: readonly PaperLoss[];
-  /** The second stage: the least mean of those not discarded. Of equals, the first. */
+  /** The second stage: the result with the least mean among those not discarded. A tie goes to the first. */
   readonly winner: PaperLoss;
   /** Whether every candidate was discarded, so that the least mean of them all won. */
   readonly fallback: boolean;
   readonly warnings: readonly Warning[];
 }
 
-/** Lets shares through that were rounded to whole percents. */
+/** Allows for shares that were rounded to whole percents. */
 const SHARE_TOLERANCE = 1;
 const ROUNDING = 1e-9;
 
@@ -65,7 +65,7 @@ function checkArguments(candidates: readonly PaperCandidate[], shares: readonly 
 const nameOf = ({ learner, method }: PaperCandidate): string =>
   quote(learner) + (method ? ` (${method})` : '');
 
-/** By their mean accuracy over the ways of testing. */
+/** The learners are ranked by their mean accuracy over the ways of testing. */
 function mostAccurate(candidates: readonly PaperCandidate[]): string[] {
   const ranked = [...new Set(candidates.map(({ learner }) => learner))]
     .map((name) => {

@@ -5,7 +5,7 @@ import { lengthOf, PROBABILITY, readClasses, readValues } from './check.js';
 /** The least probability that enters a logarithm. */
 export const LEAST_PROBABILITY = Number.EPSILON;
 
-/** Lets rounded probabilities through, but not a matrix laid out by columns. */
+/** Allows for rounded probabilities, but not for a matrix laid out by columns. */
 const SUM_TOLERANCE = 0.02;
 
 /** Checked outcomes, with a probability for every row and class. */

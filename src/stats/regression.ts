@@ -41,7 +41,7 @@ export function prepareRegression(
   });
 }
 
-/** The calibration of checked numbers: the slope of actual on predicted, their means' difference and ratio. */
+/** The slope of the actual numbers on the predicted ones, and the difference and the ratio of their means. */
 export function prepareLine(
   actual: Float64Array,
   predicted: Float64Array,

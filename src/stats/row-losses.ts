@@ -1,9 +1,9 @@
-// The losses that learners are compared by. Each gives one number a row; their mean is the empirical risk.
+// The losses that learners are compared by. Each gives one number for each row, and their mean is the empirical risk.
 
 import { brierLosses, logLosses } from './losses.js';
 import { type ClassProbabilities, LEAST_PROBABILITY } from './probabilities.js';
 
-/** What each kind of mistake costs, of two classes. */
+/** For two classes, what each kind of mistake costs. */
 export interface Costs {
   readonly falsePositiveCost: number;
   readonly falseNegativeCost: number;
@@ -18,7 +18,7 @@ export interface Decided extends ClassProbabilities {
 const eachRow = ({ actual }: ClassProbabilities, loss: (row: number) => number): Float64Array =>
   new Float64Array(actual.length).map((_, row) => loss(row));
 
-/** The mean over the classes of an error's size: of two classes, that of either. */
+/** The size of the error in each class's probability, averaged over the classes. */
 function overClasses(classified: ClassProbabilities, size: (error: number) => number): Float64Array {
   const { classes, actual, probabilities } = classified;
   return eachRow(classified, (row) => {
@@ -28,7 +28,7 @@ function overClasses(classified: ClassProbabilities, size: (error: number) => nu
   });
 }
 
-/** The margin is the log odds of the true class against the likeliest other: of two classes, the logit. */
+/** The margin is the log odds of the true class against the likeliest other. For two classes it is the logit. */
 function hingeLosses(classified: ClassProbabilities): Float64Array {
   const { classes, actual, probabilities } = classified;
   return eachRow(classified, (row) => {

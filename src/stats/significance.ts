@@ -15,7 +15,7 @@ export interface Significance {
 /** A standard error below this share of the mean is rounding. */
 const NO_VARIANCE = 1e-12;
 
-/** The regularised incomplete beta function. It is slow to load, so only a test loads it. */
+/** The regularised incomplete beta function. It is slow to load, so it is loaded when a significance test needs it. */
 async function incompleteBeta(x: number, a: number, b: number): Promise<number> {
   const { default: betainc } = await import('@stdlib/math-base-special-betainc');
   return betainc(x, a, b);
@@ -60,7 +60,7 @@ export function pairedTTest(
   return tTest('paired-t', mean, Math.sqrt((squares * count) / (count - 1)), count);
 }
 
-/** McNemar's exact test, from the rows that each learner alone got wrong. */
+/** McNemar's exact test, from the counts of rows that only one of the two learners got wrong. */
 export async function mcnemarTest(first: number, second: number): Promise<Significance> {
   const [few, many] = [Math.min(first, second), Math.max(first, second)];
   const p = few === many ? 1 : Math.min(1, 2 * (await incompleteBeta(0.5, many, few + 1)));

@@ -1,5 +1,5 @@
 import { ElrError, quote } from '../core/errors.js';
-import { checkOption, type Domain, PROBABILITY, readClasses, readValues, readWeights } from './check.js';
+import { requireNumber, PROBABILITY, readClasses, readValues, readWeights } from './check.js';
 import { descendingOrder } from './order.js';
 import { weightedMean } from './weights.js';
 
@@ -13,30 +13,29 @@ export type ThresholdRule =
   /** The threshold of least expected cost, if the probabilities are calibrated. */
   | { readonly falsePositiveCost: number; readonly falseNegativeCost: number };
 
-const SENSITIVITY: Domain = { words: 'a number above 0 and at most 1', has: (s) => s > 0 && s <= 1 };
-const COST: Domain = { words: 'a finite number above 0', has: (cost) => cost > 0 && cost < Infinity };
+const SENSITIVITY = numberThat('a number above 0 and at most 1', (s) => s > 0 && s <= 1);
 
 /** Returns a user's rule if it is one. */
 export function checkThresholdRule(rule: unknown): ThresholdRule {
   if (rule === 'prevalence') return rule;
-  if (typeof rule === 'number') return checkOption('threshold', rule, PROBABILITY);
+  if (typeof rule === 'number') return requireNumber('threshold', rule, PROBABILITY);
   let given = quote(rule);
   if (typeof rule === 'object' && rule !== null) {
     const fields: Record<string, unknown> = { ...rule };
-    const field = (name: string, domain: Domain): number =>
-      checkOption(`threshold.${name}`, fields[name], domain);
+    const field = (name: string, allows: Rule<number>): number =>
+      requireNumber(`threshold.${name}`, fields[name], allows);
     given = `{ ${Object.keys(fields).sort().join(', ')} }`;
     if (given === '{ sensitivity }') return { sensitivity: field('sensitivity', SENSITIVITY) };
     if (given === '{ falseNegativeCost, falsePositiveCost }') {
       return {
-        falsePositiveCost: field('falsePositiveCost', COST),
-        falseNegativeCost: field('falseNegativeCost', COST),
+        falsePositiveCost: field('falsePositiveCost', POSITIVE),
+        falseNegativeCost: field('falseNegativeCost', POSITIVE),
       };
     }
   }
   throw new ElrError(
     'BAD_OPTION',
-    `threshold must be a number from 0 to 1, "prevalence", { sensitivity } or { falsePositiveCost, falseNegativeCost }, not ${given}.`,
+    `${optionName('threshold')} must be a number from 0 to 1, "prevalence", { sensitivity } or { falsePositiveCost, falseNegativeCost }, not ${given}.`,
   );
 }
 
@@ -69,7 +68,7 @@ function reach(share: number, risks: Float64Array, weights: Float64Array): numbe
     throw new ElrError('BAD_DATA', 'A threshold cannot be chosen by sensitivity: no row is positive.');
   }
   const order = descendingOrder(risks);
-  // The slack keeps rounding from asking for one row more: 0.07 × 100 is just over 7.
+  // The small tolerance stops a rounding error from asking for one more row: 0.07 × 100 is just over 7.
   let wanted = share * weights.reduce((a, b) => a + b) * (1 - 1e-12);
   for (let i = 0; i < order.length - 1; i++) {
     wanted -= weights[order[i]];

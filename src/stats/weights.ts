@@ -1,6 +1,6 @@
 /**
  * Metrics whose input is already checked and sorted. Each call evaluates them with the row weights
- * times `multiplicity`, which is trusted to hold one count a row.
+ * times `multiplicity`, which must hold one count for each row and is not checked.
  */
 export type Prepared<T> = (multiplicity?: Float64Array) => T;
 

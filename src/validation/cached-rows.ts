@@ -1,4 +1,4 @@
-// A cohort's table kept in memory, so that its rows can be given in any order and no fit parses a file again.
+// A labelled table kept in memory, so that its rows can be given in any order and no fit parses a file again.
 
 import { ElrError } from '../core/errors.js';
 import type { Batch, Cell } from '../data/table.js';
@@ -7,7 +7,7 @@ import type { LabelledTable } from './labelled-table.js';
 
 const BATCH_ROWS = 4096;
 
-/** Some of a cohort's rows, as `fitSubset` and `predictSubset` take them. */
+/** Some rows of a labelled table, as `fitSubset` and `predictSubset` take them. */
 export type Subset = readonly [labelled: LabelledTable, rows: Int32Array];
 
 function remembered<T>(make: (column: number) => T): (column: number) => T {
@@ -18,7 +18,7 @@ function remembered<T>(make: (column: number) => T): (column: number) => T {
   };
 }
 
-/** Gives any of the cohort's rows, in any order, as a cohort of their own. Messages still name the original lines. */
+/** Gives any of the rows, in any order, as a labelled table of their own. Messages still name the original lines. */
 export async function cacheRows(labelled: LabelledTable): Promise<(rows: Int32Array) => Subset> {
   const { table, tableRows, positions, targets, weights, groups } = labelled;
   const held: { batch: Batch; first: number }[] = [];

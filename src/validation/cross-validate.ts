@@ -39,10 +39,10 @@ interface FoldFacts {
 
 interface Summarised<Figures> {
   readonly byFold: readonly (FoldFacts & Figures)[];
-  /** Over the folds in which a figure exists. */
+  /** The mean over the folds in which a figure exists. */
   readonly mean: Scalars<Figures>;
   readonly sd: Scalars<Figures>;
-  /** Of a repeat's out-of-fold predictions taken together, averaged over the repeats. */
+  /** The figures of a repeat's out-of-fold predictions taken together, averaged over the repeats. */
   readonly pooled: Scalars<Figures>;
 }
 

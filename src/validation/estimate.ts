@@ -1,4 +1,4 @@
-// One set of rows, judged: the figures of a model, of a score column beside it, their differences and intervals.
+// Figures with bootstrap intervals, and their differences from those of a reference on the same rows.
 
 import { BOOLEAN, either, wholeNumber } from '../core/options.js';
 import { bootstrapSteps, type Interval } from '../stats/bootstrap.js';

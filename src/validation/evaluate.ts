@@ -32,7 +32,7 @@ export const EVALUATE_OPTIONS = {
     `The number of resamples for percentile intervals, such as 1000; ${optionName('group')} or ${optionName('level')} also asks for them.`,
   ),
   level: option(
-    numberThat('a number between 0 and 1', (level) => level > 0 && level < 1),
+    BOOTSTRAP_LEVEL,
     'The coverage of the intervals.',
     0.95,
   ),
@@ -55,7 +55,7 @@ interface Common<Body> {
 
 interface Classes {
   readonly classes: readonly Label[];
-  /** Of two classes, the positive one. */
+  /** For two classes, the positive one. */
   readonly positive?: Label;
 }
 
@@ -73,7 +73,7 @@ type Result<Kind, Body> = { readonly kind: Kind } & Common<Body> & Body;
 export type ClassifierEvaluation = Result<'classifier', EstimatedWithScore<ClassFigures>> & Classes;
 export type RegressorEvaluation = Result<'regressor', Targets>;
 export type SurvivalEvaluation = Result<'survival', Horizons>;
-/** Of a score column that only ranks the rows. */
+/** The result for a score column that only ranks the rows. */
 export type RankingEvaluation = Result<'ranking', EstimatedWithScore<RankingMetrics>> & Classes;
 
 /** What `evaluate` found; `kind` tells which. */

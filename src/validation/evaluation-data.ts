@@ -39,7 +39,7 @@ export const EVALUATION_DATA_OPTIONS = {
     "The column that says whose row it is, so that one patient's rows are resampled together.",
   ),
   threshold: option(
-    numberThat('a number from 0 to 1', (p) => p >= 0 && p <= 1),
+    PROBABILITY,
     "For two classes, the probability from which a row is positive, which by default is the model's, or else 0.5.",
   ),
   by: option(either(NAME, NAMES), 'Columns for each of whose values the figures are given again.'),

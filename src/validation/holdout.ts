@@ -15,6 +15,8 @@ import {
   unitsOf,
 } from './splits.js';
 
+export const TRAINING_SHARE = numberThat('the share that trains, between 0 and 1', (share) => share > 0 && share < 1);
+
 /** Rows to split, with the stratum of each. */
 type Stratified = Pick<Splittable, 'rows' | 'groups' | 'order'> & {
   readonly strata: ArrayLike<number> & Iterable<number>;

@@ -18,7 +18,7 @@ export interface LabelledTable {
   readonly table: Table;
   /** All the table's rows, usable or not. */
   readonly tableRows: number;
-  /** Only their names and kinds may reach a fold: the rest was learned from every row. */
+  /** A fold may use only their names and types, because their other fields were learned from all the rows. */
   readonly inputs: readonly Input[];
   readonly outcome: Outcome;
   readonly rows: number;
@@ -29,7 +29,7 @@ export interface LabelledTable {
   readonly targets: Float64Array;
   /** Row weights, without class weights; absent if none were given. */
   readonly weights?: Float64Array;
-  /** Numbered from 0. */
+  /** Each row's group, numbered from 0. */
   readonly groups?: Float64Array;
   /** The values of `orderBy`. */
   readonly order?: Float64Array;
@@ -39,7 +39,7 @@ export type LabelledTableOptions = FitOptions & {
   readonly orderBy?: string | ArrayLike<number | string | Date>;
 };
 
-/** A column that is named, or an array added as one. */
+/** Finds the column of this name, or adds this array to the table as a column. */
 export function columnFor(
   table: Table,
   given: string | ArrayLike<unknown>,
@@ -132,7 +132,7 @@ export async function placeAsPredicted({
   return { positions: positions.map((position) => places[position]), tableRows: total };
 }
 
-/** The table of some of a cohort's rows, given in ascending order. Messages still name the original lines. */
+/** The table of some of the usable rows, which are given in ascending order. Messages still name the original lines. */
 export function subTable({ table, positions }: LabelledTable, rows: ArrayLike<number>): Table {
   return {
     names: table.names,

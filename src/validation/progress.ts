@@ -1,4 +1,4 @@
-// Progress and abort for a long loop of small steps.
+// Reporting progress from a long loop of small steps, and stopping it on request.
 
 import { checkAbort, RUN_OPTIONS } from '../api/run.js';
 import { callback, type OptionValues, option } from '../core/options.js';
@@ -15,7 +15,7 @@ export type StepOptions = OptionValues<typeof STEP_OPTIONS>;
 
 const ROWS_BETWEEN_PAUSES = 20_000;
 
-/** Gives a function to await after each of `total` steps, with the rows that it went through. */
+/** Gives a function to await after each of `total` steps, with the number of rows that the step processed. */
 export function stepReporter(
   total: number,
   { signal, onProgress }: StepOptions,

@@ -9,7 +9,7 @@ const MAX_EXACT_INPUTS = 12;
 export type RowFunction = (values: Float64Array, rows: number) => Float64Array;
 
 export interface ShapleyValues {
-  /** For each input. They add up to the game's value at the row, less that at the reference. */
+  /** For each input. They add up to the function's value at the row minus its value at the reference. */
   readonly values: Float64Array;
   /** Standard errors, which are 0 where `exact`. */
   readonly errors: Float64Array;
@@ -33,7 +33,7 @@ function enumerate(predict: RowFunction, { row, reference, differing }: Pair, ou
     for (const [bit, j] of differing.entries()) if (mask & (1 << bit)) values[mask * row.length + j] = row[j];
   }
   const results = predict(values, mixtures);
-  // Of n players, one joins a given set of s others in a share s!(n − s − 1)!/n! of the orders.
+  // Of n inputs, one comes just after a given set of s others in a share s!(n − s − 1)!/n! of the orders.
   const shares = [1 / differing.length];
   for (let size = 1; size < differing.length; size++)
     shares.push((shares[size - 1] * size) / (differing.length - size));
@@ -43,7 +43,7 @@ function enumerate(predict: RowFunction, { row, reference, differing }: Pair, ou
   }
 }
 
-/** What each player adds as the reference becomes the row, one input at a time in this order. */
+/** What each input adds as the reference becomes the row, one input at a time in this order. */
 function walk(predict: RowFunction, { row, reference, differing }: Pair, order: Int32Array): Float64Array {
   const width = row.length;
   const values = new Float64Array((order.length + 1) * width);
@@ -58,7 +58,10 @@ function walk(predict: RowFunction, { row, reference, differing }: Pair, order: 
   return gains;
 }
 
-/** Past EXACT_PLAYERS, each of `orders` random orders is walked both ways, which is exact up to pairwise interactions. */
+/**
+ * With more than MAX_EXACT_INPUTS differing inputs, the values are estimated from `orders` random orders. Each is
+ * used forwards and backwards, which is exact if inputs interact only in pairs.
+ */
 export function shapley(
   predict: RowFunction,
   row: Float64Array,

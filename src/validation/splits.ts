@@ -63,8 +63,10 @@ export function unitsOf({ rows, groups }: Pick<Splittable, 'rows' | 'groups'>): 
   return units;
 }
 
-/** Gives each row's fold. A unit is a group or a single row. The units with the largest share of their strata are
- * assigned first, each to the fold that has least of those strata so far. */
+/**
+ * Gives each row's fold. A unit is a group or a single row. The units with the largest share of their strata are
+ * assigned first, each to the fold that has least of those strata so far.
+ */
 function assignFolds(units: number[][], strata: Int32Array, folds: number, random: Random): Int32Array {
   const totals: number[] = [];
   for (const stratum of strata) totals[stratum] = (totals[stratum] ?? 0) + 1;

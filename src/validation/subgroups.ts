@@ -1,4 +1,4 @@
-// The rows of each value of a column.
+// Subgroups: the rows that have each value of a column.
 
 import { ElrError, quote, type Warning } from '../core/errors.js';
 import { findColumn } from '../data/columns.js';
@@ -19,7 +19,7 @@ export interface Subgroup {
 
 export interface SubgroupReader {
   readonly read: BatchReader;
-  /** Given all that `read` gave: the subgroups in sorted order, blanks last. Some may have no rows. */
+  /** Takes all the codes that `read` gave, and gives the subgroups in sorted order, blanks last. Some may have no rows. */
   finish(codes: Float64Array, warn: (warning: Warning) => void): (Subgroup & { members: Int32Array })[];
 }
 

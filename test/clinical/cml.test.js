@@ -64,7 +64,7 @@ describe("a clinic's table", () => {
     expect(findSources({ names }, NAMES, {}).map(({ column }) => column)).toEqual([1, 2, 3, 4, 5, 6]);
     const basophils = (...names) => findSources({ names }, ['basophils'], {});
     expectThrow(() => basophils('Basophils (10^9/L)'), 'BAD_DATA', /not in percent/);
-    expectThrow(() => basophils('Baso %', 'Baso #'), 'BAD_OPTION', /--basophils/);
+    expectThrow(() => basophils('Baso %', 'Baso #'), 'BAD_OPTION', /`basophils`/);
     expectThrow(() => findSources({ names: ['Spleen (mm)'] }, NAMES, {}), 'BAD_DATA', /spleen=mm/);
   });
 
@@ -110,6 +110,6 @@ describe('the study', () => {
     const table = await tableOf(rows);
     const study = await studyCml(table, { models, target: 'group', low: '1' });
     expect([study.holdout.shares, codes(study.warnings)]).toEqual([[0.25, 0.75], []]);
-    await expectRejection(studyCml(table, { models, target: 'group' }), 'BAD_VALUE', /row 1 is 2.*--low/);
+    await expectRejection(studyCml(table, { models, target: 'group' }), 'BAD_VALUE', /row 1 is 2.*`low`/);
   });
 });

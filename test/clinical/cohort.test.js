@@ -148,7 +148,7 @@ describe('the cohort', () => {
   test('follow-up needs an end, and a later death does not count', async () => {
     const patients = ['id,birth_date,death_date', 'a,1930-01-01,2013-01-01', 'b,1930-01-01,'];
     const given = { patients, registry: [...ONE_MAN.registry, 'b,2010-01-01'] };
-    await expectRejection(build(given), 'BAD_OPTION', /"b" ends.*--end/);
+    await expectRejection(build(given), 'BAD_OPTION', /"b" ends.*`end`/);
     const { column } = await build(given, { end: '2011-01-01' });
     expect([column('died'), column('months')]).toEqual([
       [0, 0],
@@ -222,7 +222,7 @@ describe('the cohort', () => {
     [[CLAIMS, 'a,20090101,home,4280'], {}, 'BAD_VALUE', /"home", not inpatient/],
     [[CLAIMS, 'b,20090101,carrier,4280'], {}, 'BAD_DATA', /No id of c.csv/],
     [[CLAIMS, '8.1E+14,20090101,carrier,4280'], {}, 'BAD_VALUE', /spreadsheet has rounded/],
-    [[CLAIMS, 'a,20090101,carrier,I50.9'], {}, 'BAD_DATA', /--system/],
+    [[CLAIMS, 'a,20090101,carrier,I50.9'], {}, 'BAD_DATA', /`system`/],
     [
       ['id,date,source,hcpcs', ...Array(20).fill('a,20100201,carrier,55845.0')],
       {},

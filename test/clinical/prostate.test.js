@@ -147,7 +147,7 @@ describe('the study', () => {
   });
 
   test('a horizon beyond the follow-up is refused', () =>
-    expectRejection(studyProstate(analysis, { horizon: 200 }), 'BAD_DATA', /Give a --horizon below/));
+    expectRejection(studyProstate(analysis, { horizon: 200 }), 'BAD_DATA', /Set `horizon` below/));
 });
 
 test('saved claims go through elr cohort to the same study, which says throughout that it is simulated', () => {

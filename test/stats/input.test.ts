@@ -38,10 +38,10 @@ test('probabilities must lie in 0..1 and add up to 1', () => {
 });
 
 test.each([
-  [{ classes: 1 }, 'classes must be'],
-  [{ positive: 2 }, 'positive must be 0 or 1'],
-  [{ threshold: NaN }, 'threshold must be'],
-  [{ prevalence: 24 }, 'prevalence must be'],
+  [{ classes: 1 }, '`classes` must be'],
+  [{ positive: 2 }, '`positive` must be 0 or 1'],
+  [{ threshold: NaN }, '`threshold` must be'],
+  [{ prevalence: 24 }, '`prevalence` must be'],
   [{ weight: [1, 1, 1] }, 'no option "weight"'],
   [[1, 1, 1], 'must be an object'],
 ])('classificationMetrics refuses the options %j', (options: object, words) => {
@@ -49,9 +49,9 @@ test.each([
 });
 
 test.each([
-  [{ resamples: 0 }, 'BAD_OPTION', 'resamples must be'],
-  [{ level: 95 }, 'BAD_OPTION', 'level must be'],
-  [{ seed: 0.5 }, 'BAD_OPTION', 'seed must be'],
+  [{ resamples: 0 }, 'BAD_OPTION', '`resamples` must be'],
+  [{ level: 95 }, 'BAD_OPTION', '`level` must be'],
+  [{ seed: 0.5 }, 'BAD_OPTION', '`seed` must be'],
   [{ groups: [1, 2] }, 'BAD_DATA', 'groups has length 2'],
 ])('bootstrap refuses the options %j', (options, code, words) => {
   expect(() => bootstrap(3, () => ({}), { resamples: 5, seed: 1, ...options })).toThrow(refusal(code, words));

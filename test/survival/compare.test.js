@@ -52,11 +52,11 @@ test('by default ls-elr meets logistic and cox, and finds a curve that they cann
 });
 
 test.each([
-  [{ weka: true }, /"weka" is for classifiers/],
+  [{ weka: true }, /`weka` is for classification/],
   [{ losses: ['zero-one'] }, /"brier" and "log"/],
   [{ models: ['cox'], censoring: 'conditional' }, /None of these learners/],
   [{ models: [{ model: 'cox', horizon: 3 }] }, /same for all learners/],
-  [{ time: undefined, event: undefined, horizon: undefined, target: 'died' }, /"bootstrap" is for censored/],
+  [{ time: undefined, event: undefined, horizon: undefined, target: 'died' }, /`bootstrap` is for censored/],
 ])('%o is refused', (options, message) =>
   expectRejection(compare(rows, { ...OPTIONS, ...options }), 'BAD_OPTION', message),
 );

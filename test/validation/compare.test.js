@@ -184,13 +184,14 @@ describe('compare', () => {
     [{ models: [{ model: 'part', features: ['a'] }] }, /same for all/],
     [{ hidden: 10 }, /None of these learners/],
     [{ holdot: true }, /Did you mean "holdout"/],
-    [{ holdout: true }, /cannot go with "folds"/],
+    [{ holdout: true }, /cannot go with `folds`/],
     [{ holdout: 66 }, /between 0 and 1/],
-    [{ weka: true, group: 'site' }, /cannot go with "group"/],
+    [{ weka: true, group: 'site' }, /cannot go with `group`/],
     [{ losses: ['cost'] }, /needs `costs`/],
     [{ losses: ['hing'] }, /Did you mean "hinge"/],
-    [{ task: 'regression' }, /for classifiers/],
-    [{ models: ['cox'] }, /cox fits censored follow-up/],
+    [{ task: 'regression' }, /is for classification and censored follow-up, not for regression/],
+[{ task: 'regression', weka: true }, /`weka` is for classification/],
+    [{ models: ['cox'] }, /cox is for censored follow-up/],
   ])('refuses %j', (options, message) =>
     expectRejection(compare(rows, { ...OPTIONS, ...options }), 'BAD_OPTION', message),
   );

@@ -48,7 +48,7 @@ export const MEASUREMENTS: Readonly<Record<Measurement, Definition>> = {
 export const MEASUREMENT_NAMES = Object.keys(MEASUREMENTS) as Measurement[];
 export const PERCENTAGES: readonly Measurement[] = ['blasts', 'eosinophils', 'basophils'];
 
-/** Drops the last bits of arithmetic, so that a value on a cut-off is on it. */
+/** Removes rounding error, so that a value that should equal a cut-off does. */
 export const tidy = (value: number): number => Number(value.toPrecision(12));
 
 /** Why a value cannot be right, in words that follow "but". */
@@ -59,7 +59,7 @@ export function outOfRange(name: Measurement, value: number): string | undefined
   return undefined;
 }
 
-/** `who` follows "of". */
+/** Refuses percentages that add up to too much. In the message, `who` follows the word "of". */
 export function checkTotal(values: MeasuredValues, who: string): void {
   const total = tidy(PERCENTAGES.reduce((sum, name) => sum + (values[name] || 0), 0));
   if (total > 100)

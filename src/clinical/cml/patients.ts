@@ -43,7 +43,7 @@ export interface MeasurementSource {
 }
 
 const ABSOLUTE = / (abs|absolute|10 9|10e9|1e9|109|[uµμ]?l|mm3) |#/;
-/** For each measurement, the words of its heading, and those that give away another unit or another measure. */
+/** For each measurement, the words of its heading, and those that indicate another unit or another measure. */
 const HEADINGS: Readonly<Record<Measurement, readonly [own: RegExp, other?: RegExp]>> = {
   age: [/ age /, / (months?|days?|weeks?) /],
   spleen: [/ (spleen|spleensize|splenomegaly) /, / (mm|inch|inches|ultrasound|length) /],
@@ -52,7 +52,7 @@ const HEADINGS: Readonly<Record<Measurement, readonly [own: RegExp, other?: RegE
   eosinophils: [/ (eosinophils?|eos) /, ABSOLUTE],
   basophils: [/ (basophils?|basos?) /, ABSOLUTE],
 };
-/** With this many values, a whole column shows its unit. */
+/** A column needs this many values before its unit is questioned. */
 const MIN_VALUES = { fractions: 5, spleens: 20 };
 /** No adult's spleen is shorter, in cm. */
 const SHORTEST_SPLEEN = 7;
@@ -67,16 +67,14 @@ export const wordsOf = (heading: string): string =>
     .trim()} `;
 
 const unitsHint = (name: Measurement): string =>
-  `say which unit it is in with --units ${Object.keys(MEASUREMENTS[name].units)
-    .map((unit) => `${name}=${unit}`)
-    .join(' or ')}`;
+`say which unit it is in with ${Object.keys(MEASUREMENTS[name].units).map((unit) => optionName('units', `${name}=${unit}`)).join(' or ')}`;
 
 function checkUnits(units: NonNullable<MeasurementColumns['units']>): void {
   for (const [name, unit] of Object.entries(units)) {
     if (!Object.hasOwn(MEASUREMENTS, name))
       throw new ElrError(
         'BAD_OPTION',
-        `--units has ${quote(name)}; the measurements are ${MEASUREMENT_NAMES.join(', ')}.`,
+        `${optionName('units')} has ${quote(name)}; the measurements are ${MEASUREMENT_NAMES.join(', ')}.`,
       );
     const known = Object.keys(MEASUREMENTS[name as Measurement].units);
     if (!known.includes(unit))
@@ -95,7 +93,7 @@ function findMeasurement(table: Table, name: Measurement, given: string | undefi
   if (likely.length < 2) return likely.length === 1 ? table.names.indexOf(likely[0]) : undefined;
   throw new ElrError(
     'BAD_OPTION',
-    `The ${name} may be ${likely.map(quote).join(' or ')}. Name the column with --${name}.`,
+    `The ${name} may be ${likely.map(quote).join(' or ')}. Name the column with ${optionName(name)}.`,
   );
 }
 
@@ -114,7 +112,7 @@ export function findSources(
     const factor: number | undefined = factors[units[name]];
     if (factor === undefined && HEADINGS[name][1]?.test(wordsOf(table.names[column]))) {
       const found = `By its heading, ${quote(table.names[column])} is not in ${unit}, as the scores need`;
-      throw new ElrError('BAD_DATA', `${found}. Name another column with --${name}, or ${unitsHint(name)}.`);
+      throw new ElrError('BAD_DATA', `${found}. Name another column with ${optionName(name)}, or ${unitsHint(name)}.`);
     }
     return [{ name, column, factor }];
   });
@@ -125,11 +123,11 @@ export function findSources(
 }
 
 export function missingColumns(table: Table, names: readonly Measurement[]): ElrError {
-  const flags = names.map((name) => `--${name}`).join(', ');
+  const options = names.map((name) => optionName(name)).join(', ');
   const found = `${table.names.slice(0, 12).map(quote).join(', ')}${table.names.length > 12 ? ' and more' : ''}`;
   return new ElrError(
     'MISSING_COLUMN',
-    `The data has no column for ${names.join(', ')}: it has ${found}. Name the right one with ${flags}.`,
+    `The data has no column for ${names.join(', ')}: it has ${found}. Name the right one with ${options}.`,
   );
 }
 
@@ -159,12 +157,12 @@ export function readPatients(
       if (cells[row] === null) return;
       patient[name] = measured(name, String(cells[row]), numbers[row], factor);
       if (Number.isNaN(patient[name])) {
-        const wanted = `not a number in ${MEASUREMENTS[name].unit}. Correct it, or read it as missing (--missing)`;
+        const wanted = `not a number in ${MEASUREMENTS[name].unit}. Correct it, or read it as missing (${optionName('missing')})`;
         throw new ElrError('BAD_VALUE', `${describeCell(batch, column, names[column], row)}, ${wanted}.`);
       }
       const fault = outOfRange(name, patient[name]);
       if (!fault) return;
-      const way = `Correct it, or read it as missing (--missing)${factor ? '' : `, or ${unitsHint(name)}`}.`;
+      const way = `Correct it, or read it as missing (${optionName('missing')})${factor ? '' : `, or ${unitsHint(name)}`}.`;
       throw new ElrError(
         'BAD_VALUE',
         `${describeCell(batch, column, names[column], row)}, but ${fault}. ${way}`,
@@ -175,7 +173,7 @@ export function readPatients(
   return patients;
 }
 
-/** Reads every row, so that nothing is scored from a file with a fault. Gives one warning for each kind of doubt. */
+/** Reads every row, so that nothing is scored from a file with a fault. Gives one warning for each kind of doubtful value. */
 export async function checkPatients(table: Table, sources: readonly MeasurementSource[]): Promise<Warning[]> {
   const seen = sources.map(() => ({ present: 0, aboveZero: 0, ones: 0, least: Infinity, most: 0 }));
   const doubts = new Map<string, { warning: Warning; rows: number; place: string }>();

@@ -1,4 +1,4 @@
-// What Olaniyan et al. print, faults and all, of their 1,640 patients. Those patients' data is not public.
+// The results that Olaniyan et al. print, errors included, for their 1,640 patients. Those patients' data is not public.
 import type { PaperCandidate } from '../../stats/paper-choice.js';
 
 /** Their Table 4.1, in percent and seconds: correctly classified, time, kappa, sensitivity and specificity. */

@@ -70,7 +70,7 @@ export interface CmlStudy {
 }
 
 const GROUPS = ['low', 'high'];
-/** A few labels may be slips of the pen, and the rest still a formula. */
+/** From this agreement on, the label counts as a formula of the inputs, which allows for a few typing errors. */
 const FORMULA_AGREEMENT = 0.95;
 
 /** Reads a column of two labels as low and high. */
@@ -87,7 +87,7 @@ function labelReader(table: Table, column: number, low?: string): (batch: Batch)
       const found = `${describeCell(batch, column, table.names[column], row)}, which is neither ${quote(low ?? 'low')} nor ${quote(high)}`;
       throw new ElrError(
         'BAD_VALUE',
-        `${found}. The study takes two risk groups: name the low one with --low, or use elr compare.`,
+        `${found}. The study takes two risk groups: name the low one with ${optionName('low')}, or use elr compare.`,
       );
     });
 }
@@ -96,7 +96,7 @@ function labelColumn(table: Table, { target, low }: Reading): number | undefined
   if (target !== undefined) return findColumn(table, target, 'the risk group');
   const found = table.names.findIndex((name) => /^ risk ?(group)? $/.test(wordsOf(name)));
   if (found < 0 && low !== undefined)
-    throw new ElrError('BAD_OPTION', '--low needs a column of risk groups (--target).');
+    throw new ElrError('BAD_OPTION', `${optionName('low')} needs a column of risk groups (${optionName('target')}).`);
   return found < 0 ? undefined : found;
 }
 
@@ -130,7 +130,7 @@ export async function readStudyRows(table: Table, options: Reading, warn: (warni
   if (lacking) {
     const hint =
       label !== undefined && lacking === 'low'
-        ? ` Say how ${quote(table.names[label])} writes it with --low.`
+        ? ` Say how ${quote(table.names[label])} writes it with ${optionName('low')}.`
         : '';
     throw new ElrError('BAD_DATA', `No patient with both measurements is at ${lacking} risk.${hint}`);
   }
@@ -160,7 +160,7 @@ export async function studyCml(clinic: Table | undefined, options: CmlStudyOptio
     warn({ code: 'label-is-formula', value: eutosAgreement, message });
   }
 
-  // Two whole numbers repeat by chance, and a formula separates the classes: neither is news.
+  // These warnings are expected: rows of two whole numbers repeat by chance, and a formula separates the classes.
   const expected = ['repeated-rows', ...(isFormula ? ['label-determined', 'separation'] : [])];
   const { table } = await openData(rows);
   const run = (split: Omit<CompareOptions, 'horizon'>): Promise<Comparison> =>

@@ -17,8 +17,8 @@ const SYSTEMS: Record<CodeSystem, { readonly form: RegExp; readonly stem: number
 export const CODE_SYSTEMS = Object.keys(SYSTEMS) as CodeSystem[];
 
 /**
- * A code in upper case and without its dot, or undefined if it has not the system's form. A dot shows where
- * zeros were lost: 16.72 is 016.72. Without one nothing does, so 42 is no diagnosis.
+ * A code in upper case and without its dot, or undefined if it is not in the system's form. A dot shows where
+ * leading zeros were lost: 16.72 is 016.72. Without a dot they cannot be restored, so 42 is not a diagnosis.
  */
 export function tidyCode(written: string, system: CodeSystem): string | undefined {
   const { form, stem } = SYSTEMS[system];

@@ -30,11 +30,11 @@ export interface ComorbidityOptions {
   /** `'elixhauser'` and `'charlson'` are Quan's lists. A table of groups comes from `codeGroups`. */
   readonly index: IndexName | 'three-digit' | CodeGroups;
   readonly system: CodeSystem;
-  /** Clears a category when a graver form of it is present. */
+  /** Clears a category when a more severe form of it is present. */
   readonly hierarchy?: boolean;
-  /** Codes that start with any of these count for nothing, as the cancer under study should. */
+  /** Codes that start with any of these are ignored. Use it for the cancer under study. */
   readonly exclude?: readonly string[];
-  /** Told how many codes were unknown, and which. */
+  /** Called with how many codes were unknown, and which. */
   readonly onWarning?: (warning: Warning) => void;
 }
 

@@ -75,7 +75,7 @@ const NUMERICALLY = new Intl.Collator('en', { numeric: true });
 export const inOrder = (found: ReadonlySet<string>, { categories }: Grouping): string[] =>
   categories?.filter((category) => found.has(category)) ?? [...found].sort(NUMERICALLY.compare);
 
-/** Without the categories that a graver one among them supersedes. */
+/** Without the categories that a more severe one among them supersedes. */
 export const withHierarchy = (found: readonly string[], index: IndexName): string[] =>
   found.filter((category) => !found.includes(INDICES[index].hierarchy[category]));
 

@@ -1,4 +1,4 @@
-// The analysis table, held by column: one row a man.
+// The analysis table, which has one row for each man and is held by column.
 
 import type { Batch, Cell, Table } from '../../data/table.js';
 import { csvCell, csvLine } from '../../io/csv-cell.js';
@@ -21,7 +21,7 @@ export const PREFIXES = {
   procedureStems: 'icdpr_',
 } as const;
 
-/** Only simulated men have ids that start so, and so a table of them says what it is wherever it goes. */
+/** Only simulated men's ids start with this, so that a table of them can always be recognised as simulated. */
 export const SIMULATED_ID = 'simulated-';
 export const UNKNOWN = 'unknown';
 

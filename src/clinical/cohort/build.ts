@@ -28,7 +28,7 @@ export interface CohortSummary {
   readonly steps: readonly Step[];
   readonly men: number;
   readonly meanAge: number;
-  /** Within follow-up. */
+  /** The deaths during follow-up. */
   readonly deaths: number;
   readonly treated: number;
   readonly withoutClaims: number;
@@ -40,12 +40,11 @@ export interface CohortSummary {
   readonly warnings: readonly Warning[];
 }
 
-type Warn = (warning: Warning) => void;
 
-/** Fewer procedures or services than this may be mostly wrong by chance. */
+/** With fewer procedure or service codes than this, most of them could be unknown by chance. */
 const FEW_CODES = 20;
 
-/** The index comes first. */
+/** The families of flag columns. The comorbidity index's comes first. */
 function familiesOf(
   { index, system }: CohortSettings,
   { groups, ccs, ccsProcedures }: CohortOptions,
@@ -79,7 +78,7 @@ function warnOfGaps({ has }: People, files: CohortFiles, { groups, ccs }: Cohort
     [
       'three-digit-groups',
       groups !== false && !ccs,
-      "With no CCS table (--ccs), diagnoses are grouped by three-digit ICD category, which is not the paper's grouping.",
+      `With no CCS table (${optionName('ccs')}), diagnoses are grouped by three-digit ICD category, which is not the paper's grouping.`,
     ],
   ] as const;
   for (const [code, applies, message] of notes) if (applies) warn({ code, message });
@@ -106,7 +105,7 @@ function checkClaims(
     const warning = unknownCodesWarning(unknown, system);
     const isDiagnosis = system === book.systems[0];
     if (2 * Number(warning.value) > codes && (isDiagnosis || codes >= FEW_CODES)) {
-      const causes = `Were they saved as numbers${system === 'hcpcs' ? '' : ', or is --system wrong'}?`;
+      const causes = `Were they saved as numbers${system === 'hcpcs' ? '' : `, or is ${optionName('system')} wrong`}?`;
       throw new ElrError('BAD_DATA', `Most ${system} codes are not understood. ${causes} ${warning.message}`);
     }
     warn(warning);
@@ -115,7 +114,7 @@ function checkClaims(
   return found;
 }
 
-/** The index has all its columns, and the other families those that somebody has. */
+/** The index gets a column for every category. Other families get one only for a category that some man has. */
 function flagColumns(
   men: readonly number[],
   findings: ClaimFindings,
@@ -186,7 +185,7 @@ function manColumns(
   ]);
 }
 
-/** Reads each claims file once, or twice if there is no registry. Memory follows the patients, not the claims. */
+/** Reads each claims file once, or twice if there is no registry. Memory grows only with the patients. */
 export async function buildCohort(
   files: CohortFiles,
   options: CohortOptions = {},
@@ -211,7 +210,7 @@ export async function buildCohort(
   if (settings.excludeManagedCare && !people.has.managedCare)
     throw new ElrError(
       'MISSING_COLUMN',
-      '--exclude-managed-care needs enrolment and managed_care in every patient file.',
+      `${optionName('excludeManagedCare')} needs enrolment and managed_care in every patient file.`,
     );
   const readers = files.claims.map((file, at) => claimsReader(file, claimColumns[at], people, book));
   async function pass(verb: string, visit: (rows: ClaimRows) => void): Promise<ClaimCounts[]> {
@@ -236,7 +235,7 @@ export async function buildCohort(
           if (book.kinds[column[row]] & IS_PROSTATE_CANCER && who[row] >= 0)
             diagnosis[who[row]] = Math.min(diagnosis[who[row]], days[row]);
     });
-    // Claims that cannot be understood are the cause to name, and not that nobody has cancer.
+    // If the codes cannot be understood, say so now, or the error would be that nobody has cancer.
     checkClaims(counts, book, () => {});
   }
   warnOfGaps(people, files, options, warn);

@@ -7,7 +7,7 @@ import { DAY_MS } from '../../data/values.js';
 import { Coder, type Spellings } from '../../io/coder.js';
 import { dayOf } from '../codes/days.js';
 
-/** Stands for a blank date. It is later than any other, as the death of somebody alive is. */
+/** Stands for a blank date. It is later than any real date, so a living person dies after every date. */
 export const NO_DATE = 2 ** 29;
 
 export const dateOf = (day: number): Date => new Date(day * DAY_MS);
@@ -20,7 +20,7 @@ export const badCell = (
   fault: string,
 ): ElrError => new ElrError('BAD_VALUE', `${describeCell(batch, column, names[column], row)}, ${fault}.`);
 
-/** Reads one column of dates as days since 1970. A number must be YYYYMMDD: programs count days from different starts. */
+/** Reads one column of dates as days since 1970. A number must be YYYYMMDD, since programs differ in where they count days from. */
 export function dateCoder(table: Table): Coder {
   let read: { batch: Batch; days: Float64Array } | undefined;
   return new Coder((cell, batch, column, row) => {

@@ -10,13 +10,13 @@ import type { Columns, InputFile } from './layout.js';
 import type { People } from './people.js';
 
 export interface ClaimsFile extends InputFile {
-  /** Whether its claims are a hospital stay's. Absent where a column tells. */
+  /** Whether its claims are from hospital stays. It is absent where a column says so for each claim. */
   readonly inpatient?: boolean;
 }
 
 /** Each array has a value for each row, and is overwritten by the next batch. */
 export interface ClaimRows {
-  /** A place among the people, or -1. */
+  /** The person's index, or -1 for an unknown id. */
   readonly who: Int32Array;
   readonly days: Int32Array;
   /** 1 for a hospital stay. */
@@ -55,7 +55,7 @@ function codeReader({ name, table }: InputFile, columns: Columns<'claims'>, book
   const [long, type] = [columns.optional('code'), columns.optional('codeType')];
   if (long !== undefined && type === undefined) wide.push({ column: long, coder: coders[0] });
   if (long === undefined && wide.length === 0) {
-    const way = 'Name them under claims.diagnoses, procedures, hcpcs or code in the column map (--layout)';
+    const way = `Name them under claims.diagnoses, procedures, hcpcs or code in the column map (${optionName('layout')})`;
     throw new ElrError('MISSING_COLUMN', `${name} has no column of codes. ${way}.`);
   }
   const types = wordCoder(table, CODE_TYPES, 'diagnosis, procedure or hcpcs');
@@ -85,7 +85,7 @@ export function claimsReader(file: ClaimsFile, columns: Columns<'claims'>, peopl
   const source = inpatient === undefined ? columns.optional('source') : undefined;
   if (inpatient === undefined && source === undefined) {
     const way =
-      'Give it with --inpatient, --outpatient or --carrier, or name claims.source in the column map';
+      `Give it with ${optionName('inpatient')}, ${optionName('outpatient')} or ${optionName('carrier')}, or name claims.source in the column map`;
     throw new ElrError('MISSING_COLUMN', `${name} has no column that tells the source of a claim. ${way}.`);
   }
   const readCodes = codeReader(file, columns, book);
@@ -143,7 +143,7 @@ export function claimsReader(file: ClaimsFile, columns: Columns<'claims'>, peopl
   };
 }
 
-/** Counts the rows that have no patient or no date. The latter wait, by claim, for a row that has one. */
+/** Counts the rows that have no patient or no date. A row with no date is kept until a dated row of its claim comes. */
 function noteGaps(rows: ClaimRows, counts: ClaimCounts, waiting: Map<string, ClaimRows[]>): void {
   const { who, days } = rows;
   for (let row = 0; row < who.length; row++) {

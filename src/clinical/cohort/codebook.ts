@@ -27,13 +27,13 @@ function addCounts(times: number[], codes: Int32Array): void {
 }
 
 export class Codebook {
-  /** Of diagnoses, procedures and services. */
+  /** The code systems of the diagnoses, procedures and services. */
   readonly systems: readonly CodeSystem[];
   readonly flags: Flag[] = [];
   /** The flags of all codes, end to end: those of number `n` lie from `flagStarts[n]` up to `flagStarts[n + 1]`. */
   readonly flagList: number[] = [];
   readonly flagStarts: number[] = [0, 0];
-  /** These three are by a code's number. `kinds` is replaced as it grows. */
+  /** These three arrays are indexed by a code's number. `kinds` is replaced as it grows. */
   kinds = new Uint8Array(1024);
   readonly treatmentOf: (string | undefined)[] = [undefined];
   private readonly times: number[] = [0];
@@ -100,7 +100,7 @@ export class Codebook {
     for (const codes of columns) addCounts(this.times, codes);
   }
 
-  /** Before a second pass over the same claims. */
+  /** Call this before a second pass over the same claims. */
   resetCounts(): void {
     this.times.fill(0);
   }

@@ -19,7 +19,7 @@ export class ConfirmationTable {
     [this.starts, this.sizes, this.counts] = [0, 1, 2].map(() => new Int32Array(people));
   }
 
-  /** `day` is from 0 to 32,767. `certain` is for a claim that needs no other. */
+  /** `day` is from 0 to 32,767. `certain` marks a claim that confirms its code by itself. */
   note(person: number, key: number, day: number, certain: boolean): void {
     if (4 * this.counts[person] >= 3 * this.sizes[person]) this.grow(person);
     const { pool } = this;

@@ -11,7 +11,7 @@ export interface Step {
   readonly step: string;
   readonly removed: number;
   readonly remaining: number;
-  /** Among those who remain, at any time. */
+  /** The deaths, at any time, among the men who remain. */
   readonly deaths: number;
 }
 
@@ -57,7 +57,7 @@ export function followUpOf(
     const died = death !== NO_DATE && death <= closing && heard;
     const last = died ? death : Math.min(known, closing);
     if (last === NO_DATE) {
-      const way = 'Give the last day of the study with --end, or a column last_seen';
+      const way = `Give the last day of the study with ${optionName('end')}, or a column last_seen`;
       throw new ElrError(
         'BAD_OPTION',
         `Nothing tells when the follow-up of ${quote(people.ids[person])} ends. ${way}.`,
@@ -87,7 +87,7 @@ function keepThose(men: number[], test: (person: number) => boolean, death: read
   return deaths;
 }
 
-/** The eligible men's places among the people. A step that the files cannot tell is not taken. */
+/** Gives the indexes of the eligible men. A step is skipped if the files lack the facts that it needs. */
 export function applyEligibility(
   people: People,
   settings: CohortSettings,

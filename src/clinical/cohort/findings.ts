@@ -23,7 +23,7 @@ function markPeople(who: Int32Array, marks: Uint8Array): void {
   }
 }
 
-/** Lists the rows whose code means anything, and counts them. It has no branch, which could not be predicted. */
+/** Lists and counts the rows whose code matters. It avoids a branch, which the processor could not predict. */
 function findRelevantRows(codes: Int32Array, kinds: Uint8Array, rows: Int32Array): number {
   let count = 0;
   for (let row = 0; row < codes.length; row++) {

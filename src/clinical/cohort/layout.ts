@@ -143,7 +143,7 @@ export function findColumns<Kind extends FileKind>(
   const lacking = ({ name, table }: InputFile, role: string, wanted: string): ElrError => {
     let text = `The data has no column ${quote(wanted)}.`;
     try {
-      findColumn(table, wanted, `${kind}.${role} in the column map, --layout`);
+      findColumn(table, wanted, `${kind}.${role} in the column map, ${optionName('layout')}`);
     } catch (error) {
       text = (error as Error).message;
     }

@@ -100,7 +100,7 @@ export function readCohortOptions(options: CohortOptions): CohortSettings {
     'cohort',
   );
   if (options.groups === false && (options.ccs || options.ccsProcedures))
-    throw new ElrError('BAD_OPTION', '--no-groups cannot go with a table of groups.');
+    throw new ElrError('BAD_OPTION', `${optionName('groups', false)} cannot go with a table of groups.`);
   const given = { ...options, index: options.index ?? (options.paper ? 'elixhauser1998' : undefined) };
   return Object.fromEntries(
     Object.entries(DEFINITION_OPTIONS).map(([name, declared]) => [

@@ -13,10 +13,10 @@ import type { Columns, InputFile } from './layout.js';
 export interface Spell {
   readonly from: number;
   readonly to: number;
-  /** False for a year with too few months, since nothing tells which they were. */
+  /** False for a year with too few months of enrolment, since the file does not say which months they were. */
   readonly whole: boolean;
   readonly managed: boolean;
-  /** A person's spells are a list, in no order. */
+  /** A person's spells form a linked list, in no particular order. */
   readonly next: Spell | undefined;
 }
 
@@ -27,7 +27,7 @@ export interface Tumour {
   readonly pap: string | null;
 }
 
-/** A person is a place in these columns. Dates are days since 1970, or `NO_DATE`. */
+/** A person is an index into these columns. Dates are days since 1970, or `NO_DATE`. */
 export class People {
   readonly ids: string[] = [];
   readonly birth: number[] = [];
@@ -39,18 +39,18 @@ export class People {
   readonly severalDiagnoses: boolean[] = [];
   readonly tumour: (Tumour | undefined)[] = [];
   readonly spells: (Spell | undefined)[] = [];
-  /** What every patient file tells. */
+  /** Which facts all of the patient files have. */
   readonly has = { sex: false, enrolment: false, managedCare: true };
   private readonly places = new Map<string, number>();
   private greatestId = '';
   private readonly spellings: Spellings = {};
 
-  /** Reads a patient file's ids as people, and adds those who are new. */
+  /** Gives the index of each id in a patient file, and adds the people who are new. */
   adder(table: Table): Coder {
     return idCoder(table, (id) => this.placeOf(id) ?? this.add(id), this.spellings);
   }
 
-  /** Reads ids as people, or as -1. It is for use once everybody has been added. */
+  /** Gives the index of each id, or -1 for an unknown one. Use it only after everybody has been added. */
   finder(table: Table): Coder {
     return idCoder(table, (id) => this.placeOf(id) ?? -1, this.spellings);
   }
@@ -90,7 +90,7 @@ export class People {
     return next > to;
   }
 
-  /** Completed years. */
+  /** The age in completed years. */
   ageAtDiagnosis(person: number): number {
     return Math.floor((calendarNumber(this.diagnosis[person]) - calendarNumber(this.birth[person])) / 10_000);
   }

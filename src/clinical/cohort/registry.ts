@@ -38,7 +38,7 @@ export function readFactor(
     if (others.includes(String(value))) return null;
     if (factor === 'psa' ? value >= 0 : Number.isInteger(value) && value >= 2 && value <= 10) return value;
     const wanted = factor === 'psa' ? 'a PSA in ng/mL' : 'a Gleason score from 2 to 10';
-    const way = `If it means unknown, list it under unknown.${factor} in the column map (--layout), or leave it blank`;
+    const way = `If it means unknown, list it under unknown.${factor} in the column map (${optionName('layout')}), or leave it blank`;
     throw badCell(table, batch, column, row, `not ${wanted}. ${way}`);
   });
 }

@@ -11,13 +11,13 @@ const COMPARED = ['concordance', 'weightedAccuracy', 'auc', 'brier'] as const;
 
 /** The figures of some risks on the tested men. */
 export type RiskFigures = Estimates<keyof SurvivalFigures> & {
-  /** Up to ten groups of like risk, lowest first. */
+  /** Up to ten groups of similar risk, lowest first. */
   readonly calibration: readonly RiskGroup[];
   /** These figures minus Cox's on the same inputs and resamples. */
   readonly difference?: Estimates<(typeof COMPARED)[number]>;
 };
 
-/** Judges several sets of risks on the same resamples, and each but that at `reference` against it. */
+/** Measures several sets of risks on the same resamples, with differences from set `reference` unless that is -1. */
 export function riskFigures(
   risks: readonly Float64Array[],
   reference: number,

@@ -80,7 +80,7 @@ export async function readAnalysis(table: Table, onRows?: (rows: number) => void
   return { rows, columns };
 }
 
-/** PSA is skewed, so every learner gets its logarithm. An unknown number gets a flag, so that no fill can hide it. */
+/** PSA is skewed, so every learner gets its logarithm. An unknown number gets a flag, so that imputation does not hide it. */
 function tumourColumns({ columns }: Analysis): [string, ColumnValues][] {
   return FACTORS.flatMap((name): [string, ColumnValues][] => {
     let values = columns.get(name);

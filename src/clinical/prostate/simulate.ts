@@ -122,7 +122,7 @@ function simulatedFiles(men: readonly SimulatedPatient[], seed: number): ByteSou
 export const TRUE_RISK = 'true_risk_';
 export const trueRiskColumn = (horizon: number): string => TRUE_RISK + horizon;
 
-/** Simulated claims through the cohort builder. The table also has each man's true risk by the horizon. */
+/** Simulates claims and builds a cohort from them. The table also has each man's true risk by the horizon. */
 export async function simulateCohort(
   { men: count, seed, horizon }: { readonly men: number; readonly seed: number; readonly horizon: number },
   options: CohortOptions,

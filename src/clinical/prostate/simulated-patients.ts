@@ -41,7 +41,7 @@ const BASELINE = 0.00075;
 const GROWTH = 0.005;
 /** Set so that 81% have a claim for treatment. */
 const TREATMENT_ODDS = 1.52;
-/** The monthly hazard of being lost to follow-up, which depends on nothing. */
+/** The monthly hazard of being lost to follow-up, which is the same for every man. */
 const LOSS = 0.001;
 
 const FIRST_DIAGNOSIS = Date.UTC(2002, 0, 1) / DAY_MS;
@@ -134,7 +134,7 @@ function drawPatient({ uniform, normal, integer }: Random): SimulatedPatient {
   };
 }
 
-/** Draws men until `eligible` of them have no flaw. */
+/** Draws men until `eligible` of them meet the rules of the cohort. */
 export function simulatePatients(eligible: number, seed: number): SimulatedPatient[] {
   const men: SimulatedPatient[] = [];
   for (let found = 0; found < eligible; ) {

@@ -1,4 +1,4 @@
-// The ELR paper's study: six sets of inputs and five learners, fitted on one part of the men and judged on the rest.
+// The ELR paper's study: six sets of inputs and five learners, fitted on one part of the men and tested on the rest.
 
 import { fit } from '../../api/fit.js';
 import type { LearnerName } from '../../api/learners.js';
@@ -47,7 +47,7 @@ export const PROSTATE_OPTIONS = {
   ]),
   horizon: option(POSITIVE, 'The time, in months, by which death is predicted.', 120),
   holdout: option(
-    numberThat('the share that trains, between 0 and 1', (share) => share > 0 && share < 1),
+    TRAINING_SHARE,
     'The share of the men that trains.',
     0.66,
   ),
@@ -85,9 +85,9 @@ export interface ProstateStudy {
   readonly trainRows: number;
   readonly testRows: number;
   readonly horizon: number;
-  /** By the horizon. */
+  /** The deaths by the horizon. */
   readonly deaths: number;
-  /** The training men's risk by the horizon: the λ and the cut of weighted accuracy. */
+  /** The training men's risk by the horizon: the weight λ and the threshold of weighted accuracy. */
   readonly prevalence: number;
   readonly categories: Categories;
   readonly bootstrap?: { readonly resamples: number; readonly level: number };
@@ -109,8 +109,8 @@ const PAPER_LEARNERS: Partial<Record<LearnerName, object>> = {
   'ls-elr': { preset: 'paper' },
   elm: { scale: 'standard', clip: false, layer: 'uniform', calibration: 'none' },
 };
-/** Men share their few flags by chance, and the oldest of them is as likely to be tested as trained. */
-const EXPECTED = ['repeated-rows', 'out-of-range', 'missing'];
+/** These warnings are not passed on. Men share their few flags by chance, and the oldest man may be in the test set. */
+const EXPECTED_WARNINGS = ['repeated-rows', 'out-of-range', 'missing'];
 
 /** Checks the options, before any work. */
 export function readProstateOptions(options: ProstateOptions): CompareSettings {
@@ -161,12 +161,12 @@ function checkFollowUp(time: Float64Array, event: Float64Array, horizon: number,
   if (longest > horizon || time.some((months, row) => months === horizon && !event[row])) return deaths;
   throw new ElrError(
     'BAD_DATA',
-    `None of ${men} is followed beyond ${longest} months. Give a --horizon below that.`,
+    `None of ${men} is followed beyond ${longest} months. Set ${optionName('horizon')} below that.`,
   );
 }
 
-/** A learner's advice names the flags of `elr train`. Here its options follow its name. */
-const withStudyFlags = (message: string, { options: { model } }: ComparedLearner): string =>
+/** A learner's advice names its own options. In the study they are given inside `models`, so the advice says so. */
+const withStudyOptions = (message: string, { options: { model } }: ComparedLearner): string =>
   respellOptions(message, (name, value) =>
     ['penalty', 'gamma', 'calibration', 'hidden'].includes(name)
       ? optionName('models', `${model}:${name}=${value ?? '...'}`)
@@ -181,7 +181,7 @@ async function fitAndPredict(
   onWarning: (warning: Warning) => void,
 ) {
   const started = performance.now();
-  // Registries code a stage as a number, which is no quantity.
+  // Registries code a stage as a number, but it is a category.
   const categorical = [...table.columns].flatMap(([name, values]) => (isText(values) ? name : []));
   const model = await fit(tableOf(table, train), { categorical, ...options, onWarning });
   const seconds = (performance.now() - started) / 1000;
@@ -224,8 +224,8 @@ export async function studyProstate(
   const observations = { ...tested, horizon, prevalence };
   const { designs, categories } = inputSetsOf(analysis, train, warn);
 
-  const truthColumn = columns.get(trueRiskColumn(horizon)) as Float64Array | undefined;
-  const steps = designs.length * (compared.length + 1) + Number(truthColumn !== undefined);
+  const trueRisks = columns.get(trueRiskColumn(horizon)) as Float64Array | undefined;
+  const steps = designs.length * (compared.length + 1) + Number(trueRisks !== undefined);
   let step = 0;
   const intervalProgress = (title: string) => {
     const at = step++;
@@ -240,17 +240,17 @@ export async function studyProstate(
       onProgress?.(`${name}: fitting ${learner.name}`, step++, steps);
       const onFitWarning = (warning: Warning): void => {
         const key = `${warning.code} ${warning.code === 'censored-as-survivors' || learner.name}`;
-        if (EXPECTED.includes(warning.code) || told.size === told.add(key).size) return;
+        if (EXPECTED_WARNINGS.includes(warning.code) || told.size === told.add(key).size) return;
         warn({
           ...warning,
-          message: `For ${quote(learner.name)}, first in ${name}: ${withStudyFlags(warning.message, learner)}`,
+          message: `For ${quote(learner.name)}, first in ${name}: ${withStudyOptions(warning.message, learner)}`,
         });
       };
       try {
         fits.push({ learner, ...(await fitAndPredict(table, learner, train, test, onFitWarning)) });
       } catch (cause) {
         if (!(cause instanceof ElrError)) throw cause;
-        const message = `${quote(learner.name)} failed in ${name}: ${withStudyFlags(cause.message, learner)}`;
+        const message = `${quote(learner.name)} failed in ${name}: ${withStudyOptions(cause.message, learner)}`;
         if (failed.push({ name: learner.name, message }) === compared.length)
           throw new ElrError(cause.code, message, { cause });
         warn({ code: 'learner-failed', value: learner.name, message });
@@ -294,9 +294,9 @@ export async function studyProstate(
     }),
     models,
     ceiling:
-      truthColumn &&
+      trueRisks &&
       riskFigures(
-        [pickRows(truthColumn, 1, test)],
+        [pickRows(trueRisks, 1, test)],
         -1,
         observations,
         settings,

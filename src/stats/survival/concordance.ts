@@ -2,7 +2,7 @@ import { checkOptions, LIST } from '../../core/options.js';
 import { FINITE, readValues, readWeights } from '../check.js';
 import { type Events, type Runs, readFollowUp, type SortedFollowUp, sortIntoRuns } from './check.js';
 
-/** A concordance and its pairs. With row weights, a pair counts as the product of its two. */
+/** A concordance and its pairs. With row weights, a pair counts as the product of its rows' weights. */
 export interface Concordance {
   /** (concordant + tiedRisk / 2) / comparable, or NaN if no pair is comparable. */
   readonly c: number;
@@ -20,7 +20,7 @@ export interface Concordance {
   readonly tiedBoth: number;
 }
 
-/** The weight that has been added at each rank, and below it in O(log n): a Fenwick tree. */
+/** A Fenwick tree, which gives the weight added at a rank, and the total below that rank in O(log n). */
 class RankSums {
   total = 0;
   readonly at: Float64Array;

@@ -1,4 +1,4 @@
-// The rows of a Cox model as its likelihood wants them: standardised, latest first, in runs of one time.
+// The rows of a Cox model prepared for its likelihood: standardised, and sorted from the latest time to the earliest.
 
 import { ElrError } from '../../core/errors.js';
 import { type Matrix, zeros } from '../../engine/dense.js';

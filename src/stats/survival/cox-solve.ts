@@ -8,7 +8,10 @@ import type { CoxDesign } from './cox-design.js';
 import { type CoxPoint, coxGradient, coxInformation, coxPoint, scoresOf } from './cox-likelihood.js';
 
 const MAX_ITERATIONS = 100;
-/** Newton decrements over the mean weight: within 1e-9 standard errors, and enough once steps gain only slowly. */
+/**
+ * Limits on the Newton decrement divided by the mean weight. The first means that the estimate is within 1e-9
+ * standard errors of the maximum. The second is accepted once steps gain only slowly.
+ */
 const [EXACT, CLOSE] = [1e-18, 1e-8];
 /** The share of the log-likelihood that may be rounding. */
 const NOISE = 1e-12;
@@ -47,7 +50,7 @@ function redundant({ data, cols }: Matrix, columns: readonly number[]): Map<numb
   return new Map(found.map(([j, others]) => [j - 1, others.map((other) => other - 1)]));
 }
 
-/** At a maximum the next step is nil. Under separation it still moves some rows' log hazard by about 1. */
+/** At a maximum the next step is zero. Under separation it still moves some rows' log hazard by about 1. */
 function findSeparating(x: Matrix, step: Float64Array): number[] {
   const moving = [...step.keys()].filter((j) => Math.abs(step[j]) > 1e-3);
   if (moving.length === 0 || !scoresOf(x, step).some((move) => Math.abs(move) > 0.1)) return [];
@@ -107,7 +110,7 @@ export function solveCox(design: CoxDesign, efron: boolean, ridge: number): CoxS
     dampedFactor(submatrix(information, free, penalties), events);
   let factor = factorise(first);
 
-  /** Halves the step until it gains. For a rare flag a whole one can leap to where the likelihood is flat. */
+  /** Halves the step until the likelihood rises. For a rare indicator, a whole step can jump to where the likelihood is flat. */
   function advance(step: Float64Array, decrement: number): boolean {
     const objective = point.logLikelihood - (ridge * dot(beta, beta)) / 2;
     const floor = objective - NOISE * (Math.abs(objective) + meanWeight);
@@ -148,7 +151,7 @@ export function solveCox(design: CoxDesign, efron: boolean, ridge: number): CoxS
     }
     before = { beta, slope };
     let decrement = aim(slope);
-    // Old information serves while it gains fast, but the last must be fresh: it gives the standard errors.
+    // An old information matrix is reused while steps gain quickly. The last must be new, for the standard errors.
     const last = iterations === MAX_ITERATIONS;
     const stale = x.cols < WIDE || decrement * 30 > previous || decrement < EXACT * meanWeight || last;
     const fresh = iterations === 0 || stale;

@@ -1,4 +1,4 @@
-// Cox's proportional hazards model, as users read it.
+// Cox's proportional hazards model: the public function and its result.
 
 import { ElrError, quote, type Warning } from '../../core/errors.js';
 import { checkOptions, either, LIST, NAMES, oneOf, POSITIVE } from '../../core/options.js';
@@ -30,10 +30,10 @@ export interface CoxBaseline {
   /** The times with an event, rising. */
   readonly time: readonly number[];
   readonly cumulativeHazard: readonly number[];
-  /** Risks come from this: under separation the hazard itself can pass the range of a double. */
+  /** Risks are computed from this, because under separation the hazard itself can overflow a double. */
   readonly logCumulativeHazard: readonly number[];
   readonly means: readonly number[];
-  /** No risk can be given beyond this. */
+  /** No risk can be given for a later time than this. */
   readonly longestFollowUp: number;
 }
 

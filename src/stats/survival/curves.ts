@@ -1,7 +1,7 @@
 // The Kaplan-Meier and Nelson-Aalen estimators.
 
 import { checkOptions, LIST } from '../../core/options.js';
-import { checkOption, type Domain, readWeights } from '../check.js';
+import { requireNumber, readWeights } from '../check.js';
 import { criticalValue, LEVEL } from '../level.js';
 import { type Events, readFollowUp, type SortedFollowUp } from './check.js';
 
@@ -43,7 +43,7 @@ export interface NelsonAalen extends Curve {
   readonly cumulativeHazard: Float64Array;
 }
 
-const NUMBER: Domain = { words: 'a number', has: (time) => !Number.isNaN(time) };
+const ANY_TIME = numberThat('a number', (time) => !Number.isNaN(time));
 
 /** How many of the rising `times` are at or before `time`. */
 export function countUpTo(times: ArrayLike<number>, time: number): number {
@@ -91,7 +91,7 @@ function runningSum({ events, atRisk }: RiskTable, term: (d: number, n: number) 
 const stepFunction =
   (times: Float64Array, values: Float64Array, initial: number) =>
   (time: number): number =>
-    values[countUpTo(times, checkOption('time', time, NUMBER)) - 1] ?? initial;
+    values[countUpTo(times, requireNumber('time', time, ANY_TIME)) - 1] ?? initial;
 
 /** Where the curve rests at exactly a half before it falls again, the median is the middle of that stretch. */
 function medianOf(time: Float64Array, survival: Float64Array): number {

@@ -2,7 +2,7 @@
 // are being scored, so no figure depends on the training rows' follow-up.
 
 import { checkOptions, LIST, rule, wholeNumber } from '../../core/options.js';
-import { type Domain, FINITE, PROBABILITY, readValues, readWeights, type Weighted } from '../check.js';
+import { FINITE, PROBABILITY, readValues, readWeights, type Weighted } from '../check.js';
 import { ratesByClass, tabulate } from '../confusion.js';
 import { prepareRanking } from '../ranking.js';
 import { type Prepared, reweighable, weightedMean } from '../weights.js';
@@ -38,7 +38,7 @@ export type SurvivalFigures = {
   readonly nullBrier: number;
   /** λ·sensitivity + (1 − λ)·specificity, where a risk of λ or more predicts the event. */
   readonly weightedAccuracy: number;
-  /** What "nobody dies" scores: 1 − λ. */
+  /** The weighted accuracy of predicting no event for every row, which is 1 − λ. */
   readonly nullWeightedAccuracy: number;
   readonly sensitivity: number;
   readonly specificity: number;
@@ -56,7 +56,7 @@ export interface SurvivalMetrics extends SurvivalFigures {
 
 const RULES = {
   weights: LIST,
-  prevalence: rule(PROBABILITY.words, (p) => typeof p === 'number' && PROBABILITY.has(p)),
+  prevalence: PROBABILITY,
   groups: wholeNumber(1, 1000),
 };
 
@@ -74,11 +74,11 @@ function readSample(
   risk: ArrayLike<number>,
   horizon: number,
   options: Weighted,
-  domain: Domain,
+  allows: Rule<number>,
   mustReach = true,
 ): Sample {
   const followUp = readFollowUp(time, event);
-  const risks = readValues('risk', risk, domain, followUp.rows);
+  const risks = readValues('risk', risk, allows, followUp.rows);
   const weights = readWeights(options.weights, followUp.rows);
   checkHorizon(horizon, mustReach ? longestFollowUp(followUp, weights) : Infinity);
   return { followUp, risks, weights, horizon, labels: labelsAt(followUp, horizon) };

@@ -1,10 +1,10 @@
-// Calibration under censoring: predicted risk beside Kaplan-Meier's, in groups of like risk.
+// Calibration under censoring: the predicted risk beside the Kaplan-Meier estimate, in groups of similar risk.
 import { sum } from '../../linalg/matrix.js';
 import { weightedMean } from '../weights.js';
 import type { Runs, SortedFollowUp } from './check.js';
 import { countUpTo, kaplanMeier } from './curves.js';
 
-/** Rows of like predicted risk. */
+/** Rows with similar predicted risks. */
 export interface RiskGroup {
   readonly rows: number;
   /** Events at or before the horizon. */
@@ -13,7 +13,7 @@ export interface RiskGroup {
   readonly predicted: number;
   /** One minus Kaplan-Meier at the horizon. NaN if the group's follow-up ends, censored, before that. */
   readonly observed: number;
-  /** Its 95% interval, or NaN twice where the group has no events or no survivors. */
+  /** Its 95% interval, whose ends are NaN where the group has no events or no survivors. */
   readonly interval: readonly [low: number, high: number];
 }
 

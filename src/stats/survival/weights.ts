@@ -1,4 +1,4 @@
-// Inverse probability of censoring weights, which turn censored follow-up into a weighted yes or no.
+// Inverse probability of censoring weights, which turn censored follow-up into a weighted binary outcome.
 // G(t−) is the chance of being uncensored just before t. At a tie, events come before censorings.
 
 import { ElrError, type Warning } from '../../core/errors.js';
@@ -12,7 +12,7 @@ import { countUpTo, riskTable } from './curves.js';
 
 /** Options of `censoringWeights`. */
 export interface CensoringOptions {
-  /** Covariates on which censoring may depend, through a Cox model. Without them it depends on nothing. */
+  /** Covariates on which censoring may depend, through a Cox model. Without them it is the same for all rows. */
   readonly x?: MatrixLike;
   /**
    * `'ipcw'`, the default, gives rows censored before the horizon weight 0 and the rest 1/G(min(time, horizon)−).
@@ -25,7 +25,7 @@ export interface CensoringOptions {
   readonly truncate?: number;
 }
 
-/** A weighted yes or no for each row. */
+/** A binary label and a weight for each row. */
 export interface CensoringWeights {
   readonly weights: Float64Array;
   /** 1 for an event at or before the horizon, otherwise 0. */
@@ -49,7 +49,7 @@ type Inverse = (row: number, k: number) => number;
 
 const productLimit = (hazard: number): number => 1 / (1 - hazard);
 
-/** 1/G just before each distinct time, and after the last. `growth` turns a hazard into the factor it brings. */
+/** 1/G just before each distinct time, and after the last. `growth` gives the factor by which a hazard multiplies it. */
 export function inverseCensoring(
   followUp: SortedFollowUp,
   weights: Float64Array,

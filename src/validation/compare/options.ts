@@ -75,7 +75,7 @@ export const COMPARE_OPTIONS = {
   holdout: option(
     either(
       BOOLEAN,
-      numberThat('the share that trains, between 0 and 1', (share) => share > 0 && share < 1),
+      TRAINING_SHARE,
     ),
     'Makes one split in place of folds, in which this share of the rows trains, or 0.66 if no share is given.',
   ),

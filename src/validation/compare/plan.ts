@@ -47,9 +47,11 @@ async function readTestRows(
 ): Promise<LabelledTable> {
   const opened = await openData(data);
   const { outcome } = training;
-  const evaluator = evaluatorOf(outcome);
-  const roles = assignRoles(opened, { ...(!opened.targets && evaluator.outcomeOptions), weights, group });
-  const { length } = Object.values(taskOf(outcome).columnOptions).flat();
+  
+  const { columnOptions } = taskOf(outcome);
+const columns = taskTypeOf(outcome).columns(opened, opened.targets ? {} : columnOptions);
+const roles = findRoles(opened.table, columns, { weights, group });
+const { length } = Object.values(columnOptions).flat();
   if (roles.targets.length !== length)
     throw new ElrError(
       'BAD_DATA',
@@ -74,7 +76,7 @@ async function readTestRows(
   const [positions, targets, rowWeights, groups] = parts[0].map((_, at) =>
     concatenate(parts.map((part) => part[at])),
   );
-  evaluator.checkTargets?.(targets);
+  evaluatorOf(outcome).checkTargets?.(targets);
   if (leftOut.missingTarget > 0) {
     const message = `Test rows left out because they have no target: ${leftOut.missingTarget}.`;
     run.warn({ code: 'missing-test-target', value: leftOut.missingTarget, message });
