@@ -1,5 +1,6 @@
+import { checkOptions, numberThat, SEED } from '../core/options.js';
 import { createRandom } from '../core/random.js';
-import { requireNumber, FINITE, readValues, wholeFrom } from './check.js';
+import { FINITE, readValues, wholeFrom } from './check.js';
 
 /** Options of `bootstrap`. */
 export interface BootstrapOptions {
@@ -36,10 +37,14 @@ export function* bootstrapSteps<K extends string>(
   statistic: (multiplicity: Float64Array) => Record<K, number>,
   { resamples, seed, level = 0.95, groups }: BootstrapOptions,
 ): Generator<void, Record<K, Interval>> {
-  checkOptions({ rows, resamples, level, seed }, { rows: wholeFrom(1), resamples: wholeFrom(1), level: BOOTSTRAP_LEVEL, seed: SEED }, 'bootstrap');
-const tail = (1 - level) / 2;
-const random = createRandom(seed);
-const { unitOf, units } = samplingUnits(rows, groups);
+  checkOptions(
+    { rows, resamples, level, seed },
+    { rows: wholeFrom(1), resamples: wholeFrom(1), level: BOOTSTRAP_LEVEL, seed: SEED },
+    'bootstrap',
+  );
+  const tail = (1 - level) / 2;
+  const random = createRandom(seed);
+  const { unitOf, units } = samplingUnits(rows, groups);
 
   const drawn = new Int32Array(units);
   const multiplicity = new Float64Array(rows);

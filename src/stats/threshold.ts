@@ -1,5 +1,8 @@
 import { ElrError, quote } from '../core/errors.js';
-import { requireNumber, PROBABILITY, readClasses, readValues, readWeights } from './check.js';
+import { optionName } from '../core/option-names.js';
+import type { Rule } from '../core/options.js';
+import { numberThat, POSITIVE } from '../core/options.js';
+import { PROBABILITY, readClasses, readValues, readWeights, requireNumber } from './check.js';
 import { descendingOrder } from './order.js';
 import { weightedMean } from './weights.js';
 

@@ -3,9 +3,10 @@ import { checkAbort } from '../api/run.js';
 import type { Classifier, Model, Regressor, SurvivalModel } from '../api/types.js';
 import { ElrError, type Warning } from '../core/errors.js';
 import { optionName } from '../core/option-names.js';
-import { checkOptions, numberThat, type OptionValues, option, SEED, withDefaults } from '../core/options.js';
+import { checkOptions, type OptionValues, option, SEED, withDefaults } from '../core/options.js';
 import type { Data } from '../data/memory-table.js';
 import type { Label } from '../data/values.js';
+import { BOOTSTRAP_LEVEL } from '../stats/bootstrap.js';
 import type { RankingMetrics } from '../stats/ranking.js';
 import type { ClassFigures } from '../tasks/classification/figures.js';
 import type { Evaluator, FiguresOf, ScoreKind, Warn } from '../tasks/evaluation.js';
@@ -31,11 +32,7 @@ export const EVALUATE_OPTIONS = {
     RESAMPLES,
     `The number of resamples for percentile intervals, such as 1000; ${optionName('group')} or ${optionName('level')} also asks for them.`,
   ),
-  level: option(
-    BOOTSTRAP_LEVEL,
-    'The coverage of the intervals.',
-    0.95,
-  ),
+  level: option(BOOTSTRAP_LEVEL, 'The coverage of the intervals.', 0.95),
   seed: option(SEED, 'Decides the resamples.', 1),
 };
 

@@ -10,7 +10,6 @@ import {
   listOf,
   NAME,
   NAMES,
-  numberThat,
   type OptionValues,
   oneOf,
   option,
@@ -21,6 +20,7 @@ import { groupReader, type LeftOut, ROLE_OPTIONS, type Roles } from '../data/rol
 import type { SurveyedTargets } from '../data/survey.js';
 import type { Table } from '../data/table.js';
 import { pickRows } from '../linalg/matrix.js';
+import { PROBABILITY } from '../stats/check.js';
 import { assignRoles, rolesFor } from '../tasks/dataset.js';
 import type { Observations, Predictions, ScoreKind, Warn } from '../tasks/evaluation.js';
 import { evaluatorOf } from '../tasks/evaluators.js';

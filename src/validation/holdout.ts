@@ -2,7 +2,7 @@
 
 import { ElrError } from '../core/errors.js';
 import { optionName } from '../core/option-names.js';
-import { withDefaults } from '../core/options.js';
+import { numberThat, withDefaults } from '../core/options.js';
 import { createRandom, mix, permutation } from '../core/random.js';
 import {
   type Plan,
@@ -15,7 +15,10 @@ import {
   unitsOf,
 } from './splits.js';
 
-export const TRAINING_SHARE = numberThat('the share that trains, between 0 and 1', (share) => share > 0 && share < 1);
+export const TRAINING_SHARE = numberThat(
+  'the share that trains, between 0 and 1',
+  (share) => share > 0 && share < 1,
+);
 
 /** Rows to split, with the stratum of each. */
 type Stratified = Pick<Splittable, 'rows' | 'groups' | 'order'> & {

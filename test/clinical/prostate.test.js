@@ -27,6 +27,7 @@ test("the simulated men are like the paper's, and die as their true risk says", 
     120,
   );
   expect(meanRisk).toBeCloseTo(0.24, 2);
+  expect(calibration).toHaveLength(10);
   for (const { predicted, observed } of calibration)
     expect(Math.abs(predicted - observed)).toBeLessThan(0.03);
 });

@@ -8,7 +8,7 @@ const { classificationMetrics } = functions;
 const y = [0, 1, 1];
 const p = [0.2, 0.9, 0.4];
 
-describe.each(Object.entries(functions))('%s', (name, metric) => {
+describe.each(Object.entries(functions))('%s', (_name, metric) => {
   test.each([
     ['BAD_DATA', 'actual is empty', [], []],
     ['BAD_DATA', 'actual must be an array', null, p],
@@ -23,8 +23,11 @@ describe.each(Object.entries(functions))('%s', (name, metric) => {
   ])('refuses with %s: %s', (code, words, actual, scores, weights = undefined) => {
     expect(() => metric(actual, scores, { weights })).toThrow(refusal(code, words));
   });
+});
 
-  if (name === 'regressionMetrics') return;
+const { regressionMetrics: _takesNumbers, ...ofClasses } = functions;
+
+describe.each(Object.entries(ofClasses))('%s', (_name, metric) => {
   test.each([2, -1, 0.5])('refuses the class %d', (k) => {
     expect(() => metric([0, 1, k], p)).toThrow(refusal('BAD_VALUE', `actual[2] must be 0 or 1, not ${k}.`));
   });

@@ -84,3 +84,13 @@ test('it says when splits end before the horizon, and that it judges marginally'
     await codes({ folds: 2, models: ['cox', { model: 'logistic', censoring: 'conditional' }] }),
   ).toContain('marginal-judging');
 });
+
+test('separate test data gives the figures of evaluate', async () => {
+  const fresh = cohort(200, 2);
+  const { learners } = await compare(rows, { ...OPTIONS, models: ['cox'], test: fresh });
+  const { byHorizon } = await evaluate(
+    await fit(rows, { ...COLUMNS, horizon: [6, 12], model: 'cox' }),
+    fresh,
+  );
+  expect(learners[0].byHorizon).toEqual(byHorizon);
+});

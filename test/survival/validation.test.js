@@ -123,6 +123,7 @@ test('recalibrating on a site whose patients live twice as long gives its true m
     model,
     site.map((row) => ({ ...row, months: 2 * row.months })),
   );
+  expect(local.horizons).toEqual([6, 12, 24]);
   for (const horizon of model.horizons) {
     const truth = mean(site.map((row) => trueRisk(row, horizon / 2)));
     const gap = (used) => Math.abs(mean(site.map((row) => used.risk(row, horizon))) - truth);

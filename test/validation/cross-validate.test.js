@@ -73,6 +73,7 @@ test('predictions keep the places of rows that were left out, over batches and r
   const weights = rows.map((_, row) => (row === 1050 ? 0 : 1));
   const result = await crossValidate(rows, { ...OPTIONS, folds: 2, repeats: 2, weights });
   expect(result).toMatchObject({ rows: 1098, leftOut: { missingTarget: 1, zeroWeight: 1 } });
+  expect(result.predictions).toHaveLength(2);
   for (const { fold, labels, probabilities } of result.predictions) {
     expect([...fold.keys()].filter((row) => fold[row] === 0)).toEqual([4, 1050]);
     expect([labels[4], probabilities[2101]]).toEqual([null, NaN]);

@@ -34,6 +34,7 @@ test('groups stay whole, a rare class reaches every fold, and repeats differ', (
   const groups = range(30, (group) => range(group + 1, () => group)).flat();
   const targets = groups.map((group) => (group % 6 === 0 ? 2 : group % 2));
   const splits = splitsOf(cohortOf(targets, { groups }), { folds: 5, repeats: 2 });
+  expect(splits).toHaveLength(10);
   for (const { train, test } of splits) {
     const tested = new Set(Array.from(test, (row) => groups[row]));
     expect(train.some((row) => tested.has(groups[row]))).toBe(false);

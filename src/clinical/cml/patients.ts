@@ -1,6 +1,7 @@
 // A clinic's table of CML patients: which column is which measurement, and whether its unit is the right one.
 
 import { ElrError, quote, type Warning } from '../../core/errors.js';
+import { optionName } from '../../core/option-names.js';
 import { NAME, type Option, type OptionValues, objectOf, option } from '../../core/options.js';
 import { describeCell, findColumn } from '../../data/columns.js';
 import type { Batch, Table } from '../../data/table.js';
@@ -67,7 +68,9 @@ export const wordsOf = (heading: string): string =>
     .trim()} `;
 
 const unitsHint = (name: Measurement): string =>
-`say which unit it is in with ${Object.keys(MEASUREMENTS[name].units).map((unit) => optionName('units', `${name}=${unit}`)).join(' or ')}`;
+  `say which unit it is in with ${Object.keys(MEASUREMENTS[name].units)
+    .map((unit) => optionName('units', `${name}=${unit}`))
+    .join(' or ')}`;
 
 function checkUnits(units: NonNullable<MeasurementColumns['units']>): void {
   for (const [name, unit] of Object.entries(units)) {
@@ -112,7 +115,10 @@ export function findSources(
     const factor: number | undefined = factors[units[name]];
     if (factor === undefined && HEADINGS[name][1]?.test(wordsOf(table.names[column]))) {
       const found = `By its heading, ${quote(table.names[column])} is not in ${unit}, as the scores need`;
-      throw new ElrError('BAD_DATA', `${found}. Name another column with ${optionName(name)}, or ${unitsHint(name)}.`);
+      throw new ElrError(
+        'BAD_DATA',
+        `${found}. Name another column with ${optionName(name)}, or ${unitsHint(name)}.`,
+      );
     }
     return [{ name, column, factor }];
   });

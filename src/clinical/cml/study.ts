@@ -2,6 +2,7 @@
 
 import { RUN_OPTIONS } from '../../api/run.js';
 import { ElrError, quote, type Warning } from '../../core/errors.js';
+import { optionName } from '../../core/option-names.js';
 import { NAME, type OptionValues, option, rule, SEED, withDefaults } from '../../core/options.js';
 import { describeCell, findColumn } from '../../data/columns.js';
 import { openData } from '../../data/memory-table.js';
@@ -96,7 +97,10 @@ function labelColumn(table: Table, { target, low }: Reading): number | undefined
   if (target !== undefined) return findColumn(table, target, 'the risk group');
   const found = table.names.findIndex((name) => /^ risk ?(group)? $/.test(wordsOf(name)));
   if (found < 0 && low !== undefined)
-    throw new ElrError('BAD_OPTION', `${optionName('low')} needs a column of risk groups (${optionName('target')}).`);
+    throw new ElrError(
+      'BAD_OPTION',
+      `${optionName('low')} needs a column of risk groups (${optionName('target')}).`,
+    );
   return found < 0 ? undefined : found;
 }
 

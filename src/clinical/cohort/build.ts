@@ -1,6 +1,8 @@
 // From patient, registry and claims files to one analysis table.
 import { ElrError, type Warning } from '../../core/errors.js';
+import { optionName } from '../../core/option-names.js';
 import { sum } from '../../linalg/matrix.js';
+import type { Warn } from '../../tasks/evaluation.js';
 import { type CodeSystem, unknownCodesWarning } from '../codes/codes.js';
 import { groupingOf, inOrder, scorerOf, withHierarchy } from '../codes/indices.js';
 import { builtInTreatments } from '../codes/treatments.js';
@@ -39,7 +41,6 @@ export interface CohortSummary {
   readonly unknownCodes: Partial<Record<CodeSystem, Record<string, number>>>;
   readonly warnings: readonly Warning[];
 }
-
 
 /** With fewer procedure or service codes than this, most of them could be unknown by chance. */
 const FEW_CODES = 20;

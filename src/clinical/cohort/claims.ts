@@ -1,6 +1,7 @@
 // A pass over a claims file, long or wide, as batches of whole numbers.
 
 import { ElrError } from '../../core/errors.js';
+import { optionName } from '../../core/option-names.js';
 import type { Batch, Cell } from '../../data/table.js';
 import { Coder } from '../../io/coder.js';
 import type { CodeSystem } from '../codes/codes.js';
@@ -84,8 +85,7 @@ export function claimsReader(file: ClaimsFile, columns: Columns<'claims'>, peopl
   const [id, date, claim] = [columns.required('id'), columns.required('date'), columns.optional('claim')];
   const source = inpatient === undefined ? columns.optional('source') : undefined;
   if (inpatient === undefined && source === undefined) {
-    const way =
-      `Give it with ${optionName('inpatient')}, ${optionName('outpatient')} or ${optionName('carrier')}, or name claims.source in the column map`;
+    const way = `Give it with ${optionName('inpatient')}, ${optionName('outpatient')} or ${optionName('carrier')}, or name claims.source in the column map`;
     throw new ElrError('MISSING_COLUMN', `${name} has no column that tells the source of a claim. ${way}.`);
   }
   const readCodes = codeReader(file, columns, book);

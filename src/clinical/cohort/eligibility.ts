@@ -1,6 +1,7 @@
 // Who is in the cohort, step by step, and how long each man was followed.
 
 import { ElrError, quote } from '../../core/errors.js';
+import { optionName } from '../../core/option-names.js';
 import { DAY_MS, isoDate } from '../../data/values.js';
 import { dayOf } from '../codes/days.js';
 import { dateOf, NO_DATE } from './cells.js';

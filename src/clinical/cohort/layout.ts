@@ -1,6 +1,7 @@
 // Which columns of the patient, registry and claims files hold what.
 
 import { ElrError, quote } from '../../core/errors.js';
+import { optionName } from '../../core/option-names.js';
 import {
   checkOptions,
   either,

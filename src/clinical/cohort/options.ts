@@ -2,6 +2,7 @@
 
 import { RUN_OPTIONS } from '../../api/run.js';
 import { ElrError } from '../../core/errors.js';
+import { optionName } from '../../core/option-names.js';
 import {
   BOOLEAN,
   checkOptions,

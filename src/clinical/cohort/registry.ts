@@ -1,6 +1,7 @@
 // The cancer registry: the date of each diagnosis, and the tumour's factors.
 
 import { ElrError, type Warning } from '../../core/errors.js';
+import { optionName } from '../../core/option-names.js';
 import type { Batch, Cell, Table } from '../../data/table.js';
 import { badCell, dateCoder, NO_DATE } from './cells.js';
 import type { Columns, InputFile, Layout } from './layout.js';

@@ -10,7 +10,6 @@ import { optionName, respellOptions } from '../../core/option-names.js';
 import {
   BOOLEAN,
   FUNCTION,
-  numberThat,
   type OptionValues,
   option,
   POSITIVE,
@@ -28,7 +27,7 @@ import {
   type CompareSettings,
   readCompareOptions,
 } from '../../validation/compare/options.js';
-import { holdoutPlan } from '../../validation/holdout.js';
+import { holdoutPlan, TRAINING_SHARE } from '../../validation/holdout.js';
 import { scoreTable } from '../../validation/subset.js';
 import { type Analysis, isSimulated, isText, tableOf } from '../cohort/analysis.js';
 import type { CohortSummary } from '../cohort/build.js';
@@ -46,11 +45,7 @@ export const PROSTATE_OPTIONS = {
     'cox',
   ]),
   horizon: option(POSITIVE, 'The time, in months, by which death is predicted.', 120),
-  holdout: option(
-    TRAINING_SHARE,
-    'The share of the men that trains.',
-    0.66,
-  ),
+  holdout: option(TRAINING_SHARE, 'The share of the men that trains.', 0.66),
   bootstrap: option(COMPARE_OPTIONS.bootstrap, 'The number of resamples for the intervals.', 200),
   paper: option(
     BOOLEAN,

@@ -1,6 +1,7 @@
 // Censored follow-up, checked and sorted once for every statistic that is built on it.
 import { ElrError } from '../../core/errors.js';
-import { requireNumber, lengthOf, readValues } from '../check.js';
+import { POSITIVE, rule } from '../../core/options.js';
+import { lengthOf, NON_NEGATIVE, readValues, requireNumber } from '../check.js';
 import { descendingOrder } from '../order.js';
 
 /** For each row, 1 or true if its follow-up ended with the event, and 0 or false if it was censored. */

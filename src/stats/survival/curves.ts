@@ -1,7 +1,7 @@
 // The Kaplan-Meier and Nelson-Aalen estimators.
 
-import { checkOptions, LIST } from '../../core/options.js';
-import { requireNumber, readWeights } from '../check.js';
+import { checkOptions, LIST, numberThat } from '../../core/options.js';
+import { readWeights, requireNumber } from '../check.js';
 import { criticalValue, LEVEL } from '../level.js';
 import { type Events, readFollowUp, type SortedFollowUp } from './check.js';
 

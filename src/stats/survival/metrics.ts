@@ -1,7 +1,8 @@
 // How good risks at a horizon are, under censoring. G is the Kaplan-Meier curve of censoring in the rows that
 // are being scored, so no figure depends on the training rows' follow-up.
 
-import { checkOptions, LIST, rule, wholeNumber } from '../../core/options.js';
+import type { Rule } from '../../core/options.js';
+import { checkOptions, LIST, wholeNumber } from '../../core/options.js';
 import { FINITE, PROBABILITY, readValues, readWeights, type Weighted } from '../check.js';
 import { ratesByClass, tabulate } from '../confusion.js';
 import { prepareRanking } from '../ranking.js';

@@ -9,7 +9,6 @@ import {
   BOOLEAN,
   checkOptions,
   either,
-  numberThat,
   OBJECT,
   type OptionValues,
   option,
@@ -25,6 +24,7 @@ import { checkTaskOptions, TASKS, taskTypeFor } from '../../tasks/index.js';
 import type { TaskType } from '../../tasks/task.js';
 import type { CrossValidateOptions } from '../cross-validate.js';
 import { RESAMPLES, resampleCount } from '../estimate.js';
+import { TRAINING_SHARE } from '../holdout.js';
 import { checkSplitOptions, SPLIT_OPTIONS, type SplitOptions } from '../splits.js';
 import { type Loss, type NamedLoss, readLosses } from './losses.js';
 
@@ -73,10 +73,7 @@ export const COMPARE_OPTIONS = {
   ),
   ...SPLIT_OPTIONS,
   holdout: option(
-    either(
-      BOOLEAN,
-      TRAINING_SHARE,
-    ),
+    either(BOOLEAN, TRAINING_SHARE),
     'Makes one split in place of folds, in which this share of the rows trains, or 0.66 if no share is given.',
   ),
   test: option(

@@ -4,13 +4,13 @@ import { ElrError, quote } from '../../core/errors.js';
 import { optionName } from '../../core/option-names.js';
 import { findColumn } from '../../data/columns.js';
 import { type Data, openData } from '../../data/memory-table.js';
-import { groupReader, usableBatches } from '../../data/roles.js';
+import { findRoles, groupReader, usableBatches } from '../../data/roles.js';
 import { concatenate } from '../../data/rows.js';
 import { tableValues } from '../../data/table-values.js';
 import type { Run } from '../../learners/contract.js';
-import { assignRoles, type RoleOptions } from '../../tasks/dataset.js';
+import type { RoleOptions } from '../../tasks/dataset.js';
 import { evaluatorOf } from '../../tasks/evaluators.js';
-import { taskOf } from '../../tasks/index.js';
+import { taskOf, taskTypeOf } from '../../tasks/index.js';
 import { cacheRows, type Subset } from '../cached-rows.js';
 import { holdoutPlan } from '../holdout.js';
 import type { LabelledTable } from '../labelled-table.js';
@@ -47,11 +47,11 @@ async function readTestRows(
 ): Promise<LabelledTable> {
   const opened = await openData(data);
   const { outcome } = training;
-  
+
   const { columnOptions } = taskOf(outcome);
-const columns = taskTypeOf(outcome).columns(opened, opened.targets ? {} : columnOptions);
-const roles = findRoles(opened.table, columns, { weights, group });
-const { length } = Object.values(columnOptions).flat();
+  const columns = taskTypeOf(outcome).columns(opened, opened.targets ? {} : columnOptions);
+  const roles = findRoles(opened.table, columns, { weights, group });
+  const { length } = Object.values(columnOptions).flat();
   if (roles.targets.length !== length)
     throw new ElrError(
       'BAD_DATA',
