@@ -1,5 +1,5 @@
 import { checkOptions, LIST, NUMBER } from '../core/options.js';
-import { requireNumber, classIndex, PROBABILITY, readWeights, wholeFrom } from './check.js';
+import { classIndex, PROBABILITY, readWeights, requireNumber, wholeFrom } from './check.js';
 import {
   type Agreement,
   agreement,
@@ -17,12 +17,12 @@ import { type Prepared, reweighable, weightedMean } from './weights.js';
 export interface ClassificationOptions {
   /** The number of classes. Default 2. */
   readonly classes?: number;
-  /** Of two classes, the index of the positive one. Default: the last. */
+  /** For two classes, the index of the positive one. The default is the last. */
   readonly positive?: number;
   /** For two classes, the probability from which a row is predicted positive. Default 0.5. */
   readonly threshold?: number;
   readonly weights?: ArrayLike<number>;
-  /** The λ and the cut of `weightedAccuracy`. Default: the observed share of positives. */
+  /** The weight λ and the threshold of `weightedAccuracy`. The default is the observed share of positives. */
   readonly prevalence?: number;
 }
 
@@ -49,7 +49,13 @@ export interface ClassificationMetrics extends Agreement, Rates {
   readonly byClass: ClassMetrics[];
 }
 
-const RULES = { classes: wholeFrom(2), positive: NUMBER, threshold: PROBABILITY, weights: LIST, prevalence: PROBABILITY };
+const RULES = {
+  classes: wholeFrom(2),
+  positive: NUMBER,
+  threshold: PROBABILITY,
+  weights: LIST,
+  prevalence: PROBABILITY,
+};
 
 /** Scores probabilities against class indices. Give flat rows × classes or, for two classes, the positive one's alone. */
 export function classificationMetrics(
@@ -123,7 +129,12 @@ function readOptions(options: ClassificationOptions): {
 } {
   checkOptions(options, RULES, 'classificationMetrics');
   const { classes = 2, positive = classes - 1, threshold = 0.5, prevalence } = options;
-return { classes, positive: requireNumber('positive', positive, classIndex(classes)), threshold, prevalence };
+  return {
+    classes,
+    positive: requireNumber('positive', positive, classIndex(classes)),
+    threshold,
+    prevalence,
+  };
 }
 
 function cutAt(threshold: number, risks: Float64Array, positive: number): Int32Array {

@@ -101,7 +101,7 @@ describe('the study', () => {
       bootstrap: false,
       paper: true,
     };
-    expect(readProstateOptions(options).entrants[0].options).toMatchObject({
+    expect(readProstateOptions(options).compared[0].options).toMatchObject({
       preset: 'paper',
       weighting: 'paper',
       censoring: 'conditional',

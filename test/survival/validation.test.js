@@ -61,7 +61,11 @@ test('a score column is judged without a model', async () => {
 test('evaluate reads other columns on request, and refuses what does not apply', async () => {
   const renamed = fresh.map(({ months, died, ...row }) => ({ ...row, t: months, e: died === 1 }));
   expect(await evaluate(model, renamed, { time: 't', event: 'e' })).toEqual(await evaluate(model, fresh));
-  await expectRejection(evaluate(model, fresh, { target: 'died' }), 'BAD_OPTION', /no `target`/);
+  await expectRejection(
+    evaluate(model, fresh, { target: 'died' }),
+    'BAD_OPTION',
+    /`target` is for classification, not for censored follow-up/,
+  );
   await expectRejection(evaluate(model, fresh, { threshold: 0.2 }), 'BAD_OPTION', /two classes/);
   await expectRejection(
     evaluate(
@@ -123,7 +127,7 @@ test('recalibrating on a site whose patients live twice as long gives its true m
     model,
     site.map((row) => ({ ...row, months: 2 * row.months })),
   );
-  expect(local.horizons).toEqual([6, 12, 24]);
+  expect(local.horizons).toEqual([6, 24]);
   for (const horizon of model.horizons) {
     const truth = mean(site.map((row) => trueRisk(row, horizon / 2)));
     const gap = (used) => Math.abs(mean(site.map((row) => used.risk(row, horizon))) - truth);

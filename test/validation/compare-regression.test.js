@@ -5,7 +5,12 @@ import { expectRejection } from '../support/refusal.js';
 import { mean, patients } from './support.js';
 
 const simulate = (count, seed) =>
-  patients(count, seed).map(({ a, b, noise }) => ({ a, b, y: 2 * a - b + 0.3 * noise, z: b + noise }));
+  patients(count, seed).map(({ a, b, noise }) => ({
+    a,
+    b,
+    y: 3 * Math.abs(a) - b + 0.3 * noise,
+    z: b + noise,
+  }));
 const rows = simulate(120, 1);
 const COLUMNS = { task: 'regression', target: 'y', features: ['a', 'b'], threads: 1 };
 const WIDE = { model: 'elm', hidden: 20 };

@@ -21,7 +21,7 @@ import { horizonRun, inverseCensoring, labelsAt } from './weights.js';
 
 /** Options of `survivalMetrics`. */
 export interface SurvivalOptions extends Weighted {
-  /** The λ and the cut of weighted accuracy: the training rows' risk by the horizon. Default: these rows' own. */
+  /** The weight λ and the threshold of weighted accuracy: the training rows' risk by the horizon, or else these rows'. */
   readonly prevalence?: number;
   /** How many risk groups the calibration table has at most. Default 10. */
   readonly groups?: number;

@@ -134,8 +134,11 @@ function checkExclusive(options: CompareOptions): void {
 /** Refuses an option of `compare` that only another task takes. */
 function checkTask(options: Record<string, unknown>, task: Pick<TaskType, 'name' | 'title'>): void {
   const allowed = evaluationOf(task).comparison.options;
+  // A switch that is off asks for nothing, but `bootstrap` in any form suggests that the horizon was forgotten.
+  const isGiven = (name: string): boolean =>
+    name === 'bootstrap' ? options[name] !== undefined : Boolean(options[name]);
   for (const owner of Object.values(TASKS)) {
-    const name = evaluationOf(owner).comparison.options.find((key) => options[key] && !allowed.includes(key));
+    const name = evaluationOf(owner).comparison.options.find((key) => isGiven(key) && !allowed.includes(key));
     if (name)
       throw new ElrError('BAD_OPTION', `${optionName(name)} is for ${owner.title}, not for ${task.title}.`);
   }

@@ -96,7 +96,7 @@ test('bad input is refused with its cause', () => {
   expectThrow(call(10), 'BAD_OPTION', /10.*beyond all follow-up.*9\.5/);
   expectThrow(call(5, { weights: [1, 1, 0] }), 'BAD_OPTION', /the longest is 2/);
   for (const horizon of [0, -1, NaN, '5', undefined])
-    expectThrow(call(horizon), 'BAD_OPTION', /horizon must be/);
+    expectThrow(call(horizon), 'BAD_OPTION', /`horizon` must be/);
   expectThrow(call(5, { x: [[1]] }), 'BAD_DATA', /x has 1 rows/);
   expectThrow(call(5, { truncate: 0.99 }), 'BAD_OPTION', /truncate/);
 });
