@@ -4,14 +4,26 @@ import { checkOptions, LIST, numberThat, type Rule, rule } from '../core/options
 
 // These rules test every item of long arrays, so each has a function of its own, which is quicker than `numberThat`.
 export const FINITE = rule<number>('a finite number', Number.isFinite, 'number');
-export const PROBABILITY = rule<number>('a number from 0 to 1', (p) => typeof p === 'number' && p >= 0 && p <= 1, 'number');
-export const NON_NEGATIVE = rule<number>('a finite number, 0 or more', (x) => typeof x === 'number' && x >= 0 && x < Infinity, 'number');
+export const PROBABILITY = rule<number>(
+  'a number from 0 to 1',
+  (p) => typeof p === 'number' && p >= 0 && p <= 1,
+  'number',
+);
+export const NON_NEGATIVE = rule<number>(
+  'a finite number, 0 or more',
+  (x) => typeof x === 'number' && x >= 0 && x < Infinity,
+  'number',
+);
 
 /** The index of one of `classes` classes. */
 export const classIndex = (classes: number): Rule<number> =>
-  rule(classes === 2 ? '0 or 1' : `a class index from 0 to ${classes - 1}`, (k) => typeof k === 'number' && Number.isInteger(k) && k >= 0 && k < classes);
+  rule(
+    classes === 2 ? '0 or 1' : `a class index from 0 to ${classes - 1}`,
+    (k) => typeof k === 'number' && Number.isInteger(k) && k >= 0 && k < classes,
+  );
 
-export const wholeFrom = (least: number): Rule<number> => numberThat(`a whole number, ${least} or more`, (n) => Number.isSafeInteger(n) && n >= least);
+export const wholeFrom = (least: number): Rule<number> =>
+  numberThat(`a whole number, ${least} or more`, (n) => Number.isSafeInteger(n) && n >= least);
 
 /** Checks a number that must be given, in the same way as an option, and returns it. */
 export function requireNumber(name: string, value: unknown, allows: Rule<number>): number {

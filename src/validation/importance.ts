@@ -1,4 +1,3 @@
-import type { Metric } from '../tasks/evaluators.js';
 import { coreOf, type Meta } from '../api/model.js';
 import { checkAbort } from '../api/run.js';
 import type { Model } from '../api/types.js';
@@ -19,6 +18,7 @@ import { Reservoir, type Rows } from '../data/rows.js';
 import { sampleCapacity } from '../data/survey.js';
 import { tableValues } from '../data/table-values.js';
 import { rolesFor } from '../tasks/dataset.js';
+import type { Metric } from '../tasks/evaluators.js';
 import { EVALUATIONS, evaluationOf, evaluatorOf } from '../tasks/evaluators.js';
 import { taskOf, taskTypeOf } from '../tasks/index.js';
 import { outputCount } from '../tasks/scoring.js';

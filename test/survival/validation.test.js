@@ -134,7 +134,11 @@ test('recalibrating on a site whose patients live twice as long gives its true m
     expect(gap(model)).toBeGreaterThan(0.08);
     expect(gap(local)).toBeLessThan(0.02);
   }
-  await expectRejection(recalibrate(model, site, { threshold: 0.3 }), 'BAD_OPTION', /no "threshold"/);
+  await expectRejection(
+    recalibrate(model, site, { threshold: 0.3 }),
+    'BAD_OPTION',
+    /`threshold` needs two classes/,
+  );
 });
 
 test('a model of conditional censoring is judged marginally, with a warning', async () => {

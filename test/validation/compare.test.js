@@ -190,7 +190,7 @@ describe('compare', () => {
     [{ losses: ['cost'] }, /needs `costs`/],
     [{ losses: ['hing'] }, /Did you mean "hinge"/],
     [{ task: 'regression' }, /is for classification and censored follow-up, not for regression/],
-[{ task: 'regression', weka: true }, /`weka` is for classification/],
+    [{ task: 'regression', weka: true }, /`weka` is for classification/],
     [{ models: ['cox'] }, /cox is for censored follow-up/],
   ])('refuses %j', (options, message) =>
     expectRejection(compare(rows, { ...OPTIONS, ...options }), 'BAD_OPTION', message),

@@ -1,6 +1,5 @@
 // How classifiers are evaluated, split, explained and recalibrated.
 
-import { decide } from './scoring.js';
 import { ElrError, quote } from '../../core/errors.js';
 import { levelFinder } from '../../data/values.js';
 import { sum } from '../../linalg/matrix.js';
@@ -16,7 +15,7 @@ import { classComparison, weightByClass } from './comparison.js';
 import { basicClassFigures, classFigures } from './figures.js';
 import { findClass } from './read.js';
 import { recalibrateClasses } from './recalibrate.js';
-import { probabilitiesOf } from './scoring.js';
+import { decide, probabilitiesOf } from './scoring.js';
 
 /** The predictions of a fold's model for all of `classes`. A class that the model never saw has probability 0. */
 function foldPredictions(

@@ -1,10 +1,11 @@
 // Each learner's figures over all the splits, with intervals and differences where the task asks for them.
-import { across } from '../figures.js';
-import { estimate } from '../estimate.js';
+
 import { pickRows, sum } from '../../linalg/matrix.js';
 import type { Prepared } from '../../stats/weights.js';
 import type { Predictions } from '../../tasks/evaluation.js';
 import { evaluatorOf } from '../../tasks/evaluators.js';
+import { estimate } from '../estimate.js';
+import { across } from '../figures.js';
 import type { LabelledTable } from '../labelled-table.js';
 import { stepReporter } from '../progress.js';
 import { observationsOf, poolSplits } from '../subset.js';
