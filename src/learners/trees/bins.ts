@@ -11,6 +11,7 @@ const SINGLE_LEVELS = 63;
 const MIN_BIN_ROWS = 3;
 /** Cut points are chosen on a sample of this many rows. */
 const SAMPLE_ROWS = 30_000;
+const BLOCK_ROWS = 2 ** 17;
 
 /** Something that a tree can split on. */
 export interface Feature extends Candidates {
@@ -68,14 +69,29 @@ export const thresholds = (start: number, last: number): Run => ({
   cumulative: true,
 });
 
-function binNumbers(values: Float64Array, column: number, sample: Int32Array, maxBins: number): BinnedColumn {
+/** Visits `count` rows in blocks, and yields after each. */
+export function* inBlocks(count: number, visit: (first: number, end: number) => void): Generator<void> {
+  for (let first = 0; first < count; first += BLOCK_ROWS) {
+    visit(first, Math.min(count, first + BLOCK_ROWS));
+    yield;
+  }
+}
+
+function* binNumbers(
+  values: Float64Array,
+  column: number,
+  sample: Int32Array,
+  maxBins: number,
+): Generator<void, BinnedColumn> {
   const sorted = new Float64Array(sample.length);
   let known = 0;
   for (let i = 0; i < sample.length; i++)
     if (!Number.isNaN(values[sample[i]])) sorted[known++] = values[sample[i]];
   const table = cutPoints(sorted.subarray(0, known).sort(), maxBins, MIN_BIN_ROWS);
   const codes = new Uint8Array(values.length);
-  for (let row = 0; row < values.length; row++) codes[row] = numberBin(values[row], table, 0, table.length);
+  yield* inBlocks(values.length, (first, end) => {
+    for (let row = first; row < end; row++) codes[row] = numberBin(values[row], table, 0, table.length);
+  });
   const last = table.length + 1;
   // Blanks, in bin 0, may join either side. A column that has none sends them to the side of its median.
   const hasBlanks = codes.includes(0);
@@ -102,7 +118,7 @@ function binLevels(values: Float64Array, column: number, levels: number): Binned
   return { feature: { column, categorical: true, table, bins, runs, blankBin: 0 }, codes, groups };
 }
 
-/** Bins the rows at the given places, and leaves out columns that cannot be split. It yields after each column. */
+/** Bins the rows at the given places, and leaves out columns that cannot be split. It yields often. */
 export function* binColumns(
   { values }: Rows,
   places: Int32Array,
@@ -118,14 +134,13 @@ export function* binColumns(
   const own = new Float64Array(count);
   const columns: BinnedColumn[] = [];
   for (let column = 0; column < levels.length; column++) {
-    for (let row = 0, width = levels.length; row < count; row++)
-      own[row] = values[places[row] * width + column];
-    yield;
+    yield* inBlocks(count, (first, end) => {
+      for (let row = first; row < end; row++) own[row] = values[places[row] * levels.length + column];
+    });
     const binned = levels[column]
       ? binLevels(own, column, levels[column])
-      : binNumbers(own, column, sample, maxBins);
+      : yield* binNumbers(own, column, sample, maxBins);
     if (binned.feature.runs[0].count > 0) columns.push(binned);
-    yield;
   }
   return columns;
 }

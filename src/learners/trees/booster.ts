@@ -114,19 +114,20 @@ export class Booster {
     if (ordered.length === 0) return;
     const order = permutation(training.length, random);
     yield;
-    const shuffled = order.map((i) => training[i]);
-    const shuffledBins = new Uint8Array(order.length);
+    const trainingBins = new Uint8Array(training.length);
     for (let k = 0; k < count; k++) {
-      // With many outputs, each model takes others.
-      const [gradients, hessians] = (['gradients', 'hessians'] as const).map((field) => {
-        const values = rows.floats(field, (fold * count + k) % outputs);
-        return new Float32Array(order.length).map((_, i) => values[order[i]]);
-      });
+      // With many outputs, each model takes others. These are copies, since the arena may grow meanwhile.
+      const [gradients, hessians] = (['gradients', 'hessians'] as const).map((field) =>
+        rows.floats(field, (fold * count + k) % outputs).slice(),
+      );
       for (const column of ordered) {
-        yield;
-        const feature = levelScoreFeature(column, shuffled, { gradients, hessians }, shuffledBins);
+        const feature = yield* levelScoreFeature(
+          column,
+          { places: training, order, gradients, hessians },
+          trainingBins,
+        );
         const bins = rows.bins(columns.length + model.ownFeatures.length);
-        for (let i = 0; i < order.length; i++) bins[order[i]] = shuffledBins[i];
+        bins.set(trainingBins);
         for (let i = 0; i < heldOut.length; i++)
           bins[rows.heldOutStart + i] = feature.table[column.codes[heldOut[i]]];
         model.ownFeatures.push(feature);

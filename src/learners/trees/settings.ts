@@ -25,8 +25,8 @@ const clamp = (value: number, low: number, high: number): number => Math.min(hig
 
 /** The values that do not depend on the table. */
 const EFFORTS = {
-  normal: { firstRate: 0.04, rateStep: 0.0006, maxRate: 0.22, checkEvery: 16, patience: 32, rowShare: 0.6 },
-  quick: { firstRate: 0.12, rateStep: 0.004, maxRate: 0.35, checkEvery: 8, patience: 12, rowShare: 0.6 },
+  normal: { firstRate: 0.04, rateStep: 0.0006, maxRate: 0.22, checkEvery: 16, patience: 32 },
+  quick: { firstRate: 0.12, rateStep: 0.004, maxRate: 0.35, checkEvery: 8, patience: 12 },
 };
 
 /** A leaf has a value for each output, so many outputs get fewer trees, to keep the saved model small. */
@@ -46,7 +46,7 @@ export function treeSettings(
   const models = quick
     ? clamp(Math.ceil(20_000 / rows), 1, rows > 1000 ? 3 : 5)
     : clamp(Math.ceil(200_000 / rows), 1, 5);
-  const depth = (rows > 50_000 ? 7 : 6) - +(outputs > 3 && rows < 10_000) - +(outputs > 16);
+  const depth = (rows > 50_000 ? 7 : rows > (outputs > 3 ? 10_000 : 1000) ? 6 : 5) - +(outputs > 16);
   return {
     ...EFFORTS[effort],
     models,
@@ -56,6 +56,7 @@ export function treeSettings(
     rateStep: EFFORTS[effort].rateStep * Math.sqrt(outputs),
     bins: rows > 3000 ? (quick ? 128 : 200) : quick ? 48 : 64,
     featureShare: (quick ? 0.6 : 0.85) * (columns > 40 ? 0.6 : 1),
+    rowShare: rows > 1000 ? 0.6 : 0.9,
     noise: clamp(250 / rows, 0.2, 1),
     penalty: 0.5,
     // The more classes there are, the smaller is a row's Hessian weight for each.
