@@ -1,9 +1,9 @@
-import { once } from 'node:events';
 import type { Command } from 'commander';
 import { MEASUREMENT_NAMES, MEASUREMENTS, type Measurement } from '../clinical/cml/measurements.js';
 import {
   checkPatients,
   findSources,
+  MEASUREMENT_OPTIONS,
   type MeasurementColumns,
   type MeasurementSource,
   missingColumns,
@@ -15,9 +15,10 @@ import { findColumn } from '../data/columns.js';
 import type { Table } from '../data/table.js';
 import { rowsToPredict } from '../data/table-values.js';
 import { csvLine } from '../io/csv-cell.js';
-import { writeAtomically } from '../io/node/files.js';
 import { checkOutput, openDataArgument, withReadFlags } from './data.js';
-import { list } from './flags.js';
+import { addFlags, pick } from './flags.js';
+import { writeLines } from './output.js';
+import { list, wordPairs } from './parsers.js';
 import { showWarning } from './terminal.js';
 
 interface Flags extends MeasurementColumns {
@@ -27,22 +28,15 @@ interface Flags extends MeasurementColumns {
   readonly json?: boolean;
 }
 
-const units = (text: string, earlier: MeasurementColumns['units'] = {}): MeasurementColumns['units'] => ({
-  ...earlier,
-  ...Object.fromEntries(
-    list(text).map((pair) => [pair.split('=')[0].trim(), pair.split('=').slice(1).join('=').trim()]),
-  ),
-});
-
 export function withMeasurementFlags(command: Command, names: readonly Measurement[]): Command {
-  command.optionsGroup('Columns, where their headings do not say:');
-  for (const name of names) command.option(`--${name} <column>`, `in ${MEASUREMENTS[name].unit}`);
   const others = names.flatMap((name) =>
     Object.keys(MEASUREMENTS[name].units)
       .slice(1)
       .map((unit) => `${name}=${unit}`),
   );
-  return command.option('--units <list>', `other units: ${others.join(', ')}`, units);
+  const units = { placeholder: '<list>', parse: wordPairs, values: others.join(', ') };
+  command.optionsGroup('Columns, where their headings do not say:');
+  return addFlags(command, pick(MEASUREMENT_OPTIONS, [...names, 'units']), { units });
 }
 
 const needsOf = (scores: readonly ScoreName[]): Measurement[] =>
@@ -110,18 +104,20 @@ export function addCmlScores(program: Command): void {
     .command('cml-scores')
     .description('the Sokal, Hasford, EUTOS and ELTS scores and risk groups of patients with CML, as CSV')
     .argument('<data>', 'one row for each patient, measured at diagnosis')
-    .option('--scores <list>', `${SCORE_NAMES.join(', ')} (default: all that the columns allow)`, list)
-    .option('--keep <columns>', 'columns to copy to the output (default: all)', list)
-    .option('--out <file>', 'write to a file instead of stdout')
-    .option('--json', 'print one JSON object a line')
+    .option(
+      '--scores <list>',
+      `Some of ${SCORE_NAMES.join(', ')}; by default all that the columns allow.`,
+      list,
+    )
+    .option('--keep <columns>', 'Columns to copy to the output, which by default are all.', list)
+    .option('--out <file>', 'Writes to a file instead of stdout.')
+    .option('--json', 'Prints one JSON object a line.')
     .addHelpText(
       'after',
       '\nA blank is never read as 0: the scores that need it stay blank.\n\nExample:\n  elr cml-scores clinic.csv --keep patient --units platelets=per-uL',
     );
   withReadFlags(withMeasurementFlags(command, MEASUREMENT_NAMES)).action(async (path: string, all: Flags) => {
     if (all.out) checkOutput(all.out, [path]);
-    const output = scoreLines(...(await openDataArgument(path, all)));
-    if (all.out) return writeAtomically(all.out, output);
-    for await (const text of output) if (!process.stdout.write(text)) await once(process.stdout, 'drain');
+    await writeLines(scoreLines(...(await openDataArgument(path, all))), all.out);
   });
 }

@@ -1,4 +1,5 @@
 // The flags that say which learners to compare, and by which losses.
+
 import { existsSync } from 'node:fs';
 import { basename, extname } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -6,11 +7,10 @@ import { Command, InvalidArgumentError } from 'commander';
 import { ElrError } from '../core/errors.js';
 import { ioError } from '../io/node/files.js';
 import { LOSS_NAMES, type Loss } from '../validation/compare/losses.js';
-import type { CompareOptions, LearnerChoice } from '../validation/compare/options.js';
-import { showSteps } from './figures.js';
+import type { LearnerChoice } from '../validation/compare/options.js';
 import { withFitFlags } from './fit-flags.js';
-import { list, pairsOrWord } from './flags.js';
-import { showProgress } from './terminal.js';
+import type { Argument } from './flags.js';
+import { list } from './parsers.js';
 
 /** `hidden=200`, read as the flag `--hidden 200` would be. */
 function setting(text: string): [string, unknown] {
@@ -38,23 +38,14 @@ export function learnerChoices(text: string, earlier: LearnerChoice[] = []): Lea
   return [...earlier, ...(found as LearnerChoice[])];
 }
 
-export const withComparisonFlags = (command: Command, defaults: string): Command =>
-  command
-    .option(
-      '--models <list>',
-      `the learners, each with any options after a colon, as in part,ls-elr:hidden=200,gamma=10 (default: ${defaults})`,
-      learnerChoices,
-    )
-    .option(
-      '--losses <list>',
-      `${LOSS_NAMES.join(', ')}, or a .js or .mjs file whose default export is your own; the first decides (default: all)`,
-      list,
-    )
-    .option(
-      '--costs <costs>',
-      'for the cost loss, as in falsePositiveCost=1,falseNegativeCost=5',
-      pairsOrWord,
-    );
+/** How the learners and the losses are typed. */
+export const COMPARISON_ARGUMENTS: Readonly<Record<'models' | 'losses', Argument>> = {
+  models: {
+    parse: learnerChoices,
+    values: 'each with any options after a colon, as in part,ls-elr:hidden=200,gamma=10',
+  },
+  losses: { values: `${LOSS_NAMES.join(', ')}, or a .js or .mjs file whose default export is your own` },
+};
 
 async function importLoss(path: string): Promise<Loss> {
   if (!existsSync(path)) throw ioError('read', path, { code: 'ENOENT' });
@@ -74,6 +65,3 @@ export async function loadLosses(names: readonly string[] | undefined): Promise<
     names && Promise.all(names.map((name) => (/\.[cm]?js$/.test(name) ? importLoss(name) : (name as Loss))))
   );
 }
-
-export const showFits: CompareOptions['onProgress'] = ({ fit, fits, ...progress }) =>
-  fit ? showSteps('comparing')({ done: fit - 1, total: fits }) : showProgress(progress);

@@ -1,4 +1,5 @@
 // The DATA argument of every command, and the flags that say how to read it.
+
 import { randomUUID } from 'node:crypto';
 import { type BigIntStats, fstatSync, openSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -8,7 +9,8 @@ import { ElrError } from '../core/errors.js';
 import type { Table } from '../data/table.js';
 import { type ByteSource, openTable, type ReadOptions } from '../io/index.js';
 import { fileSource, ioError, readBytes, readRange } from '../io/node/files.js';
-import { list, number } from './flags.js';
+import { READ_OPTIONS } from '../io/rules.js';
+import { addFlags, omit, pick } from './flags.js';
 import { showWarning } from './terminal.js';
 
 const [STDIN, STDOUT] = [0, 1];
@@ -17,22 +19,8 @@ const CHUNK = 1 << 18;
 const alsoInput = (path: string): ElrError =>
   new ElrError('BAD_OPTION', `${path} is also an input; write the output somewhere else.`);
 
-/** A list in which `<0,1` is one item: cut at its comma, it would make every 1 missing. */
-const spellings = (text: string, earlier: string[] = []): string[] => [
-  ...earlier,
-  ...text.split(/([<>≤≥]=? ?\d+,\d+)/).flatMap((part, at) => (at % 2 ? part : list(part))),
-];
-
 export const withReadFlags = (command: Command): Command =>
-  command
-    .optionsGroup('Reading the data:')
-    .option('--encoding <name>', 'text encoding, such as windows-1252 (default: UTF-8)')
-    .option('--delimiter <char>', 'what separates the cells, or "tab"')
-    .option('--decimal <mark>', 'the decimal mark: . or ,')
-    .option('--header-line <n>', 'the line that holds the column names, or 0 for none', number)
-    .option('--missing <texts>', 'more spellings of a missing value', spellings)
-    .option('--date-order <order>', 'dmy, mdy or ymd')
-    .option('--sheet <name>', 'the worksheet of an xlsx file');
+  addFlags(command.optionsGroup('Reading the data:'), READ_OPTIONS);
 
 /** Nothing if the file cannot be looked at: reading or writing it will say why. */
 function stat(file: string | number): BigIntStats | undefined {
@@ -93,19 +81,10 @@ export async function openDataArgument<Flags extends object>(
   argument: string | ByteSource,
   flags: Flags & ReadOptions,
 ): Promise<[Table, Flags]> {
-  const { encoding, delimiter, decimal, headerLine, missing, dateOrder, sheet, ...rest } = flags;
-  const options = {
-    encoding,
-    delimiter,
-    decimal,
-    headerLine,
-    missing,
-    dateOrder,
-    sheet,
-    onWarning: showWarning,
-  };
+  const names = Object.keys(READ_OPTIONS) as (keyof ReadOptions)[];
+  const options = { ...pick(flags, names), onWarning: showWarning };
   const source = typeof argument === 'string' ? await replayable(argument) : argument;
-  return [await openTable(source, options), rest as Flags];
+  return [await openTable(source, options), omit(flags, names)];
 }
 
 /** Refuses, before any work is done, an output that cannot be written or would destroy an input. */

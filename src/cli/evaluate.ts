@@ -1,15 +1,19 @@
 import type { Command } from 'commander';
 import { loadModel } from '../api/node.js';
-import { type EvaluateOptions, evaluate } from '../validation/evaluate.js';
+import { evaluationDocument } from '../report/results/evaluation.js';
+import { EVALUATE_OPTIONS, type EvaluateOptions, evaluate } from '../validation/evaluate.js';
+import { SCORE_ALONE_OPTIONS } from '../validation/evaluation-data.js';
 import { openDataArgument, withReadFlags } from './data.js';
-import { evaluationText } from './evaluation-text.js';
-import { showSteps } from './figures.js';
-import { list, number, numbers } from './flags.js';
-import { evaluationReport } from './report/evaluation.js';
-import { planReport, withReportFlags } from './report/write.js';
-import { showResult, showWarning } from './terminal.js';
+import { hasSeveralTargets, targetsOf } from './fit-flags.js';
+import { addFlags, omit, pick } from './flags.js';
+import { showResult, withJsonFlag } from './output.js';
+import { planReport, withReportFlags } from './report.js';
+import { showSteps, showWarning } from './terminal.js';
 
 type Flags = EvaluateOptions & { target?: string; score?: string; json?: boolean };
+
+const ABOUT_INTERVALS = ['bootstrap', 'group', 'level', 'seed'] as const;
+const ABOUT_A_SCORE = ['score', 'scoreKind'] as const;
 
 const EXAMPLES = `
 Examples:
@@ -24,26 +28,13 @@ export function addEvaluate(program: Command): void {
     .usage('[options] [model] <data>')
     .argument('[model]', 'a saved model; with --score it may be left out')
     .argument('[data]', 'the table')
-    .option('--target <column>', 'the true labels (default: the column that the model was trained on)')
-    .option('--time <column>', 'for survival, the length of follow-up (default: as in training)')
-    .option('--event <column>', 'for survival, whether the event ended it (default: as in training)')
-    .option('--weights <column>', 'row weights')
-    .option('--threshold <p>', "the probability from which a row is positive (default: the model's)", number)
-    .option('--by <columns>', 'give the figures for each value of these columns too', list)
-    .option('--case-sensitive', 'keep subgroups apart that differ only in letter case')
-    .option('--json', 'print the result as JSON')
-    .optionsGroup('Intervals:')
-    .option('--bootstrap <n>', 'give intervals from this many resamples, such as 1000', number)
-    .option('--group <column>', "whose row it is; one patient's rows are resampled together")
-    .option('--level <share>', 'their coverage (default: 0.95)', number)
-    .option('--seed <n>', 'decides the resamples (default: 1)', number)
-    .optionsGroup('An existing score:')
-    .option('--score <column>', 'its column; higher means the positive class, or an earlier event')
-    .option('--score-kind <kind>', 'probability or ranking (default: by its values)')
-    .option('--positive <label>', 'without a model, the positive class (default: the last in sorted order)')
-    .option('--task <task>', 'without a model, classification (default) or regression')
-    .option('--horizon <times>', 'without a model, the horizons at which to judge a risk score', numbers)
     .addHelpText('after', EXAMPLES);
+  addFlags(withJsonFlag(command), omit(EVALUATE_OPTIONS, [...ABOUT_INTERVALS, ...ABOUT_A_SCORE]));
+  addFlags(command.optionsGroup('Intervals:'), pick(EVALUATE_OPTIONS, ABOUT_INTERVALS));
+  addFlags(command.optionsGroup('An existing score:'), {
+    ...pick(EVALUATE_OPTIONS, ABOUT_A_SCORE),
+    ...SCORE_ALONE_OPTIONS,
+  });
   withReadFlags(withReportFlags(command)).action(
     async (first: string | undefined, second: string | undefined, all: Flags) => {
       const subject = first !== undefined && second !== undefined ? await loadModel(first) : all.score;
@@ -52,17 +43,17 @@ export function addEvaluate(program: Command): void {
       const [writeReport, rest] = planReport(all, [first, second]);
       const [table, { json, score, target, ...flags }] = await openDataArgument(second ?? first, rest);
       const alone = typeof subject === 'string';
-      const several = !alone && subject.kind === 'regressor' && subject.targets.length > 1;
       const options = {
         ...flags,
-        target: several && target !== undefined ? list(target) : target,
+        target: targetsOf(target, !alone && hasSeveralTargets(subject)),
         score: alone ? undefined : score,
         onProgress: showSteps('resampling'),
       };
       const result = await evaluate(subject, table, options);
       result.warnings.forEach(showWarning);
-      showResult(result, json, () => evaluationText(result, score));
-      await writeReport((hide) => evaluationReport(subject, table, options, result, hide));
+      const document = evaluationDocument(result, subject, { table, options, progressOf: showSteps });
+      showResult({ json }, result, document);
+      await writeReport(document);
     },
   );
 }

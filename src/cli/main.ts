@@ -9,8 +9,9 @@ import { addExport } from './export.js';
 import { addInspect } from './inspect.js';
 import { addPredict } from './predict.js';
 import { addRecalibrate } from './recalibrate.js';
+import { withFlags } from './spelling.js';
 import { addSumsCommands } from './sums.js';
-import { clearProgress, printable, withFlags } from './terminal.js';
+import { clearProgress, printable } from './terminal.js';
 import { addTrain } from './train.js';
 import { addValidate } from './validate.js';
 

@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { statSync } from 'node:fs';
 import type { Command } from 'commander';
 import { coreOf } from '../api/model.js';
@@ -13,10 +12,11 @@ import type { Cell, Table } from '../data/table.js';
 import { rowsToPredict, tableValues } from '../data/table-values.js';
 import { coreCount } from '../engine/host.js';
 import { csvCell } from '../io/csv-cell.js';
-import { writeAtomically } from '../io/node/files.js';
 import { resultColumns, taskOf } from '../tasks/index.js';
 import { checkOutput, openDataArgument, withReadFlags } from './data.js';
-import { list, number } from './flags.js';
+import { addFlags } from './flags.js';
+import { writeLines } from './output.js';
+import { list } from './parsers.js';
 import { showWarning } from './terminal.js';
 
 const BYTES_PER_THREAD = 4e6;
@@ -104,18 +104,17 @@ export function addPredict(program: Command): void {
     .description('score a table: CSV with the kept columns, then the label and each p_<class>, or the risk')
     .argument('<model>', 'a saved model')
     .argument('<data>', 'the table; columns are matched by name')
-    .option('--keep <columns>', 'columns to copy to the output, such as an id', list)
-    .option('--out <file>', 'write to a file instead of stdout')
-    .option('--threads <n>', 'threads in all (default: as many cores as the file is worth)', number)
-    .option('--json', 'print one JSON object a line')
+    .option('--keep <columns>', 'Columns to copy to the output, such as an id.', list)
+    .option('--out <file>', 'Writes to a file instead of stdout.')
+    .option('--json', 'Prints one JSON object a line.')
     .addHelpText('after', '\nExample:\n  elr predict risk.elr new.csv --keep patient > scored.csv');
-  withReadFlags(command).action(async (modelPath: string, path: string, all: Flags) => {
-    if (all.out) checkOutput(all.out, [modelPath, path]);
-    checkOptions({ threads: all.threads }, { threads: WORK_OPTIONS.threads }, 'predict');
-    const model = await loadModel(modelPath);
-    const [table, flags] = await openDataArgument(path, all);
-    const output = predictions(model, table, { threads: threadsFor(path), ...flags });
-    if (flags.out) return writeAtomically(flags.out, output);
-    for await (const text of output) if (!process.stdout.write(text)) await once(process.stdout, 'drain');
-  });
+  withReadFlags(addFlags(command, WORK_OPTIONS)).action(
+    async (modelPath: string, path: string, all: Flags) => {
+      if (all.out) checkOutput(all.out, [modelPath, path]);
+      checkOptions({ threads: all.threads }, { threads: WORK_OPTIONS.threads }, 'predict');
+      const model = await loadModel(modelPath);
+      const [table, flags] = await openDataArgument(path, all);
+      await writeLines(predictions(model, table, { threads: threadsFor(path), ...flags }), flags.out);
+    },
+  );
 }

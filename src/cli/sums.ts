@@ -1,90 +1,68 @@
 // The commands that fit in steps: spec, accumulate, merge, solve and update.
+
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { saveModel, saveSums } from '../api/node.js';
-import { type AccumulateOptions, accumulate } from '../api/sums/accumulate.js';
+import { ACCUMULATE_OPTIONS, type AccumulateOptions, accumulate } from '../api/sums/accumulate.js';
 import { isSums, partsOf, sumsPartsOf, toSpec, toSums } from '../api/sums/files.js';
 import { addSums } from '../api/sums/merge.js';
-import { type SolveOptions, solve } from '../api/sums/solve.js';
-import { type SpecifyOptions, specify } from '../api/sums/specify.js';
+import { SHARD_OPTIONS } from '../api/sums/shard.js';
+import { SOLVE_OPTIONS, type SolveOptions, solve } from '../api/sums/solve.js';
+import { SPECIFY_OPTIONS, type SpecifyOptions, specify } from '../api/sums/specify.js';
 import type { Spec, Sums, SumsParts } from '../api/sums/types.js';
 import type { Model } from '../api/types.js';
 import { ElrError } from '../core/errors.js';
 import { readSaved, writeTogether } from '../io/node/files.js';
+import { count } from '../report/format.js';
+import { modelJson, modelSummary } from '../report/results/model.js';
+import { sumsFacts, sumsJson } from '../report/results/sums.js';
 import { checkOutput, openDataArgument, replayable, withReadFlags } from './data.js';
-import { modelFacts, modelLines } from './describe.js';
-import { THRESHOLD_HELP, toFitOptions, withFitFlags } from './fit-flags.js';
-import { numberOrWord, pairsOrWord, THREADS_FLAG } from './flags.js';
-import { stepFacts, stepLines } from './sums-text.js';
-import { columns, count, showProgress, showResult, showWarning } from './terminal.js';
+import { toFitOptions, withFitFlags } from './fit-flags.js';
+import { addFlags, FILE } from './flags.js';
+import { showResult } from './output.js';
+import { showProgress, showWarning } from './terminal.js';
 
 interface Output {
   readonly out: string;
   readonly json?: boolean;
 }
-/** Commander gives `--no-rows` as `rows`. */
-type WithRows<Options> = Options & Output & { readonly rows: boolean };
 type SolveFlags = Omit<SolveOptions, 'calibrateOn'> & { readonly calibrateOn?: string };
 
 const REPORTING = { onProgress: showProgress, onWarning: showWarning };
-const ID_HELP = 'the column that names each row or its patient; it deals the rows to folds';
 
 const command = (program: Command, name: string, out: string, example: string): Command =>
   program
     .command(name)
-    .requiredOption(`--out <${out}>`, `where to save the ${out}`)
-    .option('--json', 'print the summary as JSON')
+    .requiredOption(`--out <${out}>`, `Where to save the ${out}.`)
+    .option('--json', 'Prints the result as JSON.')
     .addHelpText('after', `\nExample:\n  elr ${name} ${example}`);
 
-const withShardFlags = (target: Command): Command =>
-  target
-    .option('--id <column>', `${ID_HELP} (default: as before)`)
-    .option('--weights <column>', 'row weights (default: as before)')
-    .option('--shard <name>', 'without ids, a name that tells these rows from a shard that looks the same');
-
-const withSolveFlags = (target: Command): Command =>
-  target
-    .option(
-      '--gamma <auto|n>',
-      'larger follows the data more closely (default: as in the spec)',
-      numberOrWord,
-    )
-    .option('--calibration <kind>', 'auto or none (default: as in the spec)')
-    .option('--calibrate-on <data>', "a site's own rows, in or out of the sums, to fit the probabilities to")
-    .option('--threshold <rule>', THRESHOLD_HELP, pairsOrWord)
-    .option(...THREADS_FLAG);
+const withSolveFlags = (target: Command): Command => addFlags(target, SOLVE_OPTIONS, { calibrateOn: FILE });
 
 const readSums = async (path: string): Promise<SumsParts> => readSaved(await replayable(path), sumsPartsOf);
 
 async function saveStep(step: Spec | Sums, { out, json }: Output): Promise<void> {
   await saveSums(step, out);
   const parts = partsOf(step);
-  showResult(stepFacts(parts), json, () => columns([...stepLines(parts), ['Saved', out]]));
+  showResult({ json }, sumsJson(parts), [{ facts: [...sumsFacts(parts), ['Saved', out]] }]);
 }
 
 const showModel = (model: Model, json: boolean | undefined, saved: string): void =>
-  showResult(modelFacts(model), json, () => columns([...modelLines(model), ['Saved', saved]]));
+  showResult({ json }, modelJson(model), [...modelSummary(model), { facts: [['Saved', saved]] }]);
 
-async function runSpec(path: string, all: WithRows<SpecifyOptions>): Promise<void> {
+async function runSpec(path: string, all: SpecifyOptions & Output): Promise<void> {
   checkOutput(all.out, [path]);
-  const [table, { out, json, rows, ...flags }] = await openDataArgument(path, all);
-  await saveStep(await specify(table, { ...toFitOptions(flags), keepRows: rows }), all);
+  const [table, { out, json, ...flags }] = await openDataArgument(path, all);
+  await saveStep(await specify(table, toFitOptions(flags)), all);
 }
 
-async function runAccumulate(
-  specPath: string,
-  path: string,
-  all: WithRows<AccumulateOptions>,
-): Promise<void> {
+async function runAccumulate(specPath: string, path: string, all: AccumulateOptions & Output): Promise<void> {
   checkOutput(all.out, [specPath, path]);
   const parts = await readSaved(await replayable(specPath), partsOf);
-  const [table, { out, json, rows, ...flags }] = await openDataArgument(path, all);
+  const [table, { out, json, ...flags }] = await openDataArgument(path, all);
   const from = isSums(parts) ? toSums(parts) : toSpec(parts);
-  await saveStep(
-    await accumulate(from, table, { ...flags, ...REPORTING, keepRows: rows ? undefined : false }),
-    all,
-  );
+  await saveStep(await accumulate(from, table, { ...flags, ...REPORTING }), all);
 }
 
 /** One file at a time, so that memory does not follow their number. */
@@ -151,10 +129,8 @@ async function runUpdate(
 export function addSumsCommands(program: Command): void {
   const spec = command(program, 'spec', 'spec', 'sample.csv --target died --id patient --out risk.spec')
     .description('fix the encoding and the hidden layer from a sample, for training in steps')
-    .argument('<data>', 'the table, or a sample of it')
-    .option('--id <column>', ID_HELP)
-    .option('--no-rows', 'keep patient rows out of all sums under this spec');
-  withReadFlags(withFitFlags(spec)).action(runSpec);
+    .argument('<data>', 'the table, or a sample of it');
+  withReadFlags(withFitFlags(addFlags(spec, SPECIFY_OPTIONS))).action(runSpec);
 
   const accumulating = command(
     program,
@@ -164,10 +140,8 @@ export function addSumsCommands(program: Command): void {
   )
     .description("sum a table's rows under a spec")
     .argument('<spec>', 'a saved spec, or sums to add to')
-    .argument('<data>', 'the table')
-    .option('--no-rows', 'keep patient rows out of these sums')
-    .option(...THREADS_FLAG);
-  withReadFlags(withShardFlags(accumulating)).action(runAccumulate);
+    .argument('<data>', 'the table');
+  withReadFlags(addFlags(accumulating, ACCUMULATE_OPTIONS)).action(runAccumulate);
 
   command(program, 'merge', 'sums', 'north.sums south.sums --out all.sums')
     .description('add files of sums that share a spec')
@@ -176,13 +150,12 @@ export function addSumsCommands(program: Command): void {
 
   const solving = command(program, 'solve', 'model', 'all.sums --out risk.elr')
     .description('turn sums into a model')
-    .argument('<sums>', 'saved sums')
-    .option('--id <column>', 'the id column of --calibrate-on (default: as in the sums)');
+    .argument('<sums>', 'saved sums');
   withReadFlags(withSolveFlags(solving)).action(runSolve);
 
   const updating = command(program, 'update', 'model', 'all.sums march.csv --out risk.elr')
     .description('add new rows to saved sums, in place, and write the new model')
     .argument('<sums>', 'saved sums; the file is replaced')
     .argument('<data>', 'the new rows alone');
-  withReadFlags(withSolveFlags(withShardFlags(updating))).action(runUpdate);
+  withReadFlags(withSolveFlags(addFlags(updating, SHARD_OPTIONS))).action(runUpdate);
 }

@@ -1,7 +1,8 @@
-// What the commands print: results on stdout, progress and warnings on stderr.
+// Progress and warnings, which go to stderr.
 import type { Progress } from '../api/run.js';
 import type { Warning } from '../core/errors.js';
-import { respellOptions } from '../core/option-names.js';
+import { count } from '../report/format.js';
+import { withFlags } from './spelling.js';
 
 const BAR_WIDTH = 24;
 const REDRAW_MS = 80;
@@ -10,19 +11,16 @@ let drawnAt: number | undefined;
 /** Users' text must not steer the terminal. */
 export const printable = (text: string): string => text.replace(/(?!\n)\p{Cc}/gu, '?');
 
-/** A library's message, with each option named by its flag. */
-export const withFlags = (message: string): string =>
-  respellOptions(message, (name, value) => {
-    const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-    return value === undefined ? flag : `${flag} ${/^\w[\w:=.-]*$/.test(value) ? value : `"${value}"`}`;
-  });
-
 export function clearProgress(): void {
   if (drawnAt !== undefined) process.stderr.write('\r\x1b[K');
   drawnAt = undefined;
 }
 
-export function showProgress({ stage, done, total }: Progress): void {
+export function showProgress({
+  stage,
+  done,
+  total,
+}: Pick<Progress, 'done' | 'total'> & { readonly stage: string }): void {
   if (!process.stderr.isTTY || performance.now() - (drawnAt ?? -Infinity) < REDRAW_MS) return;
   const bar = (share: number): string =>
     `[${'#'.repeat(share * BAR_WIDTH).padEnd(BAR_WIDTH, '.')}] ${Math.floor(100 * share)}%`;
@@ -38,30 +36,28 @@ export function showWarning({ message }: Warning): void {
   process.stderr.write(`warning: ${printable(withFlags(message))}\n`);
 }
 
-/** Prints a result as JSON for a program, or as `text` makes it for a person. */
-export function showResult(result: unknown, json: boolean | undefined, text: () => string): void {
-  clearProgress();
-  process.stdout.write(`${json ? JSON.stringify(result, null, 2) : printable(text())}\n`);
-}
+/** The progress of work that is no stage of a fit, such as "resampling". */
+export const showSteps =
+  (stage: string) =>
+  ({ done, total }: { done: number; total: number }): void =>
+    showProgress({ stage, done, total });
 
-export const count = (value: number): string => value.toLocaleString('en-US', { maximumFractionDigits: 2 });
+/** The progress of many fits. Before the first, `fit` is 0 and the table is being read. */
+export const showFits =
+  (stage: string) =>
+  ({ fit, fits, ...progress }: Progress & { fit: number; fits: number }): void =>
+    showProgress(fit ? { stage, done: fit - 1, total: fits } : progress);
 
-/** A figure between 0 and 1, or near it. */
-export const fixed = (value: number | null | undefined): string =>
-  Number.isFinite(value) ? Number(value).toFixed(4) : 'n/a';
-
-/** A number of any size, in few digits. */
-export const brief = (value: number): string =>
-  String(Number.isInteger(value) ? value : Number(value.toPrecision(5)));
-
-/** Aligned columns. With `numeric`, all but the first are aligned on the right. */
-export function columns(table: readonly (readonly string[])[], numeric = false): string {
-  // A line break in a user's text would pass for a row of its own.
-  const rows = table.map((row) => row.map((cell) => cell.replaceAll('\n', '?')));
-  const widths = rows[0].map((_, j) =>
-    rows.reduce((widest, row) => Math.max(widest, row[j]?.length ?? 0), 0),
-  );
-  const pad = (cell: string, j: number): string =>
-    numeric && j > 0 ? cell.padStart(widths[j]) : cell.padEnd(widths[j]);
-  return rows.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
+/** On a terminal, a line that is redrawn. Elsewhere, with `logs`, a line for each stage, so that a log shows life. */
+export function showStages({
+  logs,
+}: {
+  logs: boolean;
+}): (stage: string, done: number, total?: number) => void {
+  let current: string | undefined;
+  return (stage, done, total) => {
+    if (logs && !process.stderr.isTTY && stage !== current) process.stderr.write(`${printable(stage)}\n`);
+    current = stage;
+    showProgress(total ? { stage, done, total } : { stage: 'reading', done });
+  };
 }

@@ -4,27 +4,27 @@ import { type FitOptions, fit } from '../api/fit.js';
 import { saveModel } from '../api/node.js';
 import { ElrError } from '../core/errors.js';
 import { writeAtomically } from '../io/node/files.js';
+import { modelJson } from '../report/results/model.js';
+import { trainingDocument } from '../report/results/validation.js';
 import { checkOutput, openDataArgument, withReadFlags } from './data.js';
-import { modelFacts, modelLines } from './describe.js';
 import { toFitOptions, withFitFlags } from './fit-flags.js';
 import { leftOutLines } from './left-out.js';
-import { trainingReport } from './report/validation.js';
-import { planReport, withReportFlags } from './report/write.js';
-import { columns, showResult } from './terminal.js';
+import { showResult, withJsonFlag } from './output.js';
+import { planReport, withReportFlags } from './report.js';
+import { showSteps } from './terminal.js';
 
 export function addTrain(program: Command): void {
   const command = program
     .command('train')
     .description('train a model on a table and save it')
     .argument('<data>', 'the table')
-    .requiredOption('--out <model>', 'where to save the model')
-    .option('--left-out <file>', 'write the rows that were not used, with the reasons, as CSV')
-    .option('--json', 'print the summary as JSON')
+    .requiredOption('--out <model>', 'Where to save the model.')
+    .option('--left-out <file>', 'Writes the rows that were not used, with the reasons, as CSV.')
     .addHelpText(
       'after',
       '\nExample:\n  elr train patients.csv --target died --group patient --out risk.elr',
     );
-  withReadFlags(withReportFlags(withFitFlags(command))).action(
+  withReadFlags(withReportFlags(withFitFlags(withJsonFlag(command)))).action(
     async (path: string, all: FitOptions & { out: string; leftOut?: string; json?: boolean }) => {
       const started = performance.now();
       checkOutput(all.out, [path]);
@@ -40,10 +40,12 @@ export function addTrain(program: Command): void {
       await saveModel(model, out);
       if (leftOut) await writeAtomically(leftOut, leftOutLines(table, options));
       const seconds = Math.round(performance.now() - started) / 1000;
-      showResult({ ...modelFacts(model), seconds }, json, () =>
-        columns([...modelLines(model), ['Time', `${seconds.toFixed(2)} s`], ['Saved', out]]),
-      );
-      await writeReport((hide) => trainingReport(model, table, options, hide));
+      const document = trainingDocument(model, { table, options, progressOf: showSteps }, [
+        ['Time', `${seconds.toFixed(2)} s`],
+        ['Saved', out],
+      ]);
+      showResult({ json }, { ...modelJson(model), seconds }, document);
+      await writeReport(document);
     },
   );
 }

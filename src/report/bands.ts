@@ -12,7 +12,7 @@ export const [NO_EVENT, EVENT, CENSORED] = [0, 1, 2];
 export interface Scored {
   readonly scores: Float64Array;
   /** `NO_EVENT`, `EVENT` or `CENSORED`. */
-  readonly kinds: ArrayLike<number>;
+  readonly states: ArrayLike<number>;
   /** What each row counts for in a rate: under censoring, 0 for a censored row. */
   readonly weights: Float64Array;
 }
@@ -32,11 +32,11 @@ function cutBetween(below: number, least: number): number {
   return least;
 }
 
-const kindCounts = (kinds: ArrayLike<number>, rows: readonly number[]): number[] =>
-  [NO_EVENT, EVENT, CENSORED].map((kind) => rows.filter((row) => kinds[row] === kind).length);
+const stateCounts = (states: ArrayLike<number>, rows: readonly number[]): number[] =>
+  [NO_EVENT, EVENT, CENSORED].map((state) => rows.filter((row) => states[row] === state).length);
 
 /** From the highest scores down. Equal scores share a band, and no band spans `threshold`. */
-export function bandsOf({ scores, kinds }: Scored, hide: boolean, threshold = -Infinity): Band[] {
+export function bandsOf({ scores, states }: Scored, coarse: boolean, threshold = -Infinity): Band[] {
   const sides: number[][][] = [[], []];
   for (const row of descendingOrder(scores)) {
     const side = sides[Number(scores[row] < threshold)];
@@ -46,10 +46,10 @@ export function bandsOf({ scores, kinds }: Scored, hide: boolean, threshold = -I
     else side.push([row]);
   }
   const merged = (side: number[][]): number[][] =>
-    mergeNeighbours(side.map((rows) => kindCounts(kinds, rows))).map(({ parts }) =>
+    mergeNeighbours(side.map((rows) => stateCounts(states, rows))).map(({ parts }) =>
       parts.flatMap((at) => side[at]),
     );
-  const bands = sides.flatMap((side) => (hide ? merged(side) : side));
+  const bands = sides.flatMap((side) => (coarse ? merged(side) : side));
   return bands.map((rows, at) => ({
     rows,
     cut:
@@ -58,7 +58,7 @@ export function bandsOf({ scores, kinds }: Scored, hide: boolean, threshold = -I
 }
 
 /** Whole bands, joined into at most `count` groups of about equal size, lowest score first. */
-export function groupsOf(bands: readonly Band[], count: number): number[][] {
+export function riskGroups(bands: readonly Band[], count: number): number[][] {
   const total = sum(bands.map(({ rows }) => rows.length));
   const groups = Array.from({ length: count }, (): number[][] => []);
   let above = 0;

@@ -1,54 +1,88 @@
-// What a page is made of. Every string is plain text, and a chart holds only what it draws.
+// A result is presented once, as a document: a list of blocks, in which every string is plain text. The document is then
+// laid out (layout.ts) and rendered for a terminal, as Markdown (both in text.ts) or as a page (html.ts).
+import type { Warning } from '../core/errors.js';
+import type { Chart } from './chart.js';
 
-export interface Axis {
-  readonly label: string;
-  readonly domain?: readonly [number, number];
-  readonly percent?: boolean;
-  readonly log?: boolean;
+export type Rows = readonly (readonly string[])[];
+
+/** The first row is the head, and a row that starts with a space is indented. Numbers are aligned on the right. */
+export interface TableBlock {
+  readonly table: Rows;
+  readonly align?: 'left';
 }
 
-/** An estimate, perhaps with the ends of its interval. */
-export type Point = readonly [x: number, y: number, low?: number, high?: number];
-
-export interface Series {
-  readonly name: string;
-  /** A guide is a grey line to judge the others by. */
-  readonly style: 'line' | 'steps' | 'dots' | 'guide';
-  readonly points: readonly Point[];
+/** A caution. It may quote a message of the library, so the options that it names are respelled for the reader. */
+export interface Notice {
+  readonly notice: string;
 }
 
-export interface Estimate {
-  readonly name: string;
-  readonly value: number;
-  readonly interval?: readonly [number, number];
-  readonly marked?: boolean;
-}
+/** A name, and what is said of it. */
+export type Fact = readonly [name: string, ...values: (string | TableBlock | Notice)[]];
 
-export type Drawing =
-  | { readonly x: Axis; readonly y: Axis; readonly series: readonly Series[] }
-  | { readonly x: Axis; readonly estimates: readonly Estimate[]; readonly bars?: boolean };
-
-/** A confusion matrix: a row for each actual class, a column for each predicted one. */
-export interface Matrix {
-  readonly labels: readonly string[];
-  readonly cells: readonly (readonly number[])[];
-}
-
-export type Chart = { readonly title: string; readonly caption: string } & (Drawing | Matrix);
-
-export type Pairs = readonly (readonly string[])[];
-
-/** A string is a paragraph. A table's first row is its head, and a row that starts with a space is indented. */
-export type Block =
+/** The blocks that are rendered. A string is a paragraph, which must not start with a user's text. */
+export type Content =
   | string
+  | TableBlock
+  | Notice
   | { readonly heading: string }
-  | { readonly table: readonly (readonly string[])[] }
-  | { readonly notice: string }
+  /** Short statements, one on each line. */
+  | { readonly lines: readonly string[] }
   | { readonly code: string }
-  /** Names and their values. */
-  | { readonly facts: Pairs }
-  /** Names and short values, in columns. */
-  | { readonly figures: Pairs }
-  /** The few figures that matter most: a name, a value and perhaps a remark. */
-  | { readonly tiles: Pairs }
-  | { readonly charts: readonly Chart[] };
+  | { readonly facts: readonly Fact[] }
+  /** Names with short values. */
+  | { readonly figures: Rows; readonly title?: string }
+  /** The few figures that matter most, each with a name, a value and perhaps an interval. Text skips them. */
+  | { readonly tiles: Rows }
+  /** Text shows a confusion matrix as a table, and skips the other charts. */
+  | { readonly charts: readonly Chart[] }
+  /** The top of a page. `kind` is "Training report", for example. */
+  | { readonly header: Readonly<Record<'kind' | 'title' | 'summary', string>> };
+
+/** A value, or a function that works it out only if it is needed. */
+export type Lazy<Value> = Value | (() => Value | Promise<Value>);
+
+export type Block =
+  | Content
+  | { readonly warnings: readonly Warning[] }
+  | { readonly onPage: Lazy<readonly Block[]> }
+  | {
+      readonly counts: Lazy<readonly number[]>;
+      readonly blocks: readonly Block[];
+      readonly instead: readonly Block[];
+    }
+  | { readonly rowLevel: readonly Block[]; readonly instead: readonly Block[] };
+
+/** Blocks that only a page has. Those that are costly, or need the rows again, are given as a function. */
+export const onPage = (blocks: Lazy<readonly Block[]>): Block => ({ onPage: blocks });
+
+/**
+ * Blocks from which a reader could work out these counts of rows. Where small counts are hidden and one of these is
+ * small, the page has `instead`. This is the only way in which a presenter hides anything.
+ */
+export const revealing = (
+  counts: Lazy<readonly number[]>,
+  blocks: readonly Block[],
+  instead: readonly Block[] = [],
+): Block => ({ counts, blocks, instead });
+
+/** Stands for counts that cannot be listed, so that they are always taken to be small. */
+export const ANY_COUNT: readonly number[] = [1];
+
+/** Blocks of a page that have a second, coarser form, which is used wherever small counts are hidden. */
+export const twoForms = (make: (coarse: boolean) => readonly Block[] | Promise<readonly Block[]>): Block =>
+  revealing(ANY_COUNT, [onPage(() => make(false))], [onPage(() => make(true))]);
+
+/** Blocks that show the values of single rows. They are printed, but a page is passed around, so it has `instead`. */
+export const rowLevel = (blocks: readonly Block[], instead: readonly Block[]): Block => ({
+  rowLevel: blocks,
+  instead,
+});
+
+/** A function that does its work on the first call only, for blocks that need the same rows. */
+export function once<Value>(work: () => Value): () => Value {
+  let result: { value: Value } | undefined;
+  return () => {
+    result ??= { value: work() };
+    return result.value;
+  };
+}

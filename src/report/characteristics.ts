@@ -1,20 +1,19 @@
 // The table of a cohort's characteristics, for all rows and by outcome.
 
 import { findColumn } from '../data/columns.js';
-import { openData } from '../data/memory-table.js';
 import { quantiles } from '../data/quantiles.js';
 import { usableBatches } from '../data/roles.js';
 import { type Input, valueText } from '../data/schema.js';
 import type { Table } from '../data/table.js';
 import { tableValues } from '../data/table-values.js';
 import { sum } from '../linalg/matrix.js';
-import { assignRoles, type RoleOptions } from '../tasks/dataset.js';
+import { type RoleOptions, rolesFor } from '../tasks/dataset.js';
 import { taskOf } from '../tasks/index.js';
 import type { Outcome } from '../tasks/outcome.js';
 import type { Block } from './blocks.js';
 import { count, short } from './format.js';
-import { kindsOf } from './performance.js';
 import { isSmall, poolSmall, SMALLEST_COUNT } from './small-counts.js';
+import { presenterOf } from './tasks/index.js';
 
 const MOST = { inputs: 60, levels: 12, columns: 5, sample: 50_000 };
 
@@ -28,69 +27,59 @@ export interface CohortSource {
   readonly roles?: RoleOptions & { readonly score?: string };
 }
 
-/** One column's values, by kind of outcome. */
+/** One column's values, for each group of the outcome. */
 class Tally {
-  /** Rows of each kind, by level, with NaN for a blank. A number's values stop being added after three. */
+  /** Rows of each group, by level, with NaN for a blank. A number's values stop being added after three. */
   readonly counts = new Map<number, number[]>();
   readonly samples: number[][];
 
   constructor(
     readonly input: Input,
-    private readonly kinds: number,
+    private readonly groups: number,
   ) {
-    this.samples = Array.from({ length: kinds }, () => []);
+    this.samples = Array.from({ length: groups }, () => []);
   }
 
-  add(value: number, kind: number, sampled: boolean): void {
+  add(value: number, group: number, sampled: boolean): void {
     const open = this.input.type === 'category' || Number.isNaN(value) || this.counts.size < 4;
-    if (open && !this.counts.has(value)) this.counts.set(value, Array(this.kinds).fill(0));
+    if (open && !this.counts.has(value)) this.counts.set(value, Array(this.groups).fill(0));
     const counts = this.counts.get(value);
-    if (counts) counts[kind]++;
-    if (sampled && this.input.type === 'number' && !Number.isNaN(value)) this.samples[kind].push(value);
+    if (counts) counts[group]++;
+    if (sampled && this.input.type === 'number' && !Number.isNaN(value)) this.samples[group].push(value);
   }
-}
-
-function kindNames(outcome: Outcome): string[] {
-  if (outcome.kind === 'classifier') return outcome.classes.map((label) => `${outcome.target}: ${label}`);
-  if (outcome.kind === 'regressor') return [''];
-  const horizon = outcome.horizons.at(-1);
-  return [`No event by ${horizon}`, `Event by ${horizon}`, 'Censored earlier'];
 }
 
 async function readTallies({ table, inputs, outcome, rows, roles: given = {} }: CohortSource) {
-  const own = Object.values(taskOf(outcome).columnOptions).flat();
-  const { target = own, time = own[0], event = own[1], weights, score } = given;
-  const roles = assignRoles(await openData(table), {
-    weights,
-    ...(outcome.kind === 'survival' ? { time, event } : { target }),
-  });
-  const totals = kindNames(outcome).map(() => 0);
+  const { score } = given;
+  const roles = await rolesFor({ inputs, outcome }, table, { ...given, group: undefined });
+  const presenter = presenterOf(outcome);
+  const totals = presenter.groupNames(outcome).map(() => 0);
   const shown = inputs.slice(0, MOST.inputs);
   const tallies = shown.map((input) => new Tally(input, totals.length));
   const [reader, readTargets] = [tableValues(shown, table), taskOf(outcome).reader(roles)];
   const stride = Math.ceil(rows / MOST.sample);
   for await (const { batch, positions } of usableBatches(roles)) {
-    const [values, kinds] = [reader.read(batch), kindsOf(outcome, readTargets(batch))];
+    const [values, groups] = [reader.read(batch), presenter.groupsOf(outcome, readTargets(batch))];
     const scores = score === undefined ? undefined : batch.cells(findColumn(table, score, 'the score'));
-    kinds.forEach((kind, row) => {
+    groups.forEach((group, row) => {
       if (scores?.[row] === null) return;
-      totals[kind]++;
+      totals[group]++;
       for (let j = 0; j < shown.length; j++)
-        tallies[j].add(values[row * shown.length + j], kind, positions[row] % stride === 0);
+        tallies[j].add(values[row * shown.length + j], group, positions[row] % stride === 0);
     });
   }
   return { totals, tallies, sampled: stride > 1 };
 }
 
-/** Which kinds make up each column of the table, and how to write a row of counts. */
-interface Layout {
+/** Which groups make up each column of the table, and how to write a row of counts. */
+interface TableShape {
   readonly columns: readonly number[][];
-  readonly hide: boolean;
+  readonly coarse: boolean;
   inColumns(counts: readonly number[]): number[];
   cells(counts: readonly number[]): string[];
 }
 
-function levelRows({ input, counts }: Tally, { columns, hide, inColumns, cells }: Layout): string[][] {
+function levelRows({ input, counts }: Tally, { columns, coarse, inColumns, cells }: TableShape): string[][] {
   const nameOf = (code: number): string =>
     Number.isNaN(code)
       ? '(blank)'
@@ -107,7 +96,7 @@ function levelRows({ input, counts }: Tally, { columns, hide, inColumns, cells }
       name: '(all others)',
       counts: columns.map((_, c) => sum(rare.map(([, own]) => inColumns(own)[c]))),
     });
-  const rows = !hide
+  const rows = !coarse
     ? levels
     : poolSmall(levels.map((level) => level.counts)).map(({ parts, counts: pooled }) => ({
         name: parts.length > 1 ? '(others, pooled)' : levels[parts[0]].name,
@@ -125,12 +114,12 @@ function levelRows({ input, counts }: Tally, { columns, hide, inColumns, cells }
 
 function numberRows(
   { input, counts, samples }: Tally,
-  layout: Layout,
+  shape: TableShape,
   totals: readonly number[],
 ): string[][] {
-  const { columns, hide, inColumns, cells } = layout;
-  const medians = columns.map((kinds) => {
-    const values = new Float64Array(kinds.flatMap((kind) => samples[kind]));
+  const { columns, coarse, inColumns, cells } = shape;
+  const medians = columns.map((groups) => {
+    const values = new Float64Array(groups.flatMap((group) => samples[group]));
     if (values.length < SMALLEST_COUNT) return 'too few';
     const [low, median, high] = Array.from(quantiles(values, [0.25, 0.5, 0.75]), (value) =>
       valueText(input, value, short),
@@ -139,44 +128,45 @@ function numberRows(
   });
   const blanks = counts.has(NaN) ? inColumns(counts.get(NaN) ?? []) : undefined;
   if (!blanks) return [[input.name, ...medians]];
-  const hidden = hide && blanks.some((blank, c) => isSmall(blank) || isSmall(totals[c] - blank));
+  const hidden = coarse && blanks.some((blank, c) => isSmall(blank) || isSmall(totals[c] - blank));
   return [
     [input.name, ...medians],
     [' (blank)', ...(hidden ? columns.map(() => 'hidden') : cells(blanks))],
   ];
 }
 
-export async function characteristics(source: CohortSource, hide: boolean): Promise<Block[]> {
+/** With `coarse`, levels are pooled until no count is small. */
+export async function characteristics(source: CohortSource, coarse: boolean): Promise<Block[]> {
   const { totals, tallies, sampled } = await readTallies(source);
   if (sum(totals) < SMALLEST_COUNT) return ['There are too few rows to describe without showing them.'];
-  const names = kindNames(source.outcome);
-  const kinds = [...totals.keys()].filter((kind) => totals[kind] > 0);
+  const names = presenterOf(source.outcome).groupNames(source.outcome);
+  const groups = [...totals.keys()].filter((group) => totals[group] > 0);
   // A column of a few rows would be those rows, whether or not small counts are hidden.
-  const split = kinds.length > 1 && kinds.length <= MOST.columns && !totals.some(isSmall);
-  const columns = [kinds, ...(split ? kinds.map((kind) => [kind]) : [])];
+  const split = groups.length > 1 && groups.length <= MOST.columns && !totals.some(isSmall);
+  const columns = [groups, ...(split ? groups.map((group) => [group]) : [])];
   const inColumns = (counts: readonly number[]): number[] =>
-    columns.map((own) => sum(own.map((kind) => counts[kind])));
+    columns.map((own) => sum(own.map((group) => counts[group])));
   const sizes = inColumns(totals);
   const cells = (counts: readonly number[]): string[] =>
     counts.map((value, c) => `${count(value)} (${((100 * value) / sizes[c]).toFixed(1)}%)`);
-  const layout = { columns, hide, inColumns, cells };
+  const shape = { columns, coarse, inColumns, cells };
   const outcomes = new Tally(
     { name: 'Outcome', type: 'category', levels: names, commonest: '', missing: 0 },
     names.length,
   );
-  for (const kind of kinds)
+  for (const group of groups)
     outcomes.counts.set(
-      kind,
-      totals.map((total, other) => (other === kind ? total : 0)),
+      group,
+      totals.map((total, other) => (other === group ? total : 0)),
     );
   const isLevels = ({ input, counts }: Tally): boolean =>
     input.type === 'category' || counts.size - Number(counts.has(NaN)) <= 2;
   const table = [
-    ['', 'All', ...columns.slice(1).map(([kind]) => names[kind])],
+    ['', 'All', ...columns.slice(1).map(([group]) => names[group])],
     ['Rows', ...sizes.map(count)],
-    ...(split || names.length === 1 ? [] : levelRows(outcomes, layout)),
+    ...(split || names.length === 1 ? [] : levelRows(outcomes, shape)),
     ...tallies.flatMap((tally) =>
-      isLevels(tally) ? levelRows(tally, layout) : numberRows(tally, layout, sizes),
+      isLevels(tally) ? levelRows(tally, shape) : numberRows(tally, shape, sizes),
     ),
   ];
   const notes = [

@@ -3,8 +3,8 @@
 import { sum } from '../linalg/matrix.js';
 import { countUpTo, kaplanMeier } from '../stats/survival/curves.js';
 import { weightedMean } from '../stats/weights.js';
-import { type Band, EVENT, groupsOf, type Scored } from './bands.js';
-import type { Chart, Point, Series } from './blocks.js';
+import { type Band, EVENT, riskGroups, type Scored } from './bands.js';
+import type { Chart, Matrix, Point, Series } from './chart.js';
 import { count } from './format.js';
 import { mergeNeighbours, SMALLEST_COUNT } from './small-counts.js';
 
@@ -26,11 +26,11 @@ const pick = (values: ArrayLike<number>, rows: readonly number[]): Float64Array 
 const guide = (name: string, ...points: Point[]): Series => ({ name, style: 'guide', points });
 
 /** After each band, the weight of the events and of the other rows so far. */
-function tallies({ bands, kinds, weights }: Curve): { cut: number; found: number; wrong: number }[] {
+function tallies({ bands, states, weights }: Curve): { cut: number; found: number; wrong: number }[] {
   let [found, wrong] = [0, 0];
   return bands.map(({ rows, cut }) => {
     for (const row of rows) {
-      if (kinds[row] === EVENT) found += weights[row];
+      if (states[row] === EVENT) found += weights[row];
       else wrong += weights[row];
     }
     return { cut, found, wrong };
@@ -66,11 +66,11 @@ function survivalOf(followUp: NonNullable<Curve['followUp']>, rows: readonly num
   return kaplanMeier(time, event, { weights });
 }
 
-function calibrationPoint({ scores, kinds, weights, followUp }: Curve, rows: readonly number[]): Point[] {
+function calibrationPoint({ scores, states, weights, followUp }: Curve, rows: readonly number[]): Point[] {
   const own = pick(followUp?.weights ?? weights, rows);
   const predicted = weightedMean(pick(scores, rows), own);
   if (!followUp) {
-    const observed = weightedMean(pick(kinds, rows), own);
+    const observed = weightedMean(pick(states, rows), own);
     return [[predicted, observed, ...wilson(observed, sum(own) ** 2 / sum(own.map((w) => w * w)))]];
   }
   const curve = survivalOf(followUp, rows);
@@ -84,7 +84,7 @@ function calibrationPoint({ scores, kinds, weights, followUp }: Curve, rows: rea
 
 /** Tenths, or fewer groups where those would be small. */
 const calibrationGroups = (bands: readonly Band[], rows: number): number[][] =>
-  groupsOf(bands, Math.max(1, Math.min(10, Math.floor(rows / (2 * SMALLEST_COUNT)))));
+  riskGroups(bands, Math.max(1, Math.min(10, Math.floor(rows / (2 * SMALLEST_COUNT)))));
 
 /** `how` says how the observed risks were found. */
 export function calibrationOf(title: string, how: string, groups: readonly Omit<Series, 'style'>[]): Chart {
@@ -116,8 +116,8 @@ export function calibrationChart(curves: readonly Curve[]): Chart {
   );
 }
 
-/** Vickers and Elkin's net benefit. With `hide`, only at the cuts between bands. */
-export function decisionChart(curves: readonly Curve[], hide: boolean): Chart {
+/** Vickers and Elkin's net benefit. With `coarse`, only at the cuts between bands. */
+export function decisionChart(curves: readonly Curve[], coarse: boolean): Chart {
   const { found: events, wrong: others } = tallies(curves[0])[curves[0].bands.length - 1];
   const benefit = (t: number, found: number, wrong: number): Point => [
     t,
@@ -128,7 +128,7 @@ export function decisionChart(curves: readonly Curve[], hide: boolean): Chart {
   const grid = Array.from({ length: 91 }, (_, k) => (k * top) / 90);
   const floor = -0.15 * prevalence;
   const series = curves.map((curve): Series => {
-    const bands = hide
+    const bands = coarse
       ? curve.bands
       : grid
           .toReversed()
@@ -137,7 +137,7 @@ export function decisionChart(curves: readonly Curve[], hide: boolean): Chart {
     const points = steps.map(({ cut, found, wrong }) => benefit(cut, found, wrong)).reverse();
     return {
       name: curve.name,
-      style: hide ? 'dots' : 'line',
+      style: coarse ? 'dots' : 'line',
       points: [benefit(0, events, others), ...points],
     };
   });
@@ -163,15 +163,15 @@ function between(scores: Float64Array, from: number, below: number): number[] {
   return rows;
 }
 
-/** Up to the horizon, at evenly spaced times rather than at patients' own. With `hide`, no step is a few events. */
+/** Up to the horizon, at evenly spaced times rather than at patients' own. With `coarse`, no step is a few events. */
 export function kaplanMeierChart(
   { bands, followUp }: Required<Curve>,
   timeName: string,
-  hide: boolean,
+  coarse: boolean,
 ): Chart {
   const { time, event, horizon } = followUp;
   const grid = Float64Array.from({ length: TIME_STEPS }, (_, k) => horizon * ((k + 1) / TIME_STEPS));
-  const groups = groupsOf(bands, 3);
+  const groups = riskGroups(bands, 3);
   const names = [['All rows'], ['Lower risk', 'Higher risk'], ['Low risk', 'Middle', 'High risk']][
     groups.length - 1
   ];
@@ -180,7 +180,7 @@ export function kaplanMeierChart(
     const events = Array.from(grid, () => [0]);
     for (const row of rows)
       if (event[row] && time[row] <= horizon) events[grid.findIndex((end) => time[row] <= end)][0]++;
-    const times = hide
+    const times = coarse
       ? mergeNeighbours(events)
           .filter(({ counts }, at, all) => counts[0] > 0 || at === all.length - 1)
           .map(({ parts }) => grid[Math.max(...parts)])
@@ -188,7 +188,7 @@ export function kaplanMeierChart(
     const points = times.map((t): Point => [t, curve.at(t)]);
     return {
       name: `${names[g]} (${count(rows.length)})`,
-      style: hide ? 'line' : 'steps',
+      style: coarse ? 'line' : 'steps',
       points: [[0, 1], ...points],
     };
   });
@@ -220,3 +220,10 @@ export function agreementChart(target: string, curves: readonly Curve[], actual:
     series: [...series, guide('Ideal', [low, low], [high, high])],
   };
 }
+
+export const matrixChart = (classes: readonly unknown[], cells: Matrix['cells'], caption: string): Chart => ({
+  title: 'Confusion matrix',
+  caption: `${caption} Percentages are of the actual class.`,
+  labels: classes.map(String),
+  cells,
+});

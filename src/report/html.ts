@@ -1,6 +1,7 @@
-// Blocks as one HTML file that asks for nothing. All text goes through `escaped`.
+// Renders blocks as one HTML file that makes no request. All text goes through `escaped`.
 import { sum } from '../linalg/matrix.js';
-import type { Block, Chart, Drawing, Matrix, Pairs } from './blocks.js';
+import type { Content, Fact, TableBlock } from './blocks.js';
+import type { Chart, Drawing, Matrix } from './chart.js';
 import { count } from './format.js';
 
 export const escaped = (text: unknown): string =>
@@ -20,13 +21,16 @@ const scrolling = (name: string, table: string): string =>
 const cellHtml = (cell: string): string =>
   `<td><span>${escaped(cell).replace(/ (?=\()|(?<=-\d\d to) /g, '</span> <span>')}</span></td>`;
 
-function tableHtml([head, ...body]: Pairs): string {
+function tableHtml({ table: [head, ...body], align }: TableBlock): string {
   const heads = each(head, (cell) => (cell ? `<th scope="col">${escaped(cell)}</th>` : '<td></td>'));
   const rows = each(body, ([name, ...cells]) => {
     const first = `<th scope="row"${name.startsWith(' ') ? ' class="inner"' : ''}>${escaped(name)}</th>`;
     return `<tr>${first}${each(cells, cellHtml)}</tr>\n`;
   });
-  return scrolling(head.join(', '), `<table><thead><tr>${heads}</tr></thead><tbody>${rows}</tbody></table>`);
+  return scrolling(
+    head.join(', '),
+    `<table${align ? ' class="left"' : ''}><thead><tr>${heads}</tr></thead><tbody>${rows}</tbody></table>`,
+  );
 }
 
 function matrixHtml({ labels, cells }: Matrix): string {
@@ -53,40 +57,43 @@ function legendHtml(drawing: Drawing): string {
 }
 
 /** Four digits are more than a screen shows. */
-const rounded = (_: string, value: unknown): unknown =>
+const fourDigits = (_: string, value: unknown): unknown =>
   typeof value === 'number' ? Number(value.toPrecision(4)) : value;
 
 function chartHtml({ title, caption, ...content }: Chart): string {
   const body =
     'cells' in content
       ? matrixHtml(content)
-      : `${legendHtml(content)}<div class="plot" role="img" aria-label="Plot: ${escaped(title)}" data-drawing="${escaped(JSON.stringify(content, rounded))}"></div>`;
+      : `${legendHtml(content)}<div class="plot" role="img" aria-label="Plot: ${escaped(title)}" data-drawing="${escaped(JSON.stringify(content, fourDigits))}"></div>`;
   return `<figure><h3>${escaped(title)}</h3>${body}<figcaption>${escaped(caption)}</figcaption></figure>\n`;
 }
 
-const pairsHtml = (kind: string, pairs: Pairs): string =>
-  `<dl class="${kind}">${each(pairs, ([name, ...values]) => `<div><dt>${escaped(name)}</dt>${each(values, (value) => `<dd>${escaped(value)}</dd>`)}</div>`)}</dl>`;
+const valueHtml = (value: Fact[1]): string =>
+  `<dd>${typeof value === 'string' ? escaped(value) : blockHtml(value)}</dd>`;
 
-function blockHtml(block: Block): string {
+const listHtml = (className: string, items: readonly (Fact | readonly string[])[]): string =>
+  `<dl class="${className}">${each(items, ([name, ...values]) => `<div><dt>${escaped(name)}</dt>${each(values, valueHtml)}</div>`)}</dl>`;
+
+function blockHtml(block: Content): string {
   if (typeof block === 'string') return `<p>${escaped(block)}</p>`;
   if ('heading' in block) return `<h2>${escaped(block.heading)}</h2>`;
-  if ('table' in block) return tableHtml(block.table);
+  if ('lines' in block) return `<p>${block.lines.map(escaped).join('<br>')}</p>`;
+  if ('table' in block) return tableHtml(block);
   if ('notice' in block) return `<p class="notice">${escaped(block.notice)}</p>`;
   if ('code' in block) return `<pre><code>${escaped(block.code)}</code></pre>`;
-  if ('facts' in block) return pairsHtml('facts', block.facts);
-  if ('figures' in block) return pairsHtml('figures', block.figures);
-  if ('tiles' in block) return pairsHtml('tiles', block.tiles);
+  if ('facts' in block) return listHtml('facts', block.facts);
+  // The heading above a page's figures already says what their title does.
+  if ('figures' in block) return listHtml('figures', block.figures);
+  if ('tiles' in block) return listHtml('tiles', block.tiles);
+  if ('header' in block) return '';
   return block.charts.length > 0 ? `<div class="charts">${each(block.charts, chartHtml)}</div>` : '';
 }
 
-export const blocksHtml = (blocks: readonly Block[]): string => blocks.map(blockHtml).join('\n');
-
-export interface Page {
-  /** What kind of page it is, shown above the title. */
-  readonly kind: string;
-  readonly title: string;
-  readonly summary: string;
+/** What a page has besides its blocks. */
+export interface PageParts {
   readonly footer: string;
+  /** HTML that comes before the blocks, and the script that runs it. */
+  readonly application?: { readonly html: string; readonly script: string };
 }
 
 async function sourceHash(script: string): Promise<string> {
@@ -94,8 +101,16 @@ async function sourceHash(script: string): Promise<string> {
   return `'sha256-${btoa(String.fromCharCode(...new Uint8Array(digest)))}'`;
 }
 
-/** `body` is HTML. The page's policy runs only these scripts, and allows no request. */
-export async function pageHtml(page: Page, body: string, own: readonly string[] = []): Promise<string> {
+/** The page's policy runs only its own scripts, and allows no request. */
+export async function pageHtml(
+  blocks: readonly Content[],
+  { footer, application }: PageParts,
+): Promise<string> {
+  const [page] = blocks.flatMap((block) =>
+    typeof block === 'object' && 'header' in block ? block.header : [],
+  );
+  const body = [application?.html ?? '', ...blocks.map(blockHtml)].join('\n');
+  const own = application ? [application.script] : [];
   const { text: style } = await import('./generated/style.js');
   const plotted = body.includes('<div class="plot"');
   const scripts = plotted ? [...own, (await import('./generated/plots.js')).text] : own;
@@ -117,7 +132,7 @@ export async function pageHtml(page: Page, body: string, own: readonly string[] 
 <noscript><p class="notice">Part of this page needs JavaScript. Open the file in a web browser, not in a preview.</p></noscript>
 ${body}
 </main>
-<footer>${escaped(page.footer)}</footer>
+<footer>${escaped(footer)}</footer>
 ${each(scripts, (script) => `<script>${script}</script>\n`)}</body>
 </html>
 `;

@@ -3,7 +3,7 @@ import { sum } from '../linalg/matrix.js';
 import type { Comparison, SurvivalComparison } from '../validation/compare/compare.js';
 import type { LossRanking } from '../validation/compare/ranking.js';
 import { meanAndSd } from '../validation/figures.js';
-import type { Chart, Estimate } from './blocks.js';
+import type { Chart, Estimate } from './chart.js';
 import { wilson } from './curves.js';
 
 /** Student's two-sided 5% point, by bisection. */

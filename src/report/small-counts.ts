@@ -4,6 +4,9 @@ import { sum } from '../linalg/matrix.js';
 
 export const SMALLEST_COUNT = 11;
 
+/** The figures of fewer rows than this show those rows, so no page has them, whether or not it hides small counts. */
+export const FEWEST_ROWS = 3;
+
 export const isSmall = (count: number): boolean => count > 0 && count < SMALLEST_COUNT;
 
 /** Some rows: how many there are of each kind, and which of the original parts they came from. */

@@ -154,7 +154,7 @@ describeChromium('pages in Chromium', () => {
         ...options,
       });
       const text = { kind: 'Calculator', title: name, summary: '', footer: '' };
-      writeFileSync(at('own.html'), await calculatorHtml(own, text, undefined, []));
+      writeFileSync(at('own.html'), await calculatorHtml(own, [{ header: text }]));
       await open('own.html');
       const row = { age: 66, marker: null, died: 'yes' };
       await enter(own, row);

@@ -2,11 +2,12 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { prostateReport } from '../../src/cli/report/prostate.ts';
 import { simulateCohort } from '../../src/clinical/prostate/simulate.ts';
 import { studyProstate } from '../../src/clinical/prostate/study.ts';
 import { fit } from '../../src/index.ts';
-import { exposure } from '../../src/report/calculator/page.ts';
+import { layOutForPage } from '../../src/report/layout.ts';
+import { exposure } from '../../src/report/results/model.ts';
+import { prostateDocument } from '../../src/report/results/prostate-study.ts';
 import { isSmall, mergeNeighbours, poolSmall } from '../../src/report/small-counts.ts';
 import { elr, scratchFolder } from '../support/process.js';
 import { clinic, csvOf, readPage, run } from './support.js';
@@ -96,7 +97,7 @@ describe('--hide-small-counts', () => {
     const holds = (given, merge) => {
       const merged = merge(given).map(({ counts }) => counts);
       expect(merged.flat().filter(isSmall)).toEqual([]);
-      if (!totals(given).some(isSmall)) expect(totals(merged)).toEqual(totals(given));
+      expect(totals(merged)).toEqual(totals(given).some(isSmall) ? [0, 0] : totals(given));
     };
     fc.assert(fc.property(parts, fc.constantFrom(mergeNeighbours, poolSmall), holds), { seed: 1 });
   });
@@ -195,9 +196,9 @@ describe('--hide-small-counts', () => {
     const { analysis, summary } = await simulateCohort({ men: 800, seed: 1, horizon: 120 }, {});
     const study = await studyProstate(analysis, { models: ['naive-bayes'], bootstrap: false }, summary);
     const [plain, hidden] = await Promise.all(
-      [false, true].map((hide) => prostateReport(analysis, study, hide)),
+      [false, true].map((hide) => layOutForPage(prostateDocument(study, analysis), String, hide)),
     );
-    const counts = ({ blocks }) =>
+    const counts = (blocks) =>
       blocks.flatMap(({ table = [] }) =>
         table
           .flatMap((row) => row.slice(1))
@@ -207,7 +208,7 @@ describe('--hide-small-counts', () => {
     expect(counts(plain).some(isSmall)).toBe(true);
     expect(counts(hidden)).toContain(800);
     expect(counts(hidden).filter(isSmall)).toEqual([]);
-    const [first] = hidden.blocks.find((block) => block.charts).charts;
+    const [first] = hidden.find((block) => block.charts).charts;
     expect(first.estimates[0].value).toBe(study.models[0].learners[0].concordance);
   });
 

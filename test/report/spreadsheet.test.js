@@ -4,7 +4,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { openFile } from '../../src/api/node.ts';
 import { crossValidate, fit, readRows } from '../../src/index.ts';
 import { horizonText } from '../../src/report/format.ts';
-import { rivalCharts } from '../../src/report/performance.ts';
+import { survivalComparison } from '../../src/report/tasks/survival-comparison.ts';
 import { scratchFolder } from '../support/process.js';
 import { clinic, csvOf, readPage, run } from './support.js';
 
@@ -141,7 +141,9 @@ test("a comparison's curve of follow-up is not lowered by splits whose risks sit
     weights: Float64Array.of(1, 1, 1, 1),
   };
   const learners = [{ name: 'right in each', values: Float64Array.of(0.2, 0.1, 0.9, 0.8) }];
-  expect(rivalCharts({ truth, splits: [2, 2], learners })[0].series[0].points).toContainEqual([0, 1]);
+  expect(survivalComparison.curves({ truth, splits: [2, 2], learners })[0].series[0].points).toContainEqual([
+    0, 1,
+  ]);
 });
 
 test('a report gives the mean AUC too where pooling the folds lowers it', () => {

@@ -5,19 +5,12 @@ import { toNumber } from '../../data/values.js';
 import { writtenNumber } from '../../io/numbers.js';
 import { short } from '../format.js';
 
-/** Learners that have their own way with a blank, where the others use the median or the levels' shares. */
-const UNFILLED: Readonly<Record<string, string>> = {
-  'naive-bayes': 'the model leaves it out',
-  'bayes-net': 'filled with the commonest value or range in training',
-  mlp: 'filled with the middle of its range',
-  part: 'the model weighs every rule that could apply',
-};
-
 /** The ends are not rounded, or a value could be outside the range that is shown and yet not be warned of. */
 export const shownRange = (input: NumberInput): string =>
   rangeText(input, (end) => String(Number(end.toPrecision(7))));
 
-export function blankText({ inputs, learner, state }: Meta, j: number): string {
+/** `handling` is what the model does with a blank, if it does not fill it in the usual way. */
+export function blankText({ inputs, state }: Meta, j: number, handling?: string): string {
   const input = inputs[j];
   const filled =
     input.type === 'number'
@@ -27,7 +20,7 @@ export function blankText({ inputs, learner, state }: Meta, j: number): string {
   const flagged = (state as { flagged?: number[] } | null)?.flagged?.includes(j)
     ? ', and marked as unknown'
     : '';
-  return `Blank: ${UNFILLED[learner] ?? filled}${flagged}.`;
+  return `Blank: ${handling ?? filled}${flagged}.`;
 }
 
 /** A number, null for a blank, or what is wrong with the text. A point is always the decimal mark. */

@@ -4,27 +4,15 @@ import { coreOf } from '../../api/model.js';
 import type { Model } from '../../api/types.js';
 import { type Input, isEmpty } from '../../data/schema.js';
 import { toBase64 } from '../../engine/base64.js';
+import { version } from '../../engine/generated/version.js';
 import { writeContainer } from '../../io/container.js';
-import type { Block } from '../blocks.js';
-import { blocksHtml, dataElement, escaped, type Page, pageHtml } from '../html.js';
-import { SMALLEST_COUNT } from '../small-counts.js';
+import { isPortable } from '../../learners/portable.js';
+import type { Content } from '../blocks.js';
+import { dataElement, escaped, pageHtml } from '../html.js';
+import { blankHandling } from '../learner-details.js';
+import { presenterOf } from '../tasks/index.js';
 import { shownRange } from './fields.js';
-import type { CalculatorData } from './start.js';
-
-const NETWORKS = ['ls-elr', 'irls-elr', 'elm'];
-/** They keep each class's means or counts, and those of one or two rows are the rows. */
-const BY_CLASS = { learners: ['naive-bayes', 'bayes-net'], rows: 3 };
-
-/** Why training rows can be read out of a model, if they can. */
-export function exposure({ learner, summary }: Model): string | undefined {
-  const { holdsRows, rows, classRows = [], byHorizon = [] } = summary;
-  if (holdsRows) return `a ${learner} model holds its training rows`;
-  if (rows < SMALLEST_COUNT) return `with only ${rows} training rows, its ranges and medians give them away`;
-  const sizes = [...classRows, ...byHorizon.flatMap(({ events, survivors }) => [events, survivors])];
-  if (BY_CLASS.learners.includes(learner) && sizes.some((size) => size > 0 && size < BY_CLASS.rows))
-    return `a ${learner} model keeps each class's values, and one class has fewer than ${BY_CLASS.rows} rows`;
-  return undefined;
-}
+import type { CalculatorData } from './results.js';
 
 /** The fit's warnings quote cells of the data, so they stay behind. */
 function withoutWarnings(model: Model): CalculatorData['model'] {
@@ -51,18 +39,24 @@ function fieldHtml(input: Input, j: number): string {
   return `<div class="field"><div>${label}${range}</div><input id="input-${j}" ${kind} aria-describedby="range-${j} note-${j}">${note}</div>`;
 }
 
-/** `about` follows the calculator. */
+function calculatorData(model: Model, timeUnit?: string): CalculatorData {
+  return {
+    model: withoutWarnings(model),
+    ...presenterOf(model).calculator(model, timeUnit),
+    blankHandling: blankHandling(model.summary)?.ofOne,
+  };
+}
+
+/** The blocks follow the calculator. */
 export async function calculatorHtml(
   model: Model,
-  page: Page,
-  timeUnit: string | undefined,
-  about: readonly Block[],
+  blocks: readonly Content[],
+  timeUnit?: string,
 ): Promise<string> {
-  const { text: script } = await (NETWORKS.includes(model.learner)
+  const { text: script } = await (isPortable(model.learner)
     ? import('../generated/calculator.js')
     : import('../generated/calculator-any.js'));
-  const data: CalculatorData = { model: withoutWarnings(model), timeUnit };
-  const body = `<div class="calculator">
+  const html = `<div class="calculator">
 <form id="form" class="card" autocomplete="off" novalidate>
 <h2>Inputs</h2>
 <p class="quiet">Leave blank what you do not know.</p>
@@ -82,7 +76,7 @@ ${model.inputs.map(fieldHtml).join('\n')}
 <div id="scored" role="status"></div>
 </div>
 </section>
-${blocksHtml(about)}
-${dataElement('calculator', data)}`;
-  return pageHtml(page, body, [script]);
+${dataElement('calculator', calculatorData(model, timeUnit))}`;
+  const footer = `Made with extreme-logistic ${version}. This page works offline: nothing that you enter leaves this device.`;
+  return pageHtml(blocks, { footer, application: { html, script } });
 }

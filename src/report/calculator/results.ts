@@ -1,15 +1,27 @@
 // One row's result, and what drives it.
-import type { Model } from '../../api/types.js';
+import { coreOf } from '../../api/model.js';
+import type { Model, ModelJson } from '../../api/types.js';
 import { valueText } from '../../data/schema.js';
 import type { Cell } from '../../data/table.js';
+import { taskOf } from '../../tasks/index.js';
 import { sigmoid } from '../../tasks/link.js';
 import { explain } from '../../validation/explain.js';
-import { horizonText, riskText, short } from '../format.js';
+import { riskText, short } from '../format.js';
+import type { CalculatorWording } from '../tasks/presenter.js';
 import { element } from './dom.js';
 
 const DRIVERS = 6;
 /** Explaining takes time in proportion to the inputs and the orders. */
 const ORDER_BUDGET = 3000;
+
+/** What the page holds for its script. The wording is made with the page, so the script need not know the tasks. */
+export interface CalculatorData extends CalculatorWording {
+  readonly model: ModelJson;
+  /** What the model does with a blank, if it does not fill it in the usual way. */
+  readonly blankHandling?: string;
+}
+
+type BatchMethods = Readonly<Record<string, (rows: readonly (readonly Cell[])[]) => Float64Array>>;
 
 export interface Result {
   readonly name: string;
@@ -17,23 +29,20 @@ export interface Result {
   readonly text: string;
 }
 
-/** Of several classes, the likeliest comes first. */
-export function resultsOf(model: Model, row: readonly Cell[], timeUnit?: string): Result[] {
-  const risk = (name: string, value: number): Result => ({ name, value, text: riskText(value) });
-  if (model.kind === 'survival')
-    return model.horizons.map((horizon) =>
-      risk(`Risk by ${horizonText(model, horizon, timeUnit)}`, model.risk(row, horizon)),
-    );
-  if (model.kind === 'regressor')
-    return [model.predict(row)]
-      .flat()
-      .map((value, k) => ({ name: `Predicted ${model.targets[k]}`, value, text: short(value) }));
-  const all = model
-    .probabilities(row)
-    .map((p, k) => risk(`Chance that ${model.target} is ${model.classes[k]}`, p));
-  return model.positive === undefined
-    ? all.sort((a, b) => b.value - a.value)
-    : [all[model.classes.indexOf(model.positive)]];
+export function resultsOf(
+  model: Model,
+  row: readonly Cell[],
+  { answers, risks, main }: CalculatorWording,
+): Result[] {
+  const { method } = taskOf(coreOf(model).meta.outcome);
+  const values = (model as unknown as BatchMethods)[`${method}Batch`]([row]);
+  const write = risks ? riskText : short;
+  const results = answers.map(({ name, index }) => ({
+    name,
+    value: values[index],
+    text: write(values[index]),
+  }));
+  return main === 'largest' ? results.sort((a, b) => b.value - a.value) : results;
 }
 
 function bar(className: string, share: number): HTMLElement {
@@ -46,10 +55,11 @@ export function resultElements(
   model: Model,
   row: readonly Cell[],
   results: readonly Result[],
+  { risks }: CalculatorWording,
 ): HTMLElement[] {
   const shown = results.map(({ name, value, text }) => {
     const figure = Object.assign(element('data', '', text), { value });
-    const meter = model.kind === 'regressor' ? [] : [bar('meter', value)];
+    const meter = risks ? [bar('meter', value)] : [];
     return element(
       'div',
       results.length > 1 ? 'result' : 'result alone',
@@ -58,12 +68,16 @@ export function resultElements(
       ...meter,
     );
   });
-  if (model.kind !== 'classifier' || model.threshold === undefined) return shown;
+  if (!('threshold' in model) || model.threshold === undefined) return shown;
   const verdict = `At the model's threshold of ${riskText(model.threshold)}, the label is ${model.predict(row)}.`;
   return [...shown, element('p', 'quiet', verdict)];
 }
 
-export function driverElements(model: Model, row: readonly Cell[], timeUnit?: string): HTMLElement[] {
+export function driverElements(
+  model: Model,
+  row: readonly Cell[],
+  { outputs }: CalculatorWording,
+): HTMLElement[] {
   const orders = Math.max(4, Math.min(100, Math.floor(ORDER_BUDGET / row.length)));
   const { output, units, baseline, byInput, exact } = explain(model, row, { orders });
   const odds = units === 'log-odds';
@@ -91,7 +105,7 @@ export function driverElements(model: Model, row: readonly Cell[], timeUnit?: st
       bar('push', size / Math.abs(drivers[0].contribution)),
     );
   });
-  const subject = model.kind === 'survival' ? `the event by ${horizonText(model, output, timeUnit)}` : output;
+  const subject = outputs?.[String(output)] ?? output;
   const note = [
     odds
       ? `How each value changes the odds of ${subject}, from the ${riskText(sigmoid(baseline))} of a typical training row.`

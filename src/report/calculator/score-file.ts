@@ -8,20 +8,11 @@ import { csvLine } from '../../io/csv-cell.js';
 import { resultColumns, taskOf } from '../../tasks/index.js';
 import { outputCount } from '../../tasks/scoring.js';
 import { count } from '../format.js';
+import { forThePage } from './advice.js';
 import { byId, element } from './dom.js';
 
 /** Tells a spreadsheet that the file is UTF-8. */
 const BYTE_ORDER_MARK = '\ufeff';
-
-/** The readers' advice names flags, which a page does not have. */
-const plainWords = (message: string): string =>
-  message
-    .replace(/, or read it as blank with `missing`/, ', or empty it')
-    .replace(/If that is wrong, give `headerLine`\./, 'If that is wrong, put the names on the first line.')
-    .replace(
-      /(?<=\. )[^.]*`(?:encoding|decimal|dateOrder|delimiter|headerLine|missing).*$/,
-      'Save the file as UTF-8 CSV, with decimal points and dates like 2024-12-31.',
-    );
 
 async function score(model: Model, file: File, onRows: (rows: number) => void) {
   const { meta, scorer } = coreOf(model);
@@ -66,12 +57,12 @@ export function takeFiles(model: Model): void {
       const download = `${file.name.replace(/\.\w+(?:\.gz)?$/, '')}-scored.csv`;
       show(
         element('p', '', `Scored ${count(rows)} row${rows === 1 ? '' : 's'} of ${file.name}.`),
-        ...warnings.map(({ message }) => element('p', 'notice', plainWords(message))),
+        ...warnings.map(({ message }) => element('p', 'notice', forThePage(message))),
         Object.assign(element('a', 'button primary', 'Download the scores'), { href: address, download }),
       );
     } catch (error) {
       const reason =
-        error instanceof ElrError ? plainWords(error.message) : `${file.name} could not be read.`;
+        error instanceof ElrError ? forThePage(error.message) : `${file.name} could not be read.`;
       show(element('p', 'notice error', `Nothing was scored. ${reason}`));
     }
   }

@@ -3,15 +3,11 @@ import { coreOf } from '../../api/model.js';
 import type { Model, ModelJson } from '../../api/types.js';
 import { type Input, isEmpty, type NumberInput, valueText } from '../../data/schema.js';
 import type { Cell } from '../../data/table.js';
+import { firstFew } from '../format.js';
 import { byId, element } from './dom.js';
 import { blankText, readTyped, shownRange } from './fields.js';
-import { driverElements, resultElements, resultsOf } from './results.js';
+import { type CalculatorData, driverElements, resultElements, resultsOf } from './results.js';
 import { takeFiles } from './score-file.js';
-
-export interface CalculatorData {
-  readonly model: ModelJson;
-  readonly timeUnit?: string;
-}
 
 /** Explaining takes thousands of scores, so it waits for a pause in typing. */
 const PAUSE_MS = 120;
@@ -22,12 +18,9 @@ function readControl(input: Input, control: HTMLInputElement): Cell | { readonly
   return control.validity.badInput ? { error: 'Finish the date, or clear it.' } : readTyped(control.value);
 }
 
-const listed = (names: readonly string[]): string =>
-  names.slice(0, NAMED).join(', ') + (names.length > NAMED ? ` and ${names.length - NAMED} more` : '');
-
 export function start(load: (saved: ModelJson) => Model): void {
-  const { model: saved, timeUnit }: CalculatorData = JSON.parse(byId('calculator').textContent ?? '');
-  const model = load(saved);
+  const data: CalculatorData = JSON.parse(byId('calculator').textContent ?? '');
+  const model = load(data.model);
   const { inputs } = model;
   // An input that was always blank has no effect, and no field.
   const controls = inputs.map((_, j) => byId<HTMLInputElement>(`input-${j}`));
@@ -51,7 +44,7 @@ export function start(load: (saved: ModelJson) => Model): void {
       const cell = read[j];
       if (cell === null) {
         blank.push(input.name);
-        note(j, '', started ? blankText(coreOf(model).meta, j) : '');
+        note(j, '', started ? blankText(coreOf(model).meta, j, data.blankHandling) : '');
       } else if (typeof cell === 'object') {
         wrong.push(input.name);
         note(j, 'error', cell.error);
@@ -64,23 +57,24 @@ export function start(load: (saved: ModelJson) => Model): void {
 
     if (!started || wrong.length > 0) {
       const text = started
-        ? `No result until you correct ${listed(wrong)}.`
+        ? `No result until you correct ${firstFew(wrong, NAMED)}.`
         : 'Enter what you know, and the result appears here.';
       output.replaceChildren(element('p', started ? 'notice error' : 'quiet empty', text));
       strip.replaceChildren(...(started ? [text] : []));
       drivers.replaceChildren();
       return;
     }
-    const results = resultsOf(model, row, timeUnit);
+    const results = resultsOf(model, row, data);
     const cautions = [
-      outside.length > 0 && `Outside the training range: ${listed(outside)}. The result may be far off.`,
-      blank.length > 0 && `Left blank: ${listed(blank)}. The result is less certain.`,
+      outside.length > 0 &&
+        `Outside the training range: ${firstFew(outside, NAMED)}. The result may be far off.`,
+      blank.length > 0 && `Left blank: ${firstFew(blank, NAMED)}. The result is less certain.`,
     ].filter((text) => text !== false);
     output.replaceChildren(
-      ...resultElements(model, row, results),
+      ...resultElements(model, row, results, data),
       ...cautions.map((text) => element('p', 'notice', text)),
     );
-    const main = results[model.kind === 'survival' ? results.length - 1 : 0];
+    const main = results[data.main === 'last' ? results.length - 1 : 0];
     const flags = [
       outside.length > 0 && `${outside.length} out of range`,
       blank.length > 0 && `${blank.length} blank`,
@@ -89,10 +83,7 @@ export function start(load: (saved: ModelJson) => Model): void {
       element('span', '', main.name, element('i', '', flags.filter(Boolean).join(', '))),
       element('b', '', main.text),
     );
-    timer = window.setTimeout(
-      () => drivers.replaceChildren(...driverElements(model, row, timeUnit)),
-      PAUSE_MS,
-    );
+    timer = window.setTimeout(() => drivers.replaceChildren(...driverElements(model, row, data)), PAUSE_MS);
   }
 
   function fill(textOf: (input: Input) => string): void {

@@ -1,6 +1,6 @@
-// The calculator for ELR and ELM models, which need little code.
+// The calculator for the portable learners, which need little code.
 import { restoreModel } from '../../api/model.js';
-import { restoreNetwork } from '../../learners/extreme/restore.js';
+import { PORTABLE } from '../../learners/portable.js';
 import { start } from '../calculator/start.js';
 
-start((saved) => restoreModel(saved, () => restoreNetwork));
+start((saved) => restoreModel(saved, (learner) => PORTABLE[learner]));

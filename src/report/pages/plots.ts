@@ -11,7 +11,7 @@ import {
   type ScaleOptions,
   text,
 } from '@observablehq/plot';
-import type { Axis, Drawing, Estimate, Point, Series } from '../blocks.js';
+import type { Axis, Drawing, Estimate, Point, Series } from '../chart.js';
 
 const LEAST_WIDTH = 240;
 const ROW_HEIGHT = 30;

@@ -1,11 +1,13 @@
 // A spec or sums in words.
-import { isSums } from '../api/sums/files.js';
-import type { SpecParts } from '../api/sums/types.js';
-import { taskOf } from '../tasks/index.js';
-import { count } from './terminal.js';
+import { isSums } from '../../api/sums/files.js';
+import type { SpecParts } from '../../api/sums/types.js';
+import { optionName } from '../../core/option-names.js';
+import { taskOf } from '../../tasks/index.js';
+import type { Block, Fact } from '../blocks.js';
+import { count, counted } from '../format.js';
+import { inputTable } from './columns.js';
 
-/** What `--json` prints of them. */
-export function stepFacts(parts: SpecParts) {
+export function sumsJson(parts: SpecParts) {
   const { fingerprint, learner, outcome, keepRows, inputs, warnings } = parts.header;
   const common = {
     fingerprint,
@@ -18,17 +20,17 @@ export function stepFacts(parts: SpecParts) {
   return { kind: 'sums', ...common, holdsRows, rows, leftOut, shards: shards.length, inputs: parts.inputs };
 }
 
-export function stepLines(parts: SpecParts): string[][] {
-  const { fingerprint, learner, hidden, target, inputs } = stepFacts(parts);
-  const spec = [
+export function sumsFacts(parts: SpecParts): Fact[] {
+  const { fingerprint, learner, hidden, target, inputs } = sumsJson(parts);
+  const spec: Fact = [
     'Spec',
     `${fingerprint}: ${learner}, ${count(hidden)} hidden units, ${count(inputs.length)} inputs, for ${target.join(', ')}`,
   ];
   if (!isSums(parts)) {
     const later = parts.header.keepRows
-      ? 'will keep a sample of rows, unless made with --no-rows'
+      ? `will keep a sample of rows, unless made with ${optionName('keepRows', false)}`
       : 'will keep none either';
-    return [spec, ['Patient rows', `not stored in the spec; its sums ${later}`]];
+    return [spec, ['Patient rows', { notice: `not stored in the spec; its sums ${later}` }]];
   }
   const { rows, leftOut, shards, id, holdsRows, problems } = parts;
   const dropped = leftOut.missingTarget + leftOut.zeroWeight;
@@ -37,7 +39,7 @@ export function stepLines(parts: SpecParts): string[][] {
     spec,
     [
       'Rows',
-      `${count(rows)} from ${count(shards.length)} shard${shards.length === 1 ? '' : 's'}${dropped ? `; ${count(dropped)} left out with no target or weight 0` : ''}`,
+      `${count(rows)} from ${counted(shards.length, 'shard')}${dropped ? `; ${count(dropped)} left out with no target or weight 0` : ''}`,
     ],
     ['Folds', `${parts.header.folds}, by ${id === true ? 'id' : (id ?? 'position')}`],
     [
@@ -48,3 +50,9 @@ export function stepLines(parts: SpecParts): string[][] {
     ],
   ];
 }
+
+/** What `inspect` shows of a spec or sums. */
+export const sumsDocument = (parts: SpecParts): Block[] => [
+  { facts: sumsFacts(parts) },
+  inputTable(sumsJson(parts).inputs),
+];

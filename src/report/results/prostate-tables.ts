@@ -1,25 +1,26 @@
-// The prostate study as tables and sentences, and as flat records.
-
-import type { RiskFigures } from '../clinical/prostate/figures.js';
-import { RAREST } from '../clinical/prostate/inputs.js';
-import type { ProstateStudy, StudyModel } from '../clinical/prostate/study.js';
-import type { Cell } from '../data/table.js';
-import { cohortBlocks } from './cohort.js';
-import { percent } from './comparison-text.js';
-import type { Block } from './document.js';
-import { count, fixed } from './terminal.js';
+// The tables and sentences of the prostate study, and its CSV records.
+import type { RiskFigures } from '../../clinical/prostate/figures.js';
+import { RAREST } from '../../clinical/prostate/inputs.js';
+import type { ProstateStudy, StudyModel } from '../../clinical/prostate/study.js';
+import { optionName } from '../../core/option-names.js';
+import type { Cell } from '../../data/table.js';
+import type { Block } from '../blocks.js';
+import {
+  type Estimates,
+  estimateCells,
+  estimateColumns,
+  estimateText,
+  type FigureName,
+  roundedFigureText,
+} from '../figures.js';
+import { count, fixed, percent, rounded } from '../format.js';
+import { selectionBlocks } from './claims-cohort.js';
 
 const TITLES = { weightedAccuracy: 'Weighted accuracy', concordance: 'C-index' } as const;
 const RECORDED = ['weightedAccuracy', 'concordance', 'auc', 'brier', 'observedOverExpected'] as const;
 
-type Figures<K extends string> = Record<K, number> & { readonly intervals?: Record<K, readonly number[]> };
-
-function withInterval<K extends string>(figures: Figures<K> | undefined, name: K): string {
-  if (!figures) return '';
-  const short = (value: number): string => (Number.isFinite(value) ? value.toFixed(3) : 'n/a');
-  const interval = figures.intervals?.[name];
-  return short(figures[name]) + (interval ? ` (${interval.map(short).join(' to ')})` : '');
-}
+const withInterval = (estimates: Estimates | undefined, name: FigureName): string =>
+  estimateText(estimates, name, roundedFigureText);
 
 const resultOf = ({ learners }: StudyModel, name: string) =>
   learners.find((learner) => learner.name === name);
@@ -48,11 +49,7 @@ function groupsBlocks({ models }: ProstateStudy): Block[] {
   const rows = Array.from({ length: groups }, (_, at) => [
     String(at + 1),
     ...learners.map(({ calibration: { [at]: group } }) =>
-      group
-        ? [group.predicted, group.observed]
-            .map((risk) => (Number.isNaN(risk) ? 'n/a' : risk.toFixed(3)))
-            .join(' / ')
-        : '',
+      group ? [group.predicted, group.observed].map(rounded).join(' / ') : '',
     ),
   ]);
   return [
@@ -82,12 +79,16 @@ function publishedBlocks({ published }: ProstateStudy): Block[] {
 function landmarkBlocks({ cohort, models }: ProstateStudy): Block[] {
   const treated = models.filter(({ description }) => description.endsWith('treatment'));
   if (treated.length === 0 || cohort?.settings.landmark) return [];
-  const when = cohort ? 'Without --landmark' : 'Unless the table was built with --landmark';
+  const when = `${cohort ? 'Without' : 'Unless the table was built with'} ${optionName('landmark')}`;
   const names = treated.map(({ name }) => name).join(' and ');
-  return [`${when}, men who died before they could be treated count as untreated, which flatters ${names}.`];
+  return [
+    {
+      notice: `${when}, men who died before they could be treated count as untreated, which flatters ${names}.`,
+    },
+  ];
 }
 
-export function prostateBlocks(study: ProstateStudy): Block[] {
+export function prostateTables(study: ProstateStudy): Block[] {
   const {
     simulated,
     paper,
@@ -112,7 +113,7 @@ export function prostateBlocks(study: ProstateStudy): Block[] {
       (paper
         ? " The fits follow the paper's choices to the letter; the figures still allow for censoring in the standard way."
         : ''),
-    ...(cohort ? cohortBlocks(cohort) : []),
+    ...(cohort ? selectionBlocks(cohort) : []),
     {
       table: [
         ['model', 'inputs'],
@@ -172,11 +173,6 @@ export function prostateBlocks(study: ProstateStudy): Block[] {
 
 /** A head, and a record for each model and learner. */
 export function prostateRecords({ simulated, models, ceiling }: ProstateStudy): Cell[][] {
-  const withEnds = (name: string): string[] => [name, `${name}_low`, `${name}_high`];
-  const cells = <K extends string>(of: Figures<K> | undefined, name: K): Cell[] => [
-    of?.[name] ?? null,
-    ...(of?.intervals?.[name] ?? [null, null]),
-  ];
   const record = (
     model: string | null,
     learner: string,
@@ -188,8 +184,8 @@ export function prostateRecords({ simulated, models, ceiling }: ProstateStudy): 
     model,
     learner,
     seconds,
-    ...RECORDED.flatMap((name) => cells(one, name)),
-    ...cells(one?.difference, 'concordance'),
+    ...RECORDED.flatMap((name) => estimateCells(one, name)),
+    ...estimateCells(one?.difference, 'concordance'),
     error,
   ];
   return [
@@ -198,7 +194,7 @@ export function prostateRecords({ simulated, models, ceiling }: ProstateStudy): 
       'model',
       'learner',
       'seconds',
-      ...[...RECORDED, 'concordance_minus_cox'].flatMap(withEnds),
+      ...[...RECORDED, 'concordance_minus_cox'].flatMap(estimateColumns),
       'error',
     ],
     ...models.flatMap(({ name, learners, failed }) => [

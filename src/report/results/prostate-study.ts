@@ -1,22 +1,20 @@
-// The report of `study prostate`.
+// What the prostate study found.
 import { type Analysis, PREFIXES, tableOf } from '../../clinical/cohort/analysis.js';
 import { FACTORS } from '../../clinical/cohort/registry.js';
 import type { RiskFigures } from '../../clinical/prostate/figures.js';
 import type { ProstateStudy, StudyModel } from '../../clinical/prostate/study.js';
 import { sum } from '../../linalg/matrix.js';
-import type { Block, Chart, Point } from '../../report/blocks.js';
-import { calibrationOf } from '../../report/curves.js';
-import { isSmall } from '../../report/small-counts.js';
 import type { LabelledTable } from '../../validation/labelled-table.js';
-import { titleOf } from '../figures.js';
-import { prostateBlocks } from '../prostate-text.js';
-import { cohortBlocks, cohortOf, rowsText, TOO_FEW } from './cohort.js';
-import { isSmallCohort } from './comparison.js';
-import { estimateText } from './figures.js';
-import type { Report } from './write.js';
+import { ANY_COUNT, type Block, once, onPage, revealing, twoForms } from '../blocks.js';
+import type { Chart, Point } from '../chart.js';
+import { calibrationOf } from '../curves.js';
+import { estimateText, titleOf } from '../figures.js';
+import { isSmall } from '../small-counts.js';
+import { cohortSection, outcomeCounts, readCohort, reportHeader, TOO_FEW } from './cohort.js';
+import { prostateTables } from './prostate-tables.js';
 
 const DESCRIBED: readonly string[] = ['months', 'died', 'age', ...FACTORS, 'aggressive'];
-const SMOOTH = ['concordance', 'auc', 'brier'] as const;
+const CONTINUOUS = ['concordance', 'auc', 'brier'] as const;
 
 /** The men, with their tumours and comorbidities but not their hundreds of categories. */
 function cohortOfMen({ rows, columns }: Analysis, horizon: number): Promise<LabelledTable> {
@@ -28,7 +26,7 @@ function cohortOfMen({ rows, columns }: Analysis, horizon: number): Promise<Labe
     { rows, columns: new Map(described) },
     new Int32Array(rows).map((_, row) => row),
   );
-  return cohortOf(table, { time: 'months', event: 'died', horizon });
+  return readCohort(table, { time: 'months', event: 'died', horizon });
 }
 
 /** One for each model, all on one scale. */
@@ -52,11 +50,11 @@ function concordanceCharts({ models, bootstrap }: ProstateStudy): Chart[] {
   }));
 }
 
-function calibrationCharts({ name, learners }: StudyModel, hide: boolean): Chart[] {
+function calibrationCharts({ name, learners }: StudyModel, coarse: boolean): Chart[] {
   const isSafe = ({ calibration }: RiskFigures): boolean =>
     !calibration.some(({ rows, events }) => isSmall(events) || isSmall(rows - events));
   // Two learners' groups are nearly the same men, so their difference would be a few.
-  const shown = hide ? learners.filter(isSafe).slice(0, 1) : learners;
+  const shown = coarse ? learners.filter(isSafe).slice(0, 1) : learners;
   const series = shown.map(({ name, calibration }) => ({
     name,
     points: calibration
@@ -68,36 +66,45 @@ function calibrationCharts({ name, learners }: StudyModel, hide: boolean): Chart
     : [];
 }
 
-function smoothTable({ models }: ProstateStudy): Block {
+function continuousTable({ models }: ProstateStudy): Block {
   const rows = models.flatMap(({ name, learners }) =>
-    learners.map((one) => [`${name} ${one.name}`, ...SMOOTH.map((figure) => estimateText(one, figure))]),
+    learners.map((one) => [`${name} ${one.name}`, ...CONTINUOUS.map((figure) => estimateText(one, figure))]),
   );
-  return { table: [['Model', ...SMOOTH.map(titleOf)], ...rows] };
+  return { table: [['Model', ...CONTINUOUS.map(titleOf)], ...rows] };
 }
 
-export async function prostateReport(
-  analysis: Analysis,
-  study: ProstateStudy,
-  hide: boolean,
-): Promise<Report> {
+export function prostateDocument(study: ProstateStudy, analysis: Analysis): Block[] {
   const { simulated, models, men, deaths, horizon, trainRows, testRows, warnings } = study;
-  const cohort = await cohortOfMen(analysis, horizon);
-  const tested = sum(models[0].learners[0].calibration.map(({ events }) => events));
-  const split = [tested, testRows - tested, deaths - tested, trainRows - deaths + tested];
-  const results = [
-    { heading: `The learners on each set of inputs${simulated ? ' (simulated)' : ''}` },
-    { charts: [...concordanceCharts(study), ...calibrationCharts(models[models.length - 1], hide)] },
-  ];
-  const withheld = hide && (isSmallCohort(cohort) || split.some(isSmall));
-  const described = await cohortBlocks(cohort, hide);
-  return {
-    kind: 'Study report',
-    title: `The prostate cancer study${simulated ? ', on simulated men' : ''}`,
-    summary: `${simulated ? 'No real patient is in these results. ' : ''}Death within ${horizon} months, from ${rowsText(men, hide)}, one a man.`,
-    // The command's own text counts the men at each step of the cohort's building, which may be a few.
-    blocks: hide
-      ? [...(withheld ? [TOO_FEW] : [...results, smoothTable(study)]), ...described]
-      : [...results, ...described, ...prostateBlocks(study)],
-    warnings,
+  const cohort = once(() => cohortOfMen(analysis, horizon));
+  const counts = async (): Promise<number[]> => {
+    const tested = sum(models[0].learners[0].calibration.map(({ events }) => events));
+    return [
+      ...outcomeCounts(await cohort()),
+      tested,
+      testRows - tested,
+      deaths - tested,
+      trainRows - deaths + tested,
+    ];
   };
+  const overview = twoForms((coarse) => [
+    { heading: `The learners on each set of inputs${simulated ? ' (simulated)' : ''}` },
+    { charts: [...concordanceCharts(study), ...calibrationCharts(models[models.length - 1], coarse)] },
+  ]);
+  return [
+    reportHeader(
+      'Study report',
+      `The prostate cancer study${simulated ? ', on simulated men' : ''}`,
+      men,
+      (rows) =>
+        `${simulated ? 'No real patient is in these results. ' : ''}Death within ${horizon} months, from ${rows}, one for each man.`,
+    ),
+    // The full tables count the men at each step of building the cohort, and those may be few.
+    revealing(
+      counts,
+      [overview, revealing(ANY_COUNT, prostateTables(study), [continuousTable(study)])],
+      [TOO_FEW],
+    ),
+    onPage(async () => cohortSection(await cohort())),
+    { warnings },
+  ];
 }

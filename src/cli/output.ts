@@ -1,0 +1,68 @@
+// Prints a result on stdout, in the format that the user chose.
+import { once } from 'node:events';
+import { type Command, Option } from 'commander';
+import { ElrError } from '../core/errors.js';
+import type { Cell } from '../data/table.js';
+import { csvLine } from '../io/csv-cell.js';
+import { writeAtomically } from '../io/node/files.js';
+import type { Block } from '../report/blocks.js';
+import { layOutForMarkdown, layOutForTerminal } from '../report/layout.js';
+import { markdownText, terminalText } from '../report/text.js';
+import { withFlags } from './spelling.js';
+import { clearProgress, printable } from './terminal.js';
+
+export interface FormatFlags {
+  readonly format?: 'table' | 'json' | 'csv' | 'markdown';
+  readonly json?: boolean;
+}
+
+export const withFormatFlags = (command: Command): Command =>
+  command
+    .addOption(
+      new Option('--format <kind>', 'How to print the result, which by default is as a table.').choices([
+        'table',
+        'json',
+        'csv',
+        'markdown',
+      ]),
+    )
+    .option('--json', 'The same as --format json.');
+
+export function formatOf({ format, json }: FormatFlags): NonNullable<FormatFlags['format']> {
+  if (json && format && format !== 'json')
+    throw new ElrError('BAD_OPTION', `--json cannot go with --format ${format}.`);
+  return json ? 'json' : (format ?? 'table');
+}
+
+export const withJsonFlag = (command: Command): Command =>
+  command.option('--json', 'Prints the result as JSON.');
+
+/** The fields of a result, and the CSV columns, that hold a message of the library. */
+const MESSAGE_FIELDS: readonly unknown[] = ['message', 'problem', 'error'];
+
+const respelled = <Value>(field: unknown, value: Value): Value | string =>
+  typeof value === 'string' && MESSAGE_FIELDS.includes(field) ? withFlags(value) : value;
+
+/** Prints `result` for a program or `document` for a person. A command that has --format also gives its CSV `records`. */
+export function showResult(
+  flags: FormatFlags,
+  result: unknown,
+  document: readonly Block[],
+  records: Cell[][] = [],
+): void {
+  const render = {
+    json: () => `${JSON.stringify(result, respelled, 2)}\n`,
+    csv: () =>
+      records.map((record) => csvLine(record.map((cell, j) => respelled(records[0][j], cell)))).join(''),
+    table: () => `${printable(terminalText(layOutForTerminal(document, withFlags)))}\n`,
+    markdown: () => `${printable(markdownText(layOutForMarkdown(document, withFlags)))}\n`,
+  };
+  clearProgress();
+  process.stdout.write(render[formatOf(flags)]());
+}
+
+/** Writes lines as they come, to the file if one is named and otherwise to stdout. */
+export async function writeLines(lines: AsyncIterable<string>, path?: string): Promise<void> {
+  if (path) return writeAtomically(path, lines);
+  for await (const text of lines) if (!process.stdout.write(text)) await once(process.stdout, 'drain');
+}
