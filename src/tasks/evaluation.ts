@@ -1,8 +1,7 @@
-// The part of a task that validation needs: its figures, its strata, its losses, and what can be explained or
-// recalibrated. It stands apart from `Task` so that fitting, the workers and the calculator page can leave it out.
+// The part of a task that validation needs: its figures, its strata, its losses and its recalibration. It stands
+// apart from `Task` so that fitting, the workers and the calculator page can leave it out.
 
 import type { Warning } from '../core/errors.js';
-import type { Label } from '../data/values.js';
 import type { Costs } from '../stats/row-losses.js';
 import type { ThresholdRule } from '../stats/threshold.js';
 import type { Prepared } from '../stats/weights.js';
@@ -53,17 +52,6 @@ export type ScoreKind = 'probability' | 'ranking' | 'prediction';
 export function guessScoreKind(scores: Float64Array): ScoreKind {
   const bounded = !scores.some((score) => score < 0 || score > 1);
   return bounded && scores.some((score) => score > 0 && score < 1) ? 'probability' : 'ranking';
-}
-
-/** What `explain` divides among the inputs. */
-export interface Explained {
-  readonly units: 'log-odds' | 'target';
-  /** The classes, targets or horizons that a user can choose from. */
-  readonly outputs: readonly Label[];
-  /** The index of the output that the user named or, if none was, of the default for a row with these answers. */
-  find(output: Label | undefined, answers: Float64Array): number;
-  /** Output `k` of each row, from the rows' raw scores. */
-  values(link: Link, scores: Float64Array, k: number): Float64Array;
 }
 
 /** The raw scores that a model gave some labelled rows. */
@@ -128,7 +116,7 @@ export interface Evaluator {
 
   /** The metric that `importance` uses by default, and why it may not exist for some rows. */
   readonly importance: { readonly metric: string; readonly whyMissing: string };
-  readonly explained: Explained;
+
   /** Fits the link again to new rows. It is absent where raw scores are the answers already. */
   recalibrate?(model: FittedModel, rows: ScoredRows, threshold?: ThresholdRule): Recalibration;
 }

@@ -100,7 +100,18 @@ export interface Training {
   ): { readonly threshold?: number; readonly summary: TaskSummary };
 }
 
-/** A task, for one outcome. */
+/** What `explain` divides among the inputs. */
+export interface Explained {
+  readonly units: 'log-odds' | 'target';
+  /** The classes, targets or horizons that a user can choose from. */
+  readonly outputs: readonly Label[];
+  /** The index of the output that the user named or, if none was, of the default for a row with these answers. */
+  find(output: Label | undefined, answers: Float64Array): number;
+  /** Output `k` of each row, from the rows' raw scores. */
+  values(link: Link, scores: Float64Array, k: number): Float64Array;
+}
+
+/** A task, for one outcome. What validation needs of it is in evaluation.ts. */
 export interface Task extends Scoring {
   readonly name: TaskName;
   /** The classes, if the outcome has any. Folds and samples then take their share of each. */
@@ -115,6 +126,7 @@ export interface Task extends Scoring {
   readonly resultNames: readonly string[];
   /** Those of the columns that come before the answers, such as a classifier's label. */
   decisions?(saved: SavedTask, answers: Float64Array): Cell[][];
+  readonly explained: Explained;
   /** Absent for survival, which learners fit as two classes at each horizon, or by a method of their own. */
   readonly training?: Training;
 }

@@ -14,7 +14,7 @@ import { createRowReader, type Row } from '../data/row-reader.js';
 import { UNSEEN } from '../data/schema.js';
 import type { Label } from '../data/values.js';
 import { isList } from '../linalg/matrix.js';
-import { evaluatorOf } from '../tasks/evaluators.js';
+import { taskOf } from '../tasks/index.js';
 import { answersOf, outputCount } from '../tasks/scoring.js';
 import { type RowFunction, shapley } from './shapley.js';
 
@@ -69,7 +69,7 @@ export function explain(model: Model, row: Row, options: ExplainOptions = {}): E
     read(given, out, 0);
     return out;
   });
-  const { explained } = evaluatorOf(outcome);
+  const { explained } = taskOf(outcome);
   function scoresOf(given: Float64Array, rows: number): Float64Array {
     const scores = new Float64Array(rows * outputCount(outcome));
     core.scorer.score(given, rows, scores);

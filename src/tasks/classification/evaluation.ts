@@ -1,4 +1,4 @@
-// How classifiers are evaluated, split, explained and recalibrated.
+// How classifiers are evaluated, split and recalibrated.
 
 import { ElrError, quote } from '../../core/errors.js';
 import { levelFinder } from '../../data/values.js';
@@ -8,12 +8,9 @@ import { prepareRanking } from '../../stats/ranking.js';
 import { reweighable } from '../../stats/weights.js';
 import type { Evaluator, FittedModel, Predictions, TaskEvaluation, Warn } from '../evaluation.js';
 import { guessScoreKind } from '../evaluation.js';
-import type { Link } from '../link.js';
-import { logitOf } from '../link.js';
 import type { ClassOutcome } from '../outcome.js';
 import { classComparison, weightByClass } from './comparison.js';
 import { basicClassFigures, classFigures } from './figures.js';
-import { findClass } from './read.js';
 import { recalibrateClasses } from './recalibrate.js';
 import { decide, probabilitiesOf } from './scoring.js';
 
@@ -40,17 +37,6 @@ function foldPredictions(
     warn({ code: 'unseen-class', value: String(unseen), message });
   }
   return { values, decisions };
-}
-
-/** The log-odds of class `k` against the rest. They come from the logits, since a probability near 1 has lost digits. */
-function logOdds(positive: number, link: Link, scores: Float64Array, k: number): Float64Array {
-  if (link.length === 1) return scores.map((score) => (k === positive ? 1 : -1) * logitOf(link[0], score));
-  return new Float64Array(scores.length / link.length).map((_, row) => {
-    const logits = link.map((curve, other) => logitOf(curve, scores[row * link.length + other]));
-    const [own] = logits.splice(k, 1);
-    const largest = Math.max(...logits);
-    return own - largest - Math.log(logits.reduce((total, logit) => total + Math.exp(logit - largest), 0));
-  });
 }
 
 function classEvaluator(outcome: ClassOutcome): Evaluator {
@@ -115,15 +101,6 @@ function classEvaluator(outcome: ClassOutcome): Evaluator {
     }),
 
     importance: { metric: 'logLoss', whyMissing: 'The target is the same in every row' },
-    explained: {
-      units: 'log-odds',
-      outputs: classes,
-      find(output, probabilities) {
-        if (output !== undefined) return findClass(classes, output, 'the output');
-        return isBinary ? positive : probabilities.indexOf(Math.max(...probabilities));
-      },
-      values: (link, scores, k) => logOdds(positive, link, scores, k),
-    },
     recalibrate: (model, rows, threshold) => recalibrateClasses(model, outcome, rows, threshold),
   };
 }

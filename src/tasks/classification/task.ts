@@ -10,6 +10,7 @@ import type { ClassOutcome } from '../outcome.js';
 import { TARGET_OPTIONS, targetColumns } from '../target-column.js';
 import type { HeldOut, TaskType, Training } from '../task.js';
 import { fitLink } from './calibrate.js';
+import { classExplained } from './explained.js';
 import { classLoss } from './loss.js';
 import type { ClassOptions } from './read.js';
 import { CLASS_OPTIONS, classReader, surveyClasses } from './read.js';
@@ -76,6 +77,7 @@ export const classification: TaskType<ClassOptions, ClassOutcome> = {
           (_, row) => classes[decide(outcome, threshold, answers, row * classes.length)],
         ),
       ],
+      explained: classExplained(outcome),
       training: classTraining(outcome),
     };
   },

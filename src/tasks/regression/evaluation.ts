@@ -1,8 +1,7 @@
-// How regressors are evaluated, compared and explained.
+// How regressors are evaluated and compared.
 
-import { ElrError, quote } from '../../core/errors.js';
+import { ElrError } from '../../core/errors.js';
 import { optionName } from '../../core/option-names.js';
-import { columnOf } from '../../linalg/matrix.js';
 import type { Evaluator, RowLoss, TaskEvaluation } from '../evaluation.js';
 import type { NumberOutcome } from '../outcome.js';
 import { targetFigures } from './figures.js';
@@ -42,19 +41,6 @@ function numberEvaluator({ targets: names }: NumberOutcome): Evaluator {
     importance: {
       metric: names.length > 1 ? 'r2' : 'rmse',
       whyMissing: 'The target is the same in every row',
-    },
-    explained: {
-      units: 'target',
-      outputs: names,
-      find(output) {
-        const index = output === undefined ? 0 : names.indexOf(String(output));
-        if (index >= 0) return index;
-        throw new ElrError(
-          'BAD_OPTION',
-          `${quote(output)} is not among the targets: ${names.map(quote).join(', ')}.`,
-        );
-      },
-      values: (_link, scores, k) => columnOf(scores, k, names.length),
     },
   };
 }

@@ -5,6 +5,7 @@ import type { Labelled } from '../loss.js';
 import type { NumberOutcome } from '../outcome.js';
 import { TARGET_OPTIONS, targetColumns } from '../target-column.js';
 import type { TaskType } from '../task.js';
+import { numberExplained } from './explained.js';
 import { squaredLoss } from './loss.js';
 import { readNumericTargets, surveyNumbers } from './read.js';
 import { numberScoring } from './scoring.js';
@@ -36,6 +37,7 @@ export const regression: TaskType<unknown, NumberOutcome> = {
     reader: (roles) => (batch) => readNumericTargets(roles, batch),
     method: 'predict',
     resultNames: outcome.targets.map((target) => `predicted_${target}`),
+    explained: numberExplained(outcome),
     training: {
       loss: squaredLoss(outcome.targets.length),
       leastSquaresTargets: numberTargets,

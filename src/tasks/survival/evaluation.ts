@@ -1,18 +1,16 @@
-// How survival models are evaluated, split, explained and recalibrated.
+// How survival models are evaluated, split and recalibrated.
 
 import type { Warning } from '../../core/errors.js';
 import { ElrError } from '../../core/errors.js';
 import { columnOf } from '../../linalg/matrix.js';
 import type { Evaluator, TaskEvaluation } from '../evaluation.js';
 import { guessScoreKind } from '../evaluation.js';
-import type { Link } from '../link.js';
-import { logitOf } from '../link.js';
 import type { SurvivalOutcome } from '../outcome.js';
 import { survivalComparison } from './comparison.js';
 import { horizonFigures, horizonRanking } from './figures.js';
 import { checkHorizons } from './read.js';
 import { recalibrateHorizons } from './recalibrate.js';
-import { horizonIndex, risksOf } from './scoring.js';
+import { risksOf } from './scoring.js';
 
 const MARGINAL_CENSORING: Warning = {
   code: 'marginal-judging',
@@ -23,15 +21,6 @@ const MARGINAL_CENSORING: Warning = {
 const timesOf = (targets: Float64Array): Float64Array => columnOf(targets, 0, 2);
 const longestTime = (targets: Float64Array): number =>
   timesOf(targets).reduce((most, time) => Math.max(most, time), 0);
-
-/** The log-odds of the event by horizon `k`. A row's logits are sorted, as its risks are. */
-function logOdds(link: Link, scores: Float64Array, k: number): Float64Array {
-  const { length } = link;
-  const logits = scores.map((score, at) => logitOf(link[at % length], score));
-  return new Float64Array(scores.length / length).map(
-    (_, row) => logits.subarray(row * length, (row + 1) * length).sort()[k],
-  );
-}
 
 function survivalEvaluator(outcome: SurvivalOutcome): Evaluator {
   const { time, event, horizons, labels } = outcome;
@@ -89,12 +78,6 @@ function survivalEvaluator(outcome: SurvivalOutcome): Evaluator {
     predictionFields: (risks) => ({ risks }),
 
     importance: { metric: 'concordance', whyMissing: 'These rows have too few events or survivors' },
-    explained: {
-      units: 'log-odds',
-      outputs: horizons,
-      find: (output = last) => horizonIndex(horizons, Number(output)),
-      values: logOdds,
-    },
     recalibrate: (model, rows) => recalibrateHorizons(model, outcome, rows),
   };
 }

@@ -4,6 +4,7 @@ import { optionName } from '../../core/option-names.js';
 import { CLASS_OPTIONS } from '../classification/read.js';
 import type { SurvivalOutcome } from '../outcome.js';
 import type { TaskType } from '../task.js';
+import { survivalExplained } from './explained.js';
 import { CENSORING_OPTIONS, FOLLOW_UP_OPTIONS } from './options.js';
 import type { SurvivalReadOptions } from './read.js';
 import { followUpColumns, followUpReader, surveyFollowUp } from './read.js';
@@ -26,5 +27,6 @@ export const survival: TaskType<SurvivalReadOptions, SurvivalOutcome> = {
     reader: (roles) => followUpReader(roles, outcome),
     method: 'risk',
     resultNames: riskNames(outcome.horizons),
+    explained: survivalExplained(outcome),
   }),
 };
