@@ -2,7 +2,7 @@
 // Models are frozen objects of closures: that keeps their weights private, and works behind a Proxy.
 
 import { ElrError } from '../core/errors.js';
-import { type Row, valueWarning } from '../data/row-reader.js';
+import { createRowReader, type Row, valueWarning } from '../data/row-reader.js';
 import { createRowScorer } from '../data/row-scorer.js';
 import type { Input } from '../data/schema.js';
 import { isSoundInput } from '../data/schema.js';
@@ -10,7 +10,6 @@ import { fromBase64, toBase64 } from '../engine/base64.js';
 import type { Scorer } from '../engine/scorer.js';
 import { type Container, readContainer } from '../io/container.js';
 import { checkSaved, type Restore } from '../learners/contract.js';
-import { isList } from '../linalg/matrix.js';
 import type { Outcome } from '../tasks/outcome.js';
 import { scoringOf } from '../tasks/scoring.js';
 import type { SavedTask, Scoring } from '../tasks/task.js';
@@ -84,6 +83,8 @@ export function buildModel(
   const scorer = restore({ state, arrays: container.arrays }, inputs, outcome);
 
   const rows = createRowScorer(inputs, scorer, scoring.outputs);
+  const cells: unknown[] = [];
+  const readChecked = createRowReader(inputs, cells);
   return Object.freeze({
     kind: outcome.kind,
     learner,
@@ -93,9 +94,8 @@ export function buildModel(
     ...scoring.members(meta, rows),
     check(row: Row) {
       const values = new Float64Array(inputs.length);
-      rows.read(row, values, 0);
-      const cell = (j: number): unknown => (row as Record<string, unknown>)[isList(row) ? j : inputs[j].name];
-      return inputs.flatMap((input, j) => valueWarning(input, values[j], cell(j)) ?? []);
+      readChecked(row, values, 0);
+      return inputs.flatMap((input, j) => valueWarning(input, values[j], cells[j]) ?? []);
     },
     toBytes: () => bytes().slice(),
     toJSON: (): ModelJson => ({ format: 'extreme-logistic', bytes: toBase64(bytes()) }),

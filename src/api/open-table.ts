@@ -83,7 +83,8 @@ export async function readRows(
     const values = reader.read(batch);
     const columns = sources.map((column, at): readonly Cell[] => {
       const j = at - keep.length;
-      if (inputs[j]?.type !== 'number') return batch.cells(column);
+      if (j < 0) return batch.cells(column);
+      if (inputs[j].type === 'category') return reader.cells(batch, j);
       const numbers = Array.from({ length: batch.rows }, (_, row) => values[row * inputs.length + j]);
       return numbers.map((value) => (Number.isNaN(value) ? null : value));
     });

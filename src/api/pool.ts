@@ -1,6 +1,7 @@
 import { ElrError } from '../core/errors.js';
 import type { OptionValues } from '../core/options.js';
 import { checkOptions, option } from '../core/options.js';
+import { takesNumbersAsGiven } from '../data/cell-value.js';
 import { createRowReader, type Row } from '../data/row-reader.js';
 import type { RowBatch } from '../data/row-scorer.js';
 import { coreCount } from '../engine/host.js';
@@ -65,7 +66,7 @@ export function createPool(model: Model, options: PoolOptions = {}): Pool {
   const { answers, answer, method } = taskOf(outcome);
   const width = inputs.length;
   const step = Math.min(PIECE_ROWS, Math.ceil(PIECE_VALUES / width));
-  const numeric = inputs.every(({ type }) => type === 'number');
+  const numeric = inputs.every(takesNumbersAsGiven);
   const read = createRowReader(inputs);
 
   async function* pieces(batches: Batches): AsyncGenerator<BatchPiece> {

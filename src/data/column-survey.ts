@@ -1,13 +1,15 @@
 // What one input column turns out to be, learned from all its rows.
 import { ElrError, quote, type Warning } from '../core/errors.js';
 import { optionName } from '../core/option-names.js';
-import { writtenDate } from '../io/dates.js';
-import { checkSpan, describeCell } from './columns.js';
-import { LevelCounter } from './level-counter.js';
+import { cellError, checkSpan, describeCell } from './columns.js';
+import { isIndexColumn } from './index-column.js';
+import { LevelCounter, warnOfBlankedCode } from './level-counter.js';
 import { presentValues, quantiles } from './quantiles.js';
-import type { Input, NumberInput } from './schema.js';
-import type { Batch, Declared } from './table.js';
+import { NO_NUMBER_FORMAT, savedReading } from './saved-reading.js';
+import type { Input } from './schema.js';
+import type { Batch, Declared, Table } from './table.js';
 import { FEW_VALUES, strayError, TextMix } from './text-mix.js';
+import { writtenDate } from './written-date.js';
 
 const MAX_LEVELS = 1000;
 /** Levels counted before it is decided whether a column is an id or has too many. */
@@ -31,6 +33,8 @@ export interface ColumnFacts {
 export interface SurveyOptions {
   /** Whether the user named the column as categorical, and it did not only prove to be text. */
   readonly named?: boolean;
+  /** Whether the user named the column as an input, so that it stays one even if it looks like row labels. */
+  readonly chosen?: boolean;
   /** Takes the error for text among measurements, in place of its being thrown; those cells are passed over. */
   onStray?(error: ElrError): void;
 }
@@ -43,6 +47,7 @@ export class ColumnSurvey {
   /** Absent where the column is a category by somebody's word. */
   private readonly mix?: TextMix;
   private readonly onStray?: (error: ElrError) => void;
+  private readonly chosen: boolean;
   isText: boolean;
   private present = 0;
   private missing = 0;
@@ -60,7 +65,7 @@ export class ColumnSurvey {
     isText: boolean,
     caseSensitive: boolean,
     declared?: Declared,
-    { named = isText, onStray }: SurveyOptions = {},
+    { named = isText, chosen = false, onStray }: SurveyOptions = {},
   ) {
     this.column = column;
     this.name = name;
@@ -69,6 +74,7 @@ export class ColumnSurvey {
     this.levels = new LevelCounter(caseSensitive, false);
     if (!named && !Array.isArray(declared)) this.mix = new TextMix(column, name);
     this.onStray = onStray;
+    this.chosen = chosen;
   }
 
   /**
@@ -141,10 +147,12 @@ export class ColumnSurvey {
       distinct.length > Math.min(FEW_VALUES, Math.max(4, present / 2)) || !distinct.every(Number.isInteger);
     const certain = this.declared === 'number' || typeof cells[bad] === 'number';
     if (!certain && (!measured || texts.length > present)) return false;
-    const found = describeCell(batch, column, name, bad);
     const error = certain
-      ? new ElrError('BAD_VALUE', `${found}, not a finite number.`)
-      : strayError(found, 'is mostly numbers');
+      ? cellError(batch, column, name, bad, 'not a finite number.')
+      : strayError(describeCell(batch, column, name, bad), 'is mostly numbers', {
+          ...batch.locate?.(bad),
+          column: name,
+        });
     if (!this.onStray) throw error;
     this.onStray(error);
     this.missing -= texts.length;
@@ -153,17 +161,28 @@ export class ColumnSurvey {
 
   /** The input, or nothing if the column is left out. `sample` is its place in some rows that `read` wrote. */
   finish(
+    table: Table,
     sample: [values: Float64Array, stride: number, offset: number],
     warn: (warning: Warning) => void,
   ): { input: Input; facts: ColumnFacts } | undefined {
     const { name, missing, present, levels } = this;
     const note = (code: string, text: string): void =>
       warn({ code, column: name, message: `${quote(name)} ${text}` });
+    const values = this.isText ? new Float64Array(0) : presentValues(...sample);
+    if (!this.chosen && isIndexColumn(name, values)) {
+      note(
+        'index-column',
+        `looks like the row labels of a data frame, so it was left out. To use it, name it in ${optionName('features')}.`,
+      );
+      return undefined;
+    }
     if (present === 0) note('empty-column', 'is blank in every row, so it has no effect.');
     else if (this.isText ? levels.size === 1 : this.low === this.high) {
       note(
         'constant-column',
-        `is constant, so ${missing > 0 ? 'only its blanks can have an' : 'it has no'} effect.`,
+        missing > 0
+          ? 'is constant, so only its blanks can have an effect: the model learned only whether it is present. If a blank means 0 or false, write that in its place.'
+          : 'is constant, so it has no effect.',
       );
     }
 
@@ -173,12 +192,13 @@ export class ColumnSurvey {
       }
       const range: [number, number] = present > 0 ? [this.low, this.high] : [0, 0];
       checkSpan(name, range, LEAST_SPAN, Number.MAX_VALUE);
-      const values = presentValues(...sample);
       const fill = values.length > 0 ? quantiles(values, [0.5])[0] : range[0];
       const facts = { twoValued: this.distinct.length === 2, values, shares: [] };
-      const input: NumberInput = { name, type: 'number', range, fill, missing };
+      const isDate = this.date || table.reading?.(this.column).date;
+      const kind = present === 0 ? { empty: true as const } : isDate && { date: true as const };
+      const reading = savedReading(table, this.column, { date: isDate ? 'days' : undefined });
       return {
-        input: present === 0 ? { ...input, empty: true } : this.date ? { ...input, date: true } : input,
+        input: { name, type: 'number', range, fill, missing, ...kind, ...(reading && { reading }) },
         facts,
       };
     }
@@ -206,7 +226,12 @@ export class ColumnSurvey {
       values: new Float64Array(0),
       shares: counts.map((count) => count / present),
     };
-    return { input: { name, type: 'category', levels: labels, commonest, missing }, facts };
+    if (table.blankedNA?.(this.column)) warnOfBlankedCode(name, labels, warn);
+    const reading = savedReading(table, this.column, { ...NO_NUMBER_FORMAT, notMissing: levels.blankWords });
+    return {
+      input: { name, type: 'category', levels: labels, commonest, missing, ...(reading && { reading }) },
+      facts,
+    };
   }
 
   /** After `finish`: turns the provisional codes that `read` wrote into final ones. */

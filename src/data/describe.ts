@@ -35,12 +35,13 @@ class ColumnWatch {
   private givenUp = false;
 
   constructor(
-    { names, declared }: Table,
+    private readonly table: Table,
     column: number,
     isText: boolean,
     named: boolean,
     caseSensitive: boolean,
   ) {
+    const { names, declared } = table;
     const onStray = ({ message }: ElrError): void => {
       this.problem ??= message;
     };
@@ -75,7 +76,7 @@ class ColumnWatch {
 
   finish(sample: Float64Array, stride: number, warn: (warning: Warning) => void): ColumnDescription {
     const { survey, examples, missing } = this;
-    const input = this.attempt(() => survey.finish([sample, stride, survey.column], warn))?.input;
+    const input = this.attempt(() => survey.finish(this.table, [sample, stride, survey.column], warn))?.input;
     const { problem } = this;
     if (!input || examples.length === 0) {
       const type = this.givenUp ? 'unclear' : input ? 'empty' : 'id';

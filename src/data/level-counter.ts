@@ -1,6 +1,7 @@
 import { quote, type Warning } from '../core/errors.js';
 import { optionName } from '../core/option-names.js';
-import { type Label, labelNumber, plainText } from './values.js';
+import { isUsualBlank } from './cell-value.js';
+import { isPaddedCode, type Label, labelNumber, plainText, toNumber } from './values.js';
 
 /** A column's levels in their final order. */
 export interface Levels {
@@ -12,12 +13,50 @@ export interface Levels {
 
 /** Sorts numbers by value and anything else by its text without letter case, so false comes first. */
 function comparer(labels: readonly Label[]): (a: Label, b: Label) => number {
-  const numeric = labels.every((label) => !Number.isNaN(labelNumber(label)));
+  const number = (label: Label): number => (isPaddedCode(label) ? NaN : (toNumber(label) ?? NaN));
+  const numeric = labels.every((label) => !Number.isNaN(number(label)));
   const order = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
   return (a, b) =>
-    (numeric ? labelNumber(a) - labelNumber(b) : 0) ||
-    order(String(a).toLowerCase(), String(b).toLowerCase()) ||
-    order(String(a), String(b));
+    (numeric ? number(a) - number(b) : 0) ||
+    order(plainText(a).toLowerCase(), plainText(b).toLowerCase()) ||
+    order(plainText(a), plainText(b));
+}
+
+/** `spellings` has the different texts of each level. */
+function warnOfMerges(
+  column: string,
+  spellings: readonly string[][],
+  warn: (warning: Warning) => void,
+): void {
+  const merged = spellings.filter((texts) => texts.length > 1);
+  for (const numeric of [false, true]) {
+    const list = merged
+      .filter(([text]) => Number.isNaN(labelNumber(text)) !== numeric)
+      .slice(0, 5)
+      .map((texts) => texts.map(quote).join(' = '))
+      .join('; ');
+    const found = numeric
+      ? `spellings of the same number were merged: ${list}. If they are different codes, put a letter before each.`
+      : `spellings that differ only in case were merged: ${list}. Keep them apart with ${optionName('caseSensitive')}.`;
+    if (list) warn({ code: 'merged-levels', column, message: `In ${quote(column)}, ${found}` });
+  }
+}
+
+/** Warns if NA was read as a blank beside levels such as EU and US, where it may be North America or Namibia. */
+export function warnOfBlankedCode(
+  column: string,
+  levels: readonly Label[],
+  warn: (warning: Warning) => void,
+): void {
+  const codes = levels.map(String).filter((level) => /^(?!YES$|NO$)[A-Z]{2,5}$/.test(level));
+  if (2 * codes.length < levels.length || !codes.some((code) => code.length === 2)) return;
+  const found = `In ${quote(column)}, "NA" was read as a blank, though it looks like the codes beside it, such as ${quote(codes[0])}`;
+  warn({
+    code: 'blank-code',
+    column,
+    value: 'NA',
+    message: `${found}. If it is a code, name it in ${optionName('notMissing')}.`,
+  });
 }
 
 /** Counts a column's levels as its rows go by. */
@@ -39,6 +78,14 @@ export class LevelCounter {
     return this.codes.size;
   }
 
+  /** The usual words for a blank, such as NA, that were counted as values. */
+  get blankWords(): string[] {
+    return [...this.spellings.keys()]
+      .filter((label) => typeof label === 'string' && isUsualBlank(label))
+      .map(String)
+      .sort();
+  }
+
   /** Returns a code by order of first appearance. */
   add(label: Label): number {
     let spelling = this.spellings.get(label);
@@ -58,15 +105,11 @@ export class LevelCounter {
     for (const [label, { code, count }] of this.spellings) groups[code].push({ label, count });
     for (const group of groups)
       group.sort((a, b) => b.count - a.count || (String(a.label) < String(b.label) ? 1 : -1));
-    const merged = groups
-      .map((group) => [...new Set(group.map(({ label }) => plainText(label)))])
-      .filter((texts) => texts.length > 1 && Number.isNaN(labelNumber(texts[0])));
-    if (merged.length > 0) {
-      const list = merged.slice(0, 5).map((texts) => texts.map(quote).join(' = '));
-      const way = `Keep them apart with ${optionName('caseSensitive')}.`;
-      const message = `In ${quote(column)}, spellings that differ only in case were merged: ${list.join('; ')}. ${way}`;
-      warn({ code: 'merged-levels', column, message });
-    }
+    warnOfMerges(
+      column,
+      groups.map((group) => [...new Set(group.map(({ label }) => plainText(label)))]),
+      warn,
+    );
     // JSON, and so a model file, has no infinity.
     const labels = groups.map(([{ label }]) =>
       label === Infinity || label === -Infinity ? String(label) : label,

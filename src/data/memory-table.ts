@@ -8,8 +8,10 @@ import {
   rowLength,
   unwrapMatrix,
 } from '../linalg/matrix.js';
+import { dateColumns, memoryBatch, rowsFrom } from './memory-batch.js';
+import { copyRow, ObjectColumns } from './object-columns.js';
 import type { Batch, Cell, Table } from './table.js';
-import { dateText, isMissing, isPaddedCode, type Label, toNumber } from './values.js';
+import type { Label } from './values.js';
 
 /** Inputs as a matrix, with a label or number for each row, or a row of numbers for several targets. */
 export interface MatrixData {
@@ -22,58 +24,13 @@ export type Data = readonly object[] | (() => Iterable<object> | AsyncIterable<o
 
 const BATCH_ROWS = 1024;
 
-/** `get` gives a cell by its row within the batch. */
-function looseBatch(
-  names: readonly string[],
-  rows: number,
-  place: (row: number) => string,
-  get: (row: number, column: number) => unknown,
-): Batch {
-  function cell(row: number, column: number): Cell {
-    const value = get(row, column);
-    if (isMissing(value)) return null;
-    if (typeof value === 'string') return value.trim();
-    if (typeof value === 'number' || typeof value === 'boolean') return value;
-    if (typeof value === 'bigint') return String(value);
-    const date = dateText(value);
-    if (date) return date;
-    const found = `${quote(names[column])} on ${place(row)} is ${quote(value)}`;
-    throw new ElrError('BAD_VALUE', `${found}; a cell must be a number, text, a boolean, a date or null.`);
-  }
-  return {
-    rows,
-    place,
-    cells(column) {
-      const cells: Cell[] = [];
-      for (let row = 0; row < rows; row++) cells.push(cell(row, column));
-      return cells;
-    },
-    hasLeadingZeros(column) {
-      for (let row = 0; row < rows; row++) if (isPaddedCode(get(row, column))) return true;
-      return false;
-    },
-    numbers(column, out, offset, stride) {
-      let bad = -1;
-      for (let row = 0; row < rows; row++) {
-        const value = get(row, column);
-        const plain = typeof value === 'number' && value - value === 0;
-        const number = plain ? value : toNumber(value);
-        if (number === undefined && bad < 0) bad = row;
-        out[offset + row * stride] = number ?? NaN;
-      }
-      return bad;
-    },
-  };
-}
-
 async function* chunks(source: Iterable<object> | AsyncIterable<object>): AsyncGenerator<object[]> {
   if (!(Symbol.iterator in Object(source) || Symbol.asyncIterator in Object(source))) {
     throw new ElrError('BAD_DATA', 'The function given as data must return an iterable of rows.');
   }
   let chunk: object[] = [];
-  // A copy of each row, since a generator may refill one object.
   const add = (row: object): boolean => {
-    const kept = Array.isArray(source) || typeof row !== 'object' || !row || isList(row) ? row : { ...row };
+    const kept = Array.isArray(source) || typeof row !== 'object' || !row || isList(row) ? row : copyRow(row);
     return chunk.push(kept) === BATCH_ROWS;
   };
   const take = (): object[] => {
@@ -89,32 +46,32 @@ async function* chunks(source: Iterable<object> | AsyncIterable<object>): AsyncG
 
 /** The columns are every key that any row has; a row without one has a missing cell there. */
 async function objectTable(open: () => Iterable<object> | AsyncIterable<object>): Promise<Table> {
-  const keys = new Set<string>();
+  const found = new ObjectColumns();
   let total = 0;
   for await (const chunk of chunks(open())) {
     for (const row of chunk) {
       if (typeof row !== 'object' || row === null || isList(row)) {
-        throw new ElrError('BAD_DATA', `Row ${total} is not an object. Give a matrix as { x, y }.`);
+        throw new ElrError('BAD_DATA', `Row ${total} is not an object. Give a matrix as { x, y }.`, {
+          place: { row: total },
+        });
       }
-      for (const key of Object.keys(row)) keys.add(key);
-      total++;
+      found.add(row, total++);
     }
   }
   if (total === 0) throw new ElrError('BAD_DATA', 'The data has no rows.');
-  const names = [...keys];
-  const inherited = names.map((name) => name in {});
+  const columns = found.finish();
+  const names = columns.map(({ name }) => name);
+  const { onDate, reading } = dateColumns();
   return {
     names,
+    reading,
     async *batches() {
       let seen = 0;
       for await (const chunk of chunks(open())) {
         const first = seen;
         seen += chunk.length;
-        const get = (row: number, column: number): unknown =>
-          inherited[column] && !Object.hasOwn(chunk[row], names[column])
-            ? null
-            : (chunk[row] as Record<string, unknown>)[names[column]];
-        yield looseBatch(names, chunk.length, (row) => `row ${first + row}`, get);
+        const get = (row: number, column: number): unknown => columns[column].cell(chunk[row]);
+        yield memoryBatch(names, chunk.length, rowsFrom(first), get, onDate);
       }
       if (seen === total) return;
       const cause = 'The function must return a fresh iterable of the same rows each time.';
@@ -128,9 +85,14 @@ const hasInfinity = (values: Float64Array): boolean =>
   !allFinite(values) && (values.includes(Infinity) || values.includes(-Infinity));
 
 function flatBatch(names: readonly string[], { data, cols }: FlatMatrix, first: number, rows: number): Batch {
-  const place = (row: number): string => `row ${first + row}`;
+  const batch = memoryBatch(
+    names,
+    rows,
+    rowsFrom(first),
+    (row, column) => data[(first + row) * cols + column],
+  );
   return {
-    ...looseBatch(names, rows, place, (row, column) => data[(first + row) * cols + column]),
+    ...batch,
     hasLeadingZeros: undefined,
     inPlace(columns) {
       if (columns.length !== cols || columns.some((column, j) => column !== j)) return undefined;
@@ -138,7 +100,8 @@ function flatBatch(names: readonly string[], { data, cols }: FlatMatrix, first: 
       const values = part instanceof Float64Array ? part : new Float64Array(part);
       return hasInfinity(values) ? undefined : values;
     },
-    numbers(column, out, offset, stride) {
+    numbers(column, out, offset, stride, trained) {
+      if (trained?.missing) return batch.numbers(column, out, offset, stride, trained);
       let bad = -1;
       for (let row = 0, from = first * cols + column; row < rows; row++, from += cols) {
         const infinite = Math.abs(data[from]) === Infinity;
@@ -160,8 +123,10 @@ function matrixTable(x: unknown, prefix: string, given?: readonly string[]): Tab
     throw new ElrError('BAD_DATA', `${prefix} has ${cols} columns, but the model has ${given.length}.`);
   }
   const names = given ?? Array.from({ length: cols }, (_, j) => `${prefix}${j}`);
+  const { onDate, reading } = dateColumns();
   return {
     names,
+    reading,
     rows,
     async *batches() {
       for (let first = 0; first < rows; first += BATCH_ROWS) {
@@ -169,7 +134,7 @@ function matrixTable(x: unknown, prefix: string, given?: readonly string[]): Tab
         if ('cols' in matrix) yield flatBatch(names, matrix, first, count);
         else {
           const get = (row: number, column: number): unknown => (matrix[first + row] as unknown[])[column];
-          yield looseBatch(names, count, (row) => `row ${first + row}`, get);
+          yield memoryBatch(names, count, rowsFrom(first), get, onDate);
         }
       }
     },
@@ -179,25 +144,24 @@ function matrixTable(x: unknown, prefix: string, given?: readonly string[]): Tab
 /** The table with one more column, which must have a value for each of its rows. */
 export function withColumn(table: Table, name: string, values: ArrayLike<unknown>): Table {
   const added = table.names.length;
+  const { onDate, reading } = dateColumns();
   return {
     ...table,
     names: [...table.names, name],
+    reading: (j) => (j === added ? reading(0) : (table.reading?.(j) ?? {})),
+    blankedNA: (j) => j < added && table.blankedNA?.(j) === true,
     async *batches() {
       let seen = 0;
       for await (const batch of table.batches()) {
         const first = seen;
         seen += batch.rows;
         if (seen > values.length) continue;
-        const extra = looseBatch(
-          [name],
-          batch.rows,
-          (row) => batch.place(row),
-          (row) => values[first + row],
-        );
+        const extra = memoryBatch([name], batch.rows, batch, (row) => values[first + row], onDate);
         yield {
           rows: batch.rows,
           place: extra.place,
-          cells: (j) => (j === added ? extra.cells(0) : batch.cells(j)),
+          locate: extra.locate,
+          cells: (j, trained) => (j === added ? extra.cells(0, trained) : batch.cells(j, trained)),
           inPlace: batch.inPlace,
           hasLeadingZeros: (j) => j < added && batch.hasLeadingZeros?.(j) === true,
           numbers: (j, ...to) => (j === added ? extra.numbers(0, ...to) : batch.numbers(j, ...to)),

@@ -3,8 +3,9 @@ import { ElrError, quote, type Warning } from '../core/errors.js';
 import type { OptionValues } from '../core/options.js';
 import { either, listOf, NAME, option } from '../core/options.js';
 import { hashText } from '../core/random.js';
-import { describeCell, findColumn, readNumbers, selectRows } from './columns.js';
+import { cellError, findColumn, readAsTrained, readNumbers, selectRows } from './columns.js';
 import { withColumn } from './memory-table.js';
+import type { ColumnReading } from './schema.js';
 import type { Batch, Cell, Table } from './table.js';
 
 /** Sums of weights, and their squares, stay finite below this. */
@@ -32,6 +33,8 @@ export interface Roles {
   readonly targets: readonly number[];
   readonly weights?: number;
   readonly group?: number;
+  /** For a fitted model: how training read the columns of the outcome and the weights. */
+  readonly readings?: ReadonlyMap<number, ColumnReading>;
 }
 
 /** Rows that took no part, by reason. */
@@ -92,8 +95,13 @@ function usableRows(
     let labelled = true;
     for (let k = 0; k < targets.length; k++) labelled &&= targets[k][row] !== null;
     if (labelled && column !== undefined && !(weights[row] >= 0 && weights[row] <= MAX_WEIGHT)) {
-      const found = describeCell(batch, column, table.names[column], row);
-      throw new ElrError('BAD_VALUE', `${found}, but a weight must be a number from 0 to ${MAX_WEIGHT}.`);
+      throw cellError(
+        batch,
+        column,
+        table.names[column],
+        row,
+        `but a weight must be a number from 0 to ${MAX_WEIGHT}.`,
+      );
     }
     if (labelled && weights[row] > 0) weights[kept.push(row) - 1] = weights[row];
     else if (leftOut) leftOut[labelled ? 'zeroWeight' : 'missingTarget']++;
@@ -104,7 +112,8 @@ function usableRows(
 /** The rows that have a target and a weight above 0. The others are counted in `leftOut`. */
 export async function* usableBatches(roles: Roles, leftOut?: LeftOut): AsyncGenerator<UsableBatch> {
   let first = 0;
-  for await (const batch of roles.table.batches()) {
+  for await (const given of roles.table.batches()) {
+    const batch = roles.readings ? readAsTrained(given, roles.readings) : given;
     const { kept, weights } = usableRows(roles, batch, leftOut);
     const positions = kept.map((row) => first + row);
     first += batch.rows;
@@ -122,6 +131,7 @@ export function groupReader({ table, group }: Roles, limit: number, known = new 
         throw new ElrError(
           'BAD_VALUE',
           `The group ${quote(table.names[group])} is blank on ${batch.place(row)}.`,
+          { place: { ...batch.locate?.(row), column: table.names[group] } },
         );
       }
       const key = String(cell);

@@ -1,8 +1,9 @@
 // One row that a program hands to a model, as values.
 import { ElrError, quote, type Warning } from '../core/errors.js';
 import { isList } from '../linalg/matrix.js';
+import { cellReader, takesNumbersAsGiven } from './cell-value.js';
+import { cellLocator } from './nested-cell.js';
 import { type Input, isEmpty, rangeText, UNSEEN, valueText } from './schema.js';
-import { dateText, isMissing, levelFinder, toNumber } from './values.js';
 
 /** An object keyed by input names, or an array in the order of `model.inputs`. */
 export type Row = object | ArrayLike<unknown>;
@@ -13,35 +14,55 @@ export type RowReader = (row: Row, out: Float64Array, at: number, index?: number
 export function badRow(
   code: 'BAD_DATA' | 'BAD_VALUE' | 'MISSING_COLUMN',
   text: string,
-  index?: number,
+  row?: number,
+  column?: string,
 ): ElrError {
-  return new ElrError(code, `${index === undefined ? 'The row' : `Row ${index}`} ${text}.`);
+  return new ElrError(code, `${row === undefined ? 'The row' : `Row ${row}`} ${text}.`, {
+    place: { row, column },
+  });
 }
 
-export function createRowReader(inputs: readonly Input[]): RowReader {
+/** `cells`, if given, is filled with the last row's cells that needed converting, for messages about them. */
+export function createRowReader(inputs: readonly Input[], cells?: unknown[]): RowReader {
   const names = inputs.map((input) => input.name);
-  const finders = inputs.map((input) => (input.type === 'category' ? levelFinder(input.levels) : undefined));
+  const asGiven = inputs.map(takesNumbersAsGiven);
+  const readers = inputs.map(cellReader);
+  const locators = names.map(cellLocator);
 
-  function convert(row: Row, key: string | number, j: number, index?: number): number {
-    const cell = (row as Record<string, unknown>)[key];
-    // What every object inherits, such as `constructor`, is no cell.
-    if (typeof key === 'string' && !(key in {} ? Object.hasOwn(row, key) : key in row)) {
-      throw badRow('MISSING_COLUMN', `lacks the input ${quote(key)}; give null if it is not known`, index);
-    }
-    const find = finders[j];
-    let value: number | undefined;
-    if (!find) value = toNumber(cell);
-    else if (isMissing(cell)) value = NaN;
-    else {
-      const label = typeof cell === 'object' ? dateText(cell) : cell;
-      if (label !== undefined) value = find(label);
-    }
+  function nestedCell(row: Row, j: number, index?: number): unknown {
+    const name = names[j];
+    const found = locators[j](row);
+    if (!found)
+      throw badRow(
+        'MISSING_COLUMN',
+        `lacks the input ${quote(name)}; give null if it is not known`,
+        index,
+        name,
+      );
+    const [holder, key] = found;
+    const wanted = inputs[j].reading?.listLength;
+    if (wanted && isList(holder) && holder.length !== wanted)
+      throw badRow(
+        'BAD_VALUE',
+        `has a list of length ${holder.length}, not ${wanted}, for ${quote(name)}`,
+        index,
+        name,
+      );
+    return holder[key];
+  }
+
+  function convert(cell: unknown, j: number, index?: number): number {
+    const input = inputs[j];
+    const value = readers[j](cell);
+    if (cells) cells[j] = cell;
     if (value !== undefined) return value;
-    if (isEmpty(inputs[j])) return NaN;
+    if (isEmpty(input)) return NaN;
+    const wanted = 'date' in input ? 'date, such as 2024-12-31' : input.type;
     throw badRow(
       'BAD_VALUE',
-      `has ${quote(cell)} for ${quote(names[j])}, which takes a ${'date' in inputs[j] ? 'date, such as 2024-12-31' : inputs[j].type}`,
+      `has ${quote(cell)} for ${quote(names[j])}, which takes a ${wanted}`,
       index,
+      names[j],
     );
   }
 
@@ -55,8 +76,13 @@ export function createRowReader(inputs: readonly Input[]): RowReader {
     }
     for (let j = 0; j < names.length; j++) {
       const cell = positional ? row[j] : (row as Record<string, unknown>)[names[j]];
-      if (typeof cell === 'number' && cell - cell === 0 && !finders[j]) out[at + j] = cell;
-      else out[at + j] = convert(row, positional ? j : names[j], j, index);
+      if (typeof cell === 'number' && cell - cell === 0 && asGiven[j]) out[at + j] = cell;
+      else
+        out[at + j] = convert(
+          positional || typeof cell === 'string' ? cell : nestedCell(row, j, index),
+          j,
+          index,
+        );
     }
   };
 }

@@ -4,7 +4,8 @@ import { ElrError } from '../core/errors.js';
 import type { Scorer } from '../engine/scorer.js';
 import type { MatrixLike } from '../linalg/matrix.js';
 import { type FlatMatrix, unwrapMatrix } from '../linalg/matrix.js';
-import { badRow, createRowReader, type Row, type RowReader } from './row-reader.js';
+import { takesNumbersAsGiven } from './cell-value.js';
+import { badRow, createRowReader, type Row } from './row-reader.js';
 import type { Input } from './schema.js';
 
 /** Rows to score: an array of objects or of arrays, a flat matrix, or ml-matrix's `Matrix`. */
@@ -16,7 +17,6 @@ const WINDOW_VALUES = 16_384;
 export type Consumer = (scores: Float64Array, first: number, rows: number) => void;
 
 export interface RowScorer {
-  readonly read: RowReader;
   /** The result lasts until the next call. */
   one(row: Row): Float64Array;
   /** `prepare` is told the number of rows before any is scored. */
@@ -26,7 +26,7 @@ export interface RowScorer {
 export function createRowScorer(inputs: readonly Input[], scorer: Scorer, outputs: number): RowScorer {
   const width = inputs.length;
   const windowRows = 4 * Math.ceil(Math.min(1024, WINDOW_VALUES / width) / 4);
-  const numeric = inputs.every((input) => input.type === 'number');
+  const numeric = inputs.every(takesNumbersAsGiven);
   const read = createRowReader(inputs);
   const single = new Float64Array(width);
   const singleScores = new Float64Array(outputs);
@@ -37,7 +37,6 @@ export function createRowScorer(inputs: readonly Input[], scorer: Scorer, output
   }
 
   return {
-    read,
     one(row) {
       read(row, single, 0);
       scorer.score(single, 1, singleScores);

@@ -2,9 +2,21 @@
 //
 // Between the readers and the learners a row is its "values": one double for each input, holding the number
 // itself or the index of its level, NaN if it is missing, and UNSEEN for a level that training did not have.
-import { DAY_MS, isoDate, type Label } from './values.js';
+import { DAY_MS, isoDate, type Label, type NumberFormat } from './values.js';
 
 export const UNSEEN = -1;
+
+/** How training read a column's cells. New rows are read in the same way, unless a file proves another. */
+export interface ColumnReading extends NumberFormat {
+  /** More words for a blank, beside the usual ones such as NA. */
+  readonly missing?: readonly string[];
+  /** Usual words for a blank that were values in this column. */
+  readonly notMissing?: readonly string[];
+  /** Present if the file's columns differed in their decimal mark or date order, so that one says nothing of another. */
+  readonly mixed?: true;
+  /** For an item of a list, such as `emb[0]`: the length of the lists. */
+  readonly listLength?: number;
+}
 
 export interface NumberInput {
   readonly name: string;
@@ -19,6 +31,8 @@ export interface NumberInput {
   readonly date?: true;
   /** Present if it was blank in every training row. It has no effect, and may be given anything. */
   readonly empty?: true;
+  /** Absent if there was nothing to remember, and in a model of format 1. */
+  readonly reading?: ColumnReading;
 }
 
 export interface CategoryInput {
@@ -29,6 +43,8 @@ export interface CategoryInput {
   readonly commonest: Label;
   /** Training rows in which it was missing. */
   readonly missing: number;
+  /** Absent if there was nothing to remember, and in a model of format 1. */
+  readonly reading?: ColumnReading;
 }
 
 /** One input of a model. */

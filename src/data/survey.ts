@@ -4,7 +4,7 @@ import type { OptionValues } from '../core/options.js';
 import { BOOLEAN, NAMES, option } from '../core/options.js';
 import { createRandom } from '../core/random.js';
 import { type ColumnFacts, ColumnSurvey } from './column-survey.js';
-import { findColumn, valueReader } from './columns.js';
+import { findColumns, valueReader } from './columns.js';
 import {
   groupReader,
   type LeftOut,
@@ -76,7 +76,7 @@ export interface SurveyedRows {
 
 function inputColumns({ table, targets, weights, group }: Roles, options: InputOptions): number[] {
   const used = [...targets, weights, group];
-  const chosen = options.features?.map((name) => findColumn(table, name, 'a feature'));
+  const chosen = options.features?.flatMap((name) => findColumns(table, name, 'a feature'));
   const clash = chosen?.find((column) => used.includes(column));
   if (clash !== undefined) {
     throw new ElrError(
@@ -86,13 +86,13 @@ function inputColumns({ table, targets, weights, group }: Roles, options: InputO
   }
   const excluded = new Set([
     ...used,
-    ...(options.ignore ?? []).map((name) => findColumn(table, name, 'to ignore')),
+    ...(options.ignore ?? []).flatMap((name) => findColumns(table, name, 'to ignore')),
   ]);
   return [...new Set(chosen ?? table.names.keys())].filter((column) => !excluded.has(column));
 }
 
 const namedCategorical = ({ table }: Roles, { categorical }: InputOptions): Set<number> =>
-  new Set(categorical?.map((name) => findColumn(table, name, 'categorical')));
+  new Set(categorical?.flatMap((name) => findColumns(table, name, 'categorical')));
 
 /** One try at the first pass. If a column proves late to be text, it is added to `texts` and nothing is returned. */
 async function scan<Facts>(
@@ -107,7 +107,11 @@ async function scan<Facts>(
   const columns = inputColumns(roles, options);
   const named = namedCategorical(roles, options);
   const surveys = columns.map(
-    (j) => new ColumnSurvey(j, names[j], texts.has(j), caseSensitive, declared?.[j], { named: named.has(j) }),
+    (j) =>
+      new ColumnSurvey(j, names[j], texts.has(j), caseSensitive, declared?.[j], {
+        named: named.has(j),
+        chosen: options.features !== undefined,
+      }),
   );
 
   const reservoir = new Reservoir(sampleCapacity(surveys.length), createRandom(observer.seed).integer);
@@ -162,7 +166,7 @@ export async function surveyRows<Facts>(
 
   const { facts, recode, readAgain, weigh = (block) => block } = scanned.targetSurvey.finish(observer.warn);
   const kept = surveys.flatMap((survey, at) => {
-    const found = survey.finish([raw.values, surveys.length, at], observer.warn);
+    const found = survey.finish(roles.table, [raw.values, surveys.length, at], observer.warn);
     return found ? { input: found.input, facts: found.facts, survey, at } : [];
   });
   if (kept.length === 0) throw new ElrError('BAD_DATA', 'No input column is left to learn from.');

@@ -1,6 +1,7 @@
 // A table's rows as a fitted model's values, with what was doubtful in them counted rather than repeated.
 
-import { quote, type Warning } from '../core/errors.js';
+import { ElrError, quote, type Warning } from '../core/errors.js';
+import { readingOf } from './cell-value.js';
 import { findColumn, valueReader } from './columns.js';
 import { type Input, isEmpty, type NumberInput, rangeText } from './schema.js';
 import type { Batch, Cell, Table } from './table.js';
@@ -48,8 +49,21 @@ export interface TableValues {
   /** Where each input stands in the table; -1 for one that was always blank, which need not be there. */
   readonly columns: readonly number[];
   read(batch: Batch): Float64Array;
+  /** An input's cells as they were written, with null for what the model takes as a blank. */
+  cells(batch: Batch, input: number): readonly Cell[];
   /** One warning for each column and kind of doubt, over all that was read. */
   warnings(): Warning[];
+}
+
+/** Refuses lists that are longer than in training. Shorter ones lack a column, which is refused as any other is. */
+function checkListLengths(inputs: readonly Input[], table: Table): void {
+  const names = new Set(table.names);
+  for (const { name, reading } of inputs) {
+    const list = name.replace(/\[\d+]$/, '');
+    if (!reading?.listLength || !names.has(`${list}[${reading.listLength}]`)) continue;
+    const message = `The lists in ${quote(list)} are longer than those in training, which had length ${reading.listLength}.`;
+    throw new ElrError('BAD_VALUE', message, { place: { column: list } });
+  }
 }
 
 /** Columns are matched by name, in any order. */
@@ -57,7 +71,10 @@ export function tableValues(inputs: readonly Input[], table: Table): TableValues
   const columns = inputs.map((input) =>
     isEmpty(input) ? table.names.indexOf(input.name) : findColumn(table, input.name, 'an input of the model'),
   );
+  checkListLengths(inputs, table);
   const read = valueReader(inputs, columns);
+  const readings = inputs.map(readingOf);
+  const cellsOf = (batch: Batch, j: number): readonly Cell[] => batch.cells(columns[j], readings[j]);
   const tallies = inputs.map(() => ({
     missing: 0,
     unseen: 0,
@@ -76,6 +93,7 @@ export function tableValues(inputs: readonly Input[], table: Table): TableValues
   const blank = { rows: 0, first: '' };
   return {
     columns,
+    cells: cellsOf,
     read(batch) {
       const values = read(batch);
       total += batch.rows;
@@ -86,10 +104,10 @@ export function tableValues(inputs: readonly Input[], table: Table): TableValues
       }
       for (const [j, input] of inputs.entries())
         if (isEmpty(input) && columns[j] >= 0)
-          tallies[j].ignored ||= batch.cells(columns[j]).some((cell) => cell !== null);
+          tallies[j].ignored ||= cellsOf(batch, j).some((cell) => cell !== null);
       const cells: (readonly Cell[])[] = [];
       const cellAt = (j: number, row: number): Cell => {
-        cells[j] ??= batch.cells(columns[j]);
+        cells[j] ??= cellsOf(batch, j);
         return cells[j][row];
       };
       function note(j: number, row: number, value: number): void {

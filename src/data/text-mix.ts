@@ -1,21 +1,23 @@
-// Whether a column that holds text is at heart one of numbers. The first rows cannot tell: a file may be sorted.
-import { ElrError, quote, type Warning } from '../core/errors.js';
+// Tells a column of categories from a column of numbers that has some text in it. All the rows are counted, since a
+// file may be sorted.
+import { ElrError, type Place, quote, type Warning } from '../core/errors.js';
 import { optionName } from '../core/option-names.js';
-import { writtenDate } from '../io/dates.js';
-import { writtenNumber } from '../io/numbers.js';
 import { describeCell } from './columns.js';
 import type { Batch } from './table.js';
 import { isPaddedCode, type Label } from './values.js';
+import { writtenDate } from './written-date.js';
+import { writtenNumber } from './written-number.js';
 
 /** Up to this many different whole numbers may be the codes of a category, such as stages 1, 2, 3 and 3b. */
 export const FEW_VALUES = 12;
 
 /** `found` describes the cell, and `reason` goes on from "the column". */
-export const strayError = (found: string, reason: string): ElrError =>
+export const strayError = (found: string, reason: string, place?: Place): ElrError =>
   new ElrError(
     'BAD_VALUE',
     `${found}, but the column ${reason}. Correct the cell, read it as blank with ${optionName('missing')}, ` +
       `or name the column in ${optionName('categorical')} or ${optionName('ignore')}.`,
+    { place },
   );
 
 type Kind = 'number' | 'code' | 'text';
@@ -31,6 +33,7 @@ interface Tally {
   rows: number;
   /** Its first cell, described. */
   first: string;
+  place?: Place;
 }
 
 const tally = (): Tally => ({ levels: 0, rows: 0, first: '' });
@@ -48,7 +51,10 @@ export class TextMix {
   add(level: number, cell: Label, batch: Batch, row: number): void {
     if (level === this.ofLevel.length) {
       const kind = this.kinds[kindOf(cell)];
-      if (kind.levels++ === 0) kind.first = describeCell(batch, this.column, this.name, row);
+      if (kind.levels++ === 0) {
+        kind.first = describeCell(batch, this.column, this.name, row);
+        kind.place = { ...batch.locate?.(row), column: this.name };
+      }
       this.ofLevel.push(kind);
     }
     this.ofLevel[level].rows++;
@@ -58,7 +64,7 @@ export class TextMix {
   refuseMeasurements(): void {
     const { number, code, text } = this.kinds;
     if (code.levels === 0 && text.levels > 0 && number.levels > Math.max(FEW_VALUES, 3 * text.levels))
-      throw strayError(text.first, `has ${number.levels} different numbers`);
+      throw strayError(text.first, `has ${number.levels} different numbers`, text.place);
   }
 
   /** A warning if most of the `rows` with a value are numbers, and a few cells made the column a category. */

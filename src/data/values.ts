@@ -1,11 +1,23 @@
-// What one value means: as a number, or as one of a column's levels.
+// What a cell that is not blank means: a number, or one of a column's levels.
+import { DAY_MS, type DateOrder, type WrittenDate, writtenDate } from './written-date.js';
+import { type DecimalMark, type WrittenNumber, writtenNumber } from './written-number.js';
+
+export { DAY_MS };
 
 /** A class or a category, as the user gave it. */
 export type Label = string | number | boolean;
 
+/** What settles the number in a cell that can be read in more than one way. */
+export interface NumberFormat {
+  /** The decimal mark, if the column was text that showed one. */
+  readonly decimal?: DecimalMark;
+  /** The order of a date such as 01/02/2024, if the column showed one. */
+  readonly dateOrder?: DateOrder;
+  /** Present if the column held dates. It gives their unit, which is counted from 1970-01-01 UTC. */
+  readonly date?: 'days';
+}
+
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
-const ISO_DATE = /^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?$/;
-export const DAY_MS = 86_400_000;
 
 export const isMissing = (value: unknown): boolean =>
   value === null ||
@@ -17,25 +29,44 @@ export const isMissing = (value: unknown): boolean =>
 export const isPaddedCode = (value: unknown): boolean =>
   typeof value === 'string' && /^\s*0\d+(\.\d*)?\s*$/.test(value);
 
-function isoDays(text: string): number {
-  const [, time, , , zone] = ISO_DATE.exec(text) ?? [];
-  const day = Date.parse(text.slice(0, 10));
-  // `Date.parse` would roll 30 February over into March.
-  if (new Date(day).getUTCDate() !== +text.slice(8, 10)) return NaN;
-  return Date.parse(text.replace(' ', 'T') + (time && !zone ? 'Z' : '')) / DAY_MS;
+/** The first of these readings that is possible. */
+const firstPossible = (...readings: number[]): number => readings.find(Number.isFinite) ?? NaN;
+
+/** The value of a written number or date under a format or, if it is impossible there, its only other value. */
+export function writtenValue(
+  written: WrittenNumber | WrittenDate,
+  { decimal = '.', dateOrder }: NumberFormat,
+): number {
+  if ('unit' in written) return firstPossible(written[decimal], written['.'], written[',']);
+  const { dmy, mdy, dotted } = written;
+  const isAmbiguous = Math.abs(dmy - mdy) > 0 && !dotted;
+  return firstPossible(dateOrder ? written[dateOrder] : NaN, ...(isAmbiguous ? [] : [dmy, mdy]));
 }
 
-/** NaN if the value is missing, undefined if it is not a finite number. A date is days since 1970, in UTC. */
+/** The number in a trimmed cell that is not blank, or undefined if it has no finite one. */
+export function cellNumber(cell: unknown, format: NumberFormat): number | undefined {
+  const { decimal, date } = format;
+  let number = NaN;
+  if (typeof cell === 'number' || typeof cell === 'bigint') number = Number(cell);
+  else if (typeof cell !== 'string') number = date ? (cell as Date).getTime?.() / DAY_MS : NaN;
+  else if (decimal !== ',' && DECIMAL.test(cell)) number = +cell;
+  else {
+    // If training showed no decimal mark, nothing says what a comma in a number means.
+    const written = ((decimal || !cell.includes(',')) && writtenNumber(cell)) || (date && writtenDate(cell));
+    if (written) number = writtenValue(written, format);
+  }
+  return Number.isFinite(number) ? number : undefined;
+}
+
+/**
+ * A value as programs write it: a number, a `Date`, or text in JavaScript's or ISO 8601's notation. The result is
+ * NaN if the value is missing, and undefined if it is not a finite number. A date is days since 1970, in UTC.
+ */
 export function toNumber(value: unknown): number | undefined {
   if (isMissing(value)) return NaN;
-  let number = NaN;
-  if (typeof value === 'number' || typeof value === 'bigint') number = Number(value);
-  else if (typeof value === 'string') {
-    const text = value.trim();
-    if (DECIMAL.test(text)) number = +text;
-    else if (ISO_DATE.test(text)) number = isoDays(text);
-  } else if (typeof (value as Date).getTime === 'function') number = (value as Date).getTime() / DAY_MS;
-  return Number.isFinite(number) ? number : undefined;
+  const cell = typeof value === 'string' ? value.trim() : value;
+  const isStandard = typeof cell !== 'string' || DECIMAL.test(cell) || /^\d{4}-\d\d-\d\d/.test(cell);
+  return isStandard ? cellNumber(cell, { date: 'days' }) : undefined;
 }
 
 /** A moment in ISO 8601, without its time if that is midnight. */
@@ -47,44 +78,47 @@ export function isoDate(milliseconds: number): string {
 export const dateText = (value: unknown): string | undefined =>
   toNumber(value) === undefined ? undefined : isoDate((value as Date).getTime());
 
-/** A label's value if it is a plain number, else NaN. */
+/** A label's value if it is a plain number, else NaN. A whole number of 16 digits or more is a code: doubles round it. */
 export const labelNumber = (label: unknown): number =>
-  typeof label === 'boolean' || isPaddedCode(label) ? NaN : (toNumber(label) ?? NaN);
+  isPaddedCode(label) || (typeof label === 'string' && /^-?\d{16}/.test(label))
+    ? NaN
+    : (toNumber(label) ?? NaN);
 
-/** An accented letter may be one character or, as macOS writes it, two. */
-export const plainText = (label: unknown): string => String(label).trim().normalize();
+/** A label without the differences that cannot be seen: kinds of space, and an accent that is a character of its own. */
+export const plainText = (label: unknown): string => String(label).trim().replace(/\s+/g, ' ').normalize();
+
+const lowerCase = (label: unknown): string => plainText(label).toLowerCase();
+
+/** A label as an English spreadsheet writes it, in lower case: 0,2 is 0.2, and WAHR is true. */
+const inEnglish = (label: unknown): string =>
+  lowerCase(label)
+    .replace(/^(-?\d+),(\d+)$/, '$1.$2')
+    .replace(/^(wahr|vrai|verdadei?ro|vero|waar)$/, 'true')
+    .replace(/^(falsch|faux|falso|onwaar)$/, 'false');
 
 /**
- * Finds a value among levels, or gives -1. Failing an exact match of its text, it tries without letter case,
- * and then as a number (`1.0` for `1`) where all levels are numbers, or are false and true (0 and 1).
- * Neither is used where it is ambiguous.
+ * Finds a value among levels, or gives -1. Failing an exact match of its text, it tries without letter case, then
+ * as a spreadsheet in another language writes it, and then as a number (`1.0` for `1`). Numbers are compared with
+ * `byValue`, or where all levels are numbers or are false and true (0 and 1). An ambiguous match is no match.
  */
-export function levelFinder(levels: readonly Label[]): (value: unknown) => number {
-  const index = (key: (level: Label) => unknown): Map<unknown, number> => {
+export function levelFinder(levels: readonly Label[], byValue?: boolean): (value: unknown) => number {
+  const asNumber = (label: unknown): number => labelNumber(inEnglish(label));
+  const keys = [(label: unknown) => label, plainText, lowerCase, inEnglish, asNumber];
+  // Each is built when it is first needed.
+  const indexes: Map<unknown, number>[] = [];
+  function index(key: (label: unknown) => unknown): Map<unknown, number> {
     const map = new Map<unknown, number>();
-    levels.forEach((level, code) => {
-      map.set(key(level), map.has(key(level)) ? -1 : code);
-    });
-    return map;
-  };
-  const exact = index((level) => level);
-  let loose: ((value: unknown) => number) | undefined;
-  function loosen(): (value: unknown) => number {
-    const texts = index(plainText);
-    const folded = index((level) => plainText(level).toLowerCase());
-    const numbers = index(labelNumber);
-    if (numbers.has(NaN)) numbers.clear();
-    if (levels.length === 2 && folded.has('false') && folded.has('true'))
-      numbers.set(0, folded.get('false') ?? -1).set(1, folded.get('true') ?? -1);
-    return (value) => {
-      const text = plainText(value);
-      return texts.get(text) ?? folded.get(text.toLowerCase()) ?? numbers.get(labelNumber(value)) ?? -1;
-    };
+    for (const [code, level] of levels.entries()) map.set(key(level), map.has(key(level)) ? -1 : code);
+    if (map.delete(NaN) && !byValue) map.clear();
+    const [no, yes] = ['false', 'true'].map((word) => indexes[3]?.get(word));
+    return levels.length === 2 && no !== undefined && yes !== undefined ? map.set(0, no).set(1, yes) : map;
   }
   return (value) => {
-    const code = exact.get(value);
-    if (code !== undefined) return code;
-    loose ??= loosen();
-    return loose(value);
+    for (let at = 0; at < keys.length; at++) {
+      indexes[at] ??= index(keys[at]);
+      const code = indexes[at].get(keys[at](value));
+      if (code !== undefined) return code;
+    }
+    return -1;
   };
 }

@@ -1,159 +1,220 @@
-import { quote } from '../core/errors.js';
+// One column of a file. It settles how the column is written, and refuses a cell that does not fit the others.
+import { quote, type Warning } from '../core/errors.js';
 import { optionName } from '../core/option-names.js';
+import { cellCleaner, isUsualBlank } from '../data/cell-value.js';
+import type { ColumnReading } from '../data/schema.js';
 import type { Cell } from '../data/table.js';
-import { type WrittenDate, writtenDate } from './dates.js';
+import { writtenValue } from '../data/values.js';
+import { type DateOrder, type WrittenDate, writtenDate } from '../data/written-date.js';
+import { type DecimalMark, type WrittenNumber, writtenNumber } from '../data/written-number.js';
+import { ColumnEvidence, type Conventions, DATE, isAmbiguous } from './column-evidence.js';
 import type { Grid } from './grid.js';
-import { plainNumber, type WrittenNumber, writtenNumber } from './numbers.js';
-import type { DateOrder, DecimalMark, Reading } from './source.js';
-
-export const USUAL_MISSING: ReadonlySet<string> = new Set([
-  '',
-  ...'NA na N/A n/a NaN nan NAN null Null NULL . ? <NA> NaT \\N'.split(' '),
-  ...'#N/A #NULL! #DIV/0! #VALUE! #NUM! #REF! #NAME?'.split(' '),
-]);
+import { plainNumber } from './numbers.js';
+import type { Reading } from './source.js';
 
 /** What the columns of one file have in common. */
 export interface Context {
   readonly reading: Reading;
-  readonly missing: ReadonlySet<string>;
+  /** The format's own words for a blank, in place of the usual ones. */
+  readonly blankWords?: readonly string[];
   /** The separator of a delimited file, which hints at its decimal mark. */
   readonly delimiter?: string;
-  /** The evidence of all the columns that are not mostly text. */
-  readonly marks: Set<DecimalMark>;
-  readonly orders: Set<DateOrder>;
+  /** The evidence of the columns that are not mostly text, and that of all the columns. */
+  readonly numeric: Conventions;
+  readonly all: Conventions;
 }
 
-/** The form of a column of dates. Any other form is a unit: `%`, a currency sign or nothing. */
-const DATE = 'date';
+/** Beside numbers that are all below this, `2,125` is less likely to be in the thousands than to have a decimal comma. */
+const SMALL_NUMBERS = 100;
 
 const only = <T>(items: ReadonlySet<T>): T | undefined => (items.size === 1 ? [...items][0] : undefined);
-
-/** Exports write `="007"` to stop a spreadsheet from dropping the zeros. */
-const unwrapped = (text: string): string =>
-  text.startsWith('="') ? text.replace(/^="([^"]*)"$/, '$1') : text;
+const trimmed = (words: readonly string[] = []): string[] => words.map((word) => word.trim()).filter(Boolean);
 
 /**
- * Turns one column's cells into numbers. A cell such as `1,234` or `01/02/2024` has two readings, so the
- * column first learns how it is written from cells that have one. What it settles it never changes: a
- * later cell that disagrees is not a number.
+ * A cell such as `1,234` or `01/02/2024` has two readings. What settles it is, in this order: an option, the column's
+ * other cells, the file's other columns, how a model's training read the column, and the file's separator. What is
+ * settled never changes: a later cell that disagrees is not a number.
  */
 export class Column {
-  private readonly forms = new Map<string, number>();
-  private readonly marks = new Set<DecimalMark>();
-  private readonly orders = new Set<DateOrder>();
-  private texts = 0;
-  private doubtfulNumber: string | undefined;
-  private doubtfulDate: WrittenDate | undefined;
-  private form: string | undefined;
-  private mark: DecimalMark | undefined;
-  private order: DateOrder | undefined;
-  /** Missing values such as -999, which also match when written as -999.0. */
+  private form?: string;
+  private decimal?: DecimalMark;
+  private dateOrder?: DateOrder;
+  /** Whether nothing but the file's separator says that the comma of `1,234` separates thousands. */
+  private guessedThousands = false;
+  private clean: (raw: Cell) => Cell;
+  private readonly missing: readonly string[];
+  /** Missing values such as -999, which the fast paths would take for numbers. */
   private readonly missingNumbers: readonly number[];
+  private readonly asTrained = new WeakMap<ColumnReading, Column>();
+  /** Whether `NA` was read as a blank, though the user did not ask for that. */
+  blankedNA = false;
 
   constructor(
     readonly name: string,
     /** Its position in the grids. */
     readonly position: number,
     private readonly context: Context,
+    private readonly trained?: ColumnReading,
+    private readonly evidence = new ColumnEvidence(),
   ) {
-    const { decimal, dateOrder, missing = [] } = context.reading.options;
-    this.mark = decimal;
-    this.order = dateOrder;
-    this.missingNumbers = missing
-      .map((text) => (text.trim() ? Number(text) : Number.NaN))
-      .filter(Number.isFinite);
+    const { decimal, dateOrder, missing } = context.reading.options;
+    this.decimal = decimal;
+    this.dateOrder = dateOrder;
+    this.missing = [...new Set([...trimmed(missing), ...(trained?.missing ?? [])])];
+    this.missingNumbers = this.missing.map((word) => Number(word.replace(',', '.'))).filter(Number.isFinite);
+    this.clean = this.cleaner([]);
+  }
+
+  private cleaner(kept: readonly string[]): (raw: Cell) => Cell {
+    const { trained, missing, context } = this;
+    const own = trained ? undefined : context.blankWords;
+    const notMissing = [...kept, ...(trained?.notMissing ?? [])];
+    return cellCleaner({ missing, notMissing }, own ? (text) => own.includes(text) : isUsualBlank);
+  }
+
+  /** Applies the option `notMissing`, once the first rows have been seen. Among numbers, `NA` stays a blank. */
+  keepWords(isText = this.evidence.isMostlyText): void {
+    const { notMissing } = this.context.reading.options;
+    if (notMissing && isText) this.clean = this.cleaner(trimmed(notMissing));
+  }
+
+  /** The same column, for a model whose training read it in this way. */
+  readAs(trained?: ColumnReading): Column {
+    if (!trained) return this;
+    let column = this.asTrained.get(trained);
+    if (!column) {
+      const hasNewBlanks = trained.missing?.some((word) => !this.missing.includes(word)) ?? false;
+      column = new Column(this.name, this.position, this.context, trained, this.evidence.copy(hasNewBlanks));
+      column.settle();
+      column.keepWords(this.evidence.isMostlyText);
+      this.asTrained.set(trained, column);
+    }
+    return column;
+  }
+
+  /** How the cells so far were read, for a model to remember. */
+  get reading(): ColumnReading {
+    const { dateOrder, missing, evidence, form } = this;
+    const { marks, orders } = this.context.all;
+    const isDate = form === DATE;
+    const hasMark = evidence.marks.size > 0;
+    const decimal = this.decimal ?? (hasMark ? '.' : undefined);
+    const others: unknown[] = isDate
+      ? [...orders, ...(evidence.ambiguousDate?.dotted ? ['dmy'] : [])]
+      : [...marks];
+    const own = isDate ? dateOrder : decimal;
+    return {
+      ...(isDate ? { date: 'days', dateOrder } : { decimal }),
+      mixed: (own && others.some((other) => other !== own)) || undefined,
+      missing: missing.length > 0 ? missing : undefined,
+    };
   }
 
   cell(grid: Grid, row: number): Cell {
     const raw = grid.cell(row, this.position);
-    const cell = typeof raw === 'string' ? unwrapped(raw.trim()) : raw;
-    if (typeof cell === 'string' && this.context.missing.has(cell)) return null;
-    if (this.missingNumbers.length === 0 || typeof cell === 'boolean') return cell;
-    return this.missingNumbers.includes(Number(cell)) ? null : cell;
+    const cell = this.clean(raw);
+    if (cell === null && typeof raw === 'string' && raw.trim() === 'NA')
+      this.blankedNA = !this.missing.includes('NA');
+    return cell;
   }
 
   /** Gathers evidence of how the column is written. */
   learn(grid: Grid): void {
+    const { evidence, context } = this;
     for (let row = 0; row < grid.lines.length; row++) {
-      const cell = this.cell(grid, row);
-      if (cell === null) continue;
-      const form =
-        typeof cell === 'string' ? this.learnText(cell) : typeof cell === 'number' ? '' : undefined;
-      if (form === undefined) this.texts++;
-      else this.forms.set(form, (this.forms.get(form) ?? 0) + 1);
+      const cell = this.clean(grid.cell(row, this.position));
+      if (cell !== null) evidence.add(cell);
     }
-    if (this.isMostlyText) return;
-    for (const mark of this.marks) this.context.marks.add(mark);
-    for (const order of this.orders) this.context.orders.add(order);
-  }
-
-  private learnText(cell: string): string | undefined {
-    const number = writtenNumber(cell);
-    if (number) {
-      if (Number.isNaN(number[','])) this.marks.add('.');
-      else if (Number.isNaN(number['.'])) this.marks.add(',');
-      else if (number['.'] !== number[',']) this.doubtfulNumber ??= cell;
-      return number.unit;
-    }
-    const date = writtenDate(cell);
-    if (!date) return undefined;
-    if (Number.isNaN(date.dmy) !== Number.isNaN(date.mdy))
-      this.orders.add(Number.isNaN(date.mdy) ? 'dmy' : 'mdy');
-    else if (date.dmy !== date.mdy) this.doubtfulDate ??= date;
-    return DATE;
-  }
-
-  private get isMostlyText(): boolean {
-    return this.texts > [...this.forms.values()].reduce((sum, cells) => sum + cells, 0);
+    context.all.include(evidence);
+    if (!evidence.isMostlyText) context.numeric.include(evidence);
   }
 
   /** Decides what the evidence allows. Tells whether no cell seen so far is left with two readings. */
   settle(): boolean {
-    this.form ??= [...this.forms].sort((a, b) => b[1] - a[1])[0]?.[0];
-    this.mark ??= only(this.marks);
-    this.order ??= only(this.orders);
-    if (this.doubtfulNumber && this.marks.size === 0) this.mark ??= this.markOfFile(this.doubtfulNumber);
-    if (this.doubtfulDate && this.orders.size === 0)
-      this.order ??= this.doubtfulDate.dotted ? 'dmy' : only(this.context.orders);
-    return this.isMostlyText || !((this.doubtfulNumber && !this.mark) || (this.doubtfulDate && !this.order));
+    const { evidence } = this;
+    const { ambiguousNumber, ambiguousDate, marks, orders } = evidence;
+    this.form ??= evidence.commonestForm;
+    this.decimal ??= only(marks);
+    if (this.trained?.dateOrder === 'ymd' && this.form === DATE && !evidence.hasYearLast)
+      this.dateOrder ??= 'ymd';
+    this.dateOrder ??= only(orders);
+    if (ambiguousNumber && marks.size === 0) this.decimal ??= this.markFromOutside(ambiguousNumber);
+    if (ambiguousDate && orders.size === 0) this.dateOrder ??= this.orderFromOutside(ambiguousDate);
+    return (
+      evidence.isMostlyText || !((ambiguousNumber && !this.decimal) || (ambiguousDate && !this.dateOrder))
+    );
   }
 
   /** The decimal mark of a column that holds only the likes of 1.234 or 1,234. */
-  private markOfFile(example: string): DecimalMark | undefined {
-    const { delimiter, reading, marks } = this.context;
+  private markFromOutside(example: string): DecimalMark | undefined {
+    const { delimiter, numeric } = this.context;
+    const { decimal: trained, mixed } = this.trained ?? {};
+    if (mixed && trained) return trained;
     const hasPoint = example.includes('.');
-    if (marks.size > 0) {
+    if (numeric.marks.size > 0) {
       // A comma-separated file needs better grounds than another column's "1,2" to make 1.234 a thousand.
-      if (hasPoint && delimiter === ',') return marks.has('.') ? '.' : undefined;
-      return only(marks);
+      if (hasPoint && delimiter === ',' && !numeric.marks.has('.')) return trained;
+      return only(numeric.marks) ?? trained ?? (hasPoint && delimiter === ',' ? '.' : undefined);
     }
+    if (trained) return trained;
     if (hasPoint) return delimiter === ';' ? undefined : '.';
-    if (delimiter !== ',' || this.isMostlyText) return undefined;
-    reading.warn({
-      code: 'thousands-separator',
-      message: `The comma of ${quote(example)} in column ${quote(this.name)} was read as a thousands separator. If it is a decimal comma, give ${optionName('decimal', ',')}.`,
-      column: this.name,
-      value: example,
-    });
-    return '.';
+    this.guessedThousands = delimiter === ',' && !this.evidence.isMostlyText;
+    return this.guessedThousands ? '.' : undefined;
+  }
+
+  /** The order of a column that holds only the likes of 01/02/2024. */
+  private orderFromOutside({ dotted }: WrittenDate): DateOrder | undefined {
+    const { dateOrder, mixed } = this.trained ?? {};
+    // Dates that could have their year first were settled before this.
+    const trained = dateOrder === 'ymd' ? undefined : dateOrder;
+    if (mixed && trained) return trained;
+    return (dotted ? 'dmy' : only(this.context.numeric.orders)) ?? trained;
   }
 
   /** Whether a cell that is a plain number means just that. */
   get isPlain(): boolean {
-    return this.form === '' && this.missingNumbers.length === 0;
+    return this.form === '' && this.missingNumbers.length === 0 && !this.mayHoldLists;
   }
 
   get markCode(): number {
-    return this.mark?.charCodeAt(0) ?? 0;
+    return this.decimal?.charCodeAt(0) ?? 0;
+  }
+
+  /** Whether only the file speaks for the decimal mark, and neither an option nor training does. */
+  private get isMarkInferred(): boolean {
+    return !this.context.reading.options.decimal && this.trained?.decimal !== this.decimal;
+  }
+
+  /** In a comma-separated file, "1,4" is as often two answers to one question as it is a number. */
+  private get mayHoldLists(): boolean {
+    const { commas, risingPairs, values, isMostlyText } = this.evidence;
+    if (commas === 0 || this.context.delimiter !== ',' || this.form !== '' || isMostlyText) return false;
+    const isStated = this.context.reading.options.decimal ?? this.trained?.decimal === ',';
+    return !isStated && (risingPairs === commas || 2 * commas < values);
+  }
+
+  private warn(code: Warning['code'], message: string, value?: string): void {
+    this.context.reading.warn({ code, message, column: this.name, value });
   }
 
   /** As `Batch.numbers`. */
   numbers(grid: Grid, out: Float64Array, offset: number, stride: number): number {
     const plain = this.form === '';
     const allPlain = plain && grid.plainNumbers(this.position, this.markCode, out, offset, stride);
-    if (allPlain && this.missingNumbers.length === 0) return -1;
+    const firstBad =
+      allPlain && this.missingNumbers.length === 0 ? -1 : this.convert(grid, plain, out, offset, stride);
+    if (firstBad < 0 && this.evidence.commas > 0 && this.mayHoldLists)
+      this.warn(
+        'decimal-comma',
+        `The commas in column ${quote(this.name)} were read as decimal marks, though commas also separate the columns. If the cells are lists, name the column in ${optionName('categorical')}; if not, give ${optionName('decimal', ',')}.`,
+      );
+    return firstBad;
+  }
+
+  /** Converts cell by cell. With `plain`, the cells that are plain numbers are in `out` already. */
+  private convert(grid: Grid, plain: boolean, out: Float64Array, offset: number, stride: number): number {
     let firstBad = -1;
-    let firstDoubtful = -1;
+    let firstAmbiguous = -1;
     let goodOverBad = 0;
     let learnt = false;
     for (let row = 0, at = offset; row < grid.lines.length; row++, at += stride) {
@@ -171,19 +232,19 @@ export class Column {
         this.settle();
         value = this.value(cell);
       }
-      if (value === undefined && firstDoubtful < 0) firstDoubtful = row;
+      if (value === undefined && firstAmbiguous < 0) firstAmbiguous = row;
       goodOverBad += Number.isNaN(value) ? -1 : 1;
       out[at] = value ?? Number.NaN;
       if (firstBad < 0 && Number.isNaN(out[at])) firstBad = row;
     }
     // In a column of text, a cell with two readings is only more text.
-    if (firstDoubtful >= 0 && goodOverBad > 0 && !this.isMostlyText)
-      throw this.ambiguity(grid, firstDoubtful);
+    if (firstAmbiguous >= 0 && goodOverBad > 0 && !this.evidence.isMostlyText)
+      throw this.ambiguity(grid, firstAmbiguous);
     return firstBad;
   }
 
   /** NaN for a cell that is not a number of this column; undefined where the column has yet to settle it. */
-  private value(cell: string | number | boolean): number | undefined {
+  private value(cell: NonNullable<Cell>): number | undefined {
     if (typeof cell === 'boolean') return Number.NaN;
     // A spreadsheet stores 12% as 0.12, so a stored number fits any unit.
     if (typeof cell === 'number') return Number.isFinite(cell) && this.form !== DATE ? cell : Number.NaN;
@@ -192,46 +253,54 @@ export class Column {
     const written = writtenNumber(cell) ?? writtenDate(cell);
     if (!written) return Number.NaN;
     if (this.form === undefined) return undefined;
-    return 'unit' in written ? this.numberValue(written) : this.dateValue(written, cell);
+    const fits = 'unit' in written ? this.numberFits(written, cell) : this.dateFits(written, cell);
+    if (fits === undefined) return undefined;
+    return fits ? writtenValue(written, { decimal: this.decimal, dateOrder: this.dateOrder }) : Number.NaN;
   }
 
-  private numberValue(number: WrittenNumber): number | undefined {
+  /** Whether a number is written as the column's are, or undefined if that is not settled. */
+  private numberFits(number: WrittenNumber, cell: string): boolean | undefined {
+    const { decimal, evidence, form } = this;
     const { '.': point, ',': comma, unit } = number;
     // Among percentages a bare 12 could be 12% or 1200%. Only 0 is safe.
-    const bareFits = this.form !== DATE && (this.form !== '%' || point === 0 || comma === 0);
-    if (unit !== this.form && !(unit === '' && bareFits)) return Number.NaN;
-    if (this.mark) return number[this.mark];
-    if (point === comma) return point;
-    if (this.marks.size < 2) return undefined;
-    return Number.isNaN(point) ? comma : Number.isNaN(comma) ? point : undefined;
+    const bareFits = form !== DATE && (form !== '%' || point === 0 || comma === 0);
+    if (unit !== form && !(unit === '' && bareFits)) return false;
+    if (!decimal) return point === comma || (evidence.marks.size === 2 && !isAmbiguous(number)) || undefined;
+    if (isAmbiguous(number) && !cell.includes(decimal) && !evidence.hasThousands && this.isMarkInferred) {
+      // Where 1.125 is written with three decimals, 2125 would not be written 2,125.
+      if (evidence.ambiguousMarks.has(decimal)) return undefined;
+      if (this.guessedThousands || (evidence.marks.size > 0 && evidence.largest < SMALL_NUMBERS)) {
+        const [name, mark] = decimal === '.' ? ['comma', ','] : ['point', '.'];
+        const message = `The ${name} of ${quote(cell)} in column ${quote(this.name)} was read as a thousands separator. If it is a decimal ${name}, ${this.guessedThousands ? `give ${optionName('decimal', mark)}` : 'correct the cell'}.`;
+        this.warn('thousands-separator', message, cell);
+      }
+    }
+    return !Number.isNaN(number[decimal]);
   }
 
-  private dateValue(date: WrittenDate, cell: string): number | undefined {
-    if (this.form !== DATE) return Number.NaN;
-    let value: number | undefined;
-    if (this.order) value = date[this.order];
-    else if (Object.is(date.dmy, date.mdy)) value = date.dmy;
-    if (date.shortYear && Number.isFinite(value))
-      this.context.reading.warn({
-        code: 'two-digit-year',
-        message: `Column ${quote(this.name)} has two-digit years, as in ${quote(cell)}. They were read as 1930 to 2029${this.order === 'ymd' ? '' : `, with the year last (see ${optionName('dateOrder')})`}.`,
-        column: this.name,
-        value: cell,
-      });
-    return value;
+  /** The same for a date. A model's input that was not a date takes none. */
+  private dateFits(date: WrittenDate, cell: string): boolean | undefined {
+    const { dateOrder, trained } = this;
+    if (this.form !== DATE || (trained && !trained.date)) return false;
+    if (!dateOrder && !Object.is(date.dmy, date.mdy)) return undefined;
+    if (Number.isNaN(date[dateOrder ?? 'dmy'])) return false;
+    if (date.shortYear) {
+      const order = dateOrder === 'ymd' ? '' : `, with the year last (see ${optionName('dateOrder')})`;
+      const message = `Column ${quote(this.name)} has two-digit years, as in ${quote(cell)}. They were read as 1930 to 2029${order}.`;
+      this.warn('two-digit-year', message, cell);
+    }
+    return true;
   }
 
   private ambiguity(grid: Grid, row: number): Error {
     const cell = String(this.cell(grid, row));
     const number = writtenNumber(cell);
     const doubt = number
-      ? `which is ${number['.']} with ${optionName('decimal', '.')} and ${number[',']} with ${optionName('decimal', ',')}. Give one of them.`
-      : this.orders.size > 1
+      ? `which is ${number['.']} with ${optionName('decimal', '.')} and ${number[',']} with ${optionName('decimal', ',')}. ${this.decimal ? 'Correct the cell, or give' : 'Give'} one of them.`
+      : this.evidence.orders.size > 1
         ? `where some dates have the day first and some the month. Correct them, or give ${optionName('dateOrder')}.`
         : `which may have the day first or the month. Give ${optionName('dateOrder', 'dmy')} or ${optionName('dateOrder', 'mdy')}.`;
-    return this.context.reading.error(
-      grid.lines[row],
-      `has ${quote(cell)} in column ${quote(this.name)}, ${doubt}`,
-    );
+    const fault = `has ${quote(cell)} in column ${quote(this.name)}, ${doubt}`;
+    return this.context.reading.error(grid.lines[row], fault, 'BAD_FILE', this.name);
   }
 }

@@ -2,7 +2,7 @@
 import { ElrError } from '../core/errors.js';
 
 const MAGIC = '\x89ELR\r\n\x1a\n';
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
 /** The magic number, then four 32-bit words: version, checksum, file length and header length. */
 const PREFIX_BYTES = 24;
 const CHECKED_FROM = 16;

@@ -25,6 +25,10 @@ function unpadQuotes(text: string, delimiter: string): string {
   return text.replace(new RegExp(`(?<=^|\\n|${separator}) *("[^"]*(?:""[^"]*)*"?)`, 'g'), '$1');
 }
 
+/** Files that were joined end to end each keep their byte-order mark, which would hide a quote that follows it. */
+const withoutByteOrderMarks = (text: string): string =>
+  text.includes('\ufeff') ? text.replace(/^\ufeff+/gm, '') : text;
+
 /** Picks the separator that splits the most rows alike. Papa's own guess is misled by decimal commas. */
 function guessDelimiter(text: string): string {
   // A single column with decimal commas.
@@ -33,7 +37,11 @@ function guessDelimiter(text: string): string {
   if (/^"[^"\n]*"(?: "[^"\n]*")+\n/.test(text)) return ' ';
   let best = { delimiter: ',', score: 0 };
   for (const delimiter of DELIMITERS) {
-    const { data, errors } = parse(unpadQuotes(text, delimiter), delimiter, GUESS_ROWS);
+    const { data, errors } = parse(
+      unpadQuotes(withoutByteOrderMarks(text), delimiter),
+      delimiter,
+      GUESS_ROWS,
+    );
     const widths = data.filter((row) => row.length > 1 || row[0].trim()).map((row) => row.length);
     const usual = commonest(widths);
     if (usual < 2 && widths.length > 0 && widths[0] < 2) continue;
@@ -46,7 +54,7 @@ function guessDelimiter(text: string): string {
 
 /** Parses lines into a grid, and gives back those of a row that is not finished. */
 function parseGrid({ text, line }: Lines, delimiter: string, reading: Reading): [Grid, Lines] {
-  const tidy = unpadQuotes(text, delimiter);
+  const tidy = unpadQuotes(withoutByteOrderMarks(text), delimiter);
   const { data, errors, meta } = parse(tidy, delimiter);
   if (errors.length > 0)
     throw reading.error(

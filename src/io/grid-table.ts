@@ -1,8 +1,10 @@
-import { quote } from '../core/errors.js';
+import { type Place, quote } from '../core/errors.js';
+import type { ColumnReading } from '../data/schema.js';
 import type { Batch, Cell, Table } from '../data/table.js';
 import type { CellBytes } from '../engine/scanner.js';
 import type { FileBatch } from './coder.js';
-import { Column, type Context, USUAL_MISSING } from './column.js';
+import { Column, type Context } from './column.js';
+import { Conventions } from './column-evidence.js';
 import type { Grid } from './grid.js';
 import type { Reading } from './source.js';
 
@@ -41,8 +43,13 @@ class GridBatch implements FileBatch {
     return this.reading.place(this.grid.lines[row]);
   }
 
-  cells(column: number): Cell[] {
-    return this.grid.lines.map((_, row) => this.columns[column].cell(this.grid, row));
+  locate(row: number): Place {
+    return this.reading.locate(this.grid.lines[row]);
+  }
+
+  cells(column: number, trained?: ColumnReading): Cell[] {
+    const reader = this.columns[column].readAs(trained);
+    return this.grid.lines.map((_, row) => reader.cell(this.grid, row));
   }
 
   cell(column: number, row: number): Cell {
@@ -53,12 +60,18 @@ class GridBatch implements FileBatch {
     return [this.grid.bytes, this.columns[column].position];
   }
 
-  numbers(column: number, out: Float64Array, offset: number, stride: number): number {
-    return this.columns[column].numbers(this.grid, out, offset, stride);
+  numbers(
+    column: number,
+    out: Float64Array,
+    offset: number,
+    stride: number,
+    trained?: ColumnReading,
+  ): number {
+    return this.columns[column].readAs(trained).numbers(this.grid, out, offset, stride);
   }
 
-  plainRows(chosen: readonly number[], out: Float64Array): boolean {
-    const columns = chosen.map((column) => this.columns[column]);
+  plainRows(chosen: readonly number[], out: Float64Array, trained?: readonly ColumnReading[]): boolean {
+    const columns = chosen.map((column, j) => this.columns[column].readAs(trained?.[j]));
     if (!this.grid.plainRows || !columns.every(({ isPlain }) => isPlain)) return false;
     const positions = new Int32Array(columns.map(({ position }) => position));
     return this.grid.plainRows(positions, new Int32Array(columns.map(({ markCode }) => markCode)), out);
@@ -105,19 +118,24 @@ async function survey(columns: readonly Column[], grids: AsyncIterable<Grid>): P
 /** Gives parsed rows their meaning, which is the same whatever format they came from. */
 export async function gridTable(parsed: Parsed, reading: Reading): Promise<FileTable> {
   const names = distinctNames(parsed.names, reading);
-  const extra = (reading.options.missing ?? []).map((text) => text.trim());
-  const missing = new Set([...(parsed.missing ?? USUAL_MISSING), ...extra]);
   const context: Context = {
     reading,
-    missing,
+    blankWords: parsed.missing,
     delimiter: parsed.delimiter,
-    marks: new Set(),
-    orders: new Set(),
+    numeric: new Conventions(),
+    all: new Conventions(),
   };
   const columns = names.map((name, i) => new Column(name, parsed.positions?.[i] ?? i, context));
   await survey(columns, parsed.grids());
+  for (const column of columns) column.keepWords();
   async function* batches(keepEmpty: boolean): AsyncGenerator<Batch> {
     for await (const grid of parsed.grids(keepEmpty)) yield new GridBatch(grid, columns, reading);
   }
-  return { names, batches: () => batches(false), everyRow: () => batches(true) };
+  return {
+    names,
+    reading: (column) => columns[column].reading,
+    blankedNA: (column) => columns[column].blankedNA,
+    batches: () => batches(false),
+    everyRow: () => batches(true),
+  };
 }

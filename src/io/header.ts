@@ -1,8 +1,8 @@
 import { quote } from '../core/errors.js';
 import { optionName } from '../core/option-names.js';
-import { USUAL_MISSING } from './column.js';
-import { writtenDate } from './dates.js';
-import { writtenNumber } from './numbers.js';
+import { isUsualBlank } from '../data/cell-value.js';
+import { writtenDate } from '../data/written-date.js';
+import { writtenNumber } from '../data/written-number.js';
 import type { Reading } from './source.js';
 
 /** One of a file's first rows that are not blank, as trimmed text. */
@@ -12,7 +12,7 @@ export interface TopRow {
 }
 
 const isNumeric = (cell: string): boolean => (writtenNumber(cell) ?? writtenDate(cell)) !== undefined;
-const hasValue = (cell = ''): boolean => !USUAL_MISSING.has(cell);
+const hasValue = (cell = ''): boolean => !isUsualBlank(cell);
 const filled = ({ cells }: TopRow): number => cells.filter(Boolean).length;
 
 /** The commonest of some numbers; of several, the one that gets there last. */
@@ -83,13 +83,17 @@ function looksLikeData({ cells }: TopRow, { numeric }: Body): boolean {
   return !(counts && step > 0 && (values.length > 2 || (step === 1 && /^(0|\d{4})$/.test(values[0]))));
 }
 
+const DASHES = /^[[(]?[-–—=_]+[\])]?$/;
+
 /** Whether the first of the rows under the header gives units or descriptions, not a record. */
 export function startsWithUnits(rows: readonly TopRow[]): boolean {
   if (rows.length < 3) return false;
   const [{ cells }, ...others] = rows;
-  const words = bodyOf(rows)
-    .numeric.map((column) => cells[column])
-    .filter(hasValue);
+  const { numeric } = bodyOf(rows);
+  const words = numeric.map((column) => cells[column]).filter(hasValue);
+  // A dash stands for "no unit", unless the numbers below have dashes too, which then stand for blanks.
+  if (words.length > 0 && cells.every((cell) => !cell || DASHES.test(cell)))
+    return others.every((row) => numeric.every((column) => !DASHES.test(row.cells[column] ?? '')));
   return (
     new Set(words).size > 1 &&
     words.every((word) => !isNumeric(word) && !/^[<>≤≥]/.test(word)) &&

@@ -1,9 +1,9 @@
 import { ElrError, quote } from '../core/errors.js';
 import { optionName } from '../core/option-names.js';
+import { writtenNumber } from '../data/written-number.js';
 import { ArrayGrid, cellText, type Grid, isFull } from './grid.js';
 import type { Parsed } from './grid-table.js';
 import { commonest, findHeader, startsWithUnits, type TopRow } from './header.js';
-import { writtenNumber } from './numbers.js';
 import type { Reading } from './source.js';
 
 const TOP_ROWS = 200;
@@ -68,6 +68,10 @@ function lacksIndexCell(header: TopRow, data: readonly TopRow[]): boolean {
   );
 }
 
+/** Whether all that a row holds was named in the option `missing`, which makes it a record of blanks. */
+const isNamedBlank = (row: TopRow | undefined, { options }: Reading): boolean =>
+  row?.cells.every((cell) => !cell || options.missing?.includes(cell)) ?? false;
+
 function layOut(rows: readonly TopRow[], reading: Reading): Layout {
   const header = chooseHeader(rows, reading);
   const data = rows.filter(({ line }) => line > (header?.line ?? 0));
@@ -91,7 +95,7 @@ function layOut(rows: readonly TopRow[], reading: Reading): Layout {
   }
   const width = positions[positions.length - 1] + 1;
   let above = header?.line ?? 0;
-  if (header && startsWithUnits(data)) {
+  if (header && !isNamedBlank(data[0], reading) && startsWithUnits(data)) {
     above = data[0].line;
     const message = `Words stand above the numbers on ${reading.place(above)}. They were taken for units and skipped.`;
     reading.warn({ code: 'units-row', message, value: above });

@@ -1,9 +1,6 @@
-import { ElrError, type Warning } from '../core/errors.js';
+import { ElrError, type Place, type Warning } from '../core/errors.js';
 import { checkOptions } from '../core/options.js';
 import { READ_OPTIONS, type ReadOptions } from './rules.js';
-
-export type DecimalMark = '.' | ',';
-export type DateOrder = 'dmy' | 'mdy' | 'ymd';
 
 export type { ReadOptions };
 
@@ -41,10 +38,17 @@ export class Reading {
     return `${this.unit} ${line} of ${this.name}`;
   }
 
+  /** The same place as data. A record of JSON has no line, so it is given as a row, counting from 0. */
+  locate(line: number): Place {
+    return this.unit === 'record' ? { file: this.name, row: line - 1 } : { file: this.name, line };
+  }
+
   /** An error whose sentence opens with the place: `fault` goes on from "Line 3 of a.csv". */
-  error(line: number, fault: string, code: 'BAD_FILE' | 'LIMIT' = 'BAD_FILE'): ElrError {
+  error(line: number, fault: string, code: 'BAD_FILE' | 'LIMIT' = 'BAD_FILE', column?: string): ElrError {
     const place = this.place(line);
-    return new ElrError(code, `${place.charAt(0).toUpperCase()}${place.slice(1)} ${fault}`);
+    return new ElrError(code, `${place.charAt(0).toUpperCase()}${place.slice(1)} ${fault}`, {
+      place: { ...this.locate(line), ...(column !== undefined && { column }) },
+    });
   }
 
   tooLong(line: number, what: string, limit: number): ElrError {

@@ -6,7 +6,8 @@ import type { Data, Opened } from '../data/memory-table.js';
 import { openData } from '../data/memory-table.js';
 import type { Roles } from '../data/roles.js';
 import { findRoles, type ROLE_OPTIONS } from '../data/roles.js';
-import type { Input } from '../data/schema.js';
+import { savedReading } from '../data/saved-reading.js';
+import type { ColumnReading, Input } from '../data/schema.js';
 import type { InputOptions, Observer, SurveyedRows } from '../data/survey.js';
 import { surveyRows } from '../data/survey.js';
 import type { TaskOptions } from './index.js';
@@ -23,12 +24,38 @@ export interface Dataset extends SurveyedRows, OutcomeFacts {}
 export const assignRoles = (opened: Opened, options: RoleOptions & TaskOptions): Roles =>
   findRoles(opened.table, taskTypeFor(options).columns(opened, options), options);
 
-export const surveyData = (
+export async function surveyData(
   roles: Roles,
   options: TaskOptions & InputOptions,
   observer: Observer,
-): Promise<Dataset> =>
-  surveyRows(roles, () => taskTypeFor(options).survey(roles, options), options, observer);
+): Promise<Dataset> {
+  const dataset = await surveyRows(
+    roles,
+    () => taskTypeFor(options).survey(roles, options),
+    options,
+    observer,
+  );
+  const read = (column: number): ColumnReading | undefined => savedReading(roles.table, column);
+  const targets = roles.targets.map(read);
+  const weights = roles.weights === undefined ? undefined : read(roles.weights);
+  if (!weights && !targets.some(Boolean)) return dataset;
+  const reading = { targets: targets.map((target) => target ?? {}), weights };
+  return { ...dataset, outcome: { ...dataset.outcome, reading } };
+}
+
+/** How to read the outcome and the weights of new data, by column. */
+function trainedReadings(outcome: Outcome, { targets, weights }: Roles): Roles['readings'] {
+  // A label such as NA is no blank. A date is allowed, since a file of format 1 does not say which targets were dates.
+  const labels = 'classes' in outcome ? outcome.classes : 'labels' in outcome ? outcome.labels : undefined;
+  const common: ColumnReading = {
+    notMissing: labels?.map(String),
+    date: outcome.reading ? undefined : 'days',
+  };
+  const readings = new Map(
+    targets.map((column, k) => [column, { ...common, ...outcome.reading?.targets[k] }]),
+  );
+  return weights === undefined ? readings : readings.set(weights, outcome.reading?.weights ?? {});
+}
 
 /** The roles of new data's columns for a fitted model. The outcome is where it was in training, unless it is named. */
 export async function rolesFor(
@@ -51,7 +78,7 @@ export async function rolesFor(
   };
   const roles = findRoles(opened.table, type.columns(opened, opened.targets ? options : named), options);
   const names = Object.values(trained).flat();
-  if (roles.targets.length === names.length) return roles;
+  if (roles.targets.length === names.length) return { ...roles, readings: trainedReadings(outcome, roles) };
   const counts = `The model has ${names.length} (${names.map(quote).join(', ')}), the data ${roles.targets.length}`;
   throw new ElrError('BAD_OPTION', `The number of targets differs. ${counts}.`);
 }

@@ -1,7 +1,13 @@
 // What a model predicts, as its file keeps it. `kind` says which task it belongs to.
+import type { ColumnReading } from '../data/schema.js';
 import type { Label } from '../data/values.js';
 
-export interface ClassOutcome {
+interface OutcomeBase {
+  /** How training read the outcome's columns, in order, and the weights. Absent if there was nothing to remember. */
+  readonly reading?: { readonly targets: readonly ColumnReading[]; readonly weights?: ColumnReading };
+}
+
+export interface ClassOutcome extends OutcomeBase {
   readonly kind: 'classifier';
   readonly target: string;
   readonly classes: readonly Label[];
@@ -9,12 +15,12 @@ export interface ClassOutcome {
   readonly positive: number;
 }
 
-export interface NumberOutcome {
+export interface NumberOutcome extends OutcomeBase {
   readonly kind: 'regressor';
   readonly targets: readonly string[];
 }
 
-export interface SurvivalOutcome {
+export interface SurvivalOutcome extends OutcomeBase {
   readonly kind: 'survival';
   readonly time: string;
   readonly event: string;

@@ -87,13 +87,13 @@ describe('kinds of column', () => {
     expect((await understand([...cycle(range(20)), '07'])).warnings).toEqual(['numbers-as-categories']);
   });
 
-  test('too many categories, or a cell that is an object, is an error', async () => {
+  test('too many categories, or a cell that is no value or record, is an error', async () => {
     await expectRejection(
       understand(range(3003).map((i) => `c${i % 1001}`)),
       'LIMIT',
       /"cell" has more than 1000/,
     );
-    await expectRejection(understand(cycle([{ value: 1 }])), 'BAD_VALUE', /"cell" on row 0/);
+    await expectRejection(understand(cycle([new Map()])), 'BAD_VALUE', /"cell" on row 0/);
   });
 
   test('numbers beyond the arithmetic are an error that names the column', async () => {

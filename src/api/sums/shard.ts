@@ -5,7 +5,7 @@ import { optionName } from '../../core/option-names.js';
 import type { OptionValues } from '../../core/options.js';
 import { option, rule } from '../../core/options.js';
 import { hashText, mix } from '../../core/random.js';
-import { describeCell } from '../../data/columns.js';
+import { cellError } from '../../data/columns.js';
 import type { Data } from '../../data/memory-table.js';
 import { groupReader, leftOutWarnings, ROLE_OPTIONS, type Roles, usableBatches } from '../../data/roles.js';
 import { type Rows, wordsOf } from '../../data/rows.js';
@@ -174,7 +174,9 @@ export class ShardPass {
   private refuseRepeat(batch: Batch, row: number): void {
     if (!this.before?.shards.some(({ digest }) => digest === String(this.total))) return;
     const found = `The ${this.rows} rows up to ${batch.place(row)} are in the sums already`;
-    throw new ElrError('BAD_DATA', `${found}, and would count twice. Give only the new rows.`);
+    throw new ElrError('BAD_DATA', `${found}, and would count twice. Give only the new rows.`, {
+      place: batch.locate?.(row),
+    });
   }
 
   private checkTargets(batch: Batch, targets: Float64Array): void {
@@ -185,11 +187,8 @@ export class ShardPass {
     );
     if (at < 0) return;
     const column = this.roles.targets[at % ranges.length];
-    const found = describeCell(batch, column, this.roles.table.names[column], Math.floor(at / ranges.length));
-    throw new ElrError(
-      'BAD_VALUE',
-      `${found}, far beyond any in the spec's sample. Correct it, or make a spec from rows like these.`,
-    );
+    const fault = "far beyond any in the spec's sample. Correct it, or make a spec from rows like these.";
+    throw cellError(batch, column, this.roles.table.names[column], Math.floor(at / ranges.length), fault);
   }
 
   private measure(values: Float64Array): void {

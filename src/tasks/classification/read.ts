@@ -3,8 +3,8 @@ import { ElrError, quote, type Warning } from '../../core/errors.js';
 import { optionName } from '../../core/option-names.js';
 import type { OptionValues } from '../../core/options.js';
 import { LABEL, OBJECT, option, POSITIVE, rule } from '../../core/options.js';
-import { describeCell } from '../../data/columns.js';
-import { LevelCounter } from '../../data/level-counter.js';
+import { cellError } from '../../data/columns.js';
+import { LevelCounter, warnOfBlankedCode } from '../../data/level-counter.js';
 import type { Roles } from '../../data/roles.js';
 import type { Rows } from '../../data/rows.js';
 import type { InputOptions, TargetSurvey } from '../../data/survey.js';
@@ -47,17 +47,14 @@ export const CLASS_OPTIONS = {
 export type ClassOptions = OptionValues<typeof CLASS_OPTIONS> & Pick<InputOptions, 'caseSensitive'>;
 
 export function classReader(roles: Roles, outcome: ClassOutcome): (batch: Batch) => Float64Array {
-  const find = levelFinder(outcome.classes);
+  const find = levelFinder(outcome.classes, true);
   const [column] = roles.targets;
   return (batch) => {
     const codes = new Float64Array(batch.cells(column).map(find));
     const bad = codes.indexOf(-1);
     if (bad < 0) return codes;
-    const found = describeCell(batch, column, roles.table.names[column], bad);
-    throw new ElrError(
-      'BAD_VALUE',
-      `${found}, but the classes are ${outcome.classes.map(quote).join(', ')}.`,
-    );
+    const fault = `but the classes are ${outcome.classes.map(quote).join(', ')}.`;
+    throw cellError(batch, column, roles.table.names[column], bad, fault);
   };
 }
 
@@ -146,6 +143,7 @@ export function surveyClasses(roles: Roles, options: ClassOptions): TargetSurvey
     },
     finish(warn) {
       const { labels, counts, recode } = counter.finish(target, warn, declared === 'number' ? [] : declared);
+      if (table.blankedNA?.(column)) warnOfBlankedCode(target, labels, warn);
       checkClasses(target, labels, rows, warn);
       for (const name of ['positive', 'threshold'] as const)
         if (options[name] !== undefined) checkTwoClasses({ target, classes: labels }, name);

@@ -2,7 +2,7 @@
 import { ElrError, quote } from '../../core/errors.js';
 import { optionName } from '../../core/option-names.js';
 import type { OptionValues } from '../../core/options.js';
-import { describeCell, readNumbers } from '../../data/columns.js';
+import { cellError, readNumbers } from '../../data/columns.js';
 import { LevelCounter } from '../../data/level-counter.js';
 import type { Opened } from '../../data/memory-table.js';
 import type { OutcomeColumn, Roles } from '../../data/roles.js';
@@ -31,13 +31,13 @@ const rowNumbers = (first: number, rows: number): Float64Array =>
 function readTimes({ table, targets: [column] }: Roles, batch: Batch): Float64Array {
   const name = table.names[column];
   const times = new Float64Array(batch.rows);
-  readNumbers(batch, column, name, times);
   // A date would be read as days since 1970.
   const dated = DATE.test(String(batch.cells(column)[0]));
+  if (!dated) readNumbers(batch, column, name, times);
   const bad = dated ? 0 : times.findIndex((time) => !(time >= 0));
   if (bad < 0) return times;
   const rule = dated ? 'is a length of time, not a date' : 'cannot be negative';
-  throw new ElrError('BAD_VALUE', `${describeCell(batch, column, name, bad)}, but follow-up ${rule}.`);
+  throw cellError(batch, column, name, bad, `but follow-up ${rule}.`);
 }
 
 function readEvents(
@@ -49,12 +49,12 @@ function readEvents(
   const codes = new Float64Array(batch.cells(column).map((cell) => find(cell)));
   const bad = codes.indexOf(-1);
   if (bad < 0) return codes;
-  throw new ElrError('BAD_VALUE', `${describeCell(batch, column, table.names[column], bad)}, but ${rule}`);
+  throw cellError(batch, column, table.names[column], bad, `but ${rule}`);
 }
 
 /** Reads each row's time and then its event flag, coded as in training. */
 export function followUpReader(roles: Roles, { labels }: SurvivalOutcome): (batch: Batch) => Float64Array {
-  const find = labels ? levelFinder(labels) : flagFinder();
+  const find = labels ? levelFinder(labels, true) : flagFinder();
   const rule = labels
     ? `in training ${quote(labels[0])} was the event, and censoring was ${labels.slice(1).map(quote).join(', ') || 'absent'}.`
     : 'in training events were coded 0/1 or false/true.';
