@@ -1,5 +1,6 @@
 // The table of learners. A line here gives a learner `fit`, `load`, the command line and the shared tests.
 import { ElrError, quote } from '../core/errors.js';
+import { unwrapRows } from '../data/arrow-rows.js';
 import { type Container, writeContainer } from '../io/container.js';
 import { bayesNet } from '../learners/bayes-net/bayes-net.js';
 import type { Learner, Restore } from '../learners/contract.js';
@@ -64,7 +65,7 @@ function restorer(name: string): Restore {
 
 /** A model from `model.toBytes()`, or from the parsed JSON of one. */
 export function load(saved: SavedModel): Model {
-  return restoreModel(saved, restorer);
+  return restoreModel(saved, restorer, unwrapRows);
 }
 
 /** The model that saving and loading these would give. Its file is written only if someone asks for it. */
@@ -78,5 +79,5 @@ export function createModel(meta: Meta, arrays: Container['arrays']): Model {
     bytes ??= writeContainer(container);
     return bytes;
   };
-  return buildModel(container, write, restorer);
+  return buildModel(container, write, restorer, unwrapRows);
 }

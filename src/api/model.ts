@@ -3,7 +3,7 @@
 
 import { ElrError } from '../core/errors.js';
 import { createRowReader, type Row, valueWarning } from '../data/row-reader.js';
-import { createRowScorer } from '../data/row-scorer.js';
+import { createRowScorer, type Unwrap } from '../data/row-scorer.js';
 import type { Input } from '../data/schema.js';
 import { isSoundInput } from '../data/schema.js';
 import { fromBase64, toBase64 } from '../engine/base64.js';
@@ -64,11 +64,12 @@ function isSound(meta: Meta, scoring: Scoring): boolean {
   );
 }
 
-/** `bytes` gives the container's file, which the model must own. */
+/** `bytes` gives the container's file, which the model must own. `unwrap` adds forms of batch that `/score` lacks. */
 export function buildModel(
   container: Container,
   bytes: () => Uint8Array,
   restorer: (learner: string) => Restore,
+  unwrap?: Unwrap,
 ): Model {
   const meta = freeze(container.meta as Meta);
   const { learner, inputs, outcome, summary, state } = meta;
@@ -82,7 +83,7 @@ export function buildModel(
   );
   const scorer = restore({ state, arrays: container.arrays }, inputs, outcome);
 
-  const rows = createRowScorer(inputs, scorer, scoring.outputs);
+  const rows = createRowScorer(inputs, scorer, scoring.outputs, unwrap);
   const cells: unknown[] = [];
   const readChecked = createRowReader(inputs, cells);
   return Object.freeze({
@@ -114,10 +115,14 @@ export function bytesOf(saved: unknown): Uint8Array<ArrayBuffer> {
   throw new ElrError('BAD_MODEL', "load takes a model file's bytes, or the parsed JSON of a model.");
 }
 
-export function restoreModel(saved: SavedModel, restorer: (learner: string) => Restore): Model {
+export function restoreModel(
+  saved: SavedModel,
+  restorer: (learner: string) => Restore,
+  unwrap?: Unwrap,
+): Model {
   try {
     const bytes = bytesOf(saved);
-    return buildModel(readContainer(bytes), () => bytes, restorer);
+    return buildModel(readContainer(bytes), () => bytes, restorer, unwrap);
   } catch (cause) {
     if (cause instanceof ElrError) throw cause;
     throw new ElrError('BAD_MODEL', 'The model file is corrupt: its contents cannot be read.', { cause });

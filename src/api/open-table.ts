@@ -72,7 +72,7 @@ export async function readRows(
 ): Promise<Record<string, Cell>[]> {
   checkOptions(options, { keep: NAMES, onWarning: FUNCTION }, 'readRows');
   const { inputs } = coreOf(model).meta;
-  if (!('batches' in Object(table)))
+  if (typeof Object(table).batches !== 'function')
     throw new ElrError('BAD_DATA', 'readRows takes a table from openTable or openFile.');
   const { keep = [], onWarning } = options;
   const reader = tableValues(inputs, table);

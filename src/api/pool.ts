@@ -1,11 +1,11 @@
 import { ElrError } from '../core/errors.js';
 import type { OptionValues } from '../core/options.js';
 import { checkOptions, option } from '../core/options.js';
+import { unwrapRows } from '../data/arrow-rows.js';
 import { takesNumbersAsGiven } from '../data/cell-value.js';
 import { createRowReader, type Row } from '../data/row-reader.js';
 import type { RowBatch } from '../data/row-scorer.js';
 import { coreCount } from '../engine/host.js';
-import { unwrapMatrix } from '../linalg/matrix.js';
 import { taskOf } from '../tasks/index.js';
 import { coreOf } from './model.js';
 import { type Piece, parallelScorer } from './parallel.js';
@@ -64,6 +64,7 @@ export function createPool(model: Model, options: PoolOptions = {}): Pool {
   const { inputs, outcome, link } = coreOf(model).meta;
   const score = parallelScorer(model, options.threads ?? coreCount(), options.onWarning);
   const { answers, answer, method } = taskOf(outcome);
+  const names = inputs.map(({ name }) => name);
   const width = inputs.length;
   const step = Math.min(PIECE_ROWS, Math.ceil(PIECE_VALUES / width));
   const numeric = inputs.every(takesNumbersAsGiven);
@@ -74,7 +75,7 @@ export function createPool(model: Model, options: PoolOptions = {}): Pool {
       throw new ElrError('BAD_DATA', 'A stream must be an iterable of batches.');
     }
     for await (const batch of batches) {
-      const given = unwrapMatrix(batch, 'The batch');
+      const given = unwrapRows(batch, 'The batch', names);
       const total = 'cols' in given ? given.rows : given.length;
       for (let first = 0; first === 0 || first < total; first += step) {
         const end = Math.min(first + step, total);
@@ -84,7 +85,9 @@ export function createPool(model: Model, options: PoolOptions = {}): Pool {
           : new Float64Array((end - first) * width);
         for (let i = first; i < end && !ready; i++) {
           const row =
-            'cols' in given ? given.data.subarray(i * given.cols, (i + 1) * given.cols) : (given[i] as Row);
+            'cols' in given
+              ? given.data.subarray(i * given.cols, (i + 1) * given.cols)
+              : (given.at(i) as Row);
           read(row, values as Float64Array, (i - first) * width, i);
         }
         yield { values, batch, first, total };

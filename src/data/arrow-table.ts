@@ -1,16 +1,9 @@
 // A Table of the apache-arrow package as one of ours. It is read through its own methods, so nothing is imported.
 import { ElrError, type Warning } from '../core/errors.js';
 import { type ArrowSchema, arrowFields, fieldValues } from './arrow-fields.js';
-import type { Batch, Cell, Table } from './table.js';
-import {
-  type ColumnBlock,
-  indexWarning,
-  pandasIndex,
-  type RowGroup,
-  type RowNaming,
-  typedColumns,
-} from './typed-columns.js';
-import { isMissing, isPaddedCode, toNumber } from './values.js';
+import { dateColumns, memoryBatch, rowsFrom } from './memory-batch.js';
+import type { Table } from './table.js';
+import { indexWarning, pandasIndex, type RowGroup, type RowNaming, typedColumns } from './typed-columns.js';
 
 interface ArrowVector {
   get(row: number): unknown;
@@ -34,34 +27,6 @@ const NAMING: RowNaming = { firstRow: 0, place: (row) => `row ${row}` };
 export function isArrowTable(value: unknown): value is ArrowTable {
   const { schema, batches } = Object(value) as Partial<ArrowTable>;
   return Array.isArray(schema?.fields) && Array.isArray(batches);
-}
-
-function batchOf(block: ColumnBlock): Batch {
-  function cells(column: number): Cell[] {
-    return Array.from(block.cells(column), (cell) => {
-      if (isMissing(cell)) return null;
-      return typeof cell === 'string' ? cell.trim() : cell;
-    });
-  }
-  return {
-    rows: block.lines.length,
-    place: (row) => NAMING.place(block.lines[row]),
-    cells,
-    hasLeadingZeros(column) {
-      const values = block.cells(column);
-      return Array.isArray(values) && values.some(isPaddedCode);
-    },
-    numbers(column, out, offset, stride) {
-      const values = block.cells(column);
-      let firstBad = -1;
-      for (let row = 0; row < values.length; row++) {
-        const number = toNumber(values[row]);
-        if (number === undefined && firstBad < 0) firstBad = row;
-        out[offset + row * stride] = number ?? Number.NaN;
-      }
-      return firstBad;
-    },
-  };
 }
 
 /** The values are converted as those of an Arrow file are. `onWarning` is told of a pandas index, which is left out. */
@@ -88,10 +53,21 @@ export async function arrowTable(
     { fields, indexNames, groups: () => batches.map(groupOf) },
     NAMING,
   );
+  const { onDate, reading } = dateColumns();
   return {
     names,
+    reading,
     async *batches() {
-      for await (const block of blocks()) yield batchOf(block);
+      for await (const block of blocks()) {
+        const { lines } = block;
+        yield memoryBatch(
+          names,
+          lines.length,
+          rowsFrom(lines[0]),
+          (row, column) => block.cells(column)[row],
+          onDate,
+        );
+      }
     },
   };
 }

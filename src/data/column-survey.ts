@@ -18,9 +18,6 @@ const COUNTED_LEVELS = 20_000;
 /** Dividing by a smaller spread could overflow. */
 const LEAST_SPAN = 1e-302;
 
-/** Days. Most measurements stay nearer 0 than this, and so need no look at how they are written. */
-const NEAR_1970 = 365;
-
 /** What scaling needs to know of an input, beyond what the model keeps. */
 export interface ColumnFacts {
   readonly twoValued: boolean;
@@ -42,6 +39,7 @@ export interface SurveyOptions {
 export class ColumnSurvey {
   readonly column: number;
   readonly name: string;
+  private readonly table: Table;
   private readonly declared?: Declared;
   private readonly levels: LevelCounter;
   /** Absent where the column is a category by somebody's word. */
@@ -60,13 +58,14 @@ export class ColumnSurvey {
   private recode: readonly number[] = [];
 
   constructor(
+    table: Table,
     column: number,
-    name: string,
     isText: boolean,
     caseSensitive: boolean,
-    declared?: Declared,
     { named = isText, chosen = false, onStray }: SurveyOptions = {},
   ) {
+    const [name, declared] = [table.names[column], table.declared?.[column]];
+    this.table = table;
     this.column = column;
     this.name = name;
     this.declared = declared;
@@ -87,10 +86,9 @@ export class ColumnSurvey {
       const missing = this.missing;
       const bad = batch.numbers(this.column, out, offset, stride);
       this.countNumbers(out, offset, stride, batch.rows);
-      if (this.date === undefined && Math.max(this.high, -this.low) > NEAR_1970) {
-        const first = batch
-          .cells(this.column)
-          .find((_, row) => Math.abs(out[offset + row * stride]) > NEAR_1970);
+      if (!this.table.reading && earlier === 0 && this.present > 0) {
+        // A table that does not say how it was read shows its dates by the first cell that has a value.
+        const first = batch.cells(this.column).find((_, row) => !Number.isNaN(out[offset + row * stride]));
         this.date = typeof first === 'string' && writtenDate(first) !== undefined;
       }
       if (this.declared === 'number' || !batch.hasLeadingZeros?.(this.column)) {
@@ -161,11 +159,10 @@ export class ColumnSurvey {
 
   /** The input, or nothing if the column is left out. `sample` is its place in some rows that `read` wrote. */
   finish(
-    table: Table,
     sample: [values: Float64Array, stride: number, offset: number],
     warn: (warning: Warning) => void,
   ): { input: Input; facts: ColumnFacts } | undefined {
-    const { name, missing, present, levels } = this;
+    const { table, name, missing, present, levels } = this;
     const note = (code: string, text: string): void =>
       warn({ code, column: name, message: `${quote(name)} ${text}` });
     const values = this.isText ? new Float64Array(0) : presentValues(...sample);

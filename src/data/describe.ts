@@ -34,18 +34,11 @@ class ColumnWatch {
   private problem?: string;
   private givenUp = false;
 
-  constructor(
-    private readonly table: Table,
-    column: number,
-    isText: boolean,
-    named: boolean,
-    caseSensitive: boolean,
-  ) {
-    const { names, declared } = table;
+  constructor(table: Table, column: number, isText: boolean, named: boolean, caseSensitive: boolean) {
     const onStray = ({ message }: ElrError): void => {
       this.problem ??= message;
     };
-    this.survey = new ColumnSurvey(column, names[column], isText, caseSensitive, declared?.[column], {
+    this.survey = new ColumnSurvey(table, column, isText, caseSensitive, {
       named,
       onStray,
     });
@@ -76,7 +69,7 @@ class ColumnWatch {
 
   finish(sample: Float64Array, stride: number, warn: (warning: Warning) => void): ColumnDescription {
     const { survey, examples, missing } = this;
-    const input = this.attempt(() => survey.finish(this.table, [sample, stride, survey.column], warn))?.input;
+    const input = this.attempt(() => survey.finish([sample, stride, survey.column], warn))?.input;
     const { problem } = this;
     if (!input || examples.length === 0) {
       const type = this.givenUp ? 'unclear' : input ? 'empty' : 'id';

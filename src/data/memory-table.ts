@@ -1,5 +1,5 @@
 // A program's own data, seen as a table.
-import { ElrError, quote } from '../core/errors.js';
+import { ElrError, quote, type Warning } from '../core/errors.js';
 import {
   allFinite,
   type FlatMatrix,
@@ -8,9 +8,10 @@ import {
   rowLength,
   unwrapMatrix,
 } from '../linalg/matrix.js';
+import { arrowTable, isArrowTable } from './arrow-table.js';
 import { dateColumns, memoryBatch, rowsFrom } from './memory-batch.js';
 import { copyRow, ObjectColumns } from './object-columns.js';
-import type { Batch, Cell, Table } from './table.js';
+import type { ArrowLike, Batch, Cell, Table } from './table.js';
 import type { Label } from './values.js';
 
 /** Inputs as a matrix, with a label or number for each row, or a row of numbers for several targets. */
@@ -19,8 +20,9 @@ export interface MatrixData {
   readonly y: ArrayLike<Label | null> | MatrixLike;
 }
 
-/** An array of objects, a function that returns a fresh iterable of them, a matrix with labels, or a file's table. */
-export type Data = readonly object[] | (() => Iterable<object> | AsyncIterable<object>) | MatrixData | Table;
+/** An array of objects, a function that returns a fresh iterable of them, a matrix with labels, a file's table, or an apache-arrow `Table`. */
+export type Data =
+  readonly object[] | (() => Iterable<object> | AsyncIterable<object>) | MatrixData | Table | ArrowLike;
 
 const BATCH_ROWS = 1024;
 
@@ -148,7 +150,7 @@ export function withColumn(table: Table, name: string, values: ArrayLike<unknown
   return {
     ...table,
     names: [...table.names, name],
-    reading: (j) => (j === added ? reading(0) : (table.reading?.(j) ?? {})),
+    reading: table.reading && ((j) => (j === added ? reading(0) : (table.reading?.(j) ?? {}))),
     blankedNA: (j) => j < added && table.blankedNA?.(j) === true,
     async *batches() {
       let seen = 0;
@@ -204,6 +206,10 @@ function labelledMatrix({ x, y, ...others }: MatrixData, inputs?: readonly strin
 export async function openData(data: Data, inputs?: readonly string[]): Promise<Opened> {
   if (typeof data === 'function') return { table: await objectTable(data) };
   if (Array.isArray(data)) return { table: await objectTable(() => data) };
+  if (isArrowTable(data)) {
+    const warnings: Warning[] = [];
+    return { table: { ...(await arrowTable(data, (warning) => warnings.push(warning))), warnings } };
+  }
   if ('batches' in Object(data)) return { table: data as Table };
   if ('x' in Object(data)) return labelledMatrix(data as MatrixData, inputs);
   const forms = 'an array of objects, a function that returns an iterable of them, or { x, y }';

@@ -7,9 +7,17 @@ import { type FlatMatrix, unwrapMatrix } from '../linalg/matrix.js';
 import { takesNumbersAsGiven } from './cell-value.js';
 import { badRow, createRowReader, type Row } from './row-reader.js';
 import type { Input } from './schema.js';
+import type { ArrowLike } from './table.js';
 
-/** Rows to score: an array of objects or of arrays, a flat matrix, or ml-matrix's `Matrix`. */
-export type RowBatch = readonly Row[] | MatrixLike;
+/** Rows to score: an array of objects or of arrays, a flat matrix, ml-matrix's `Matrix`, or an apache-arrow `Table`. */
+export type RowBatch = readonly Row[] | MatrixLike | ArrowLike;
+
+/** Reduces a batch to a flat matrix, or to rows that are asked for in order. `names` are the model's inputs. */
+export type Unwrap = (
+  x: unknown,
+  label: string,
+  names: readonly string[],
+) => FlatMatrix | { readonly length: number; at(row: number): unknown };
 
 const WINDOW_VALUES = 16_384;
 
@@ -23,7 +31,13 @@ export interface RowScorer {
   many(x: RowBatch, prepare: (rows: number) => Consumer): void;
 }
 
-export function createRowScorer(inputs: readonly Input[], scorer: Scorer, outputs: number): RowScorer {
+export function createRowScorer(
+  inputs: readonly Input[],
+  scorer: Scorer,
+  outputs: number,
+  unwrap: Unwrap = unwrapMatrix,
+): RowScorer {
+  const names = inputs.map(({ name }) => name);
   const width = inputs.length;
   const windowRows = 4 * Math.ceil(Math.min(1024, WINDOW_VALUES / width) / 4);
   const numeric = inputs.every(takesNumbersAsGiven);
@@ -43,7 +57,7 @@ export function createRowScorer(inputs: readonly Input[], scorer: Scorer, output
       return singleScores;
     },
     many(x, prepare) {
-      const given = unwrapMatrix(x, 'The batch');
+      const given = unwrap(x, 'The batch', names);
       const flat = 'cols' in given ? given : undefined;
       const total = 'cols' in given ? given.rows : given.length;
       if (flat && flat.cols !== width)
@@ -56,7 +70,9 @@ export function createRowScorer(inputs: readonly Input[], scorer: Scorer, output
         if (!(flat && scoreInPlace(flat, first, rows, scores))) {
           values ??= new Float64Array(rows * width);
           for (let i = first; i < first + rows; i++) {
-            const row = flat ? flat.data.subarray(i * width, (i + 1) * width) : (given as Row[])[i];
+            const row = flat
+              ? flat.data.subarray(i * width, (i + 1) * width)
+              : ((given as Row[]).at(i) as Row);
             read(row, values, (i - first) * width, i);
           }
           scorer.score(values, rows, scores);

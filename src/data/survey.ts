@@ -102,13 +102,12 @@ async function scan<Facts>(
   texts: Set<number>,
   observer: Observer,
 ) {
-  const { names, declared } = roles.table;
   const caseSensitive = options.caseSensitive ?? false;
   const columns = inputColumns(roles, options);
   const named = namedCategorical(roles, options);
   const surveys = columns.map(
     (j) =>
-      new ColumnSurvey(j, names[j], texts.has(j), caseSensitive, declared?.[j], {
+      new ColumnSurvey(roles.table, j, texts.has(j), caseSensitive, {
         named: named.has(j),
         chosen: options.features !== undefined,
       }),
@@ -159,6 +158,7 @@ export async function surveyRows<Facts>(
   options: InputOptions,
   observer: Observer,
 ): Promise<SurveyedRows & Facts> {
+  for (const warning of roles.table.warnings ?? []) observer.warn(warning);
   const texts = namedCategorical(roles, options);
   let scanned = await scan(roles, surveyTargets(), options, texts, observer);
   while (!scanned) scanned = await scan(roles, surveyTargets(), options, texts, observer);
@@ -166,7 +166,7 @@ export async function surveyRows<Facts>(
 
   const { facts, recode, readAgain, weigh = (block) => block } = scanned.targetSurvey.finish(observer.warn);
   const kept = surveys.flatMap((survey, at) => {
-    const found = survey.finish(roles.table, [raw.values, surveys.length, at], observer.warn);
+    const found = survey.finish([raw.values, surveys.length, at], observer.warn);
     return found ? { input: found.input, facts: found.facts, survey, at } : [];
   });
   if (kept.length === 0) throw new ElrError('BAD_DATA', 'No input column is left to learn from.');

@@ -1,4 +1,4 @@
-import type { Place } from '../core/errors.js';
+import type { Place, Warning } from '../core/errors.js';
 import type { ColumnReading } from './schema.js';
 
 /** One value of a table. `null` is missing. */
@@ -42,6 +42,8 @@ export interface Table {
   readonly declared?: readonly (Declared | undefined)[];
   /** The column to predict when the user names none. */
   readonly defaultTarget?: string;
+  /** What training should warn of, for a table that was opened with no one to tell. */
+  readonly warnings?: readonly Warning[];
   /** How a column's cells have been read. It is complete after a pass over all the rows. */
   reading?(column: number): ColumnReading;
   /** Whether a pass took the text `NA` in this column for a blank, though the user did not ask for that. */
@@ -50,4 +52,10 @@ export interface Table {
   batches(): AsyncIterable<Batch>;
   /** For a file: the same pass with its rows of empty cells, which `batches` skips. */
   everyRow?(): AsyncIterable<Batch>;
+}
+
+/** A `Table` of the apache-arrow package, described loosely enough for any version of it. */
+export interface ArrowLike {
+  readonly schema: { readonly fields: readonly unknown[] };
+  readonly batches: readonly unknown[];
 }

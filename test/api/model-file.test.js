@@ -48,7 +48,7 @@ function expectRefusedOrSound(saved) {
 test('the layout is the documented one', () => {
   expect(bytes.toString('latin1', 0, 8)).toBe('\x89ELR\r\n\x1a\n');
   const [version, checksum, length, headerLength] = [8, 12, 16, 20].map((at) => bytes.readUInt32LE(at));
-  expect([version, checksum, length]).toEqual([1, crc32(bytes.subarray(16)), bytes.length]);
+  expect([version, checksum, length]).toEqual([2, crc32(bytes.subarray(16)), bytes.length]);
   const { meta, sections } = JSON.parse(bytes.toString('utf8', 24, 24 + headerLength));
   expect(meta).toMatchObject({ type: 'model', learner: 'ls-elr' });
   expect(sections.reduce((end, [, size, count]) => end + size * count, 24 + headerLength)).toBe(length);
@@ -86,9 +86,9 @@ describe.each([
     expectThrow(() => read(changed((copy) => copy[copy.length - 1]++)), 'BAD_MODEL', /corrupt/);
     expectThrow(() => read(Buffer.concat([bytes, text('\n')])), 'BAD_MODEL', /corrupt/);
     expectThrow(
-      () => read(changed((copy) => copy.writeUInt32LE(2, 8))),
+      () => read(changed((copy) => copy.writeUInt32LE(3, 8))),
       'UNSUPPORTED_MODEL',
-      /version 2.*Update/,
+      /version 3.*Update/,
     );
     const unknown = rewritten(({ meta }) => Object.assign(meta, { learner: 'constructor' }));
     expectThrow(() => read(unknown), 'UNSUPPORTED_MODEL', /"constructor"/);

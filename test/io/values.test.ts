@@ -98,11 +98,11 @@ describe('numbers', () => {
     expect(await numbersOf(['10%', '20%', '30'])).toEqual([2, [0.1, 0.2, Number.NaN]]);
   });
 
-  test('a value with two readings needs --decimal', async () => {
+  test('a value with two readings needs `decimal`', async () => {
     const message =
       /^BAD_FILE: Line 3 of data has "1,234" in column "x", which is 1234 with `decimal: '.'` and 1.234/;
     expect(await refusal(file(['7', '1,234']))).toMatch(message);
-    expect(await refusal(file(['1.234'], ';'))).toMatch(/--decimal/);
+    expect(await refusal(file(['1.234'], ';'))).toMatch(/`decimal: ','`/);
     expect(await column(['7', '1,234'], { decimal: ',' })).toEqual([7, 1.234]);
     expect(await column(['7', '1,234'], { decimal: '.' })).toEqual([7, 1234]);
   });
@@ -158,7 +158,9 @@ describe('dates', () => {
     expect(await column(['01/02/2024', '02/13/2024'])).toEqual([19724, 19766]);
     expect(await column(['01/02/2024'], { dateOrder: 'dmy' })).toEqual([19754]);
     expect(await column(['24/02/01'], { dateOrder: 'ymd' })).toEqual([19754]);
-    expect(await refusal(file(['01/02/2024']))).toMatch(/^BAD_FILE: Line 2 .*"01\/02\/2024".*`dateOrder`/);
+    expect(await refusal(file(['01/02/2024']))).toMatch(
+      /^BAD_FILE: Line 2 .*"01\/02\/2024".*`dateOrder: 'dmy'`/,
+    );
     expect(await refusal(file(['13/02/2024', '02/13/2024']))).toMatch(/some dates have the day first/);
   });
 

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { tableFromIPC } from 'apache-arrow';
 import { beforeAll, expect, test } from 'vitest';
 import { arrowTable } from '../../src/data/arrow-table.ts';
-import { fit, readRows } from '../../src/index.ts';
+import { createPool, crossValidate, evaluate, fit, readRows } from '../../src/index.ts';
 import { readContainer } from '../../src/io/container.ts';
 import { openFile } from '../../src/node.ts';
 import { projectPath } from '../support/data.js';
@@ -22,9 +22,11 @@ beforeAll(async () => {
 
 async function expectSameModel(table) {
   const trained = await fit(table, OPTIONS);
-  // CSV has no booleans, so its levels are the words False and True.
+  // CSV has no booleans, so its levels are the words False and True. Only text has a decimal mark.
   const inputsOf = ({ inputs }) =>
-    JSON.stringify(inputs).replace(/"(?:False|True)"/g, (word) => word.slice(1, -1).toLowerCase());
+    JSON.stringify(inputs, (key, value) => (key === 'decimal' ? undefined : value))
+      .replaceAll(',"reading":{}', '')
+      .replace(/"(?:False|True)"/g, (word) => word.slice(1, -1).toLowerCase());
   expect(inputsOf(trained)).toBe(inputsOf(model));
   const weightsOf = (each) => readContainer(each.toBytes()).arrays;
   expect(Object.keys(weightsOf(model))).not.toEqual([]);
@@ -80,3 +82,20 @@ test.each(BINARY)(
     expect(stdout).toBe('emb[1]\n');
   },
 );
+
+test('`fit`, validation, the batch methods and the pool take an apache-arrow Table as it is', async () => {
+  const table = tableFromIPC(readFileSync(pathOf('arrows')));
+  const trained = await fit(table, OPTIONS);
+  expect(trained.summary.warnings).toContainEqual(expect.objectContaining({ code: 'index-column' }));
+  const expected = model.probabilitiesBatch(await readRows(model, csv));
+  expect(trained.probabilitiesBatch(table)).toEqual(expected);
+  expect(model.probabilitiesBatch(table.slice(5, 9))).toEqual(expected.slice(10, 18));
+  expect(await createPool(model, { threads: 1 }).probabilitiesBatch(table)).toEqual(expected);
+  const { auc } = await evaluate(model, csv);
+  expect(auc).toBeDefined();
+  expect((await evaluate(model, table)).auc).toEqual(auc);
+  const options = { ...OPTIONS, folds: 2 };
+  expect((await crossValidate(table, options)).predictions).toEqual(
+    (await crossValidate(csv, options)).predictions,
+  );
+});

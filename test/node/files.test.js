@@ -13,6 +13,7 @@ import { readFile } from 'node:fs/promises';
 import { pathToFileURL } from 'node:url';
 import { beforeAll, expect, test } from 'vitest';
 import { fit, openTable } from '../../src/index.ts';
+import { readContainer } from '../../src/io/container.ts';
 import { writeAtomically } from '../../src/io/node/files.ts';
 import { loadModel, openFile, saveModel } from '../../src/node.ts';
 import { patients, toCsv } from '../support/data.js';
@@ -31,7 +32,10 @@ test('a file trains the model that its rows do, which is saved and loaded, by pa
   writeFileSync(at('rows.csv'), toCsv(rows));
   for (const place of [at, (name) => pathToFileURL(at(name))]) {
     await saveModel(await fit(await openFile(place('rows.csv')), OPTIONS), place('model.elr'));
-    expect((await loadModel(place('model.elr'))).toBytes()).toEqual(model.toBytes());
+    const { meta, arrays } = readContainer((await loadModel(place('model.elr'))).toBytes());
+    // Only a model of a file remembers a decimal mark.
+    for (const input of meta.inputs) delete input.reading;
+    expect({ meta, arrays }).toEqual(readContainer(model.toBytes()));
   }
 });
 

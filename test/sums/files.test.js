@@ -106,3 +106,13 @@ describe('the commands', () => {
     expect(existsSync(at('twice.sums'))).toBe(false);
   });
 });
+
+test('sums that are made today under a spec of format 1 are of format 2, and keep its fingerprint', async () => {
+  const fixture = (extension) => readFileSync(projectPath(`test/fixtures/format-1.${extension}`));
+  const { later } = JSON.parse(fixture('sums.json'));
+  const bytes = (await accumulate(fixture('spec'), later)).toBytes();
+  expect(bytes[8]).toBe(2);
+  const merged = merge([fixture('sums'), bytes]);
+  expect(merged.fingerprint).toBe(readContainer(new Uint8Array(fixture('spec'))).meta.plan.fingerprint);
+  expect(merged.toBytes()).toEqual((await accumulate(fixture('sums'), later)).toBytes());
+});
