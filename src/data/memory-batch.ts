@@ -18,7 +18,13 @@ export function memoryBatch(
   onDate?: (column: number) => void,
 ): Batch {
   function toCell(value: unknown, row: number, column: number): Cell {
-    if (value === null || typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean') return value;
+    if (
+      value === null ||
+      typeof value === 'string' ||
+      typeof value === 'number' ||
+      typeof value === 'boolean'
+    )
+      return value;
     if (typeof value === 'bigint') return String(value);
     const date = dateText(value);
     if (date) return date;
