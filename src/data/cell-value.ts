@@ -47,12 +47,20 @@ export const takesNumbersAsGiven = (input: Input): boolean =>
 export function cellReader(input: Input): (raw: unknown) => number | undefined {
   const reading = readingOf(input);
   const clean = cellCleaner(reading);
-  const find = input.type === 'category' && levelFinder(input.levels);
+  const levels = input.type === 'category' ? input.levels : undefined;
+  const find = levels && levelFinder(levels);
+  // Most cells of a category are exactly a level, and those need cleaning only once.
+  const known = new Map<unknown, number>();
   return (raw) => {
+    let code = find && known.get(raw);
+    if (code !== undefined) return code;
     const cell = clean(raw);
     if (cell === null) return NaN;
     if (!find) return cellNumber(cell, reading);
     const label = typeof cell === 'object' ? dateText(cell) : cell;
-    return label === undefined ? label : find(label);
+    if (label === undefined) return undefined;
+    code = find(label);
+    if (levels[code] === raw) known.set(raw, code);
+    return code;
   };
 }

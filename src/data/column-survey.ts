@@ -3,7 +3,7 @@ import { ElrError, quote, type Warning } from '../core/errors.js';
 import { optionName } from '../core/option-names.js';
 import { cellError, checkSpan, describeCell } from './columns.js';
 import { isIndexColumn } from './index-column.js';
-import { LevelCounter, warnOfBlankedCode } from './level-counter.js';
+import { LevelCounter, warnOfBlankedCode, warnOfSimilarLevels } from './level-counter.js';
 import { presentValues, quantiles } from './quantiles.js';
 import { NO_NUMBER_FORMAT, savedReading } from './saved-reading.js';
 import type { Input } from './schema.js';
@@ -223,6 +223,7 @@ export class ColumnSurvey {
       values: new Float64Array(0),
       shares: counts.map((count) => count / present),
     };
+    warnOfSimilarLevels(name, labels, warn);
     if (table.blankedNA?.(this.column)) warnOfBlankedCode(name, labels, warn);
     const reading = savedReading(table, this.column, { ...NO_NUMBER_FORMAT, notMissing: levels.blankWords });
     return {

@@ -42,6 +42,19 @@ function warnOfMerges(
   }
 }
 
+/** Warns of two levels such as "north" and "north.", which are kept apart though one is probably a slip. */
+export function warnOfSimilarLevels(
+  column: string,
+  levels: readonly Label[],
+  warn: (warning: Warning) => void,
+): void {
+  const texts = new Set(levels.map(String));
+  const value = [...texts].find((text) => /\p{L}[.,;]$/u.test(text) && texts.has(text.slice(0, -1)));
+  if (value === undefined) return;
+  const found = `In ${quote(column)}, ${quote(value)} and ${quote(value.slice(0, -1))} were taken for different levels`;
+  warn({ code: 'similar-levels', column, value, message: `${found}. If they are one, correct the cells.` });
+}
+
 /** Warns if NA was read as a blank beside levels such as EU and US, where it may be North America or Namibia. */
 export function warnOfBlankedCode(
   column: string,

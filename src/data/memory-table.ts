@@ -72,7 +72,10 @@ async function objectTable(open: () => Iterable<object> | AsyncIterable<object>)
       for await (const chunk of chunks(open())) {
         const first = seen;
         seen += chunk.length;
-        const get = (row: number, column: number): unknown => columns[column].cell(chunk[row]);
+        const get = (row: number, column: number): unknown => {
+          const { name, cell } = columns[column];
+          return cell ? cell(chunk[row]) : (chunk[row] as Record<string, unknown>)[name];
+        };
         yield memoryBatch(names, chunk.length, rowsFrom(first), get, onDate);
       }
       if (seen === total) return;

@@ -36,6 +36,7 @@ const mayEnter = (record: object, outer: readonly object[]): boolean =>
   outer.length < MAX_DEPTH && !outer.includes(record);
 
 interface Member {
+  readonly name: string;
   readonly nested: boolean;
   /** Whether some row has a cell here, and not only null, a record or a list. */
   hasCell?: boolean;
@@ -47,7 +48,8 @@ interface Member {
 
 export interface ObjectColumn {
   readonly name: string;
-  cell(row: object): unknown;
+  /** Absent where the cell is simply the row's member of that name. */
+  cell?(row: object): unknown;
 }
 
 function nestedColumn(name: string): ObjectColumn {
@@ -64,16 +66,15 @@ function nestedColumn(name: string): ObjectColumn {
 /** Learns the columns from all the rows, since a row may leave out what is missing. */
 export class ObjectColumns {
   private readonly members = new Map<string, Member>();
+  private readonly recent: Member[] = [];
 
   add(record: object, row: number, prefix = '', outer: readonly object[] = []): void {
-    for (const key of Object.keys(record)) {
-      const name = prefix ? prefix + key : key;
-      let member = this.members.get(name);
-      if (!member) {
-        member = { nested: prefix !== '' };
-        this.members.set(name, member);
-      }
-      const value = (record as Members)[key];
+    const keys = Object.keys(record);
+    const values = Object.values(record);
+    for (let at = 0; at < keys.length; at++) {
+      const name = prefix ? prefix + keys[at] : keys[at];
+      const member = this.member(name, at, prefix !== '');
+      const value = values[at];
       if (value === null || value === undefined) continue;
       if (typeof value !== 'object') member.hasCell = true;
       else if (isNumberList(value) && value.length <= MAX_LIST_LENGTH)
@@ -83,6 +84,15 @@ export class ObjectColumns {
         this.add(value, row, `${name}.`, [...outer, value]);
       } else member.hasCell = true;
     }
+  }
+
+  private member(name: string, position: number, nested: boolean): Member {
+    // Rows mostly have the same keys in the same order, and this is quicker than looking each one up.
+    if (this.recent[position]?.name === name) return this.recent[position];
+    const member = this.members.get(name) ?? { name, nested };
+    this.members.set(name, member);
+    this.recent[position] = member;
+    return member;
   }
 
   private addList(member: Member, name: string, length: number, row: number): void {
@@ -103,7 +113,7 @@ export class ObjectColumns {
         if (ragged) return [{ name, cell: refuse }];
         if (!hasCell && length) return Array.from({ length }, (_, item) => nestedColumn(`${name}[${item}]`));
         if (!hasCell && hasRecord) return [];
-        return [nested || name in {} ? nestedColumn(name) : { name, cell: (row) => (row as Members)[name] }];
+        return [nested || name in {} ? nestedColumn(name) : { name }];
       },
     );
   }

@@ -79,7 +79,7 @@ export function createRowReader(inputs: readonly Input[], cells?: unknown[]): Ro
       if (typeof cell === 'number' && cell - cell === 0 && asGiven[j]) out[at + j] = cell;
       else
         out[at + j] = convert(
-          positional || typeof cell === 'string' ? cell : nestedCell(row, j, index),
+          positional || typeof cell === 'string' || cell === null ? cell : nestedCell(row, j, index),
           j,
           index,
         );

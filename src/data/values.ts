@@ -84,8 +84,13 @@ export const labelNumber = (label: unknown): number =>
     ? NaN
     : (toNumber(label) ?? NaN);
 
-/** A label without the differences that cannot be seen: kinds of space, and an accent that is a character of its own. */
-export const plainText = (label: unknown): string => String(label).trim().replace(/\s+/g, ' ').normalize();
+/** A label without the differences that only typing makes: kinds of space, full-width letters, and split accents. */
+export const plainText = (label: unknown): string =>
+  String(label)
+    .trim()
+    .replace(/\s+/g, ' ')
+    .replace(/[！-～]/g, (wide) => wide.normalize('NFKC'))
+    .normalize();
 
 const lowerCase = (label: unknown): string => plainText(label).toLowerCase();
 

@@ -9,7 +9,7 @@ export interface FileBatch extends Batch {
   bytes(column: number): [cells: CellBytes | undefined, position: number];
 }
 
-/** Gives a cell its whole number. It is asked once for each spelling. */
+/** Gives a cell its whole number. It is called once for each distinct cell. */
 export type Assign = (cell: Cell, batch: Batch, column: number, row: number) => number;
 
 /** The spellings met so far. Coders that would give each the same number can share them. */

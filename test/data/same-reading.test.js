@@ -118,7 +118,9 @@ describe('blanks', () => {
   test('NA among short codes is a blank everywhere, with a warning', async () => {
     const model = await train(['NA', 'EU', 'APAC']);
     expect(model.probabilities({ x: 'NA' })).toEqual(model.probabilities([null]));
-    expect(warningsOf(model, 'blank-code')).toMatchObject([{ column: 'x', message: /`notMissing`/ }]);
+    expect(warningsOf(model, 'blank-code')).toMatchObject([
+      { column: 'x', message: expect.stringContaining('`notMissing`') },
+    ]);
     expect(warningsOf(await train(['NA', 'YES', 'NO']), 'blank-code')).toEqual([]);
   });
 
@@ -184,6 +186,12 @@ describe('levels and classes', () => {
       '0.2 mg',
       '5 mg',
     ]);
+  });
+
+  test('nor do full-width letters, and a stray point gets a warning', async () => {
+    const model = await train(['north', 'north', 'ｎｏｒｔｈ', 'north.', 'south']);
+    expect(model.inputs[0].levels).toEqual(['north', 'north.', 'south']);
+    expect(warningsOf(model, 'similar-levels')).toMatchObject([{ column: 'x', value: 'north.' }]);
   });
 
   const classify = (labels) =>
