@@ -3,11 +3,13 @@
 import type { ColumnReading, Input } from './schema.js';
 import { cellNumber, dateText, isMissing, levelFinder } from './values.js';
 
-/** The usual words for a blank, and a spreadsheet's errors in any language, such as #N/A, #NV and #WERT!. */
-const USUAL_BLANK =
-  /^(?:|NA|na|N\/A|n\/a|NaN|nan|NAN|null|Null|NULL|[.?]|<NA>|NaT|\\N|#(?:NV|\p{Lu}\/\p{Lu}|[\p{Lu}¡¿/0]{3,}[!?]))$/u;
+const BLANK_WORDS = new Set(' NA na N/A n/a NaN nan NAN null Null NULL . ? <NA> NaT \\N #NV'.split(' '));
+/** A spreadsheet's errors in any language, such as #N/A, #DIV/0! and #WERT!. */
+const SPREADSHEET_ERROR = /^#(?:\p{Lu}\/\p{Lu}|[\p{Lu}¡¿/0]{3,}[!?])$/u;
 
-export const isUsualBlank = (text: string): boolean => USUAL_BLANK.test(text);
+/** Whether trimmed text is empty, or is one of the usual ways to write a blank. */
+export const isUsualBlank = (text: string): boolean =>
+  BLANK_WORDS.has(text) || (text[0] === '#' && SPREADSHEET_ERROR.test(text));
 
 /** Lets -999 also match -999.0 and -999,0. */
 const blankNumber = (cell: unknown): number => +String(cell).replace(/,(?!\d{3})/, '.');

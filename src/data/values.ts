@@ -118,12 +118,14 @@ export function levelFinder(levels: readonly Label[], byValue?: boolean): (value
     const [no, yes] = ['false', 'true'].map((word) => indexes[3]?.get(word));
     return levels.length === 2 && no !== undefined && yes !== undefined ? map.set(0, no).set(1, yes) : map;
   }
-  return (value) => {
-    for (let at = 0; at < keys.length; at++) {
+  const exact = index(keys[0]);
+  function findLoosely(value: unknown): number {
+    for (let at = 1; at < keys.length; at++) {
       indexes[at] ??= index(keys[at]);
       const code = indexes[at].get(keys[at](value));
       if (code !== undefined) return code;
     }
     return -1;
-  };
+  }
+  return (value) => exact.get(value) ?? findLoosely(value);
 }
