@@ -22,8 +22,7 @@ function learnersText(some: readonly string[]): string {
 const isSame = (a: Option, b: Option): boolean =>
   a.help === b.help && a.allowed === b.allowed && a.default === b.default;
 
-/** Each option that some learner takes, with each different way in which the learners declare it. */
-export function learnerOptions(): Record<string, Variant[]> {
+function learnerOptions(): Record<string, Variant[]> {
   const declarations = Object.entries(LEARNERS).flatMap(([learner, { options }]) =>
     Object.entries(options).map(([name, option]) => ({ learner, name, option })),
   );
@@ -37,13 +36,16 @@ export function learnerOptions(): Record<string, Variant[]> {
   return byName;
 }
 
+/** Each option that some learner takes, with each different way in which the learners declare it. */
+export const LEARNER_OPTIONS = learnerOptions();
+
 const ABOUT_THE_MODEL = ['model', 'task', 'classWeights', 'threshold'] as const;
 
 export function withFitFlags(command: Command): Command {
   const others = [...ABOUT_THE_MODEL, ...Object.keys({ ...FOLLOW_UP_OPTIONS, ...RUN_OPTIONS })];
   addFlags(command.optionsGroup('Columns:'), omit(FIT_OPTIONS, others));
   addFlags(command.optionsGroup('Censored follow-up, in place of --target:'), FOLLOW_UP_OPTIONS);
-  addFlags(command.optionsGroup('Model:'), { ...pick(FIT_OPTIONS, ABOUT_THE_MODEL), ...learnerOptions() });
+  addFlags(command.optionsGroup('Model:'), { ...pick(FIT_OPTIONS, ABOUT_THE_MODEL), ...LEARNER_OPTIONS });
   return addFlags(command.optionsGroup('Running:'), RUN_OPTIONS);
 }
 

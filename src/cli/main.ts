@@ -18,13 +18,7 @@ import { addValidate } from './validate.js';
 const BAD_DATA = 1;
 const WRONG_CALL = 2;
 
-/** Runs one command and returns its exit code. */
-export async function main(argv: readonly string[]): Promise<number> {
-  // A reader that has had enough, as `head` does, is no fault.
-  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EPIPE') process.stderr.write(`error: Cannot write the output: ${error.message}\n`);
-    process.exit(error.code === 'EPIPE' ? 0 : BAD_DATA);
-  });
+export function createProgram(): Command {
   const program = new Command('elr')
     .description('Train and run non-linear risk models (Extreme Logistic Regression).')
     .version(version)
@@ -48,8 +42,18 @@ export async function main(argv: readonly string[]): Promise<number> {
     addClinical,
   ])
     add(program);
+  return program;
+}
+
+/** Runs one command and returns its exit code. */
+export async function main(argv: readonly string[]): Promise<number> {
+  // It is no fault if the reader of stdout stops early, as `head` does.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') process.stderr.write(`error: Cannot write the output: ${error.message}\n`);
+    process.exit(error.code === 'EPIPE' ? 0 : BAD_DATA);
+  });
   try {
-    await program.parseAsync(argv);
+    await createProgram().parseAsync(argv);
     return 0;
   } catch (error) {
     clearProgress();

@@ -1,7 +1,7 @@
 // A comparison as CSV records, around the figures that its task gives.
 import type { Cell } from '../data/table.js';
+import type { AnyComparison } from '../validation/compare/compare.js';
 import type { LossRanking } from '../validation/compare/ranking.js';
-import type { AnyComparison } from './tasks/presenter.js';
 
 interface Columns<Learner> {
   /** The columns before the risks. `figures` gives their cells in each of a learner's records. */

@@ -1,6 +1,6 @@
 // The learners' losses, with 95% intervals.
 import { sum } from '../linalg/matrix.js';
-import type { Comparison, SurvivalComparison } from '../validation/compare/compare.js';
+import type { AnyComparison } from '../validation/compare/compare.js';
 import type { LossRanking } from '../validation/compare/ranking.js';
 import { meanAndSd } from '../validation/figures.js';
 import type { Chart, Estimate } from './chart.js';
@@ -24,7 +24,7 @@ type Method = [
   interval: (name: string, risk: number, bySplit: readonly number[]) => Promise<Interval>,
 ];
 
-function methodFor({ splits }: Comparison | SurvivalComparison, { loss, rivals }: LossRanking): Method {
+function methodFor({ splits }: AnyComparison, { loss, rivals }: LossRanking): Method {
   const [tested, trained] = (['testRows', 'trainRows'] as const).map((part) =>
     sum(splits.map((split) => split[part])),
   );
@@ -52,29 +52,26 @@ function methodFor({ splits }: Comparison | SurvivalComparison, { loss, rivals }
   ];
 }
 
-/** Each method of making intervals is spelt out once. */
-export async function lossChart(
-  result: Comparison | SurvivalComparison,
-  verdict: LossRanking,
-): Promise<Chart> {
-  const { loss } = verdict;
-  const [method, intervalOf] = methodFor(result, verdict);
-  const earlier = result.verdicts.slice(0, result.verdicts.indexOf(verdict));
-  const told = earlier.some((other) => methodFor(result, other)[0] === method);
+/** A caption explains how its intervals were made, unless an earlier chart's has done so. */
+export async function lossChart(result: AnyComparison, ranking: LossRanking): Promise<Chart> {
+  const { loss } = ranking;
+  const [method, intervalOf] = methodFor(result, ranking);
+  const earlier = result.verdicts.slice(0, result.verdicts.indexOf(ranking));
+  const explained = earlier.some((other) => methodFor(result, other)[0] === method);
   const estimates = await Promise.all(
     result.learners.map(async ({ name, risk, riskBySplit }): Promise<Estimate> => {
       const interval = await intervalOf(name, risk[loss], riskBySplit[loss]);
       return {
         name,
         value: risk[loss],
-        marked: risk[loss] === verdict.risk,
+        marked: risk[loss] === ranking.risk,
         ...(interval?.every(Number.isFinite) && { interval }),
       };
     }),
   );
   return {
     title: `Loss: ${loss}`,
-    caption: told
+    caption: explained
       ? 'With 95% intervals, made as before.'
       : `Less is better, and the least is in colour. ${method}`,
     x: { label: 'Mean loss on held-out rows' },

@@ -52,7 +52,7 @@ test('imports make no cycle', () => {
 });
 
 test("only the command line and /node use Node's modules", () => {
-  const isNodeOnly = (file) => /^(cli|io\/node\/|(api\/)?node\.ts)/.test(file);
+  const isNodeOnly = (file) => /^(cli[/.]|io\/node\/|(api\/)?node\.ts)/.test(file);
   const users = imports.filter(([, to]) => isBuiltin(to) || isNodeOnly(to));
   expect(users).toContainEqual(['api/node.ts', 'node:url']);
   expect(users.filter(([from]) => !isNodeOnly(from))).toEqual([]);

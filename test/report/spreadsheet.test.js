@@ -135,15 +135,15 @@ test.each([
 
 test("a comparison's curve of follow-up is not lowered by splits whose risks sit at different levels", () => {
   const outcome = { kind: 'survival', time: 'months', event: 'died', horizons: [5] };
-  const truth = {
+  const observations = {
     outcome,
     targets: Float64Array.of(1, 1, 9, 0, 1, 1, 9, 0),
     weights: Float64Array.of(1, 1, 1, 1),
   };
   const learners = [{ name: 'right in each', values: Float64Array.of(0.2, 0.1, 0.9, 0.8) }];
-  expect(survivalComparison.curves({ truth, splits: [2, 2], learners })[0].series[0].points).toContainEqual([
-    0, 1,
-  ]);
+  expect(
+    survivalComparison.curves({ observations, splits: [2, 2], learners })[0].series[0].points,
+  ).toContainEqual([0, 1]);
 });
 
 test('a report gives the mean AUC too where pooling the folds lowers it', () => {

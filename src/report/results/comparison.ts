@@ -1,14 +1,13 @@
 // What `compare` found.
 import type { Cell } from '../../data/table.js';
 import { sum } from '../../linalg/matrix.js';
-import type { ComparisonPredictions } from '../../validation/compare/compare.js';
+import type { AnyComparison, ComparisonPredictions } from '../../validation/compare/compare.js';
 import { type LossRanking, SIGNIFICANCE_LEVEL } from '../../validation/compare/ranking.js';
 import type { LabelledTableOptions } from '../../validation/labelled-table.js';
 import { ANY_COUNT, type Block, once, onPage, revealing, twoForms } from '../blocks.js';
 import { count, fixed, present } from '../format.js';
 import { lossChart } from '../losses.js';
 import { presenterOf } from '../tasks/index.js';
-import type { AnyComparison } from '../tasks/presenter.js';
 import {
   cohortSection,
   outcomeCounts,
@@ -82,7 +81,7 @@ function rankingBlocks({ learners }: AnyComparison, rankings: readonly LossRanki
 export function testedCounts(result: AnyComparison): number[] {
   const { splits, repeats } = result;
   const tested = sum(splits.map(({ testRows }) => testRows)) / repeats;
-  return [tested, splits[0].trainRows, ...(presenterOf(result).comparison?.counts?.(result) ?? [])];
+  return [tested, splits[0].trainRows, ...(presenterOf(result).comparison.counts?.(result) ?? [])];
 }
 
 /** The learners' figures and their ranking. A page opens with the conclusion and the charts, `curves` first. */
@@ -98,18 +97,18 @@ export function learnerBlocks(result: AnyComparison, curves: readonly Block[] = 
       })),
       revealing(ANY_COUNT, curves),
       { charts: await Promise.all(verdicts.map((ranking) => lossChart({ ...result, verdicts }, ranking))) },
-      ...(presenter?.charts?.(result) ?? []),
+      ...(presenter.charts?.(result) ?? []),
     ];
   });
   return [
     opening,
-    ...(presenter?.tables(result) ?? []),
+    ...presenter.tables(result),
     revealing(ANY_COUNT, rankingBlocks(result, result.verdicts), rankingBlocks(result, continuous)),
   ];
 }
 
 export const comparisonRecords = (result: AnyComparison): Cell[][] =>
-  presenterOf(result).comparison?.records(result) ?? [];
+  presenterOf(result).comparison.records(result);
 
 export function comparisonDocument(
   result: AnyComparison,
@@ -124,7 +123,7 @@ export function comparisonDocument(
     const learners = predictions.learners.toSorted(
       (a, b) => Number(risks.get(a.name)) - Number(risks.get(b.name)),
     );
-    return [{ charts: presenter?.curves?.({ ...predictions, learners }) ?? [] }];
+    return [{ charts: presenter.curves?.({ ...predictions, learners }) ?? [] }];
   });
   const counts = async (): Promise<number[]> => [
     ...outcomeCounts(await cohort()),
@@ -132,9 +131,9 @@ export function comparisonDocument(
     ...testedCounts(result),
   ];
   const introduction = present(
-    `Predicting ${presenter?.subject(result)}.`,
+    `Predicting ${presenter.subject(result)}.`,
     `${splitText(result)}.`,
-    presenter?.note(result),
+    presenter.note?.(result),
   );
   const title = predictingText(predictions.observations.outcome);
   return [
@@ -147,7 +146,7 @@ export function comparisonDocument(
     onPage([{ heading: 'The learners' }]),
     revealing(
       counts,
-      [introduction.join(' '), ...learnerBlocks(result, [curves]), ...(presenter?.appendix?.(result) ?? [])],
+      [introduction.join(' '), ...learnerBlocks(result, [curves]), ...(presenter.appendix?.(result) ?? [])],
       [TOO_FEW],
     ),
     onPage(async () => cohortSection({ ...(await cohort()), roles: options })),

@@ -81,7 +81,7 @@ const gammaFacts = ({ summary: { gamma, gammaPath } }: Model): Fact[] =>
     ? []
     : [['Gamma', `${brief(gamma)} (${gammaPath ? 'chosen by cross-validation' : 'given'})`]];
 
-function fullFacts(model: Model): Fact[] {
+function fullFacts(model: Model, details: boolean): Fact[] {
   const { rows, leftOut, convergence, tuning, holdsRows, recalibratedRows } = model.summary;
   const used = present(
     `${count(rows)} used`,
@@ -94,7 +94,7 @@ function fullFacts(model: Model): Fact[] {
   const facts: (Fact | undefined)[] = [
     learnerFact(model),
     ['Rows', used.join('; ')],
-    inputsFact(model),
+    details ? inputsFact(model) : ['Inputs', count(model.inputs.length)],
     ['Blanks', blanksText(model)],
     ...presenterOf(model).modelFacts(model),
     ...gammaFacts(model),
@@ -111,6 +111,7 @@ function fullFacts(model: Model): Fact[] {
       'Training rows',
       holdsRows ? 'can be read out of this model: guard it as you do the data' : 'not stored in the model',
     ],
+    ...(details ? presenterOf(model).learnerFacts(model) : []),
   ];
   return facts.filter((fact) => fact !== undefined);
 }
@@ -134,10 +135,10 @@ const TUNING_CAVEAT: Fact = [
   "These come from the folds that chose the model's settings, so they flatter it. They are not a validation.",
 ];
 
-/** A list of facts. With `details` it also has what the learner found, such as its coefficients or rules. */
+/** A list of facts. With `details` it also names the inputs, and has what the learner found, such as its rules. */
 export function modelSummary(model: Model, { details = true } = {}): Block[] {
   const full: Block[] = [
-    { facts: [...fullFacts(model), ...(details ? presenterOf(model).learnerFacts(model) : [])] },
+    { facts: fullFacts(model, details) },
     onPage(hasDetail(model.summary, 'tuning') ? [{ facts: [TUNING_CAVEAT] }] : []),
   ];
   const safe = safeFacts(model);

@@ -2,7 +2,7 @@
 import type { Model } from '../../api/types.js';
 import type { Cell } from '../../data/table.js';
 import type { Outcome } from '../../tasks/outcome.js';
-import type { ComparisonPredictions, runComparison } from '../../validation/compare/compare.js';
+import type { AnyComparison, ComparisonPredictions } from '../../validation/compare/compare.js';
 import type { Validation } from '../../validation/cross-validate.js';
 import type { Evaluation } from '../../validation/evaluate.js';
 import type { Block, Fact } from '../blocks.js';
@@ -11,7 +11,6 @@ import type { ComparedEstimates, Figures, FigureTableOptions } from '../figures.
 import type { PredictedRows } from '../predicted-rows.js';
 
 export type Kind = Outcome['kind'];
-export type AnyComparison = Awaited<ReturnType<typeof runComparison>>;
 type Of<Union, K> = Extract<Union, { readonly kind: K }>;
 /** The table of presenters itself takes any evaluation, including that of a score which only ranks the rows. */
 type EvaluationOf<K> = Kind extends K ? Evaluation : Of<Evaluation, K>;
@@ -43,7 +42,7 @@ export interface ComparisonPresenter<Result> {
   /** What was predicted, and from what. */
   subject(result: Result): string;
   /** A sentence on how to read the figures. */
-  note(result: Result): string | undefined;
+  note?(result: Result): string | undefined;
   /** The learners' figures. */
   tables(result: Result): Block[];
   /** What follows the ranking of the learners. */
@@ -104,5 +103,5 @@ export interface Presenter<K extends Kind = Kind> {
   /** Whether folds are stratified unless the user says otherwise. */
   readonly stratifies: boolean;
 
-  readonly comparison?: ComparisonPresenter<Of<AnyComparison, K>>;
+  readonly comparison: ComparisonPresenter<Of<AnyComparison, K>>;
 }

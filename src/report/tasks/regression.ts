@@ -7,6 +7,7 @@ import { estimateText, type FigureName, titleOf } from '../figures.js';
 import { curvesOf } from '../predicted-rows.js';
 import { SMALLEST_COUNT } from '../small-counts.js';
 import type { Presenter } from './presenter.js';
+import { regressionComparison } from './regression-comparison.js';
 
 const TABLE_FIGURES: FigureName[][] = [
   ['rmse', 'mae', 'r2'],
@@ -62,4 +63,6 @@ export const regression: Presenter<'regressor'> = {
   validationOutcome: ({ kind, byTarget }) => ({ kind, targets: byTarget.map(({ target }) => target) }),
   validationParts: ({ byTarget }) => byTarget.map((values) => ({ title: values.target, values })),
   stratifies: false,
+
+  comparison: regressionComparison,
 };
