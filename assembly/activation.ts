@@ -94,3 +94,37 @@ export function gaussians64(
     v128.store(out + at, f64x2.sub(inline.always(exp64(f64x2.add(v128.load(sums + at), offset))), half));
   }
 }
+
+/** cos(z)/2, where the argument is z in turns. A minimax polynomial gives it within 1e-6. */
+export function cosines32(layer: Layer, sums: usize, count: v128, from: usize, end: usize, out: usize): void {
+  const gains = layer.gains;
+  const biases = layer.biases;
+  const quarter = held<f32>(0.25);
+  const turn = held<f32>(<f32>(2 * Math.PI));
+  const c1 = held<f32>(0.4999983);
+  const c3 = held<f32>(-0.08332412);
+  const c5 = held<f32>(0.004153145);
+  const c7 = held<f32>(-0.000091815);
+  for (let at = from; at < end; at += 16) {
+    const turns = f32x4.add(projection32(sums, gains, at, count), v128.load(biases + at));
+    // The sine of this angle, which lies within ±π/2, is the cosine.
+const x = f32x4.mul(f32x4.sub(quarter, f32x4.abs(f32x4.sub(turns, f32x4.nearest(turns)))), turn);
+const u = f32x4.mul(x, x);
+    v128.store(out + at, f32x4.mul(x, multiplyAdd<f32>(c1, u, multiplyAdd<f32>(c3, u, multiplyAdd<f32>(c5, u, c7)))));
+  }
+}
+
+/** cos(z)/2, by Taylor's series of the sine. */
+export function cosines64(layer: Layer, sums: usize, from: usize, end: usize, out: usize): void {
+  const half = held<f64>(0.5);
+  const turn = held<f64>(2 * Math.PI);
+  for (let at = from; at < end; at += 16) {
+    const turns = f64x2.div(f64x2.add(v128.load(sums + at), v128.load(layer.biases + at)), turn);
+    const part = f64x2.abs(f64x2.sub(turns, f64x2.nearest(turns)));
+    const x = f64x2.mul(f64x2.sub(f64x2.mul(half, half), part), turn);
+    const u = f64x2.mul(x, x);
+    let p = half;
+    for (let n = 21.0; n > 1; n -= 2) p = multiplyAdd<f64>(half, p, f64x2.mul(u, f64x2.splat(1 / (n - n * n))));
+    v128.store(out + at, f64x2.mul(x, p));
+  }
+}

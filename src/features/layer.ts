@@ -5,12 +5,13 @@ import type { BlockKind } from '../engine/activations.js';
 import type { Layer } from '../engine/network.js';
 import type { BlockType, NamedArrays } from './block.js';
 import { EMPTY } from './block.js';
+import { cosine } from './cosine.js';
 import { gaussian } from './gaussian.js';
 import { linear } from './linear.js';
 import { sigmoid } from './sigmoid.js';
 
 /** A layer has at most one block of each kind, in this order. */
-export const BLOCKS: Readonly<Record<BlockKind, BlockType>> = { sigmoid, gaussian, linear };
+export const BLOCKS: Readonly<Record<BlockKind, BlockType>> = { sigmoid, gaussian, cosine, linear };
 
 /** Arrays that several kinds save under one name are joined, in the order of the table. */
 export function saveLayer(layer: Layer): NamedArrays {
