@@ -108,9 +108,12 @@ export function cosines32(layer: Layer, sums: usize, count: v128, from: usize, e
   for (let at = from; at < end; at += 16) {
     const turns = f32x4.add(projection32(sums, gains, at, count), v128.load(biases + at));
     // The sine of this angle, which lies within ±π/2, is the cosine.
-const x = f32x4.mul(f32x4.sub(quarter, f32x4.abs(f32x4.sub(turns, f32x4.nearest(turns)))), turn);
-const u = f32x4.mul(x, x);
-    v128.store(out + at, f32x4.mul(x, multiplyAdd<f32>(c1, u, multiplyAdd<f32>(c3, u, multiplyAdd<f32>(c5, u, c7)))));
+    const x = f32x4.mul(f32x4.sub(quarter, f32x4.abs(f32x4.sub(turns, f32x4.nearest(turns)))), turn);
+    const u = f32x4.mul(x, x);
+    v128.store(
+      out + at,
+      f32x4.mul(x, multiplyAdd<f32>(c1, u, multiplyAdd<f32>(c3, u, multiplyAdd<f32>(c5, u, c7)))),
+    );
   }
 }
 
@@ -124,7 +127,8 @@ export function cosines64(layer: Layer, sums: usize, from: usize, end: usize, ou
     const x = f64x2.mul(f64x2.sub(f64x2.mul(half, half), part), turn);
     const u = f64x2.mul(x, x);
     let p = half;
-    for (let n = 21.0; n > 1; n -= 2) p = multiplyAdd<f64>(half, p, f64x2.mul(u, f64x2.splat(1 / (n - n * n))));
+    for (let n = 21.0; n > 1; n -= 2)
+      p = multiplyAdd<f64>(half, p, f64x2.mul(u, f64x2.splat(1 / (n - n * n))));
     v128.store(out + at, f64x2.mul(x, p));
   }
 }

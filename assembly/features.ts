@@ -1,6 +1,14 @@
 // Encoded rows to centred features, block by block.
 // A block may write up to three values past its end; the next block, or the row's padding, takes them.
-import { cosines32, cosines64, gaussians32, gaussians64, projection32, sigmoids32, sigmoids64 } from './activation';
+import {
+  cosines32,
+  cosines64,
+  gaussians32,
+  gaussians64,
+  projection32,
+  sigmoids32,
+  sigmoids64,
+} from './activation';
 import { Block, Layer } from './layer';
 import { projectFour, projectOne } from './project';
 import { held, multiplyAdd, ROUND_F64, total } from './simd';
@@ -8,8 +16,8 @@ import { held, multiplyAdd, ROUND_F64, total } from './simd';
 enum Activation {
   Sigmoid,
   Gaussian,
-Cosine,
-Linear,
+  Cosine,
+  Linear,
 }
 
 /** A row is stretched to this length before it is rounded, so that no integer sum can overflow. */
@@ -95,9 +103,9 @@ function activate<T>(layer: Layer, x: usize, sums: usize, worth: T, phi: usize):
       if (sizeof<T>() === 4) gaussians32(layer, sums, count, length, from, end, out);
       else gaussians64(layer, sums, length, from, end, out);
     } else if (block.activation === Activation.Cosine) {
-if (sizeof<T>() === 4) cosines32(layer, sums, count, from, end, out);
-else cosines64(layer, sums, from, end, out);
-} else linears<T>(block, x, out + from);
+      if (sizeof<T>() === 4) cosines32(layer, sums, count, from, end, out);
+      else cosines64(layer, sums, from, end, out);
+    } else linears<T>(block, x, out + from);
     from = end;
   }
 }

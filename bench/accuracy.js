@@ -1,106 +1,73 @@
-// Five-fold accuracy on public tables, beside the recorded results of three standard learners on the same folds.
-// Usage: npm run bench:accuracy -- [filter] [--hidden auto] [--model NAME] [--seed N] [--json]
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+// The default model's loss on each table of the arena, beside the recorded losses of its peers on the same folds.
+// Usage: npm run bench:accuracy -- [filter] [--model NAME] [--effort quick] [--seed N] [--json]
 import { parseArgs } from 'node:util';
 import { fit } from 'extreme-logistic';
-import { auc, logLoss } from 'extreme-logistic/metrics';
-import { openFile } from 'extreme-logistic/node';
+import {
+  arenaPath,
+  arenaTables,
+  geometricMean,
+  pooledLoss,
+  readObjects,
+  rowLosses,
+  splitsOf,
+  TARGET,
+} from './arena.js';
 
-const PEERS = { logistic: 'logistic', svc_rbf: 'RBF SVM', boosting: 'boosting' };
-const FOLDS = 5;
-/** Too small to rank learners by: it is shown, and left out of the means. */
-const TOO_SMALL = 'labor';
+const PEERS = {
+  catboost_default: 'CatBoost',
+  lightgbm_bagged: 'Bagged LightGBM',
+  lightgbm_default: 'LightGBM',
+  linear: 'Linear',
+};
 
 const text = { type: 'string' };
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
-  options: { hidden: text, model: text, seed: text, threads: text, json: { type: 'boolean' } },
+  options: { model: text, effort: text, seed: text, json: { type: 'boolean' } },
 });
-const numeric = (value) => (value === undefined || value === 'auto' ? value : Number(value));
 const options = {
   model: flags.model,
-  hidden: numeric(flags.hidden),
-  seed: numeric(flags.seed),
-  threads: numeric(flags.threads),
+  effort: flags.effort,
+  seed: flags.seed && Number(flags.seed),
+  threads: 1,
 };
-const folder = process.env.ELR_SHARED;
-if (!folder) {
-  console.error('Set ELR_SHARED to the folder that holds data/ and reference/accuracy_anchors.json.');
-  process.exit(2);
-}
 
-const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
-
-async function readRows(path) {
-  const table = await openFile(path);
-  const rows = [];
-  for await (const batch of table.batches()) {
-    const columns = table.names.map((_, j) => batch.cells(j));
-    for (let i = 0; i < batch.rows; i++)
-      rows.push(Object.fromEntries(table.names.map((name, j) => [name, columns[j][i]])));
+async function measure(name, task) {
+  const [losses, seconds] = [[], []];
+  for (const { train, test } of splitsOf(await readObjects(arenaPath(`${name}.csv.gz`)))) {
+    const started = process.cpuUsage();
+    const model = await fit(train, {
+      ...options,
+      target: TARGET,
+      task: task === 'regression' ? task : undefined,
+    });
+    const { user, system } = process.cpuUsage(started);
+    seconds.push((user + system) / 1e6);
+    losses.push(...rowLosses(model, test));
   }
-  return { rows, target: table.names.at(-1) };
+  return { loss: pooledLoss(task, losses), seconds: geometricMean(seconds) };
 }
 
-async function measure({ data, positive }) {
-  const { rows, target } = await readRows(join(folder, data));
-  // The recorded folds: a row's place among the rows of its class, modulo five.
-  const seen = new Map();
-  const folds = rows.map(
-    (row) => seen.set(row[target], (seen.get(row[target]) ?? -1) + 1).get(row[target]) % FOLDS,
-  );
-  const results = [];
-  for (let fold = 0; fold < FOLDS; fold++) {
-    const [train, test] = [false, true].map((held) => rows.filter((_, i) => (folds[i] === fold) === held));
-    const started = performance.now();
-    const model = await fit(train, { ...options, target, positive });
-    const seconds = (performance.now() - started) / 1000;
-    const risks = test.map((row) => model.probabilities(row)[model.classes.indexOf(positive)]);
-    const actual = test.map((row) => (row[target] === positive ? 1 : 0));
-    results.push({ auc: auc(actual, risks), log_loss: logLoss(actual, risks), fit_seconds: seconds });
-  }
-  return averaged(results);
-}
+const print = (cells) => flags.json || console.log(`| ${cells.join(' | ')} |`);
+const header = ['Table', 'Task', 'Rows', 'Ours', ...Object.values(PEERS), 'Ours over the best', 'Seconds'];
+print(header);
+print(header.map(() => '---'));
 
-function averaged(results) {
-  return Object.fromEntries(
-    ['auc', 'log_loss', 'fit_seconds'].map((key) => [key, mean(results.map((result) => result[key]))]),
-  );
-}
-
-function show(name, results) {
-  const cell = ({ auc, log_loss, fit_seconds }) =>
-    `${auc.toFixed(4)} / ${log_loss.toFixed(3)} / ${fit_seconds.toFixed(2)}`;
-  const lead = results.ours.auc - Math.max(...Object.keys(PEERS).map((peer) => results[peer].auc));
-  const cells = [name, ...Object.values(results).map(cell), `${lead < 0 ? '' : '+'}${lead.toFixed(4)}`];
-  if (!flags.json) console.log(`| ${cells.join(' | ')} |`);
-}
-
-const { datasets } = JSON.parse(readFileSync(join(folder, 'reference/accuracy_anchors.json'), 'utf8'));
-if (!flags.json) {
-  console.log(
-    "AUC / log loss / seconds a fit. Our time includes tuning; the peers' was recorded elsewhere, without it.\n",
-  );
-  console.log(
-    `| Table | ours | ${Object.values(PEERS).join(' | ')} | AUC over the best |\n|---|---|---|---|---|---|`,
-  );
-}
-const all = {};
-for (const [name, anchor] of Object.entries(datasets)) {
+const results = [];
+for (const [name, { task, rows, peers }] of Object.entries(arenaTables())) {
   if (!new RegExp(positionals[0] ?? '').test(name)) continue;
-  all[name] = {
-    ours: await measure(anchor),
-    ...Object.fromEntries(Object.keys(PEERS).map((peer) => [peer, averaged([anchor[peer]])])),
-  };
-  show(name, all[name]);
+  const { loss, seconds } = await measure(name, task);
+  const losses = [loss, ...Object.keys(PEERS).map((peer) => peers[peer]?.loss)];
+  const best = Math.min(...losses.slice(1).filter(Boolean));
+  const ratios = losses.map((value) => value && value / best);
+  results.push({ name, task, rows, loss, seconds, ratios });
+  const shown = losses.map((value) => value?.toPrecision(4) ?? 'n/a');
+  print([name, task, rows.toLocaleString('en-US'), ...shown, ratios[0].toFixed(3), seconds.toFixed(2)]);
 }
-const counted = Object.entries(all).flatMap(([name, results]) => (name === TOO_SMALL ? [] : results));
-all.mean = Object.fromEntries(
-  ['ours', ...Object.keys(PEERS)].map((learner) => [
-    learner,
-    averaged(counted.map((results) => results[learner])),
-  ]),
+
+const scores = results[0].ratios.map((_, k) =>
+  geometricMean(results.flatMap(({ ratios }) => ratios[k] ?? [])),
 );
-show(`mean without ${TOO_SMALL}`, all.mean);
-if (flags.json) console.log(JSON.stringify(all, null, 2));
+const seconds = geometricMean(results.map((result) => result.seconds));
+print(['**Score**', '', '', ...scores.map((score) => score.toFixed(3)), '', seconds.toFixed(2)]);
+if (flags.json) console.log(JSON.stringify({ score: scores[0], seconds, tables: results }, null, 2));

@@ -21,12 +21,25 @@ export const FIT_OPTIONS = {
   ...TASK_OPTIONS,
   ...INPUT_OPTIONS,
   ...ROLE_OPTIONS,
-  model: option(oneOf(...(Object.keys(LEARNERS) as LearnerName[])), 'The learner.', 'ls-elr'),
+  model: option(
+    oneOf(...(Object.keys(LEARNERS) as LearnerName[])),
+    'The learner, which by default is auto, or ls-elr if an option is given that ls-elr takes and auto does not.',
+  ),
   ...RUN_OPTIONS,
 };
 
 /** The options of `fit`. Each learner refuses those that it does not use. */
 export interface FitOptions extends OptionValues<typeof FIT_OPTIONS>, LearnerOptions {}
+
+/** The first release's default was `ls-elr`, so a program that gives its options and no `model` still gets it. */
+function defaultLearner(options: FitOptions): LearnerName {
+  const { auto, 'ls-elr': lsElr } = LEARNERS;
+  const needsLsElr = Object.entries(options).some(
+    ([name, value]) =>
+      value !== undefined && Object.hasOwn(lsElr.options, name) && !Object.hasOwn(auto.options, name),
+  );
+  return needsLsElr || !auto.tasks.includes(taskTypeFor(options).name) ? 'ls-elr' : 'auto';
+}
 
 /** Refuses a learner that cannot fit the task which the options ask for. */
 function checkSupports(model: LearnerName, options: FitOptions): void {
@@ -46,7 +59,7 @@ function checkSupports(model: LearnerName, options: FitOptions): void {
 
 /** Checks the options, and drops those that are undefined so that they hide no default. */
 export function checkFitOptions(options: FitOptions, more?: Options): FitOptions & { model: LearnerName } {
-  const model = options?.model ?? FIT_OPTIONS.model.default;
+  const model = options?.model ?? defaultLearner(options ?? {});
   if (!Object.hasOwn(LEARNERS, model)) {
     const hint =
       suggestion(String(model), Object.keys(LEARNERS)) || ` Choose from ${Object.keys(LEARNERS).join(', ')}.`;

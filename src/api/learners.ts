@@ -1,7 +1,9 @@
 // The table of learners. A line here gives a learner `fit`, `load`, the command line and the shared tests.
+
 import { ElrError, quote } from '../core/errors.js';
 import { unwrapRows } from '../data/arrow-rows.js';
 import { type Container, writeContainer } from '../io/container.js';
+import { auto, trees } from '../learners/auto/auto.js';
 import { bayesNet } from '../learners/bayes-net/bayes-net.js';
 import type { Learner, Restore } from '../learners/contract.js';
 import { checkSaved } from '../learners/contract.js';
@@ -21,6 +23,8 @@ import { buildModel, type Meta, restoreModel, type SavedModel } from './model.js
 import type { Model } from './types.js';
 
 export const LEARNERS = {
+  auto,
+  trees,
   'ls-elr': withHorizons(lsElr, ONE_LAYER),
   'irls-elr': withHorizons(irlsElr, ONE_LAYER),
   elm: withHorizons(elm, ONE_LAYER),

@@ -1,4 +1,4 @@
-// Declaring and checking options. An option is declared once: its check, its type, its flag, its line of `--help`
+// Declaring and checking options. An option is declared once: its check, its type, its flag, its line in the command's help
 // and its row in the manual all come from that declaration.
 import { ElrError, quote } from './errors.js';
 import { optionName } from './option-names.js';

@@ -12,7 +12,7 @@ export const ACTIVATIONS = {
   sigmoid: { gain: (kernels) => kernels.SIGMOID_GAIN.value, plain: (z) => 1 / (1 + Math.exp(-z)) - 0.5 },
   gaussian: { gain: () => Math.LOG2E, plain: (z, falloff, length) => Math.exp(z - falloff * length) - 0.5 },
   cosine: { gain: () => 0.5 / Math.PI, plain: (z) => Math.cos(z) / 2 },
-linear: { gain: () => 1, plain: (input, gain) => gain * input },
+  linear: { gain: () => 1, plain: (input, gain) => gain * input },
 } satisfies Record<string, Activation>;
 
 export type BlockKind = keyof typeof ACTIVATIONS;

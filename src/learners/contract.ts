@@ -73,3 +73,15 @@ export function checkSaved(consistent: boolean): asserts consistent {
   if (!consistent)
     throw new ElrError('BAD_MODEL', 'The model file is corrupt: its parts do not fit together.');
 }
+
+/** The arrays of one part of a model, whose names in the file all start with `prefix`. */
+export const arraysUnder = (prefix: string, arrays: SavedParts['arrays']): SavedParts['arrays'] =>
+  Object.fromEntries(
+    Object.entries(arrays).flatMap(([name, values]) =>
+      name.startsWith(prefix) ? [[name.slice(prefix.length), values]] : [],
+    ),
+  );
+
+/** The reverse of `arraysUnder`. */
+export const withPrefix = (prefix: string, arrays: SavedParts['arrays']): SavedParts['arrays'] =>
+  Object.fromEntries(Object.entries(arrays).map(([name, values]) => [prefix + name, values]));

@@ -2,6 +2,7 @@
 import type { Label } from '../data/values.js';
 import { trainingOf } from '../tasks/index.js';
 import type { Link } from '../tasks/link.js';
+import type { LossSpec } from '../tasks/loss.js';
 import type { HorizonCounts } from '../tasks/survival/counts.js';
 import type { HeldOut, Totals, TuningFigures } from '../tasks/task.js';
 
@@ -93,6 +94,18 @@ export interface Details {
   readonly epochs?: number;
   /** For `part`: its decision list, in order. */
   readonly rules?: readonly string[];
+  /** For `auto` and `trees`: how many trees the model has, over all its folds. */
+  readonly trees?: number;
+  /** The loss that its parts minimise. A skewed target that is never negative gets `'poisson'`, which has a logarithmic link. */
+  readonly loss?: LossSpec['name'];
+  /** Each part's weight in the sum of scores, which is 0 if it was dropped, and its own mean out-of-fold loss. */
+  readonly parts?: readonly {
+    readonly name: 'trees' | 'hidden' | 'linear';
+    readonly weight: number;
+    readonly loss: number;
+  }[];
+  /** The rows that the trees were fitted to, if they were a sample. */
+  readonly sampledRows?: number;
   /** For `cox`. */
   readonly hazardRatios?: readonly HazardTerm[];
   /** For survival: how censoring was weighted, and each horizon's counts and fit. */

@@ -1,9 +1,13 @@
 // The learners whose models `/score` loads and worker threads score, with their `restore`. It is a table of its own,
 // and not a field of `Learner`, so that those bundles hold no training code.
+
+import { restoreMixture } from './auto/restore.js';
 import type { Restore } from './contract.js';
 import { restoreNetwork } from './extreme/restore.js';
 
 export const PORTABLE: Readonly<Record<string, Restore>> = {
+  auto: restoreMixture,
+  trees: restoreMixture,
   'ls-elr': restoreNetwork,
   'irls-elr': restoreNetwork,
   elm: restoreNetwork,

@@ -16,6 +16,8 @@ export interface LossSpec {
 
 /** The loss of one row as a function of its raw scores. */
 export interface Loss extends LossSpec {
+  /** The size of a row's Hessian weight on the fitting scale, which a ridge is set in proportion to. */
+  readonly typicalHessian: number;
   /** The scores that are best where nothing is known of a row's inputs. `classWeights`, if they are known, save counting the rows. */
   constantScores(rows: Labelled, classWeights?: readonly number[]): Float64Array;
   /**

@@ -13,6 +13,7 @@ import type { ThresholdRule } from '../stats/threshold.js';
 import type { Link } from './link.js';
 import type { Labelled, Loss } from './loss.js';
 import type { Outcome } from './outcome.js';
+import type { FittingScale } from './scale.js';
 import type { TargetScale, Targets } from './targets.js';
 
 export type TaskName = 'classification' | 'regression' | 'survival';
@@ -83,6 +84,8 @@ export interface TuningFigures {
 /** What a learner asks of a task in order to fit it. */
 export interface Training {
   readonly loss: Loss;
+  /** The loss and the scale that suit these rows, for a learner that may choose them. `ranges` are those of numeric targets. */
+  fittingScale(rows: Labelled, ranges: OutcomeFacts['targetRanges']): FittingScale;
   /** The outcome as numbers that least squares can regress on. */
   leastSquaresTargets(scale: TargetScale): Targets;
   /** The link that takes each raw score, times `slope`, for a logit. */

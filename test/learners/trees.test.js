@@ -2,7 +2,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { createRandom } from '../../src/core/random.ts';
 import { createTreeScorer } from '../../src/engine/trees/scorer.ts';
 import { WorkerPool } from '../../src/engine/worker-pool.ts';
-import { scaleEnsemble } from '../../src/learners/trees/assemble.ts';
+import { scaleEnsemble } from '../../src/learners/auto/ensemble.ts';
 import { cutPoints } from '../../src/learners/trees/bins.ts';
 import { fitTrees } from '../../src/learners/trees/fit.ts';
 import { treeSettings } from '../../src/learners/trees/settings.ts';
@@ -169,7 +169,14 @@ describe('held-out scores', () => {
     ).toBeLessThan(1e-3);
     expect(
       largestGap(
-        score(scaleEnsemble(ensemble, 0.3), 3, mixed.values),
+        score(
+          scaleEnsemble(
+            ensemble,
+            ensemble.scales.map(() => 0.3),
+          ),
+          3,
+          mixed.values,
+        ),
         all.map((z) => 0.3 * z),
       ),
     ).toBeLessThan(1e-12);

@@ -122,9 +122,10 @@ const warningCodes = [
 async function currentSurface() {
   const lines = [];
   for (const [entry, exports] of Object.entries(ENTRIES)) {
-    const types = matches(text(`src/${entry}.ts`), /\b([A-Z]\w+)(?=,| \})/g).filter(
-      (name) => !(name in exports),
-    );
+    const types = matches(
+      matches(text(`src/${entry}.ts`), /^(export [^;(]*;)/gm).join(),
+      /\b([A-Z]\w+)(?=,| \})/g,
+    ).filter((name) => !(name in exports));
     lines.push(line(`${entry} exports`, Object.keys(exports)), line(`${entry} types`, types));
     for (const [name, given] of Object.entries(CALLS[entry] ?? {}))
       lines.push(line(`${entry} ${name}`, await optionsOf(exports[name], given)));

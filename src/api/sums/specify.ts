@@ -3,7 +3,7 @@
 import { ElrError, quote } from '../../core/errors.js';
 import { optionName } from '../../core/option-names.js';
 import type { OptionValues } from '../../core/options.js';
-import { BOOLEAN, option, withDefaults } from '../../core/options.js';
+import { BOOLEAN, OBJECT, option, withDefaults } from '../../core/options.js';
 import { type Data, openData } from '../../data/memory-table.js';
 import { ROLE_OPTIONS } from '../../data/roles.js';
 import { sampleCapacity } from '../../data/survey.js';
@@ -97,7 +97,10 @@ export const savedColumn = (given: unknown): string | true | undefined =>
 
 /** Fixes the encoding and the hidden layer from a table, which may be a sample of the rows to come. */
 export async function specify(data: Data, given: SpecifyOptions = {}): Promise<Spec> {
-  const checked: SpecifyOptions & { model: LearnerName } = checkFitOptions(given, SPECIFY_OPTIONS);
+  const checked: SpecifyOptions & { model: LearnerName } = checkFitOptions(
+    OBJECT.test(given) ? { ...given, model: given.model ?? 'ls-elr' } : given,
+    SPECIFY_OPTIONS,
+  );
   refuseNotAdditive(checked);
   const {
     model: learner,

@@ -7,9 +7,8 @@ import { mix } from '../../core/random.js';
 import { designRows } from '../../data/design.js';
 import { concatenate } from '../../data/rows.js';
 import type { Matrix } from '../../engine/dense.js';
-import { choleskyFactor, choleskySubstitute, zeros } from '../../engine/dense.js';
+import { choleskySubstitute, zeros } from '../../engine/dense.js';
 import { keptBytes } from '../../engine/gradient.js';
-import { gramMatrix } from '../../engine/matrix-kernels.js';
 import type { Readout } from '../../engine/network.js';
 import { featureCount } from '../../engine/network.js';
 import type { StartedJob } from '../../engine/worker-pool.js';
@@ -21,6 +20,8 @@ import { minimise } from '../quasi-newton.js';
 import type { BlockTask } from './likelihood-job.js';
 import { LOSS_FIELDS, likelihoodJob } from './likelihood-job.js';
 import type { FoldedRows } from './panels.js';
+import type { Inverse } from './sketch.js';
+import { inverseOfSketch } from './sketch.js';
 import type { LayerSpec } from './spec.js';
 import { forEngine } from './spec.js';
 
@@ -174,7 +175,7 @@ export class LikelihoodSolver {
   }
 
   /** One Hessian for all the models and outputs, from a CountSketch of the rows times the roots of their Hessian weights. */
-  private async sketchedFactor(theta: Float64Array, ridge: number): Promise<Matrix> {
+  private async sketchedInverse(theta: Float64Array, ridge: number): Promise<Inverse> {
     const { rows, spec } = this.problem;
     const size = this.features + 1;
     const wanted = Math.max(SKETCH_ROWS.least, SKETCH_ROWS.perFeature * size);
@@ -182,39 +183,36 @@ export class LikelihoodSolver {
     const parts: Float64Array[] = [];
     for await (const part of this.pass(theta, sketch)) parts.push(part);
     const data = concatenate(parts);
-    const hessian = gramMatrix({ data, rows: data.length / size, cols: size }, 'fast');
-    const { penalties } = spec.variants[0];
-    for (let i = 0; i < size; i++) {
-      const at = i * (size + 1);
-      // The factor keeps it definite where the ridge is lost in rounding.
-      hessian.data[at] = (hessian.data[at] + ridge * (penalties[i] ?? 1e-9)) * (1 + 1e-9);
-    }
-    return choleskyFactor(hessian);
+    return inverseOfSketch(
+      { data, rows: data.length / size, cols: size },
+      spec.variants[0].penalties.map((penalty) => ridge * penalty),
+    );
   }
 
   /** The outputs' effects on each other are left to the secants. */
   private async inverseHessian(theta: Float64Array, ridge: number, thorough: boolean) {
     const { exactFactors } = this.problem;
-    let factors: Matrix[];
+    let inverses: Inverse[];
     if (thorough && exactFactors) {
-      factors = await exactFactors(this.toReadout(theta), ridge);
+      const factors = await exactFactors(this.toReadout(theta), ridge);
+      inverses = factors.map((factor) => (sides) => choleskySubstitute(factor, sides));
       [this.job, this.kept, this.allKept] = [undefined, 0, false];
-    } else factors = [await this.sketchedFactor(theta, ridge)];
+    } else inverses = [await this.sketchedInverse(theta, ridge)];
     const { features } = this;
     const width = theta.length / (features + 1);
-    const cols = width / factors.length;
+    const cols = width / inverses.length;
     return (vector: Float64Array): Float64Array => {
       const result = new Float64Array(vector.length);
-      factors.forEach((factor, k) => {
+      inverses.forEach((inverse, k) => {
         const sides = zeros(features + 1, cols);
         const place = (j: number, output: number): number =>
           j < features ? output * features + j : width * features + output;
         for (let j = 0, at = 0; j <= features; j++)
-          for (let output = k; output < width; output += factors.length)
+          for (let output = k; output < width; output += inverses.length)
             sides.data[at++] = vector[place(j, output)];
-        const { data } = choleskySubstitute(factor, sides);
+        const { data } = inverse(sides);
         for (let j = 0, at = 0; j <= features; j++)
-          for (let output = k; output < width; output += factors.length)
+          for (let output = k; output < width; output += inverses.length)
             result[place(j, output)] = data[at++];
       });
       return result;

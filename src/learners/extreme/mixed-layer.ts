@@ -14,7 +14,7 @@ import {
   sparseSigmoids,
 } from '../../features/sigmoid.js';
 import type { Whitening } from '../../features/whitening.js';
-import { dot } from '../../linalg/matrix.js';
+import { dot, sum } from '../../linalg/matrix.js';
 import { createSpec, type LayerSpec } from './spec.js';
 
 /** A unit's penalty grows as its steepness or falloff to this power, from these for the smoothest. */
@@ -33,6 +33,13 @@ export interface Relevance {
 export function evenRelevance(inputs: number): Relevance {
   const even = new Float64Array(inputs).fill(1);
   return { metricWeights: even, chances: even, kept: sigmoidBlock(EMPTY, EMPTY) };
+}
+
+/** Weights with a mean of 1 that follow the values part of the way, and never reach 0. */
+export function tempered(values: Float64Array, exponent = 0.75): Float64Array {
+  const powers = values.map((value) => value ** exponent);
+  const mean = sum(powers) / powers.length;
+  return powers.map((power) => (mean > 0 ? (0.9 * power) / mean + 0.1 : 1));
 }
 
 /** All that units are drawn from, apart from the outcome. */

@@ -10,10 +10,10 @@ import { timesMetric } from '../../features/gaussian.js';
 import { BLOCKS } from '../../features/layer.js';
 import { type LayerSample, leadingRows } from '../../features/sample.js';
 import { joinSigmoids, pickSigmoids, sparseSigmoids } from '../../features/sigmoid.js';
-import { sum } from '../../linalg/matrix.js';
 import { columnVariances } from '../../linalg/statistics.js';
 import { type Targets, targetMatrix } from '../../tasks/targets.js';
 import type { Relevance } from './mixed-layer.js';
+import { tempered } from './mixed-layer.js';
 import { designMatrix, type LayerSpec } from './spec.js';
 
 /** Rows for the score's gradient, and for the candidates' variances. */
@@ -98,13 +98,6 @@ function bestCandidates(candidates: Block, { spec, readout, rows, targets }: Tri
     return squares / (variance + VARIANCE_FLOOR);
   });
   return pickSigmoids(candidates, [...merits.keys()].sort((a, b) => merits[b] - merits[a]).slice(0, KEPT));
-}
-
-/** Weights with a mean of 1 that follow the values part of the way, and never reach 0. */
-function tempered(values: Float64Array): Float64Array {
-  const powers = values.map((value) => value ** 0.75);
-  const mean = sum(powers) / powers.length;
-  return powers.map((power) => (mean > 0 ? (0.9 * power) / mean + 0.1 : 1));
 }
 
 export function updateRelevance(sample: LayerSample, fit: TrialFit, { kept }: Relevance): Relevance {

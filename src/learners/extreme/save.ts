@@ -7,7 +7,7 @@ import { evenlySpaced, sum } from '../../linalg/matrix.js';
 import { probabilitiesOf } from '../../tasks/classification/scoring.js';
 import type { Dataset } from '../../tasks/dataset.js';
 import type { Link } from '../../tasks/link.js';
-import type { Trained } from '../contract.js';
+import type { SavedParts, Trained } from '../contract.js';
 import type { Details } from '../details.js';
 import type { Tuned } from '../tuning/tune.js';
 import type { NetworkState } from './restore.js';
@@ -24,13 +24,14 @@ export type Probes = Pick<Dataset, 'sample' | 'targetRanges'>;
 function scoringPrecision(
   spec: LayerSpec,
   readout: Readout,
-  link: Link,
+  link: Link | undefined,
   { sample, targetRanges }: Probes,
 ): Precision {
   if (spec.precision === 'f64') return 'f64';
   const x = designMatrix(spec, pickFrom(sample, evenlySpaced(sample.count, PROBE_ROWS)));
   const [fast, exact] = (['fast', 'f64'] as const).map((precision) => {
     const { data } = scoreMatrix({ ...spec, precision }, readout, x);
+    if (!link) return data;
     if (link.length > 0) return probabilitiesOf(link, 0, data);
     const spans = targetRanges.map(([low, high]) => high - low || 1);
     return data.map((value, at) => value / spans[at % spans.length]);
@@ -40,23 +41,28 @@ function scoringPrecision(
     : 'f64';
 }
 
-export function saveNetwork(
+/** `link` is absent where the scores are logarithms, whose errors are shares already. */
+export function saveWeights(
+  data: Probes,
+  spec: LayerSpec,
+  readout: Readout,
+  link?: Link,
+): SavedParts & { state: NetworkState } {
+  return {
+    state: { flagged: spec.encoding.flagged, precision: scoringPrecision(spec, readout, link, data) },
+    arrays: { scaling: spec.scaling, ...saveLayer(spec.layer), ...readout },
+  };
+}
+
+export const saveNetwork = (
   data: Probes,
   spec: LayerSpec,
   tuned: Tuned,
   readout: Readout,
   details: Partial<Details>,
-): Trained {
-  const state: NetworkState = {
-    flagged: spec.encoding.flagged,
-    precision: scoringPrecision(spec, readout, tuned.link, data),
-  };
-
-  return {
-    state,
-    arrays: { scaling: spec.scaling, ...saveLayer(spec.layer), ...readout },
-    link: tuned.link,
-    heldOut: tuned.heldOut,
-    details: { holdsRows: false, hidden: hiddenCount(spec.layer), ...tuned.details, ...details },
-  };
-}
+): Trained => ({
+  ...saveWeights(data, spec, readout, tuned.link),
+  link: tuned.link,
+  heldOut: tuned.heldOut,
+  details: { holdsRows: false, hidden: hiddenCount(spec.layer), ...tuned.details, ...details },
+});

@@ -4,11 +4,10 @@ import { ElrError } from '../../core/errors.js';
 import { optionName } from '../../core/option-names.js';
 import type { OptionValues } from '../../core/options.js';
 import { either, objectOf, oneOf, option, wholeNumber } from '../../core/options.js';
-import { createRandom, permutation } from '../../core/random.js';
+import { createRandom } from '../../core/random.js';
 import {
   affineParts,
   type EncodingOptions,
-  encodeRows,
   inRawUnits,
   learnEncoding,
   SCALING_OPTIONS,
@@ -17,10 +16,9 @@ import type { Block, Layer } from '../../engine/network.js';
 import { hiddenCount } from '../../engine/network.js';
 import { drawGaussians } from '../../features/gaussian.js';
 import { changeUnits, type HiddenLayer, toLayer } from '../../features/given-layer.js';
-import { type LayerSample, layerSample } from '../../features/sample.js';
+import { drawSample, type LayerSample } from '../../features/sample.js';
 import { denseSigmoids, uniformSigmoids } from '../../features/sigmoid.js';
 import { NO_WHITENING, whiten } from '../../features/whitening.js';
-import { pickRows } from '../../linalg/matrix.js';
 import type { Dataset } from '../../tasks/dataset.js';
 import type { Run } from '../contract.js';
 import { drawMixed, evenRelevance } from './mixed-layer.js';
@@ -62,7 +60,7 @@ const SINGLE_BLOCKS = {
 };
 
 /** Drawn weights lose nothing by being f32, and then take half the room in the model file. */
-function shortened(spec: LayerSpec): LayerSpec {
+export function shortened(spec: LayerSpec): LayerSpec {
   for (const { weights, biases } of spec.layer.blocks)
     for (const values of [weights, biases]) values.set(new Float32Array(values));
   return spec;
@@ -98,12 +96,7 @@ export async function prepareLayer(
 
   await run.report('drawing', 0);
   const random = createRandom(run.seed + 1);
-  const chosen = permutation(data.sample.count, random).subarray(0, LAYER_SAMPLE_ROWS);
-  const values = pickRows(data.sample.values, data.inputs.length, chosen);
-  const sample = layerSample(
-    encodeRows(raw ? inRawUnits(encoding) : encoding, values, chosen.length),
-    random,
-  );
+  const sample = drawSample(data, raw ? inRawUnits(encoding) : encoding, LAYER_SAMPLE_ROWS, random);
   if (kind !== 'mixed')
     return {
       draw: (units) =>

@@ -1,7 +1,7 @@
 // How the two-class models of the horizons are saved and scored as one.
 import { horizonClasses } from '../../tasks/survival/horizon-view.js';
 import type { Trained } from '../contract.js';
-import { checkSaved, type Restore, type SavedParts } from '../contract.js';
+import { arraysUnder, checkSaved, type Restore, type SavedParts, withPrefix } from '../contract.js';
 
 export interface Joined extends SavedParts {
   readonly hidden?: number;
@@ -18,9 +18,7 @@ export interface HorizonStorage {
 /** The states become a list, and each array's name starts with its model's number. */
 const joinSideBySide = (fits: readonly SavedParts[]): SavedParts => ({
   state: fits.map(({ state }) => state ?? null),
-  arrays: Object.fromEntries(
-    fits.flatMap(({ arrays }, k) => Object.entries(arrays).map(([name, values]) => [`${k}/${name}`, values])),
-  ),
+  arrays: Object.assign({}, ...fits.map(({ arrays }, k) => withPrefix(`${k}/`, arrays))),
 });
 
 const restoreSideBySide =
@@ -30,9 +28,7 @@ const restoreSideBySide =
     const states = parts.state as unknown[];
     checkSaved(Array.isArray(states) && states.length === outcome.horizons.length);
     const scorers = states.map((state, k) => {
-      const prefix = `${k}/`;
-      const own = Object.entries(parts.arrays).filter(([name]) => name.startsWith(prefix));
-      const arrays = Object.fromEntries(own.map(([name, values]) => [name.slice(prefix.length), values]));
+      const arrays = arraysUnder(`${k}/`, parts.arrays);
       return restore({ state, arrays }, inputs, horizonClasses(outcome.event));
     });
     let column = new Float64Array(0);

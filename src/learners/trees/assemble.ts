@@ -54,10 +54,3 @@ export function assemble(
     scales,
   };
 }
-
-/** The ensemble whose scores are `factor` times as large. */
-export const scaleEnsemble = (ensemble: Ensemble, factor: number): Ensemble => ({
-  ...ensemble,
-  intercepts: ensemble.intercepts.map((value) => value * factor),
-  scales: ensemble.scales.map((value) => value * factor),
-});

@@ -12,11 +12,15 @@ import type { Run } from '../contract.js';
 
 const FOLDS = 10;
 
-/** Ten, or fewer where a class or the groups cannot reach them all. */
-export function foldCount({ outcome, classRows, groups = Infinity }: Dataset, run: Run): number {
+/** `most`, or fewer where a class or the groups cannot reach them all. */
+export function foldCount(
+  { outcome, classRows, groups = Infinity }: Dataset,
+  run: Run,
+  most = FOLDS,
+): number {
   const { classes } = taskOf(outcome);
   const rarest = Math.min(...classRows);
-  const folds = Math.min(FOLDS, Math.max(2, rarest), groups);
+  const folds = Math.min(most, Math.max(2, rarest), groups);
   if (folds < 2 || (!classes && rarest < 2)) {
     const way = `Give a fixed ${optionName('gamma')} with ${optionName('calibration', 'none')}.`;
     throw new ElrError(
@@ -24,7 +28,7 @@ export function foldCount({ outcome, classRows, groups = Infinity }: Dataset, ru
       `Cross-validation needs at least two ${folds < 2 ? 'groups' : 'rows'}. ${way}`,
     );
   }
-  if (folds < FOLDS) {
+  if (folds < most) {
     const owner = classes ? `The class ${quote(classes[classRows.indexOf(rarest)])}` : 'The data';
     const cause =
       groups < rarest
@@ -33,7 +37,7 @@ export function foldCount({ outcome, classRows, groups = Infinity }: Dataset, ru
     run.warn({
       code: 'few-folds',
       value: folds,
-      message: `${cause}, so tuning uses ${folds} folds, not ${FOLDS}.`,
+      message: `${cause}, so tuning uses ${folds} folds, not ${most}.`,
     });
   }
   return folds;
@@ -84,11 +88,11 @@ export class FoldSample {
   private readonly parts: Rows[][];
   private seen = 0;
 
-  constructor(data: Dataset, folds: number, seed: number) {
+  constructor(data: Dataset, folds: number, seed: number, capacity = sampleCapacity(data.inputs.length)) {
     this.data = data;
     this.seed = ~seed;
     // The greatest number of rows a class may keep, such that the classes together fill the sample.
-    let room = sampleCapacity(data.inputs.length);
+    let room = capacity;
     let quota = 0;
     data.classRows
       .toSorted((a, b) => a - b)
@@ -112,7 +116,7 @@ export class FoldSample {
   }
 
   take(): Rows[] {
-    return reweigh(this.parts.map(joinRows), this.data);
+    return reweigh(this.parts.splice(0).map(joinRows), this.data);
   }
 }
 

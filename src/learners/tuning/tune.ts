@@ -63,7 +63,7 @@ export interface Tuned {
   readonly loss?: number;
 }
 
-function warnOfUnevenWeights({ weights, count }: Rows, run: Run): void {
+export function warnOfUnevenWeights({ weights, count }: Rows, run: Run): void {
   const total = sum(weights);
   const shares = weights.map((weight) => weight / total);
   const effective = 1 / dot(shares, shares);
@@ -78,6 +78,14 @@ export function planFolds(data: Dataset, options: TuningOptions, run: Run): numb
   warnOfRepeats(data, run);
   warnOfUnevenWeights(data.sample, run);
   return foldCount(data, run);
+}
+
+export function warnOfNoSignal(run: Run): void {
+  const cause = 'The inputs may hold no signal, or a class may lie in too few rows or groups to be tested.';
+  run.warn({
+    code: 'no-signal',
+    message: `Out-of-fold scores were no better than chance, so every row gets the same answer. ${cause}`,
+  });
 }
 
 function tooFewToCalibrate({ rows }: Totals, run: Run): boolean {
@@ -142,13 +150,7 @@ export async function tune(
   const all = [...first, ...(rest.length > 0 ? await tunable.heldOut(setting, rest, pause) : [])];
   const [scores, rows] = usable(all, setting.variant === 0 ? tunable.pilotGroups : undefined);
   const { link, loss } = calibratedLoss(scores, rows);
-  if (link.length > 0 && link.every(([, , below, above]) => below === 0 && above === 0)) {
-    const cause = 'The inputs may hold no signal, or a class may lie in too few rows or groups to be tested.';
-    run.warn({
-      code: 'no-signal',
-      message: `Out-of-fold scores were no better than chance, so every row gets the same probabilities. ${cause}`,
-    });
-  }
+  if (link.length > 0 && link.every(([, , below, above]) => below === 0 && above === 0)) warnOfNoSignal(run);
   return {
     setting,
     link,

@@ -20,6 +20,7 @@ export function logLossOf({ outputs, positive = 1 }: Omit<LossSpec, 'name'>): Lo
     name: outputs === 1 ? 'logistic' : 'softmax',
     outputs,
     positive,
+    typicalHessian: 0.25,
     constantScores(rows, totals = weightsByClass(rows, Math.max(2, outputs))) {
       const least = ABSENT_SHARE * Math.max(...totals);
       const logs = Float64Array.from(totals, (total) => Math.log(total || least));
@@ -28,12 +29,20 @@ export function logLossOf({ outputs, positive = 1 }: Omit<LossSpec, 'name'>): Lo
         : logs.map((log) => log - logs[0]);
     },
     differentiate(targets, row, scores, at, hessians) {
-      // The output of the row's class. The negative class of two has none, and its score is 0.
-      const actual = outputs > 1 ? targets[row] : targets[row] === positive ? 0 : -1;
-      const own = actual < 0 ? 0 : scores[at + actual];
+      if (outputs === 1) {
+        const sign = targets[row] === positive ? 1 : -1;
+        const margin = sign * scores[at];
+        // Only exp(−|margin|) is formed, so nothing overflows.
+        const odds = Math.exp(-Math.abs(margin));
+        const likelier = 1 / (1 + odds);
+        scores[at] = -sign * (margin > 0 ? odds * likelier : likelier);
+        if (hessians) hessians[at] = odds * likelier * likelier;
+        return Math.log1p(odds) - Math.min(margin, 0);
+      }
+      const own = scores[at + targets[row]];
       const loss = softmax(scores, at, outputs) - own;
       if (hessians) for (let i = at; i < at + outputs; i++) hessians[i] = scores[i] * (1 - scores[i]);
-      if (actual >= 0) scores[at + actual] -= 1;
+      scores[at + targets[row]] -= 1;
       return loss;
     },
   };

@@ -7,6 +7,7 @@ import { chooseThreshold } from '../../stats/threshold.js';
 import type { Link } from '../link.js';
 import { plainLink } from '../link.js';
 import type { ClassOutcome } from '../outcome.js';
+import { plainScale } from '../scale.js';
 import { TARGET_OPTIONS, targetColumns } from '../target-column.js';
 import type { HeldOut, TaskType, Training } from '../task.js';
 import { fitLink } from './calibrate.js';
@@ -30,6 +31,7 @@ function classTraining(outcome: ClassOutcome): Training {
 
   return {
     loss,
+    fittingScale: () => plainScale(loss),
     leastSquaresTargets: ({ size }) => classTargets(outcome, size),
     rawLink: (slope) => plainLink(loss.outputs, slope),
     calibrate: (scores, rows) => fitLink(scores, rows, outcome),

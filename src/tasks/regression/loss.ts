@@ -17,6 +17,7 @@ export function targetMeans({ count, targets, weights }: Labelled): Float64Array
 export const squaredLoss = (outputs: number): Loss => ({
   name: 'squared',
   outputs,
+  typicalHessian: 1,
   constantScores: targetMeans,
   differentiate(targets, row, scores, at, hessians) {
     let loss = 0;
@@ -33,6 +34,7 @@ export const squaredLoss = (outputs: number): Loss => ({
 export const poissonLoss = (outputs: number): Loss => ({
   name: 'poisson',
   outputs,
+  typicalHessian: 1,
   constantScores: (rows) => targetMeans(rows).map(Math.log),
   differentiate(targets, row, scores, at, hessians) {
     let loss = 0;

@@ -8,6 +8,7 @@ import type { TaskType } from '../task.js';
 import { numberExplained } from './explained.js';
 import { squaredLoss } from './loss.js';
 import { readNumericTargets, surveyNumbers } from './read.js';
+import { numberScale } from './scale.js';
 import { numberScoring } from './scoring.js';
 import { numberTargets } from './targets.js';
 
@@ -40,6 +41,7 @@ export const regression: TaskType<unknown, NumberOutcome> = {
     explained: numberExplained(outcome),
     training: {
       loss: squaredLoss(outcome.targets.length),
+      fittingScale: numberScale,
       leastSquaresTargets: numberTargets,
       rawLink: () => [],
       tuningLoss: (_link, scores, rows) => unexplained(scores, rows),
