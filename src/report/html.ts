@@ -2,7 +2,10 @@
 import { sum } from '../linalg/matrix.js';
 import type { Content, Fact, TableBlock } from './blocks.js';
 import type { Chart, Drawing, Matrix } from './chart.js';
-import { count } from './format.js';
+import { count, present } from './format.js';
+
+/** A table with more columns is set smaller, so that it fits the page. */
+const MOST_ROOMY_COLUMNS = 8;
 
 export const escaped = (text: unknown): string =>
   String(text).replace(/[&<>"']/g, (sign) => `&#${sign.charCodeAt(0)};`);
@@ -23,13 +26,14 @@ const cellHtml = (cell: string): string =>
 
 function tableHtml({ table: [head, ...body], align }: TableBlock): string {
   const heads = each(head, (cell) => (cell ? `<th scope="col">${escaped(cell)}</th>` : '<td></td>'));
+  const classes = present(align, head.length > MOST_ROOMY_COLUMNS && 'crowded');
   const rows = each(body, ([name, ...cells]) => {
     const first = `<th scope="row"${name.startsWith(' ') ? ' class="inner"' : ''}>${escaped(name)}</th>`;
     return `<tr>${first}${each(cells, cellHtml)}</tr>\n`;
   });
   return scrolling(
     head.join(', '),
-    `<table${align ? ' class="left"' : ''}><thead><tr>${heads}</tr></thead><tbody>${rows}</tbody></table>`,
+    `<table class="${classes.join(' ')}"><thead><tr>${heads}</tr></thead><tbody>${rows}</tbody></table>`,
   );
 }
 

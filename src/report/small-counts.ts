@@ -1,5 +1,5 @@
 // Medicare's rule: no count from 1 to 10 may be shown, or follow from what is shown. Zero may.
-// Blanking a cell is not enough, since totals give it back. So small cells are merged with their neighbours.
+// Blanking a cell is not enough, because it can be worked out from the totals. So small cells are merged with others.
 import { sum } from '../linalg/matrix.js';
 
 export const SMALLEST_COUNT = 11;
@@ -9,7 +9,7 @@ export const FEWEST_ROWS = 3;
 
 export const isSmall = (count: number): boolean => count > 0 && count < SMALLEST_COUNT;
 
-/** Some rows: how many there are of each kind, and which of the original parts they came from. */
+/** Some rows: how many there are of each outcome, and which of the original parts they came from. */
 export interface Merged {
   readonly counts: number[];
   readonly parts: number[];

@@ -142,8 +142,11 @@ export function modelSummary(model: Model, { details = true } = {}): Block[] {
     onPage(hasDetail(model.summary, 'tuning') ? [{ facts: [TUNING_CAVEAT] }] : []),
   ];
   const safe = safeFacts(model);
+  const hasFewValues = (input: Input): boolean =>
+    !isEmpty(input) && model.summary.rows - input.missing < FEWEST_ROWS;
+  const showsRows = summaryExposure(model) !== undefined || model.inputs.some(hasFewValues);
   return [
-    summaryExposure(model) ? rowLevel(full, safe) : revealing(ANY_COUNT, full, safe),
+    showsRows ? rowLevel(full, safe) : revealing(ANY_COUNT, full, safe),
     onPage([{ facts: [['Seed', String(model.summary.seed)]] }]),
   ];
 }
