@@ -68,7 +68,7 @@ function scoreLine(result: Evaluation, scoreName?: string): string | undefined {
 }
 
 /** Which rows were measured, and how. */
-export function evaluationIntroduction(result: Evaluation, scoreName?: string): Block {
+function evaluationIntroduction(result: Evaluation, scoreName?: string): Block {
   const { rows, leftOut, bootstrap } = result;
   const left = leftOut.missingTarget + leftOut.zeroWeight;
   const counts = present(
