@@ -7,6 +7,7 @@ import { buildCohort } from '../clinical/cohort/build.js';
 import type { InputFile, Layout } from '../clinical/cohort/layout.js';
 import { COHORT_OPTIONS, type CohortOptions } from '../clinical/cohort/options.js';
 import { ElrError } from '../core/errors.js';
+import { checkOptions } from '../core/options.js';
 import type { ReadOptions } from '../io/index.js';
 import { writeAtomically } from '../io/node/files.js';
 import { Reading } from '../io/source.js';
@@ -41,6 +42,12 @@ const CLAIMS = ['claims', 'inpatient', 'outpatient', 'carrier'] as const;
 /** The options that are loaded from the files which their flags name. */
 export const COHORT_FILES = { layout: FILE, ccs: FILE, ccsProcedures: FILE, treatments: FILE };
 
+/** The files are read according to some of the other options, so those are checked first. */
+export function checkCohortFlags(flags: object): void {
+  const given = Object.entries(flags).filter(([name]) => name in COHORT_OPTIONS && !(name in COHORT_FILES));
+  checkOptions(Object.fromEntries(given), COHORT_OPTIONS, 'cohort');
+}
+
 export async function loadGroups({ ccs, ccsProcedures, system = 'icd9' }: GroupFlags) {
   const load = async (path: string | undefined, of: CodeSystem) =>
     path === undefined ? undefined : readGroupsFile(await replayable(path), of, { onWarning: showWarning });
@@ -60,6 +67,7 @@ async function loadLayout(path: string): Promise<Layout> {
 
 async function run(flags: Flags, command: Command): Promise<void> {
   const format = formatOf(flags);
+  checkCohortFlags(flags);
   const given = CLAIMS.flatMap((kind) => (flags[kind] ?? []).map((path) => ({ kind, path })));
   if (given.length === 0)
     command.error('error: give claims with --claims, --inpatient, --outpatient or --carrier');

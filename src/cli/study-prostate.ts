@@ -16,7 +16,7 @@ import { checkOptions } from '../core/options.js';
 import { ioError, writeAtomically } from '../io/node/files.js';
 import { prostateDocument } from '../report/results/prostate-study.js';
 import { prostateRecords } from '../report/results/prostate-tables.js';
-import { COHORT_FILES, type GroupFlags, loadGroups } from './cohort.js';
+import { COHORT_FILES, checkCohortFlags, type GroupFlags, loadGroups } from './cohort.js';
 import { COMPARISON_ARGUMENTS } from './compare-flags.js';
 import { checkOutput, openDataArgument, withReadFlags } from './data.js';
 import { addFlags, pick } from './flags.js';
@@ -97,6 +97,7 @@ export function addProstateStudy(study: Command): void {
     const idle = path !== undefined && ABOUT_THE_SIMULATION.find((name) => flags[name] !== undefined);
     if (idle) command.error(`error: ${flagName(idle)} is for the simulated men, so it takes no data file`);
     const options = { ...flags, onProgress: showStages({ logs: true }), onWarning: showWarning };
+    checkCohortFlags(flags);
     readProstateOptions(options);
     const [analysis, result] = await (path === undefined
       ? onSimulatedMen(flags, options)

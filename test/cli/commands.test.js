@@ -144,6 +144,11 @@ test.each([
   ['predict model.elr bad.csv --out no.elr', 1, /"age" on line 7/],
   ['predict page.elr rows.csv', 1, /web page/],
   ['evaluate rows.csv model.elr', 1, /rows\.csv: This is not an extreme-logistic model/],
+  [
+    'cohort --patients rows.csv --claims rows.csv --ccs rows.csv --system icd8 --out no.elr',
+    2,
+    /--system must be/,
+  ],
   ['trian', 2, /unknown command/],
   ['train rows.csv --target died', 2, /--out/],
   ['train rows.csv --out no.elr', 2, /--target/],
