@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { evaluate, fit, load } from '../../src/index.ts';
+import { evaluate, fit, load, openTable } from '../../src/index.ts';
 import { auc } from '../../src/metrics.ts';
 import { patients, readLabelled, toCsv } from '../support/data.js';
 import { elr, scratchFolder } from '../support/process.js';
@@ -28,7 +28,9 @@ beforeAll(() => {
 describe('train', () => {
   test('saves the model that the library fits, and sums it up', async () => {
     expect(trained.status).toBe(0);
-    expect(saved('model.elr').toBytes()).toEqual((await fit(rows, { target: 'died', hidden: 20 })).toBytes());
+    expect(saved('model.elr').toBytes()).toEqual(
+      (await fit(await openTable(toCsv(rows)), { target: 'died', hidden: 20 })).toBytes(),
+    );
     for (const line of [
       /Rows +200 used/,
       /2 numeric \(age, marker\)/,
@@ -56,7 +58,7 @@ describe('train', () => {
       gamma: 3,
       seed: 7,
     });
-    const expected = await fit(weighted, {
+    const expected = await fit(await openTable(toCsv(weighted)), {
       ...{
         target: 'died',
         model: 'elm',
