@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { loadModel } from '../api/node.js';
 import type { Model } from '../api/types.js';
 import { ElrError } from '../core/errors.js';
-import { findColumn, selectRows } from '../data/columns.js';
+import { selectRows } from '../data/columns.js';
 import type { Cell, Table } from '../data/table.js';
 import { rowsToPredict, tableValues } from '../data/table-values.js';
 import { count } from '../report/format.js';
@@ -38,9 +38,7 @@ async function readRow(
     if (seen + batch.rows >= wanted) {
       const one = selectRows(batch, [wanted - 1 - seen]);
       const values = reader.read(one);
-      const row = inputs.map(({ name, type }, j) =>
-        type === 'number' ? values[j] : one.cells(findColumn(table, name, 'an input'))[0],
-      );
+      const row = inputs.map(({ type }, j) => (type === 'number' ? values[j] : reader.cells(one, j)[0]));
       return { row, place: one.place(0) };
     }
     seen += batch.rows;

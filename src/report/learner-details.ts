@@ -115,10 +115,23 @@ const ruleList = (rules: readonly string[]): Values => [
   ...rules.map((rule, i) => `${String(i + 1).padStart(String(rules.length).length)}. ${rule}`),
 ];
 
+const PART_NAMES = { trees: 'trees', hidden: 'hidden layer', linear: 'linear' };
+
+const partTable = (parts: NonNullable<Details['parts']>): TableBlock => ({
+  table: [
+    ['part', 'weight', 'out-of-fold loss'],
+    ...parts.map(({ name, weight, loss }) => [PART_NAMES[name], weight.toFixed(2), brief(loss)]),
+  ],
+});
+
 /** A fact for each field that `details` has. A new field of `Details` is presented by adding a line here. */
 export function learnerDetails(details: Partial<Details>, subject: Subject): Fact[] {
-  const { coefficients, hazardRatios, distributions, network, rules } = details;
+  const { coefficients, hazardRatios, distributions, network, rules, parts, trees, sampledRows } = details;
   const facts: (Fact | undefined)[] = [
+    parts && ['Parts', partTable(parts)],
+    trees
+      ? ['Trees', count(trees) + (sampledRows ? `, fitted to a sample of ${count(sampledRows)} rows` : '')]
+      : undefined,
     coefficients && ['Coefficients', ...coefficientTables(coefficients, subject, details)],
     hazardRatios && ['Hazard ratios', termTable(subject, 'hazard ratio', hazardRatios)],
     distributions && ['Distributions', ...distributionTable(distributions, subject)],

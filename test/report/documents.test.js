@@ -81,6 +81,15 @@ test('a training report has the warnings of its cross-validation, with flags for
   expect(report(`train ${flags} --out visits.elr`).text).toContain(warning);
 });
 
+test('the default model lists its parts with their weights', () => {
+  const printed = run(`train rows.csv --target died ${INPUTS} --out auto.elr`.split(' '), at());
+  const { parts } = JSON.parse(run(['inspect', 'auto.elr', '--json'], at()));
+  expect(printed).toMatch(/Parts +part +weight/);
+  expect(printed).toMatch(
+    new RegExp(`trees +${parts.find(({ name }) => name === 'trees').weight.toFixed(2)} `),
+  );
+});
+
 test('saved warnings and Markdown name options by their flags', () => {
   const flags = 'rows.csv --target died --features age,line';
   run(`train ${flags} --model logistic --out line.elr`.split(' '), at());
