@@ -1,3 +1,4 @@
+export { type AalenJohansen, aalenJohansen } from './stats/survival/aalen-johansen.js';
 export { type Concordance, concordance } from './stats/survival/concordance.js';
 export { type CoxBaseline, type CoxFit, type CoxOptions, cox } from './stats/survival/cox.js';
 export {

@@ -2,7 +2,7 @@
 
 import { ElrError } from '../../core/errors.js';
 import { type Matrix, zeros } from '../../engine/dense.js';
-import type { SortedFollowUp } from './check.js';
+import { type Buckets, type SortedFollowUp, sortIntoBuckets } from './check.js';
 
 export interface CoxDesign {
   /** Only rows that have weight and are at risk at some event. A constant column is all 0. */
@@ -13,6 +13,8 @@ export interface CoxDesign {
   /** At time k the rows before `ends[k]` are at risk, and the last `tied[k]` of them have the event. */
   readonly ends: Int32Array;
   readonly tied: Int32Array;
+  /** With late entry, bucket k holds the rows that are at risk at time k − 1 but have not entered by time k. */
+  readonly notEntered?: Buckets;
   /** Each column's weighted mean and standard deviation, over all the rows. */
   readonly means: Float64Array;
   readonly deviations: Float64Array;
@@ -52,7 +54,7 @@ function standardise(x: Matrix, rows: Int32Array, means: Float64Array, deviation
 }
 
 export function coxDesign(x: Matrix, followUp: SortedFollowUp, weights: Float64Array): CoxDesign {
-  const { values, order, starts, event } = followUp;
+  const { values, order, starts, event, entry } = followUp;
   if (x.rows !== followUp.rows) {
     throw new ElrError('BAD_DATA', `x has ${x.rows} rows, but time has ${followUp.rows}.`);
   }
@@ -64,10 +66,17 @@ export function coxDesign(x: Matrix, followUp: SortedFollowUp, weights: Float64A
     }
     return rows.length - before;
   }
+  // For each run, how many of the times with an event are at or after it.
+  const timesFrom = new Int32Array(values.length);
   for (let k = values.length - 1; k >= 0; k--) {
     take(k, 0);
     const events = take(k, 1);
+    timesFrom[k] = times.length + Math.sign(events);
     if (events === 0) continue;
+    if (entry) {
+      // A row whose whole follow-up lies between two events is never at risk at one.
+      for (const row of rows.splice(ends.at(-1) ?? 0)) if (entry.firstRun[row] <= k) rows.push(row);
+    }
     times.push(values[k]);
     ends.push(rows.length);
     tied.push(events);
@@ -81,6 +90,7 @@ export function coxDesign(x: Matrix, followUp: SortedFollowUp, weights: Float64A
     times: new Float64Array(times),
     ends: new Int32Array(ends),
     tied: new Int32Array(tied),
+    notEntered: entry && sortIntoBuckets(used.map((row) => timesFrom[entry.firstRun[row]]), times.length + 1),
     means,
     deviations,
   };

@@ -4,6 +4,7 @@
 // takes from the l-th divisor l/d of the tied rows' own sum. If eᵢ is the number of events that row i is expected
 // to have had, the gradient is Xᵀ(observed − e) and the information is Xᵀdiag(e)X − Σ m·mᵀ, where m is the mean
 // row at risk at each event. Both terms are Gram matrices, so neither is updated event by event.
+// Time runs backwards, so a row joins the sums at its own time and, with late entry, is taken out at its entry.
 import { type Matrix, zeros } from '../../engine/dense.js';
 import { gramMatrix } from '../../engine/matrix-kernels.js';
 import type { CoxDesign } from './cox-design.js';
@@ -14,10 +15,12 @@ const MEAN_ROWS = 2048;
 /** The likelihood at one β. Sums at event time k are in units of exp(peaks[k]), so that no β overflows them. */
 export interface CoxPoint {
   readonly logLikelihood: number;
-  /** The highest score at risk. */
+  /** The highest score among the rows that have joined the sums. */
   readonly peaks: Float64Array;
   /** Each row's r, in the units of the last event time at which it is at risk. */
   readonly risks: Float64Array;
+  /** With late entry, minus each row's r, in the units of the latest event time before it enters. */
+  readonly removals: Float64Array;
   /** The baseline cumulative hazard, in units of exp(−peaks[k]). */
   readonly hazards: Float64Array;
   readonly expected: Float64Array;
@@ -43,7 +46,14 @@ export function scoresOf({ data, rows, cols }: Matrix, beta: Float64Array): Floa
   return scores;
 }
 
-export function coxPoint({ weights, ends, tied }: CoxDesign, scores: Float64Array, efron: boolean): CoxPoint {
+/** `emphasis` multiplies each event time's part in the derivatives, for the test of proportional hazards. */
+export function coxPoint(
+  { weights, ends, tied, notEntered }: CoxDesign,
+  scores: Float64Array,
+  efron: boolean,
+  emphasis?: Float64Array,
+): CoxPoint {
+  const removals = new Float64Array(notEntered ? scores.length : 0);
   const [peaks, hazards, spared] = [0, 1, 2].map(() => new Float64Array(ends.length));
   const [risks, expected] = [0, 1].map(() => new Float64Array(scores.length));
   const curvatures = new Float64Array(3 * ends.length);
@@ -53,6 +63,13 @@ export function coxPoint({ weights, ends, tied }: CoxDesign, scores: Float64Arra
     for (let i = row; i < ends[k]; i++) peak = Math.max(peak, scores[i]);
     if (peak > before) atRisk *= Math.exp(before - peak);
     peaks[k] = peak;
+    if (notEntered) {
+      for (let at = notEntered.starts[k]; at < notEntered.starts[k + 1]; at++) {
+        const i = notEntered.order[at];
+        removals[i] = -weights[i] * Math.exp(scores[i] - peak);
+        atRisk += removals[i];
+      }
+    }
     let own = 0;
     let weight = 0;
     for (; row < ends[k]; row++) {
@@ -63,6 +80,7 @@ export function coxPoint({ weights, ends, tied }: CoxDesign, scores: Float64Arra
       weight += weights[row];
       logLikelihood += weights[row] * (scores[row] - peak);
     }
+    if (emphasis) weight *= emphasis[k];
     const steps = efron ? tied[k] : 1;
     for (let l = 0; l < steps; l++) {
       const gone = l / steps;
@@ -82,7 +100,13 @@ export function coxPoint({ weights, ends, tied }: CoxDesign, scores: Float64Arra
       expected[row] = risks[row] * (hazards[k] - (row < ends[k] - tied[k] ? 0 : spared[k]));
     }
   }
-  return { logLikelihood, peaks, risks, hazards, expected, curvatures };
+  for (let k = 0; notEntered && k < ends.length; k++) {
+    for (let at = notEntered.starts[k]; at < notEntered.starts[k + 1]; at++) {
+      const row = notEntered.order[at];
+      expected[row] = Math.max(0, expected[row] + removals[row] * hazards[k]);
+    }
+  }
+  return { logLikelihood, peaks, risks, removals, hazards, expected, curvatures };
 }
 
 /** Adds the rows from `first` up to `end` to `sum`, each times its factor. */
@@ -103,10 +127,11 @@ function addRows(x: Matrix, first: number, end: number, factors: Float64Array, s
   }
 }
 
-export function coxGradient({ x, weights, ends, tied }: CoxDesign, { expected }: CoxPoint): Float64Array {
+export function coxGradient({ x, weights, ends, tied }: CoxDesign, { expected }: CoxPoint, emphasis?: Float64Array): Float64Array {
   const residuals = expected.map((count) => -count);
   for (let k = 0; k < ends.length; k++) {
-    for (let row = ends[k] - tied[k]; row < ends[k]; row++) residuals[row] += weights[row];
+    const factor = emphasis ? emphasis[k] : 1;
+    for (let row = ends[k] - tied[k]; row < ends[k]; row++) residuals[row] += factor * weights[row];
   }
   const gradient = new Float64Array(x.cols);
   addRows(x, 0, x.rows, residuals, gradient);
@@ -114,7 +139,7 @@ export function coxGradient({ x, weights, ends, tied }: CoxDesign, { expected }:
 }
 
 /** Minus the Hessian of the log-likelihood. */
-export function coxInformation({ x, ends, tied }: CoxDesign, point: CoxPoint): Matrix {
+export function coxInformation({ x, ends, tied, notEntered }: CoxDesign, point: CoxPoint): Matrix {
   const { cols } = x;
   const { peaks, risks, curvatures } = point;
   const information = gramMatrix(x, 'f64', point.expected);
@@ -136,6 +161,11 @@ export function coxInformation({ x, ends, tied }: CoxDesign, point: CoxPoint): M
       for (let j = 0, unit = Math.exp(peaks[k - 1] - peaks[k]); j < cols; j++) atRisk[j] *= unit;
     }
     addRows(x, k > 0 ? ends[k - 1] : 0, ends[k], risks, atRisk);
+    if (notEntered) {
+      for (let at = notEntered.starts[k]; at < notEntered.starts[k + 1]; at++) {
+        addRows(x, notEntered.order[at], notEntered.order[at] + 1, point.removals, atRisk);
+      }
+    }
     const root = Math.sqrt(curvatures[3 * k]);
     const cross = curvatures[3 * k + 1] / root;
     // However many events tie, their means lie in one plane, so two rows have the same Gram matrix as all of them.

@@ -40,7 +40,7 @@ export interface CoxSolution {
 }
 
 /** `findCollinear` takes column 0 for an intercept, which a Cox model lacks. */
-function redundant({ data, cols }: Matrix, columns: readonly number[]): Map<number, number[]> {
+export function redundant({ data, cols }: Matrix, columns: readonly number[]): Map<number, number[]> {
   const bordered = zeros(cols + 1, cols + 1);
   for (let i = 0; i < cols; i++) {
     bordered.data.set(data.subarray(i * cols, (i + 1) * cols), (i + 1) * (cols + 1) + 1);

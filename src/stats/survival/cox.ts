@@ -1,18 +1,18 @@
 // Cox's proportional hazards model: the public function and its result.
 
 import { ElrError, quote, type Warning } from '../../core/errors.js';
-import { checkOptions, either, LIST, NAMES, oneOf, POSITIVE } from '../../core/options.js';
+import { checkOptions, either, NAMES, oneOf, POSITIVE } from '../../core/options.js';
 import { choleskySubstitute, zeros } from '../../engine/dense.js';
 import { type MatrixLike, toMatrix, toVector } from '../../linalg/matrix.js';
 import { readWeights } from '../check.js';
 import { criticalValue, LEVEL } from '../level.js';
-import { checkHorizon, type Events, longestFollowUp, readFollowUp } from './check.js';
+import { checkHorizon, ENTRY_RULES, type EntryOptions, type Events, longestFollowUp, readFollowUp } from './check.js';
 import { coxDesign } from './cox-design.js';
 import { type CoxSolution, solveCox } from './cox-solve.js';
-import { countUpTo } from './curves.js';
+import { timesUpTo } from './times.js';
 
 /** Options of `cox`. */
-export interface CoxOptions {
+export interface CoxOptions extends EntryOptions {
   /** How events at one time are treated. Default `'efron'`. */
   readonly ties?: 'efron' | 'breslow';
   /** Each multiplies its row's part of the log-likelihood. */
@@ -63,27 +63,37 @@ export interface CoxFit {
 
 const RULES = {
   ties: oneOf('efron', 'breslow'),
-  weights: LIST,
+  ...ENTRY_RULES,
   ridge: either(oneOf(0), POSITIVE),
   names: NAMES,
   level: LEVEL,
 };
 
-/** A row's risk, from the parts of a fit that are saved. */
-export function coxRisk(
-  { coefficients, baseline }: Pick<CoxFit, 'coefficients' | 'baseline'>,
-  row: ArrayLike<number>,
-  horizon: number,
-): number {
+/** The parts of a fit that predictions need. */
+export type SavedCox = Pick<CoxFit, 'coefficients' | 'baseline'>;
+
+/** A row's log hazard ratio against the row whose values are the baseline's `means`. */
+export function coxScore({ coefficients, baseline }: SavedCox, row: ArrayLike<number>): number {
   const values = toVector(row, 'row');
   if (values.length !== coefficients.length) {
     const counts = `${values.length} values, but the model has ${coefficients.length} columns`;
     throw new ElrError('BAD_DATA', `row has ${counts}.`);
   }
-  const passed = countUpTo(baseline.time, checkHorizon(horizon, baseline.longestFollowUp));
-  if (passed === 0) return 0;
-  const score = values.reduce((sum, value, j) => sum + coefficients[j] * (value - baseline.means[j]), 0);
-  return -Math.expm1(-Math.exp(baseline.logCumulativeHazard[passed - 1] + score));
+  return values.reduce((sum, value, j) => sum + coefficients[j] * (value - baseline.means[j]), 0);
+}
+
+/** A row's chance of the event at or before the horizon. */
+export function coxRisk(fit: SavedCox, row: ArrayLike<number>, horizon: number): number {
+  const { baseline } = fit;
+  const score = coxScore(fit, row);
+  const passed = timesUpTo(baseline.time, checkHorizon(horizon, baseline.longestFollowUp));
+  return passed === 0 ? 0 : -Math.expm1(-Math.exp(baseline.logCumulativeHazard[passed - 1] + score));
+}
+
+/** A row's cumulative hazard at each of `baseline.time`. By default the row's values are all 0. */
+export function baselineHazard(fit: SavedCox, row: ArrayLike<number> = fit.coefficients.map(() => 0)): number[] {
+  const score = coxScore(fit, row);
+  return fit.baseline.logCumulativeHazard.map((value) => Math.min(Math.exp(value + score), Number.MAX_VALUE));
 }
 
 function warningsOf(solution: CoxSolution, names: readonly string[]): Warning[] {
@@ -127,7 +137,7 @@ function variancesOf({ beta, free, factor }: CoxSolution): Float64Array {
 /** Fits Cox's proportional hazards model to the rows of x, which needs no column of ones. */
 export function cox(x: MatrixLike, time: ArrayLike<number>, event: Events, options: CoxOptions = {}): CoxFit {
   checkOptions(options, RULES, 'cox');
-  const followUp = readFollowUp(time, event);
+  const followUp = readFollowUp(time, event, options);
   const weights = readWeights(options.weights, followUp.rows);
   const matrix = toMatrix(x, 'x');
   const names = options.names?.slice() ?? Array.from({ length: matrix.cols }, (_, j) => `x${j}`);

@@ -1,22 +1,23 @@
 // The Kaplan-Meier and Nelson-Aalen estimators.
 
-import { checkOptions, LIST, numberThat } from '../../core/options.js';
+import { checkOptions, numberThat } from '../../core/options.js';
 import { readWeights, requireNumber } from '../check.js';
 import { criticalValue, LEVEL } from '../level.js';
-import { type Events, readFollowUp, type SortedFollowUp } from './check.js';
+import { ENTRY_RULES, type EntryOptions, type Events, readFollowUp, type SortedFollowUp } from './check.js';
+import { timesUpTo } from './times.js';
 
-/** Options of `kaplanMeier` and `nelsonAalen`. */
-export interface CurveOptions {
-  /** How many times each row counts. */
-  readonly weights?: ArrayLike<number>;
+/** Options of `kaplanMeier`, `nelsonAalen` and `aalenJohansen`. */
+export interface CurveOptions extends EntryOptions {
   /** The band's coverage at each time. Default 0.95. */
   readonly level?: number;
 }
 
+export { countUpTo } from './times.js';
+
 /** Summed weights at each distinct time, in rising order. */
 export interface RiskTable {
   readonly time: Float64Array;
-  /** Still followed just before the time. */
+  /** Under observation just before the time. */
   readonly atRisk: Float64Array;
   readonly events: Float64Array;
   readonly censored: Float64Array;
@@ -45,39 +46,53 @@ export interface NelsonAalen extends Curve {
 
 const ANY_TIME = numberThat('a number', (time) => !Number.isNaN(time));
 
-/** How many of the rising `times` are at or before `time`. */
-export function countUpTo(times: ArrayLike<number>, time: number): number {
-  let [low, high] = [0, times.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (times[middle] <= time) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
+export const CURVE_RULES = { ...ENTRY_RULES, level: LEVEL };
 
-/** It has an entry for each of the follow-up's runs, even one whose rows have no weight. */
-export function riskTable({ values: time, runOf, event }: SortedFollowUp, weights: Float64Array): RiskTable {
+/** It has an item for each of the follow-up's runs, even one whose rows have no weight. Events are of any cause. */
+export function riskTable(followUp: SortedFollowUp, weights: Float64Array): RiskTable {
+  const { values: time, runOf, cause, entry } = followUp;
   const [atRisk, events, censored] = [0, 1, 2].map(() => new Float64Array(time.length));
-  for (let i = 0; i < runOf.length; i++) (event[i] ? events : censored)[runOf[i]] += weights[i];
-  for (let k = time.length - 1, later = 0; k >= 0; k--) {
+  for (let i = 0; i < runOf.length; i++) (cause[i] ? events : censored)[runOf[i]] += weights[i];
+  for (let k = time.length - 1, later = 0, rows = 0; k >= 0; k--) {
     later = later + censored[k] + events[k];
     atRisk[k] = later;
+    if (!entry) continue;
+    const { order, starts } = followUp;
+    for (let at = starts[k]; at < starts[k + 1]; at++) if (weights[order[at]] > 0) rows++;
+    for (let at = entry.starts[k]; at < entry.starts[k + 1]; at++) {
+      later -= weights[entry.order[at]];
+      if (weights[entry.order[at]] > 0) rows--;
+    }
+    // Subtraction leaves rounding errors, which must not pass for a row at risk.
+    if (rows === 0 || later < 0) later = 0;
   }
   return { time, atRisk, events, censored };
 }
 
+/** Keeps the items of an array at the times when some row that has weight ends its follow-up. */
+export const atSeenTimes = ({ events, censored }: RiskTable, values: Float64Array): Float64Array =>
+  values.filter((_, k) => events[k] + censored[k] > 0);
+
+export const seenTable = (table: RiskTable): RiskTable => ({
+  time: atSeenTimes(table, table.time),
+  atRisk: atSeenTimes(table, table.atRisk),
+  events: atSeenTimes(table, table.events),
+  censored: atSeenTimes(table, table.censored),
+});
+
+/** The Kaplan-Meier estimate just before each of the table's times, and after the last. */
+export function survivalBefore({ atRisk, events }: RiskTable): Float64Array {
+  const survival = new Float64Array(events.length + 1).fill(1);
+  for (let k = 0; k < events.length; k++) {
+    survival[k + 1] = events[k] > 0 ? survival[k] * (1 - events[k] / atRisk[k]) : survival[k];
+  }
+  return survival;
+}
+
 function readTable(time: ArrayLike<number>, event: Events, options: CurveOptions, owner: string): RiskTable {
-  checkOptions(options, { weights: LIST, level: LEVEL }, owner);
-  const followUp = readFollowUp(time, event);
-  const table = riskTable(followUp, readWeights(options.weights, followUp.rows));
-  const seen = (_: number, k: number): boolean => table.events[k] + table.censored[k] > 0;
-  return {
-    time: table.time.filter(seen),
-    atRisk: table.atRisk.filter(seen),
-    events: table.events.filter(seen),
-    censored: table.censored.filter(seen),
-  };
+  checkOptions(options, CURVE_RULES, owner);
+  const followUp = readFollowUp(time, event, options);
+  return seenTable(riskTable(followUp, readWeights(options.weights, followUp.rows)));
 }
 
 function runningSum({ events, atRisk }: RiskTable, term: (d: number, n: number) => number): Float64Array {
@@ -88,10 +103,10 @@ function runningSum({ events, atRisk }: RiskTable, term: (d: number, n: number) 
   });
 }
 
-const stepFunction =
+export const stepFunction =
   (times: Float64Array, values: Float64Array, initial: number) =>
   (time: number): number =>
-    values[countUpTo(times, requireNumber('time', time, ANY_TIME)) - 1] ?? initial;
+    values[timesUpTo(times, requireNumber('time', time, ANY_TIME)) - 1] ?? initial;
 
 /** Where the curve rests at exactly a half before it falls again, the median is the middle of that stretch. */
 function medianOf(time: Float64Array, survival: Float64Array): number {
@@ -105,11 +120,7 @@ function medianOf(time: Float64Array, survival: Float64Array): number {
 export function kaplanMeier(time: ArrayLike<number>, event: Events, options: CurveOptions = {}): KaplanMeier {
   const table = readTable(time, event, options, 'kaplanMeier');
   const z = criticalValue(options.level);
-  let share = 1;
-  const survival = table.events.map((d, k) => {
-    share *= 1 - d / table.atRisk[k];
-    return share;
-  });
+  const survival = survivalBefore(table).slice(1);
   const logErrors = runningSum(table, (d, n) => d / n / (n - d)).map(Math.sqrt);
   const edge = (side: number): Float64Array =>
     survival.map((s, k) => (s === 1 ? 1 : s ** Math.exp((side * z * logErrors[k]) / Math.log(s))));

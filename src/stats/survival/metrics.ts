@@ -2,14 +2,16 @@
 // are being scored, so no figure depends on the training rows' follow-up.
 
 import type { Rule } from '../../core/options.js';
-import { checkOptions, LIST, wholeNumber } from '../../core/options.js';
-import { FINITE, PROBABILITY, readValues, readWeights, type Weighted } from '../check.js';
+import { checkOptions, wholeNumber } from '../../core/options.js';
+import { FINITE, PROBABILITY, readValues, readWeights } from '../check.js';
 import { ratesByClass, tabulate } from '../confusion.js';
 import { prepareRanking } from '../ranking.js';
 import { type Prepared, reweighable, weightedMean } from '../weights.js';
 import {
   checkHorizon,
   type Events,
+  FOLLOW_UP_RULES,
+  type FollowUpOptions,
   longestFollowUp,
   readFollowUp,
   type SortedFollowUp,
@@ -17,10 +19,12 @@ import {
 } from './check.js';
 import { type Concordance, concordanceOf, countPairs } from './concordance.js';
 import { type RiskGroup, riskGroups } from './risk-groups.js';
-import { horizonRun, inverseCensoring, labelsAt } from './weights.js';
+import { type HorizonCalibration, prepareHorizonCalibration } from './calibration.js';
+import { timesUpTo } from './times.js';
+import { inverseCensoring, labelsAt, outcomeFactors } from './weights.js';
 
 /** Options of `survivalMetrics`. */
-export interface SurvivalOptions extends Weighted {
+export interface SurvivalOptions extends FollowUpOptions {
   /** The weight λ and the threshold of weighted accuracy: the training rows' risk by the horizon, or else these rows'. */
   readonly prevalence?: number;
   /** How many risk groups the calibration table has at most. Default 10. */
@@ -28,7 +32,7 @@ export interface SurvivalOptions extends Weighted {
 }
 
 /** The figures that can be resampled. One that does not exist is NaN. */
-export type SurvivalFigures = {
+export type SurvivalFigures = HorizonCalibration & {
   /** Harrell's C, over all follow-up. */
   readonly concordance: number;
   readonly unoConcordance: number;
@@ -41,9 +45,11 @@ export type SurvivalFigures = {
   readonly weightedAccuracy: number;
   /** The weighted accuracy of predicting no event for every row, which is 1 − λ. */
   readonly nullWeightedAccuracy: number;
+  /** λ: the risk at which `sensitivity` and `specificity` are measured. */
+  readonly threshold: number;
   readonly sensitivity: number;
   readonly specificity: number;
-  /** One minus Kaplan-Meier at the horizon. */
+  /** One minus Kaplan-Meier at the horizon, or with competing events the Aalen-Johansen estimate. */
   readonly observedRisk: number;
   readonly meanRisk: number;
   readonly observedOverExpected: number;
@@ -56,7 +62,7 @@ export interface SurvivalMetrics extends SurvivalFigures {
 }
 
 const RULES = {
-  weights: LIST,
+  ...FOLLOW_UP_RULES,
   prevalence: PROBABILITY,
   groups: wholeNumber(1, 1000),
 };
@@ -74,38 +80,34 @@ function readSample(
   event: Events,
   risk: ArrayLike<number>,
   horizon: number,
-  options: Weighted,
+  options: FollowUpOptions,
   allows: Rule<number>,
   mustReach = true,
 ): Sample {
-  const followUp = readFollowUp(time, event);
+  const followUp = readFollowUp(time, event, options);
   const risks = readValues('risk', risk, allows, followUp.rows);
   const weights = readWeights(options.weights, followUp.rows);
   checkHorizon(horizon, mustReach ? longestFollowUp(followUp, weights) : Infinity);
   return { followUp, risks, weights, horizon, labels: labelsAt(followUp, horizon) };
 }
 
-/** Row weights times censoring weights, untruncated. All 0 if the last row is censored before the horizon. */
+/** Row weights times censoring weights, untruncated. All 0 if follow-up does not cover the horizon. */
 function weighOutcomes(
   { followUp, horizon, weights }: Sample,
   inverse = inverseCensoring(followUp, weights),
 ): Float64Array {
-  const { event, runOf } = followUp;
-  const last = horizonRun(followUp, horizon);
-  const result = new Float64Array(weights.length);
-  if (inverse[last] === Infinity) return result;
-  for (let i = 0; i < result.length; i++) {
-    if (event[i] || runOf[i] >= last) result[i] = weights[i] * inverse[Math.min(runOf[i], last)];
-  }
+  const result = outcomeFactors(followUp, weights, horizon, inverse) ?? new Float64Array(weights.length);
+  for (let i = 0; i < result.length; i++) result[i] *= weights[i];
   return result;
 }
 
-/** 1/G(t−)² at each distinct time up to the horizon, and then 0. */
-function unoEmphasis(
+/** 1/G(t−) at each distinct time up to the horizon, and then 0. */
+function unoWeights(
   { followUp, horizon, weights }: Sample,
   inverse = inverseCensoring(followUp, weights),
 ): Float64Array {
-  return followUp.values.map((time, k) => (time <= horizon && inverse[k] < Infinity ? inverse[k] ** 2 : 0));
+  const passed = timesUpTo(followUp.values, horizon);
+  return inverse.map((factor, k) => (k < passed && factor < Infinity ? factor : 0));
 }
 
 const squaredErrors = ({ risks, labels }: Sample): Float64Array => risks.map((p, i) => (p - labels[i]) ** 2);
@@ -116,11 +118,11 @@ export function unoConcordance(
   event: Events,
   risk: ArrayLike<number>,
   horizon: number,
-  options: Weighted = {},
+  options: FollowUpOptions = {},
 ): Concordance {
-  checkOptions(options, { weights: LIST }, 'unoConcordance');
+  checkOptions(options, FOLLOW_UP_RULES, 'unoConcordance');
   const sample = readSample(time, event, risk, horizon, options, FINITE);
-  return concordanceOf(sample.followUp, sortIntoRuns(sample.risks), sample.weights, unoEmphasis(sample));
+  return concordanceOf(sample.followUp, sortIntoRuns(sample.risks), sample.weights, unoWeights(sample));
 }
 
 /** The chance that a row with the event by the horizon has a higher risk than one without. NaN unless both occur. */
@@ -129,9 +131,9 @@ export function timeDependentAuc(
   event: Events,
   risk: ArrayLike<number>,
   horizon: number,
-  options: Weighted = {},
+  options: FollowUpOptions = {},
 ): number {
-  checkOptions(options, { weights: LIST }, 'timeDependentAuc');
+  checkOptions(options, FOLLOW_UP_RULES, 'timeDependentAuc');
   const sample = readSample(time, event, risk, horizon, options, FINITE);
   return prepareRanking(sample.labels, sample.risks, 1)(weighOutcomes(sample)).auc;
 }
@@ -142,9 +144,9 @@ export function timeDependentBrier(
   event: Events,
   risk: ArrayLike<number>,
   horizon: number,
-  options: Weighted = {},
+  options: FollowUpOptions = {},
 ): number {
-  checkOptions(options, { weights: LIST }, 'timeDependentBrier');
+  checkOptions(options, FOLLOW_UP_RULES, 'timeDependentBrier');
   const sample = readSample(time, event, risk, horizon, options, PROBABILITY);
   return weightedMean(squaredErrors(sample), weighOutcomes(sample));
 }
@@ -153,28 +155,32 @@ function prepare(sample: Sample, prevalence: number | undefined, ranks = sortInt
   const { followUp, risks, labels } = sample;
   const ranking = prepareRanking(labels, risks, 1);
   const errors = squaredErrors(sample);
+  const calibration = prepareHorizonCalibration(labels, ranks);
   const called = new Int32Array(risks.length);
   return reweighable(sample.weights, (weights): SurvivalFigures => {
     const inverse = inverseCensoring(followUp, weights);
     const known = weighOutcomes({ ...sample, weights }, inverse);
     const observedRisk = weightedMean(labels, known);
-    const meanRisk = weightedMean(risks, weights);
+    // Those who live to enter late have lower risks than the population that the observed risk describes.
+    const meanRisk = weightedMean(risks, followUp.entry ? known : weights);
     const lambda = prevalence ?? observedRisk;
     for (let i = 0; i < risks.length; i++) called[i] = Number(risks[i] >= lambda);
     const { sensitivity, specificity } = ratesByClass(tabulate(labels, called, known, 2))[1];
     return {
       concordance: countPairs(followUp, ranks, weights).c,
-      unoConcordance: countPairs(followUp, ranks, weights, unoEmphasis(sample, inverse)).c,
+      unoConcordance: countPairs(followUp, ranks, weights, unoWeights(sample, inverse)).c,
       auc: ranking(known).auc,
       brier: weightedMean(errors, known),
       nullBrier: observedRisk * (1 - observedRisk),
       weightedAccuracy: lambda * sensitivity + (1 - lambda) * specificity,
       nullWeightedAccuracy: 1 - lambda,
+      threshold: lambda,
       sensitivity,
       specificity,
       observedRisk,
       meanRisk,
       observedOverExpected: meanRisk > 0 ? observedRisk / meanRisk : NaN,
+      ...calibration(known),
     };
   });
 }

@@ -1,8 +1,10 @@
-// Calibration under censoring: the predicted risk beside the Kaplan-Meier estimate, in groups of similar risk.
+// Calibration under censoring: the predicted risk beside the observed risk, in groups of similar risk.
 import { sum } from '../../linalg/matrix.js';
 import { weightedMean } from '../weights.js';
 import type { Runs, SortedFollowUp } from './check.js';
-import { countUpTo, kaplanMeier } from './curves.js';
+import { aalenJohansen } from './aalen-johansen.js';
+import { kaplanMeier } from './curves.js';
+import { isLater, timesUpTo } from './times.js';
 
 /** Rows with similar predicted risks. */
 export interface RiskGroup {
@@ -11,10 +13,36 @@ export interface RiskGroup {
   readonly events: number;
   /** The mean predicted risk. */
   readonly predicted: number;
-  /** One minus Kaplan-Meier at the horizon. NaN if the group's follow-up ends, censored, before that. */
+  /**
+   * One minus Kaplan-Meier at the horizon, or with competing events the Aalen-Johansen estimate. NaN if the group's
+   * follow-up ends, censored, before the horizon, or starts after it.
+   */
   readonly observed: number;
   /** Its 95% interval, whose ends are NaN where the group has no events or no survivors. */
   readonly interval: readonly [low: number, high: number];
+}
+
+type Picker = (from: ArrayLike<number>) => Float64Array;
+type Observed = Omit<RiskGroup, 'rows' | 'events' | 'predicted'>;
+
+/** The observed risk among the rows that `pick` takes. */
+function observe(followUp: SortedFollowUp, weights: Float64Array, horizon: number, pick: Picker): Observed {
+  const [time, cause] = [followUp.time, followUp.cause].map(pick);
+  const options = { weights: pick(weights), entry: followUp.entry && pick(followUp.entry.time) };
+  const curve = followUp.competing ? aalenJohansen(time, cause, options) : kaplanMeier(time, cause, options);
+  const k = timesUpTo(curve.time, horizon) - 1;
+  const ended = curve.survival[k] !== 0 && isLater(horizon, curve.time[curve.time.length - 1]);
+  if (ended || options.entry?.every((start) => !isLater(horizon, start))) {
+    return { observed: NaN, interval: [NaN, NaN] };
+  }
+  const none: Observed = { observed: 0, interval: [NaN, NaN] };
+  if (k < 0) return none;
+  if ('causes' in curve) {
+    const { incidence, lower, upper } = curve.causes[0];
+    return incidence[k] > 0 ? { observed: incidence[k], interval: [lower[k], upper[k]] } : none;
+  }
+  const observed = 1 - curve.survival[k];
+  return observed > 0 ? { observed, interval: [1 - curve.upper[k], 1 - curve.lower[k]] } : none;
 }
 
 /** Up to `count` groups of about equal weight, lowest risk first. Equal risks share a group. */
@@ -26,6 +54,7 @@ export function riskGroups(
   count: number,
 ): RiskGroup[] {
   const total = sum(weights);
+  const passed = timesUpTo(followUp.values, horizon);
   const members: number[][] = Array.from({ length: count }, () => []);
   for (let k = 0, below = 0; k < values.length; k++) {
     let weight = 0;
@@ -37,19 +66,13 @@ export function riskGroups(
   return members
     .filter((rows) => rows.length > 0)
     .map((rows) => {
-      const pick = (from: ArrayLike<number>): Float64Array => new Float64Array(rows).map((i) => from[i]);
-      const [time, event, own] = [followUp.time, followUp.event, weights].map(pick);
-      const curve = kaplanMeier(time, event, { weights: own });
-      const survival = curve.at(horizon);
-      const known = survival === 0 || curve.time[curve.time.length - 1] >= horizon;
-      const k = countUpTo(curve.time, horizon) - 1;
+      const pick: Picker = (from) => new Float64Array(rows).map((i) => from[i]);
       const risks = pick(runOf).map((run) => values[run]);
       return {
         rows: rows.length,
-        events: sum(event.filter((_, i) => time[i] <= horizon)),
-        predicted: weightedMean(risks, own),
-        observed: known ? 1 - survival : NaN,
-        interval: known && survival < 1 ? [1 - curve.upper[k], 1 - curve.lower[k]] : [NaN, NaN],
+        events: rows.filter((i) => followUp.event[i] && followUp.runOf[i] < passed).length,
+        predicted: weightedMean(risks, pick(weights)),
+        ...observe(followUp, weights, horizon, pick),
       };
     });
 }

@@ -1,17 +1,20 @@
 // Inverse probability of censoring weights, which turn censored follow-up into a weighted binary outcome.
 // G(t−) is the chance of being uncensored just before t. At a tie, events come before censorings.
+// With late entry, G(t−) is the chance of being under observation at t: having entered, and being uncensored.
 
 import { ElrError, type Warning } from '../../core/errors.js';
-import { checkOptions, LIST, oneOf, rule } from '../../core/options.js';
+import { checkOptions, oneOf, rule } from '../../core/options.js';
 import type { Matrix } from '../../engine/dense.js';
 import { type MatrixLike, sum, toMatrix } from '../../linalg/matrix.js';
 import { readWeights } from '../check.js';
-import { checkHorizon, type Events, longestFollowUp, readFollowUp, type SortedFollowUp } from './check.js';
+import { checkHorizon, type Events, FOLLOW_UP_RULES, type FollowUpOptions, longestFollowUp, readFollowUp, type SortedFollowUp } from './check.js';
 import { cox } from './cox.js';
-import { countUpTo, riskTable } from './curves.js';
+import { riskTable, survivalBefore } from './curves.js';
+import { countUpTo, timesBefore, timesUpTo, toleranceAt } from './times.js';
+import { optionName } from '../../core/option-names.js';
 
 /** Options of `censoringWeights`. */
-export interface CensoringOptions {
+export interface CensoringOptions extends FollowUpOptions {
   /** Covariates on which censoring may depend, through a Cox model. Without them it is the same for all rows. */
   readonly x?: MatrixLike;
   /**
@@ -40,7 +43,7 @@ export const DEFAULT_TRUNCATE = 20;
 const RULES = {
   x: rule('a matrix', (x) => typeof x === 'object' && x !== null),
   weighting: oneOf('ipcw', 'paper'),
-  weights: LIST,
+  ...FOLLOW_UP_RULES,
   truncate: rule('a number, 1 or more', (limit) => typeof limit === 'number' && limit >= 1),
 };
 
@@ -55,7 +58,13 @@ export function inverseCensoring(
   weights: Float64Array,
   growth = productLimit,
 ): Float64Array {
-  const { atRisk, censored } = riskTable(followUp, weights);
+  const table = riskTable(followUp, weights);
+  const { atRisk, censored } = table;
+  if (followUp.entry) {
+    // Of all who are free of events, the share under observation is the number at risk over total × survival.
+    const total = sum(weights);
+    return survivalBefore(table).map((share, k) => (share === 0 ? 0 : (total * share) / (atRisk[k] ?? 0)));
+  }
   const inverse = new Float64Array(atRisk.length + 1).fill(1);
   for (let k = 0; k < atRisk.length; k++) {
     const exposed = censored[k] + (k + 1 < atRisk.length ? atRisk[k + 1] : 0);
@@ -65,13 +74,45 @@ export function inverseCensoring(
 }
 
 /** The first run at or after the horizon. A row censored in an earlier one has an unknown outcome. */
-export function horizonRun({ values }: SortedFollowUp, horizon: number): number {
-  const passed = countUpTo(values, horizon);
-  return values[passed - 1] === horizon ? passed - 1 : passed;
+export const horizonRun = ({ values }: SortedFollowUp, horizon: number): number => timesBefore(values, horizon);
+
+export function labelsAt({ values, runOf, event }: SortedFollowUp, horizon: number): Int32Array {
+  const passed = timesUpTo(values, horizon);
+  return runOf.map((run, i) => (run < passed ? event[i] : 0));
 }
 
-export const labelsAt = ({ time, event }: SortedFollowUp, horizon: number): Int32Array =>
-  new Int32Array(event).map((happened, i) => (time[i] <= horizon ? happened : 0));
+/**
+ * For each row, 1/G at the time when its outcome at the horizon became known, and 0 if it never did.
+ * Undefined if some are free of events at the horizon, but nobody is under observation then.
+ */
+export function outcomeFactors(
+  followUp: SortedFollowUp,
+  weights: Float64Array,
+  horizon: number,
+  inverse = inverseCensoring(followUp, weights),
+): Float64Array | undefined {
+  const { rows, values, runOf, cause, entry } = followUp;
+  const last = horizonRun(followUp, horizon);
+  const entersBy = horizon - toleranceAt(values, horizon);
+  const factors = new Float64Array(rows);
+  let [atHorizon, before] = [inverse[last], 0];
+  if (entry) {
+    // Rows may enter between the horizon and the next time, so those at risk at the horizon are counted here.
+    let atRisk = 0;
+    for (let i = 0; i < rows; i++) {
+      if (runOf[i] >= last) atRisk += entry.time[i] < entersBy ? weights[i] : 0;
+      else if (cause[i] && weights[i] > 0) before += weights[i] * inverse[runOf[i]];
+    }
+    if (atHorizon > 0) atHorizon = atRisk > 0 ? Math.max(0, sum(weights) - before) / atRisk : Infinity;
+  }
+  if (atHorizon === Infinity) return undefined;
+  for (let i = 0; i < rows; i++) {
+    if (weights[i] === 0) continue;
+    if (runOf[i] < last) factors[i] = cause[i] ? inverse[runOf[i]] : 0;
+    else if (!entry || entry.time[i] < entersBy) factors[i] = atHorizon;
+  }
+  return factors;
+}
 
 /** G(t | x) = exp(−H(t)·exp(xβ)), with Breslow's H: the Nelson-Aalen estimator, given the covariates. */
 function conditional(
@@ -80,10 +121,10 @@ function conditional(
   weights: Float64Array,
   warnings: Warning[],
 ): Inverse {
-  const { runOf, event } = followUp;
+  const { runOf } = followUp;
+  const censored = followUp.cause.map((cause) => Number(cause === 0));
   // The model needs only the order of the times. In this one, events leave before the censorings that tie with them.
-  const order = runOf.map((k, i) => 2 * k + 1 - event[i]);
-  const censored = event.map((happened) => 1 - happened);
+  const order = runOf.map((k, i) => 2 * k + censored[i]);
   const { coefficients, baseline, ...fit } = cox(x, order, censored, { ties: 'breslow', weights });
   // Columns without an estimate do no harm here, where only the fitted G is used.
   if (fit.warnings.some(({ code }) => code === 'not-converged')) {
@@ -106,11 +147,15 @@ export function prepareCensoring(
 ): (horizon: number) => CensoringWeights {
   checkOptions(options, RULES, 'censoringWeights');
   const { weighting = 'ipcw', truncate = DEFAULT_TRUNCATE } = options;
-  const followUp = readFollowUp(time, event);
+  const followUp = readFollowUp(time, event, options);
   const given = readWeights(options.weights, followUp.rows);
   const x = options.x && toMatrix(options.x, 'x');
   if (x && x.rows !== followUp.rows) {
     throw new ElrError('BAD_DATA', `x has ${x.rows} rows, but time has ${followUp.rows}.`);
+  }
+  if (followUp.entry && (x || weighting === 'paper')) {
+    const other = x ? 'a model of censoring that depends on the inputs' : "the paper's weights";
+    throw new ElrError('BAD_OPTION', `${optionName('entry')} cannot be used with ${other}.`);
   }
   const modelWarnings: Warning[] = [];
   let model: Inverse | undefined;
@@ -120,13 +165,19 @@ export function prepareCensoring(
     return (_, k) => inverse[k];
   }
 
+  function withEntry(horizon: number): Inverse {
+    const factors = outcomeFactors(followUp, given, horizon);
+    if (factors) return (row) => factors[row];
+    throw new ElrError('BAD_OPTION', `No row is under observation at the horizon, ${horizon}.`);
+  }
+
   return (horizon) => {
     const last = horizonRun(followUp, checkHorizon(horizon, longestFollowUp(followUp, given)));
     const labels = labelsAt(followUp, horizon);
-    const isLost = (i: number): boolean => !followUp.event[i] && followUp.runOf[i] < last;
+    const isLost = (i: number): boolean => !followUp.cause[i] && followUp.runOf[i] < last;
     const lost = given.filter((weight, i) => weight > 0 && isLost(i)).length;
-    if (lost === 0) return describe(given.slice(), labels, []);
-    model ??= estimate();
+    if (lost === 0 && !followUp.entry) return describe(given.slice(), labels, []);
+    model = followUp.entry ? withEntry(horizon) : (model ?? estimate());
     const inverse = model;
     let [truncated, largest] = [0, 0];
     const weights = given.map((weight, i) => {
@@ -140,9 +191,12 @@ export function prepareCensoring(
 
     const warnings = [...modelWarnings];
     if (truncated > 0) {
+      const [cause, remedy] = followUp.entry
+        ? [`Few rows were under observation at some times up to ${horizon}`, '']
+        : [`Few rows were followed as far as ${horizon}`, ' An earlier horizon is safer.'];
       const message =
-        `Few rows were followed as far as ${horizon}: the censoring weights of ${truncated} reached up to ` +
-        `${Number(largest.toPrecision(3))} and were cut to ${truncate}, which biases the risks. An earlier horizon is safer.`;
+        `${cause}: the censoring weights of ${truncated} reached up to ` +
+        `${Number(largest.toPrecision(3))} and were cut to ${truncate}, which biases the risks.${remedy}`;
       warnings.push({ code: 'truncated-weights', value: truncated, message });
     }
     if (weighting === 'paper') {
