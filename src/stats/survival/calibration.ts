@@ -23,7 +23,8 @@ export type HorizonCalibration = {
 const [WIDEST_BIN, WIDEST_SHARE] = [0.02, 1 / 200];
 const MAX_STEPS = 50;
 
-const logit = (p: number): number => Math.log(Math.max(p, LEAST_PROBABILITY) / Math.max(1 - p, LEAST_PROBABILITY));
+const logit = (p: number): number =>
+  Math.log(Math.max(p, LEAST_PROBABILITY) / Math.max(1 - p, LEAST_PROBABILITY));
 const logistic = (x: number): number => 1 / (1 + Math.exp(-x));
 
 /** Merged rows, in order of their logits. */
@@ -87,8 +88,15 @@ function integratedIndex(points: Points, risks: Float64Array, width: number): nu
   const knots = knotsOf(points, width);
   const mean = weightedMean(logits, weights);
   const bends = logits.map((x) => splineBasis(x, knots)[1] ?? 0);
-  const smooth = fitCurve(points, logits.map((x) => x - mean), bends);
-  return weightedMean(smooth.map((observed, i) => Math.abs(observed - risks[i])), weights);
+  const smooth = fitCurve(
+    points,
+    logits.map((x) => x - mean),
+    bends,
+  );
+  return weightedMean(
+    smooth.map((observed, i) => Math.abs(observed - risks[i])),
+    weights,
+  );
 }
 
 /** Prepares the labels and sorted risks once. The result takes the row weights times the censoring weights. */
@@ -99,12 +107,16 @@ export function prepareHorizonCalibration(
   const distinct = values.map(logit);
   const width = Math.min(WIDEST_BIN, WIDEST_SHARE * (distinct[distinct.length - 1] - distinct[0]));
   const firsts: number[] = [];
-  const binOf = Int32Array.from(distinct, (x) => {
-    if (!(x - firsts[firsts.length - 1] <= width)) firsts.push(x);
-    return firsts.length - 1;
-  });
-  const cellOf = runOf.map((run, i) => 2 * binOf[run] + labels[i]);
-  const offsets = Float64Array.from(runOf, (run) => distinct[run] - firsts[binOf[run]]);
+  const binOf = new Int32Array(distinct.length);
+  for (let run = 0; run < distinct.length; run++) {
+    if (run === 0 || distinct[run] - firsts[firsts.length - 1] > width) firsts.push(distinct[run]);
+    binOf[run] = firsts.length - 1;
+  }
+  const [cellOf, offsets] = [new Int32Array(runOf.length), new Float64Array(runOf.length)];
+  for (let i = 0; i < runOf.length; i++) {
+    cellOf[i] = 2 * binOf[runOf[i]] + labels[i];
+    offsets[i] = distinct[runOf[i]] - firsts[binOf[runOf[i]]];
+  }
 
   return (rowWeights) => {
     const [totals, moments] = [0, 1].map(() => new Float64Array(2 * firsts.length));
@@ -113,7 +125,8 @@ export function prepareHorizonCalibration(
       moments[cellOf[i]] += rowWeights[i] * offsets[i];
     }
     const cells = totals.map((_, cell) => cell).filter((cell) => totals[cell] > 0);
-    if (cells.length === 0) return { calibrationSlope: NaN, calibrationIntercept: NaN, integratedCalibrationIndex: NaN };
+    if (cells.length === 0)
+      return { calibrationSlope: NaN, calibrationIntercept: NaN, integratedCalibrationIndex: NaN };
     const logits = cells.map((cell) => firsts[cell >> 1] + moments[cell] / totals[cell]);
     const [outcomes, weights] = [cells.map((cell) => cell & 1), cells.map((cell) => totals[cell])];
     const risks = logits.map(logistic);
@@ -121,7 +134,9 @@ export function prepareHorizonCalibration(
     return {
       calibrationSlope: slope,
       calibrationIntercept: intercept,
-      integratedCalibrationIndex: Number.isNaN(slope) ? NaN : integratedIndex({ logits, outcomes, weights }, risks, width),
+      integratedCalibrationIndex: Number.isNaN(slope)
+        ? NaN
+        : integratedIndex({ logits, outcomes, weights }, risks, width),
     };
   };
 }

@@ -74,7 +74,8 @@ export function sortIntoRuns(numbers: Float64Array): Runs {
     if (at === 0 || numbers[order[at]] !== numbers[order[at - 1]]) starts.push(at);
     runOf[order[at]] = starts.length - 1;
   }
-  const values = new Float64Array(starts).map((at) => numbers[order[at]]);
+  const values = new Float64Array(starts.length);
+  for (let k = 0; k < values.length; k++) values[k] = numbers[order[starts[k]]];
   starts.push(order.length);
   return { values, order, starts: new Int32Array(starts), runOf };
 }
@@ -92,18 +93,22 @@ export function sortIntoBuckets(keys: Int32Array, count: number): Buckets {
 
 /** Sorts the times into runs. Each time that differs from the one before only by rounding is changed to it. */
 function tieTimes(time: Float64Array): Runs {
-  const runs = sortIntoRuns(time);
-  const { values, runOf } = runs;
-  let changed = false;
-  const tied = values.slice();
-  for (let k = 1; k < values.length; k++) {
-    if (values[k] - tied[k - 1] > toleranceAt(values, values[k])) continue;
-    tied[k] = tied[k - 1];
-    changed = true;
+  const { values, order, starts, runOf } = sortIntoRuns(time);
+  let count = 0;
+  const [tied, firsts] = [new Float64Array(values.length), new Int32Array(starts.length)];
+  for (let k = 0; k < values.length; k++) {
+    if (k === 0 || values[k] - tied[count - 1] > toleranceAt(values, values[k])) {
+      tied[count] = values[k];
+      firsts[count++] = starts[k];
+    }
+    if (count > k) continue;
+    for (let at = starts[k]; at < starts[k + 1]; at++) {
+      time[order[at]] = tied[count - 1];
+      runOf[order[at]] = count - 1;
+    }
   }
-  if (!changed) return runs;
-  for (let row = 0; row < time.length; row++) time[row] = tied[runOf[row]];
-  return sortIntoRuns(time);
+  firsts[count] = order.length;
+  return { values: tied.subarray(0, count), order, starts: firsts.subarray(0, count + 1), runOf };
 }
 
 function readEntries(entry: ArrayLike<number>, { values, runOf }: Runs): Entries {
@@ -124,7 +129,11 @@ export function readFollowUp(
 ): SortedFollowUp {
   const time = readValues('time', times, NON_NEGATIVE);
   lengthOf('event', events as ArrayLike<number>);
-  const numbers = Array.from(events, (value) => (typeof value === 'boolean' ? Number(value) : value));
+  const numbers = new Array<number>(events.length);
+  for (let i = 0; i < numbers.length; i++) {
+    const value = events[i];
+    numbers[i] = typeof value === 'boolean' ? Number(value) : value;
+  }
   const cause = new Uint8Array(readValues('event', numbers, competing ? CAUSE : EVENT, time.length));
   const runs = tieTimes(time);
   return {

@@ -1,7 +1,7 @@
 // Looking up a time among rising times. Times that differ only by rounding, as 66.18 − 66 and 0.18 do, are equal.
 
 /** The share of a time that may be rounding: the square root of the machine's precision, as in R. */
-export const ROUNDING = Math.sqrt(Number.EPSILON);
+const ROUNDING = Math.sqrt(Number.EPSILON);
 
 /** How far another time may be from `time` and still equal it. Near 0, the median of `times` sets the scale. */
 export const toleranceAt = (times: ArrayLike<number>, time: number): number =>

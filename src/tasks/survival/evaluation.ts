@@ -3,6 +3,7 @@
 import type { Warning } from '../../core/errors.js';
 import { ElrError } from '../../core/errors.js';
 import { columnOf } from '../../linalg/matrix.js';
+import { isLater } from '../../stats/survival/times.js';
 import type { Evaluator, TaskEvaluation } from '../evaluation.js';
 import { guessScoreKind } from '../evaluation.js';
 import type { SurvivalOutcome } from '../outcome.js';
@@ -53,7 +54,7 @@ function survivalEvaluator(outcome: SurvivalOutcome): Evaluator {
     trainingOptions(targets) {
       // The whole table reaches the horizons, so the message does not question their units, as that of `fit` would.
       const longest = longestTime(targets);
-      const beyond = horizons.find((horizon) => horizon > longest);
+      const beyond = horizons.find((horizon) => isLater(horizon, longest));
       if (beyond === undefined) return {};
       const found = `None of the rows that train is followed up to the horizon ${beyond}: their longest is ${longest}`;
       throw new ElrError(
@@ -62,7 +63,7 @@ function survivalEvaluator(outcome: SurvivalOutcome): Evaluator {
       );
     },
     checkTestSets(tested, required) {
-      const short = tested.filter((targets) => longestTime(targets) < last).length;
+      const short = tested.filter((targets) => isLater(last, longestTime(targets))).length;
       if (short === 0) return undefined;
       const found = `In ${short} of ${tested.length} splits, no tested row is followed up to the horizon ${last}`;
       if (required)
