@@ -4,7 +4,16 @@ import { checkOptions } from '../../core/options.js';
 import { readWeights } from '../check.js';
 import { criticalValue } from '../level.js';
 import { type Events, readFollowUp, type SortedFollowUp } from './check.js';
-import { atSeenTimes, CURVE_RULES, type CurveOptions, type RiskTable, riskTable, seenTable, stepFunction, survivalBefore } from './curves.js';
+import {
+  atSeenTimes,
+  CURVE_RULES,
+  type CurveOptions,
+  type RiskTable,
+  riskTable,
+  seenTable,
+  stepFunction,
+  survivalBefore,
+} from './curves.js';
 
 /** The cumulative incidence of one cause. Its arrays have an item for each time. */
 interface CauseCurve {
@@ -45,7 +54,8 @@ function standardErrors(
   let [aa, ab, bb, sumA, sumB, squares] = [0, 0, 0, 0, 0, 0];
   if (!entry) for (const weight of weights) squares += weight * weight;
   return own.incidence.map((incidence, k) => {
-    if (entry) for (let at = entry.starts[k]; at < entry.starts[k + 1]; at++) squares += weights[entry.order[at]] ** 2;
+    if (entry)
+      for (let at = entry.starts[k]; at < entry.starts[k + 1]; at++) squares += weights[entry.order[at]] ** 2;
     const [n, d] = [atRisk[k], allEvents[k]];
     const jumpB = n > d ? 1 / (n - d) : 0;
     const stepB = d > 0 ? (-d / n) * jumpB : 0;
@@ -79,7 +89,11 @@ function standardErrors(
  * The cumulative incidence of each cause, with a band on the log(−log) scale.
  * An `event` is 0 for a censored row, and otherwise the number of its cause: 1, 2 and so on.
  */
-export function aalenJohansen(time: ArrayLike<number>, event: Events, options: CurveOptions = {}): AalenJohansen {
+export function aalenJohansen(
+  time: ArrayLike<number>,
+  event: Events,
+  options: CurveOptions = {},
+): AalenJohansen {
   checkOptions(options, CURVE_RULES, 'aalenJohansen');
   const followUp = readFollowUp(time, event, { entry: options.entry, competing: true });
   const weights = readWeights(options.weights, followUp.rows);
@@ -90,7 +104,8 @@ export function aalenJohansen(time: ArrayLike<number>, event: Events, options: C
 
   function curveOf(cause: number): CauseCurve {
     const events = new Float64Array(table.time.length);
-    for (let i = 0; i < followUp.rows; i++) if (followUp.cause[i] === cause) events[followUp.runOf[i]] += weights[i];
+    for (let i = 0; i < followUp.rows; i++)
+      if (followUp.cause[i] === cause) events[followUp.runOf[i]] += weights[i];
     let total = 0;
     const everyTime = events.map((d, k) => {
       if (d > 0) total = Math.min(1, total + (before[k] * d) / table.atRisk[k]);

@@ -1,6 +1,14 @@
 import { checkOptions } from '../../core/options.js';
 import { FINITE, readValues, readWeights } from '../check.js';
-import { type Events, FOLLOW_UP_RULES, type FollowUpOptions, type Runs, readFollowUp, type SortedFollowUp, sortIntoRuns } from './check.js';
+import {
+  type Events,
+  FOLLOW_UP_RULES,
+  type FollowUpOptions,
+  type Runs,
+  readFollowUp,
+  type SortedFollowUp,
+  sortIntoRuns,
+} from './check.js';
 
 /** A concordance and its pairs. With row weights, a pair counts as the product of its rows' weights. */
 export interface Concordance {
@@ -153,7 +161,8 @@ function shareAsControls(
   const earlier = new RankSums(values.length);
   for (let k = 0; k < starts.length - 1; k++) {
     // The events before a row's entry are taken off now, and added with the others when the row leaves.
-    if (entry) for (let at = entry.starts[k]; at < entry.starts[k + 1]; at++) share(earlier, entry.order[at], -1);
+    if (entry)
+      for (let at = entry.starts[k]; at < entry.starts[k + 1]; at++) share(earlier, entry.order[at], -1);
     for (let at = starts[k]; at < starts[k + 1]; at++) if (cause[order[at]]) share(earlier, order[at], 1);
     addEvents(earlier, k, inverse ? inverse[k] * inverse[k] : 1);
     for (let at = starts[k]; at < starts[k + 1]; at++) if (!cause[order[at]]) share(earlier, order[at], 1);
@@ -163,7 +172,8 @@ function shareAsControls(
   for (let k = starts.length - 2; k >= 0; k--) {
     const factor = inverse ? inverse[k] : 1;
     addEvents(later, k, factor);
-    for (let at = starts[k]; at < starts[k + 1]; at++) if (cause[order[at]] > 1) share(later, order[at], factor);
+    for (let at = starts[k]; at < starts[k + 1]; at++)
+      if (cause[order[at]] > 1) share(later, order[at], factor);
   }
 }
 

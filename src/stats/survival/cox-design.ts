@@ -90,7 +90,12 @@ export function coxDesign(x: Matrix, followUp: SortedFollowUp, weights: Float64A
     times: new Float64Array(times),
     ends: new Int32Array(ends),
     tied: new Int32Array(tied),
-    notEntered: entry && sortIntoBuckets(used.map((row) => timesFrom[entry.firstRun[row]]), times.length + 1),
+    notEntered:
+      entry &&
+      sortIntoBuckets(
+        used.map((row) => timesFrom[entry.firstRun[row]]),
+        times.length + 1,
+      ),
     means,
     deviations,
   };

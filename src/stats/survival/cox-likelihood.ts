@@ -127,7 +127,11 @@ function addRows(x: Matrix, first: number, end: number, factors: Float64Array, s
   }
 }
 
-export function coxGradient({ x, weights, ends, tied }: CoxDesign, { expected }: CoxPoint, emphasis?: Float64Array): Float64Array {
+export function coxGradient(
+  { x, weights, ends, tied }: CoxDesign,
+  { expected }: CoxPoint,
+  emphasis?: Float64Array,
+): Float64Array {
   const residuals = expected.map((count) => -count);
   for (let k = 0; k < ends.length; k++) {
     const factor = emphasis ? emphasis[k] : 1;

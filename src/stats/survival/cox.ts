@@ -6,7 +6,14 @@ import { choleskySubstitute, zeros } from '../../engine/dense.js';
 import { type MatrixLike, toMatrix, toVector } from '../../linalg/matrix.js';
 import { readWeights } from '../check.js';
 import { criticalValue, LEVEL } from '../level.js';
-import { checkHorizon, ENTRY_RULES, type EntryOptions, type Events, longestFollowUp, readFollowUp } from './check.js';
+import {
+  checkHorizon,
+  ENTRY_RULES,
+  type EntryOptions,
+  type Events,
+  longestFollowUp,
+  readFollowUp,
+} from './check.js';
 import { coxDesign } from './cox-design.js';
 import { type CoxSolution, solveCox } from './cox-solve.js';
 import { timesUpTo } from './times.js';
@@ -91,7 +98,10 @@ export function coxRisk(fit: SavedCox, row: ArrayLike<number>, horizon: number):
 }
 
 /** A row's cumulative hazard at each of `baseline.time`. By default the row's values are all 0. */
-export function baselineHazard(fit: SavedCox, row: ArrayLike<number> = fit.coefficients.map(() => 0)): number[] {
+export function baselineHazard(
+  fit: SavedCox,
+  row: ArrayLike<number> = fit.coefficients.map(() => 0),
+): number[] {
   const score = coxScore(fit, row);
   return fit.baseline.logCumulativeHazard.map((value) => Math.min(Math.exp(value + score), Number.MAX_VALUE));
 }

@@ -7,6 +7,7 @@ import { FINITE, PROBABILITY, readValues, readWeights } from '../check.js';
 import { ratesByClass, tabulate } from '../confusion.js';
 import { prepareRanking } from '../ranking.js';
 import { type Prepared, reweighable, weightedMean } from '../weights.js';
+import { type HorizonCalibration, prepareHorizonCalibration } from './calibration.js';
 import {
   checkHorizon,
   type Events,
@@ -19,7 +20,6 @@ import {
 } from './check.js';
 import { type Concordance, concordanceOf, countPairs } from './concordance.js';
 import { type RiskGroup, riskGroups } from './risk-groups.js';
-import { type HorizonCalibration, prepareHorizonCalibration } from './calibration.js';
 import { timesUpTo } from './times.js';
 import { inverseCensoring, labelsAt, outcomeFactors } from './weights.js';
 

@@ -34,8 +34,16 @@ interface Score {
   readonly scale: Matrix;
 }
 
-function scoreOf(design: CoxDesign, fit: Pick<CoxFit, 'coefficients' | 'notes'>, g: Float64Array, efron: boolean): Score | undefined {
-  const scores = scoresOf(design.x, design.deviations.map((deviation, j) => deviation * fit.coefficients[j]));
+function scoreOf(
+  design: CoxDesign,
+  fit: Pick<CoxFit, 'coefficients' | 'notes'>,
+  g: Float64Array,
+  efron: boolean,
+): Score | undefined {
+  const scores = scoresOf(
+    design.x,
+    design.deviations.map((deviation, j) => deviation * fit.coefficients[j]),
+  );
   const [plain, once, twice] = [0, 1, 2].map((power) => {
     const emphasis = g.map((value) => value ** power);
     const point = coxPoint(design, scores, efron, emphasis);
@@ -51,7 +59,13 @@ function scoreOf(design: CoxDesign, fit: Pick<CoxFit, 'coefficients' | 'notes'>,
   const [cross, scale] = [once, twice].map(({ information }) => submatrix(information, columns));
   const explained = multiply(cross, choleskySubstitute(factor, cross));
   // The gradient by β is 0 unless the fit had a ridge.
-  const shift = scoresOf(cross, solveWith(factor, Float64Array.from(columns, (j) => plain.gradient[j])));
+  const shift = scoresOf(
+    cross,
+    solveWith(
+      factor,
+      Float64Array.from(columns, (j) => plain.gradient[j]),
+    ),
+  );
   return {
     columns,
     score: shift.map((value, at) => once.gradient[columns[at]] - value),
@@ -67,7 +81,8 @@ async function testOf(found: Score | undefined, term: readonly number[]): Promis
   if (!found || degreesOfFreedom === 0) return untestable;
   const factor = tryFactor(submatrix(found.variance, places));
   const diagonal = ({ data, cols }: Matrix, at: number): number => data[at * (cols + 1)];
-  if (!factor || places.some((at, i) => diagonal(factor, i) ** 2 < REDUNDANT * diagonal(found.scale, at))) return untestable;
+  if (!factor || places.some((at, i) => diagonal(factor, i) ** 2 < REDUNDANT * diagonal(found.scale, at)))
+    return untestable;
   const score = Float64Array.from(places, (at) => found.score[at]);
   const chiSquared = dot(score, solveWith(factor, score));
   // The incomplete gamma function is slow to load, so it is loaded only here.
@@ -90,9 +105,14 @@ export async function testProportionalHazards(
   // and the Gram matrices need it above 0.
   const survival = survivalBefore(riskTable(followUp, weights.map(Math.sign)));
   const lowest = survival[timesBefore(followUp.values, design.times[0])];
-  const g = design.times.map((at) => 1 + (1 - survival[timesBefore(followUp.values, at)]) / (1 - lowest || 1));
+  const g = design.times.map(
+    (at) => 1 + (1 - survival[timesBefore(followUp.values, at)]) / (1 - lowest || 1),
+  );
   const found = scoreOf(design, fit, g, options.ties !== 'breslow');
   const all = [...fit.coefficients.keys()];
   const terms = options.terms ?? all.map((j) => [j]);
-  return { terms: await Promise.all(terms.map((term) => testOf(found, term))), global: await testOf(found, all) };
+  return {
+    terms: await Promise.all(terms.map((term) => testOf(found, term))),
+    global: await testOf(found, all),
+  };
 }

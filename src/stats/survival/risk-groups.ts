@@ -1,8 +1,8 @@
 // Calibration under censoring: the predicted risk beside the observed risk, in groups of similar risk.
 import { sum } from '../../linalg/matrix.js';
 import { weightedMean } from '../weights.js';
-import type { Runs, SortedFollowUp } from './check.js';
 import { aalenJohansen } from './aalen-johansen.js';
+import type { Runs, SortedFollowUp } from './check.js';
 import { kaplanMeier } from './curves.js';
 import { isLater, timesUpTo } from './times.js';
 

@@ -3,15 +3,23 @@
 // With late entry, G(t−) is the chance of being under observation at t: having entered, and being uncensored.
 
 import { ElrError, type Warning } from '../../core/errors.js';
+import { optionName } from '../../core/option-names.js';
 import { checkOptions, oneOf, rule } from '../../core/options.js';
 import type { Matrix } from '../../engine/dense.js';
 import { type MatrixLike, sum, toMatrix } from '../../linalg/matrix.js';
 import { readWeights } from '../check.js';
-import { checkHorizon, type Events, FOLLOW_UP_RULES, type FollowUpOptions, longestFollowUp, readFollowUp, type SortedFollowUp } from './check.js';
+import {
+  checkHorizon,
+  type Events,
+  FOLLOW_UP_RULES,
+  type FollowUpOptions,
+  longestFollowUp,
+  readFollowUp,
+  type SortedFollowUp,
+} from './check.js';
 import { cox } from './cox.js';
 import { riskTable, survivalBefore } from './curves.js';
 import { countUpTo, timesBefore, timesUpTo, toleranceAt } from './times.js';
-import { optionName } from '../../core/option-names.js';
 
 /** Options of `censoringWeights`. */
 export interface CensoringOptions extends FollowUpOptions {
@@ -74,7 +82,8 @@ export function inverseCensoring(
 }
 
 /** The first run at or after the horizon. A row censored in an earlier one has an unknown outcome. */
-export const horizonRun = ({ values }: SortedFollowUp, horizon: number): number => timesBefore(values, horizon);
+export const horizonRun = ({ values }: SortedFollowUp, horizon: number): number =>
+  timesBefore(values, horizon);
 
 export function labelsAt({ values, runOf, event }: SortedFollowUp, horizon: number): Int32Array {
   const passed = timesUpTo(values, horizon);

@@ -5,7 +5,15 @@ import { baselineHazard, coxScore } from '../../../src/stats/survival/cox.ts';
 import { prepareIncidence } from '../../../src/stats/survival/cox-incidence.ts';
 import { testProportionalHazards } from '../../../src/stats/survival/proportional-hazards.ts';
 import { splineBasis, splineKnots } from '../../../src/stats/survival/splines.ts';
-import { aalenJohansen, censoringWeights, concordance, cox, kaplanMeier, nelsonAalen, survivalMetrics } from '../../../src/survival.ts';
+import {
+  aalenJohansen,
+  censoringWeights,
+  concordance,
+  cox,
+  kaplanMeier,
+  nelsonAalen,
+  survivalMetrics,
+} from '../../../src/survival.ts';
 import { describeShared, sharedPath } from '../../support/shared.js';
 import { expectNear, readCohort, total } from './support.js';
 
@@ -14,10 +22,14 @@ const { time, cause, risk, age, marker, flag } = r.rows;
 const event = cause.map((code) => code === 1);
 const x = age.map((value, i) => [value, marker[i], flag[i]]);
 
-const tableOf = ({ terms, global }) => [...terms, global].flatMap((row) => [row.chiSquared, row.degreesOfFreedom, row.p]);
+const tableOf = ({ terms, global }) =>
+  [...terms, global].flatMap((row) => [row.chiSquared, row.degreesOfFreedom, row.p]);
 
 describe.each(r.variants)('with late entry $late and weights $weighted', (expected) => {
-  const options = { entry: expected.late ? r.rows.entry : undefined, weights: expected.weighted ? r.rows.weight : undefined };
+  const options = {
+    entry: expected.late ? r.rows.entry : undefined,
+    weights: expected.weighted ? r.rows.weight : undefined,
+  };
 
   test('the curves are those of survfit', () => {
     const curve = { ...nelsonAalen(time, event, options), ...kaplanMeier(time, event, options) };
@@ -28,9 +40,17 @@ describe.each(r.variants)('with late entry $late and weights $weighted', (expect
     const curves = aalenJohansen(time, cause, options);
     const { time: times, estimate, ...others } = expected.incidence;
     const places = times.map((at) => curves.time.findLastIndex((value) => value <= at));
-    expectNear(curves.causes.flatMap(({ at }) => times.map(at)), estimate, 1e-10);
+    expectNear(
+      curves.causes.flatMap(({ at }) => times.map(at)),
+      estimate,
+      1e-10,
+    );
     for (const [name, values] of Object.entries(others)) {
-      expectNear(curves.causes.flatMap((curve) => places.map((k) => curve[name][k])), values, 1e-10);
+      expectNear(
+        curves.causes.flatMap((curve) => places.map((k) => curve[name][k])),
+        values,
+        1e-10,
+      );
     }
   });
 
@@ -48,30 +68,58 @@ describe.each(r.variants)('with late entry $late and weights $weighted', (expect
     expectNear(fit.standardErrors, wanted.standardErrors, 1e-8);
     expectNear([fit.nullLogLikelihood, fit.logLikelihood], wanted.logLikelihood, 1e-8);
     expectNear(baselineHazard(fit), wanted.baseline, 0, 1e-7);
-    const tests = await testProportionalHazards(fit, x, time, event, { ...options, ties, terms: [[0, 1], [2]] });
+    const tests = await testProportionalHazards(fit, x, time, event, {
+      ...options,
+      ties,
+      terms: [[0, 1], [2]],
+    });
     expectNear(tableOf(tests), wanted.test, 1e-7);
   });
 });
 
 test("with competing events the AUC and Brier scores are those of riskRegression's Score", () => {
   const found = survivalMetrics(time, cause, risk, r.horizon, { competing: true });
-  expectNear(Object.keys(r.score).map((name) => found[name]), Object.values(r.score), 1e-10);
+  expectNear(
+    Object.keys(r.score).map((name) => found[name]),
+    Object.values(r.score),
+    1e-10,
+  );
 });
 
 test('the calibration figures are those of glm under the weights of rttright', () => {
   const found = survivalMetrics(time, cause, risk, r.horizon, { competing: true });
   const { slope, intercept, index } = r.calibration;
-  expectNear([found.calibrationSlope, found.calibrationIntercept, found.integratedCalibrationIndex], [slope, intercept, index], 1e-6);
+  expectNear(
+    [found.calibrationSlope, found.calibrationIntercept, found.integratedCalibrationIndex],
+    [slope, intercept, index],
+    1e-6,
+  );
 });
 
 test("cause-specific Cox models give the risks of riskRegression's CSC, which add to at most 1", () => {
-  const fits = [1, 2].map((own) => cox(x, time, cause.map((code) => code === own)));
-  const incidence = prepareIncidence(fits.map(({ baseline }) => baseline), [3, r.horizon]);
+  const fits = [1, 2].map((own) =>
+    cox(
+      x,
+      time,
+      cause.map((code) => code === own),
+    ),
+  );
+  const incidence = prepareIncidence(
+    fits.map(({ baseline }) => baseline),
+    [3, r.horizon],
+  );
   const risksOf = (row) => incidence(fits.map((fit) => coxScore(fit, row)));
   x.slice(0, 5).forEach((row, i) => {
-    expectNear(risksOf(row), r.causeSpecific.map((rows) => rows[i]), 1e-7);
+    expectNear(
+      risksOf(row),
+      r.causeSpecific.map((rows) => rows[i]),
+      1e-7,
+    );
   });
-  for (const extreme of [[70, 8, 6], [70, 5000, 5000]]) {
+  for (const extreme of [
+    [70, 8, 6],
+    [70, 5000, 5000],
+  ]) {
     const risks = risksOf(extreme);
     expectNear(risks[1] + risks[3], 1, 1e-12);
   }
@@ -83,7 +131,11 @@ test('a restricted cubic spline gives the fit of ns on the same knots', async ()
   const columns = age.map((value, i) => [...splineBasis(value, knots), marker[i]]);
   const fit = cox(columns, time, event);
   expectNear(fit.logLikelihood, r.spline.logLikelihood, 1e-7);
-  expectNear(columns.slice(0, 5).map((row) => fit.risk(row, r.horizon)), r.spline.risk, 1e-7);
+  expectNear(
+    columns.slice(0, 5).map((row) => fit.risk(row, r.horizon)),
+    r.spline.risk,
+    1e-7,
+  );
   const tests = await testProportionalHazards(fit, columns, time, event, { terms: [[0, 1, 2], [3]] });
   expectNear(tableOf(tests), r.spline.test, 1e-6);
 });
@@ -93,12 +145,21 @@ describeShared('real cohorts', () => {
     const cohort = readCohort(sharedPath('data/flchain.csv'), ['age']);
     const rows = [...cohort.time.keys()].filter((i) => cohort.time[i] > 0);
     const entry = rows.map((i) => cohort.x[i][0]);
-    const [exit, died] = [rows.map((i) => cohort.x[i][0] + cohort.time[i] / 365.25), rows.map((i) => cohort.event[i])];
+    const [exit, died] = [
+      rows.map((i) => cohort.x[i][0] + cohort.time[i] / 365.25),
+      rows.map((i) => cohort.event[i]),
+    ];
     const { weights, labels } = censoringWeights(exit, died, 80, { entry, truncate: Infinity });
     const estimates = [
       1 - kaplanMeier(exit, died, { entry }).at(80),
       total(weights.map((weight, i) => weight * labels[i])) / total(weights),
-      survivalMetrics(exit, died, entry.map(() => 0.4), 80, { entry }).observedRisk,
+      survivalMetrics(
+        exit,
+        died,
+        entry.map(() => 0.4),
+        80,
+        { entry },
+      ).observedRisk,
     ];
     expectNear(estimates, [0.381, 0.381, 0.381], 5e-4);
   });

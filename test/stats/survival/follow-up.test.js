@@ -7,7 +7,14 @@ import { coxScore } from '../../../src/stats/survival/cox.ts';
 import { prepareIncidence } from '../../../src/stats/survival/cox-incidence.ts';
 import { testProportionalHazards } from '../../../src/stats/survival/proportional-hazards.ts';
 import { splineKnots } from '../../../src/stats/survival/splines.ts';
-import { aalenJohansen, censoringWeights, concordance, cox, kaplanMeier, survivalMetrics } from '../../../src/survival.ts';
+import {
+  aalenJohansen,
+  censoringWeights,
+  concordance,
+  cox,
+  kaplanMeier,
+  survivalMetrics,
+} from '../../../src/survival.ts';
 import { expectThrow } from '../../support/refusal.js';
 import { expectNear, small, total } from './support.js';
 
@@ -20,12 +27,18 @@ const row = fc.record({
   share: fc.constantFrom(0.25, 0.5, 0.75),
 });
 // These rows are at risk from the start, so that the horizon is covered and Cox's model has a maximum.
-const ALWAYS = [[2, 1, 0.1], [3, 1, 0.85], [10, 0, 0.4]].map(([time, cause, risk]) => ({ time, cause, risk, weight: 1, share: 0 }));
+const ALWAYS = [
+  [2, 1, 0.1],
+  [3, 1, 0.85],
+  [10, 0, 0.4],
+].map(([time, cause, risk]) => ({ time, cause, risk, weight: 1, share: 0 }));
 const cohorts = fc.array(row, { maxLength: 30, size: 'max' }).map((rows) => [...ALWAYS, ...rows]);
 const always = (check) => fc.assert(fc.property(cohorts, check), { seed: 19, numRuns: 60 });
 
 function columns(rows) {
-  const [time, cause, risk, weights, entry] = ['time', 'cause', 'risk', 'weight', 'entry'].map((name) => rows.map((one) => one[name]));
+  const [time, cause, risk, weights, entry] = ['time', 'cause', 'risk', 'weight', 'entry'].map((name) =>
+    rows.map((one) => one[name]),
+  );
   const options = { weights, entry: entry[0] === undefined ? undefined : entry };
   return { time, cause, risk, event: cause.map((code) => code === 1), options };
 }
@@ -33,9 +46,23 @@ function columns(rows) {
 /** Every figure that must not depend on how follow-up is written down. */
 function figuresOf(rows) {
   const { time, cause, risk, event, options } = columns(rows);
-  const { calibration, concordanceStandardError, meanRisk, observedOverExpected, threshold, sensitivity, specificity, weightedAccuracy, ...metrics } =
-    survivalMetrics(time, cause, risk, HORIZON, { ...options, competing: true });
-  const fit = cox(risk.map((value) => [value]), time, event, options);
+  const {
+    calibration,
+    concordanceStandardError,
+    meanRisk,
+    observedOverExpected,
+    threshold,
+    sensitivity,
+    specificity,
+    weightedAccuracy,
+    ...metrics
+  } = survivalMetrics(time, cause, risk, HORIZON, { ...options, competing: true });
+  const fit = cox(
+    risk.map((value) => [value]),
+    time,
+    event,
+    options,
+  );
   return [
     ...Object.values(metrics).map((value) => (Number.isNaN(value) ? -1 : value)),
     kaplanMeier(time, event, options).at(HORIZON),
@@ -53,7 +80,9 @@ test('entry at 0 changes nothing', () => {
 
 test("splitting each row's follow-up in two changes nothing", () => {
   always((rows) => {
-    const firstParts = entering(rows).filter(({ entry }) => entry > 0).map((one) => ({ ...one, entry: 0, time: one.entry, cause: 0 }));
+    const firstParts = entering(rows)
+      .filter(({ entry }) => entry > 0)
+      .map((one) => ({ ...one, entry: 0, time: one.entry, cause: 0 }));
     expectNear(figuresOf([...entering(rows), ...firstParts]), figuresOf(rows), 1e-6);
   });
 });
@@ -61,7 +90,11 @@ test("splitting each row's follow-up in two changes nothing", () => {
 test('rounding errors in times and entries change nothing', () => {
   always((rows) => {
     const blur = (value, i) => value * (1 + ((i % 3) - 1) * 1e-14);
-    const blurred = entering(rows).map((one, i) => ({ ...one, time: blur(one.time, i), entry: blur(one.entry, i + 1) }));
+    const blurred = entering(rows).map((one, i) => ({
+      ...one,
+      time: blur(one.time, i),
+      entry: blur(one.entry, i + 1),
+    }));
     expectNear(figuresOf(blurred), figuresOf(entering(rows)), 1e-6);
   });
 });
@@ -73,7 +106,11 @@ test('one cause gives one minus Kaplan-Meier, and several add up to it', () => {
     const expected = kaplanMeier(time, any, options).survival.map((share) => 1 - share);
     expectNear(aalenJohansen(time, any, options).causes[0].incidence, expected, 1e-12);
     const { causes } = aalenJohansen(time, cause, options);
-    expectNear(expected.map((_, k) => total(causes.map(({ incidence }) => incidence[k]))), expected, 1e-12);
+    expectNear(
+      expected.map((_, k) => total(causes.map(({ incidence }) => incidence[k]))),
+      expected,
+      1e-12,
+    );
   });
 });
 
@@ -82,25 +119,51 @@ test('the weighted mean label, the observed risk and a single risk group all giv
     const { time, cause, risk, options } = columns(entering(rows));
     for (const horizon of [HORIZON, 4.2]) {
       const expected = aalenJohansen(time, cause, options).causes[0].at(horizon);
-      const { weights, labels } = censoringWeights(time, cause, horizon, { ...options, competing: true, truncate: Infinity });
+      const { weights, labels } = censoringWeights(time, cause, horizon, {
+        ...options,
+        competing: true,
+        truncate: Infinity,
+      });
       const metrics = survivalMetrics(time, cause, risk, horizon, { ...options, competing: true, groups: 1 });
       const mean = total(weights.map((weight, i) => weight * labels[i])) / total(weights);
-      expectNear([mean, metrics.observedRisk, metrics.calibration[0].observed], Array(3).fill(expected), 1e-12);
+      expectNear(
+        [mean, metrics.observedRisk, metrics.calibration[0].observed],
+        Array(3).fill(expected),
+        1e-12,
+      );
     }
   });
 });
 
 test('cause-specific models without inputs give the Aalen-Johansen estimate, from any starting time', () => {
   const cause = small.event.map((happened, i) => happened * (1 + small.b[i]));
-  const fits = [1, 2].map((own) => cox(cause.map(() => [1]), small.time, cause.map((code) => code === own), { ties: 'breslow' }));
+  const fits = [1, 2].map((own) =>
+    cox(
+      cause.map(() => [1]),
+      small.time,
+      cause.map((code) => code === own),
+      { ties: 'breslow' },
+    ),
+  );
   const { causes } = aalenJohansen(small.time, cause);
-  const risks = prepareIncidence(fits.map(({ baseline }) => baseline), [8], 2)(fits.map((fit) => coxScore(fit, [1])));
+  const risks = prepareIncidence(
+    fits.map(({ baseline }) => baseline),
+    [8],
+    2,
+  )(fits.map((fit) => coxScore(fit, [1])));
   const free = kaplanMeier(small.time, small.event).at(2);
-  expectNear(risks, causes.map(({ at }) => (at(8) - at(2)) / free), 1e-12);
+  expectNear(
+    risks,
+    causes.map(({ at }) => (at(8) - at(2)) / free),
+    1e-12,
+  );
 });
 
 test('times that differ only by rounding are tied, with each other and with the horizon', () => {
-  const [time, event] = [[66.18 - 66, 0.18, 1, 2], [1, 0, 1, 0]];
+  const [time, event] = [
+    [66.18 - 66, 0.18, 1, 2],
+    [1, 0, 1, 0],
+  ];
   expect(kaplanMeier(time, event).at(0.5)).toBe(0.75);
   expect(kaplanMeier([66.18 - 66, 1], [1, 0]).at(0.18)).toBe(0.5);
   expect([...censoringWeights([66.18 - 66, 1], [1, 0], 0.18).labels]).toEqual([1, 0]);
@@ -119,20 +182,38 @@ function simulate(stated, late) {
     const entry = late ? Math.max(0, 2 * random.uniform() - 0.8) : undefined;
     const leaving = (entry ?? 0) + 2 * random.uniform();
     const outcome = Number(cause === 1 && end <= 1);
-    return { time: Math.min(end, leaving), cause: end < leaving ? cause : 0, entry, truth, risk: stated(truth), outcome };
+    return {
+      time: Math.min(end, leaving),
+      cause: end < leaving ? cause : 0,
+      entry,
+      truth,
+      risk: stated(truth),
+      outcome,
+    };
   });
   const { time, cause, risk, options } = columns(all.filter((one) => one.time > (one.entry ?? 0) + 1e-6));
   return { all, found: survivalMetrics(time, cause, risk, 1, { entry: options.entry, competing: true }) };
 }
 const distorted = (shift, slope) => (p) => 1 / (1 + Math.exp(-(Math.log(p / (1 - p)) - shift) / slope));
 
-test.each([false, true])('with late entry %s, the figures are those of the whole population, uncensored', (late) => {
-  const { all, found } = simulate(distorted(0, 0.5), late);
-  const [outcomes, risks] = [all.map((one) => one.outcome), all.map((one) => one.risk)];
-  expectNear([found.auc, found.brier, found.meanRisk], [auc(outcomes, risks), brier(outcomes, risks), total(risks) / all.length], 0.008);
-  expectNear(found.calibrationSlope, 0.5, 0.03);
-  expectNear(found.integratedCalibrationIndex, total(all.map((one) => Math.abs(one.risk - one.truth))) / all.length, 0.008);
-});
+test.each([false, true])(
+  'with late entry %s, the figures are those of the whole population, uncensored',
+  (late) => {
+    const { all, found } = simulate(distorted(0, 0.5), late);
+    const [outcomes, risks] = [all.map((one) => one.outcome), all.map((one) => one.risk)];
+    expectNear(
+      [found.auc, found.brier, found.meanRisk],
+      [auc(outcomes, risks), brier(outcomes, risks), total(risks) / all.length],
+      0.008,
+    );
+    expectNear(found.calibrationSlope, 0.5, 0.03);
+    expectNear(
+      found.integratedCalibrationIndex,
+      total(all.map((one) => Math.abs(one.risk - one.truth))) / all.length,
+      0.008,
+    );
+  },
+);
 
 test('the intercept finds a known shift, and true risks have an index near 0', () => {
   const { found } = simulate(distorted(-0.7, 1), false);
@@ -144,7 +225,12 @@ test('merging close risks moves the slope and intercept by less than 1e-4', () =
   const random = createRandom(2);
   const risk = Array.from({ length: 5000 }, () => random.uniform());
   const outcomes = risk.map((p) => Number(random.uniform() < p ** 2));
-  const found = survivalMetrics(outcomes.map((y) => 2 - y), outcomes, risk, 1);
+  const found = survivalMetrics(
+    outcomes.map((y) => 2 - y),
+    outcomes,
+    risk,
+    1,
+  );
   const { slope, intercept } = calibrationMetrics(outcomes, risk);
   expectNear([found.calibrationSlope, found.calibrationIntercept], [slope, intercept], 1e-4);
 });
@@ -160,7 +246,11 @@ test("without censoring, Uno's C with competing events is the share of pairs cou
       }
     }
     const { time, cause, risk, options } = columns(ended);
-    expectNear(survivalMetrics(time, cause, risk, HORIZON, { ...options, competing: true }).unoConcordance, agreeing / pairs, 1e-12);
+    expectNear(
+      survivalMetrics(time, cause, risk, HORIZON, { ...options, competing: true }).unoConcordance,
+      agreeing / pairs,
+      1e-12,
+    );
   });
 });
 
@@ -174,14 +264,24 @@ test('with late entry, Cox names a separating column and estimates the other', (
   const x = small.a.map((value, i) => [value, 1 - small.event[i]]);
   const entry = small.time.map((time, i) => (i % 3 === 2 ? time / 2 : 0));
   const fit = cox(x, small.time, small.event, { entry });
-  const rest = cox(small.a.map((value) => [value]), small.time, small.event, { entry, weights: small.event });
+  const rest = cox(
+    small.a.map((value) => [value]),
+    small.time,
+    small.event,
+    { entry, weights: small.event },
+  );
   expect(fit.notes).toEqual([undefined, 'separating']);
   expectNear(fit.coefficients[0], rest.coefficients[0], 1e-5);
 });
 
 test('the hazards test has no figure for a constant column, or when all events are at one time', async () => {
   const x = small.a.map((value) => [value, 1]);
-  const { terms, global } = await testProportionalHazards(cox(x, small.time, small.event), x, small.time, small.event);
+  const { terms, global } = await testProportionalHazards(
+    cox(x, small.time, small.event),
+    x,
+    small.time,
+    small.event,
+  );
   expect(terms).toEqual([global, { chiSquared: NaN, degreesOfFreedom: 0, p: NaN }]);
   expect(global.p).toBeGreaterThan(0);
   const once = small.time.map((time) => time === 4);
@@ -195,14 +295,29 @@ test('a column with too few distinct values has no knots', () => {
 });
 
 test('bad entries and causes are refused with their place', () => {
-  const [time, event] = [[1, 2, 3], [1, 0, 1]];
+  const [time, event] = [
+    [1, 2, 3],
+    [1, 0, 1],
+  ];
   for (const start of [2, 2 - 1e-14, 5]) {
-    expectThrow(() => kaplanMeier(time, event, { entry: [0, start, 0] }), 'BAD_VALUE', /entry\[1\] must be before/);
+    expectThrow(
+      () => kaplanMeier(time, event, { entry: [0, start, 0] }),
+      'BAD_VALUE',
+      /entry\[1\] must be before/,
+    );
   }
   expectThrow(() => kaplanMeier(time, event, { entry: [0] }), 'BAD_DATA', /entry has length 1/);
   expectThrow(() => aalenJohansen(time, [1, 1.5, 0]), 'BAD_VALUE', /event\[1\].*number of a cause/);
   expectThrow(() => concordance(time, [1, 2, 0], time), 'BAD_VALUE', /event\[1\]/);
   const entry = [0.5, 0.5, 0.5];
-  expectThrow(() => censoringWeights(time, event, 0.2, { entry }), 'BAD_OPTION', /No row is under observation/);
-  expectThrow(() => censoringWeights(time, event, 2, { entry, x: [[1], [2], [3]] }), 'BAD_OPTION', /entry.*cannot be used/);
+  expectThrow(
+    () => censoringWeights(time, event, 0.2, { entry }),
+    'BAD_OPTION',
+    /No row is under observation/,
+  );
+  expectThrow(
+    () => censoringWeights(time, event, 2, { entry, x: [[1], [2], [3]] }),
+    'BAD_OPTION',
+    /entry.*cannot be used/,
+  );
 });
