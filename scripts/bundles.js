@@ -16,16 +16,19 @@ function replacing(options, filter, contents) {
   return { ...options, plugins: [...options.plugins, { name: 'replacing', setup }] };
 }
 
-/** ES modules that share their code in chunks. */
+/** ES modules that share their code in chunks. /score is built apart, so that it shares none with the training kernels. */
 async function modules(options, names, outdir) {
-  const { outputFiles } = await build({
-    ...options,
-    entryPoints: sourcesOf(names),
-    format: 'esm',
-    splitting: true,
-    outdir,
-    write: false,
-  });
+  const bundle = (entries) =>
+    build({
+      ...options,
+      entryPoints: sourcesOf(entries),
+      format: 'esm',
+      splitting: true,
+      outdir,
+      write: false,
+    });
+  const built = await Promise.all([['score'], names.filter((name) => name !== 'score')].map(bundle));
+  const outputFiles = built.flatMap((result) => result.outputFiles);
   // No chunk has side effects, and bundlers warn of imports that are there only for those.
   for (const { path, text } of outputFiles) write(path, text.replace(/(?<=^|;)import ?"\.[^"]*";\n?/gm, ''));
 }
@@ -46,9 +49,7 @@ async function workerd(options, names) {
   const keepImport = (bundler) =>
     bundler.onResolve({ filter: /\.wasm$/ }, () => ({ external: true, sideEffects: false }));
   changed.plugins.push({ name: 'wasm', setup: keepImport });
-  // /score is built apart, so that it shares no chunk with the training kernels.
-  const others = names.filter((name) => name !== 'score');
-  await Promise.all([modules(changed, ['score'], 'dist/workerd'), modules(changed, others, 'dist/workerd')]);
+  await modules(changed, names, 'dist/workerd');
 }
 
 /** CommonJS cannot be split, so the entries are views of one file. /score stays apart, and small. */

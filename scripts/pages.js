@@ -14,6 +14,11 @@ const leaveOut = {
         path: resolve('src/report/calculator/left-out.ts'),
       }),
     );
+    // The table of tasks also names how each is trained, which a page never calls.
+    bundler.onLoad({ filter: /engine[\\/]train-arena\.ts$/ }, () => ({
+      contents: `export function withArena() { throw new Error('This page cannot train a model.'); }
+        export const createTrainArena = withArena;`,
+    }));
   },
 };
 

@@ -1,68 +1,14 @@
+// The arena of the training binaries. It is apart from base-arena.ts so that `/score` does not carry the loader.
 import { instantiateSync } from '@assemblyscript/loader';
-import { ElrError } from '../core/errors.js';
-import { type Binary, compile } from './binary.js';
+import { BaseArena } from './base-arena.js';
 import type { ArenaKernels, ScoreKernels } from './kernels.js';
 
-const PAGE_BYTES = 65536;
+export { roundUp } from './base-arena.js';
 
-export const roundUp = (value: number, step: number): number => Math.ceil(value / step) * step;
-
-/** An instance of the kernels with a memory of its own, handed out from the bottom up. */
-export class Arena<Kernels extends ArenaKernels = ScoreKernels> {
-  readonly kernels: Kernels;
-  // Views of the whole memory. Growth replaces them, so none may be kept across `allocate`.
-  f64!: Float64Array;
-  f32!: Float32Array;
-  i32!: Int32Array;
-  u8!: Uint8Array;
-  /** The first free byte. */
-  top: number;
-  private readonly memory: WebAssembly.Memory;
-  private readonly base: number;
-
-  constructor(binary: Binary) {
-    try {
-      const module = compile(binary);
-      this.memory = new WebAssembly.Memory({ initial: 1 });
-      // The raw exports: the loader's wrappers would allocate on every call.
-      this.kernels = instantiateSync(module, { env: { memory: this.memory } }).instance.exports as never;
-    } catch (cause) {
-      throw new ElrError('ENGINE', `WebAssembly with SIMD cannot start here: ${cause}`, { cause });
-    }
-    this.base = this.top = roundUp(this.kernels.heapBase() + 1, 64);
-    this.view();
-  }
-
-  /** Zeroed bytes on a cache line's edge. */
-  allocate(bytes: number): number {
-    const start = this.top;
-    const end = start + roundUp(bytes, 64);
-    const held = this.memory.buffer.byteLength;
-    if (end > held) {
-      try {
-        this.memory.grow(Math.ceil((end - held) / PAGE_BYTES));
-      } catch (cause) {
-        const needed = `${Math.ceil(end / 2 ** 20)} MB of WebAssembly memory`;
-        throw new ElrError('ENGINE', `This work needs ${needed}, which is not available.`, { cause });
-      }
-      this.view();
-    }
-    // New pages are zero already, and take no real memory until they are touched.
-    this.i32.fill(0, start / 4, Math.min(end, held) / 4);
-    this.top = end;
-    return start;
-  }
-
-  /** Frees everything. */
-  reset(): void {
-    this.top = this.base;
-  }
-
-  private view(): void {
-    const { buffer } = this.memory;
-    this.f64 = new Float64Array(buffer);
-    this.f32 = new Float32Array(buffer);
-    this.i32 = new Int32Array(buffer);
-    this.u8 = new Uint8Array(buffer);
+/** An arena whose binary is started by AssemblyScript's loader. */
+export class Arena<Kernels extends ArenaKernels = ScoreKernels> extends BaseArena<Kernels> {
+  protected override instantiate(module: WebAssembly.Module, env: { memory: WebAssembly.Memory }): object {
+    // The raw exports: the loader's wrappers would allocate on every call.
+    return instantiateSync(module, { env }).instance.exports;
   }
 }

@@ -1,4 +1,4 @@
-import { type Arena, roundUp } from './arena.js';
+import { type BaseArena, roundUp } from './base-arena.js';
 import type { ScoreKernels } from './kernels.js';
 import { type FeatureSpec, featureCount, type Readout } from './network.js';
 import { packLayer, packScaling } from './pack-layer.js';
@@ -19,7 +19,7 @@ export interface PackedReadout {
 
 /** A scaling and a hidden layer in an arena. Raw rows pass through a small window; φ is never held whole. */
 export class FeatureMap<Kernels extends ScoreKernels = ScoreKernels> {
-  readonly arena: Arena<Kernels>;
+  readonly arena: BaseArena<Kernels>;
   readonly fast: boolean;
   readonly inputs: number;
   readonly features: number;
@@ -32,7 +32,7 @@ export class FeatureMap<Kernels extends ScoreKernels = ScoreKernels> {
   private readonly layer: number;
 
   /** `spare` columns after the features are left for the caller to fill. */
-  constructor(arena: Arena<Kernels>, { scaling, layer, precision }: FeatureSpec, spare = 0) {
+  constructor(arena: BaseArena<Kernels>, { scaling, layer, precision }: FeatureSpec, spare = 0) {
     this.arena = arena;
     this.fast = precision === 'fast';
     this.inputs = layer.inputs;

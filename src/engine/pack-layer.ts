@@ -1,11 +1,11 @@
 import { ACTIVATIONS } from './activations.js';
-import { type Arena, roundUp } from './arena.js';
+import { type BaseArena, roundUp } from './base-arena.js';
 import { hiddenCount, type Layer, metricOf, SCALING_FIELDS, type Scaling, unitCount } from './network.js';
 
 /** With rows rounded to a length of 32767, weights of this length keep every sum inside an i32. */
 const WEIGHT_NORM = 64000;
 
-function put(arena: Arena, values: ArrayLike<number>, bytes: 4 | 8): number {
+function put(arena: BaseArena, values: ArrayLike<number>, bytes: 4 | 8): number {
   // The kernels may read one vector past the end.
   const at = arena.allocate(values.length * bytes + 16);
   (bytes === 4 ? arena.f32 : arena.f64).set(values, at / bytes);
@@ -13,7 +13,7 @@ function put(arena: Arena, values: ArrayLike<number>, bytes: 4 | 8): number {
 }
 
 /** Lays a scaling out by pairs of columns, for the `encode` kernel. */
-export function packScaling(arena: Arena, scaling: Scaling): number {
+export function packScaling(arena: BaseArena, scaling: Scaling): number {
   const at = arena.allocate((scaling.length + SCALING_FIELDS) * 8);
   scaling.forEach((value, i) => {
     const column = Math.floor(i / SCALING_FIELDS);
@@ -38,7 +38,7 @@ function roundWeights(row: Float64Array, i32: Int32Array, first: number): number
 }
 
 /** Writes the `Layer` record of assembly/layer.ts and all that it points to. */
-export function packLayer(arena: Arena, layer: Layer, fast: boolean): number {
+export function packLayer(arena: BaseArena, layer: Layer, fast: boolean): number {
   const { inputs } = layer;
   const metric = metricOf(layer);
   const axes = roundUp(metric.axes.length / inputs, 4);

@@ -1,7 +1,7 @@
 // All models score in one arena, because browsers allow few live memories. A model is packed into it on first
 // use; when it is full it is emptied, and each model is packed again on its next use.
 import { ElrError } from '../core/errors.js';
-import { Arena } from './arena.js';
+import { BaseArena } from './base-arena.js';
 import { FeatureMap, type Floats } from './feature-map.js';
 import { scoreBinary } from './generated/score.js';
 import type { FeatureSpec, Readout } from './network.js';
@@ -17,15 +17,15 @@ export interface Scorer {
 }
 
 /** Copies a model into the arena, and returns the function that scores with that copy. */
-type Pack = (arena: Arena) => Scorer['score'];
+type Pack = (arena: BaseArena) => Scorer['score'];
 
-let arena: Arena | undefined;
+let arena: BaseArena | undefined;
 let residents = new WeakMap<Pack, Scorer['score']>();
 let room = LEAST_BYTES;
 let returnedBytes = 0;
 
 function admit(pack: Pack, returns = false): Scorer['score'] {
-  arena ??= new Arena(scoreBinary);
+  arena ??= new BaseArena(scoreBinary);
   if (arena.top > room) {
     if (returnedBytes > room / 2 && room < MOST_BYTES) room *= 2;
     else {

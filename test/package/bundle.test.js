@@ -13,13 +13,15 @@ const COMMON = {
   logLevel: 'error',
 };
 
-test('/score bundles to at most 18 kB gzipped with its wasm, and needs no package but the loader', async () => {
+test('/score bundles to at most 18 kB gzipped with its wasm, and holds no other package', async () => {
   const stdin = { contents: "export * from 'extreme-logistic/score'", resolveDir: projectPath('') };
   const { outputFiles, metafile } = await build({ ...COMMON, stdin, minify: true });
   expect(outputFiles[0].text).toContain('AGFzbQ');
   expect(gzipSync(outputFiles[0].contents).length).toBeLessThanOrEqual(18_000);
-  const packages = Object.keys(metafile.inputs).filter((path) => path.includes('node_modules'));
-  expect(packages).toEqual([expect.stringContaining('@assemblyscript/loader')]);
+  const packages = Object.entries(Object.values(metafile.outputs)[0].inputs).filter(
+    ([path, { bytesInOutput }]) => path.includes('node_modules') && bytesInOutput > 0,
+  );
+  expect(packages).toEqual([]);
 });
 
 test('/score is at most 18 kB gzipped in each of its other forms', async () => {

@@ -1,6 +1,6 @@
 // Scores rows with an ensemble, 16 at a time. Leaves are summed as integers, so the kernel and the plain loop agree exactly.
 import { ElrError } from '../../core/errors.js';
-import { roundUp } from '../arena.js';
+import { roundUp } from '../base-arena.js';
 import { arenaScorer, type Scorer } from '../scorer.js';
 import { type Ensemble, inRange, levelSlot, MAX_DEPTH, numberBin } from './ensemble.js';
 
