@@ -32,7 +32,7 @@ export const FIT_OPTIONS = {
 export interface FitOptions extends OptionValues<typeof FIT_OPTIONS>, LearnerOptions {}
 
 /** The first release's default was `ls-elr`, so a program that gives its options and no `model` still gets it. */
-function defaultLearner(options: FitOptions): LearnerName {
+export function defaultLearner(options: FitOptions): LearnerName {
   const { auto, 'ls-elr': lsElr } = LEARNERS;
   const needsLsElr = Object.entries(options).some(
     ([name, value]) =>

@@ -1,5 +1,5 @@
 // What `validate` and `train` found. Both show how a fit does on rows that it never saw.
-import { FIT_OPTIONS, type FitOptions } from '../../api/fit.js';
+import { defaultLearner, type FitOptions } from '../../api/fit.js';
 import type { Model } from '../../api/types.js';
 import { ElrError } from '../../core/errors.js';
 import { pickRows } from '../../linalg/matrix.js';
@@ -161,7 +161,7 @@ function foldSection(result: Validation, cohort: () => Promise<LabelledTable>, o
 export function validationDocument(result: Validation, { table, options }: Source<Options>): Block[] {
   const cohort = once(() => readCohort(table, options));
   const title = predictingText(presenterOf(result).validationOutcome(result));
-  const learner = options.model ?? FIT_OPTIONS.model.default;
+  const learner = options.model ?? defaultLearner(options);
   return [
     reportHeader(
       'Validation report',
