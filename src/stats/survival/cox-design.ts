@@ -14,7 +14,7 @@ export interface CoxDesign {
   readonly ends: Int32Array;
   readonly tied: Int32Array;
   /** With late entry, bucket k holds the rows that are at risk at time k − 1 but have not entered by time k. */
-  readonly notEntered?: Buckets;
+  readonly notEntered?: Buckets & { readonly bucketOf: Int32Array };
   /** Each column's weighted mean and standard deviation, over all the rows. */
   readonly means: Float64Array;
   readonly deviations: Float64Array;
@@ -83,6 +83,7 @@ export function coxDesign(x: Matrix, followUp: SortedFollowUp, weights: Float64A
   }
   if (times.length === 0) throw new ElrError('BAD_DATA', 'A Cox model needs an event, but no row has one.');
   const used = new Int32Array(rows).subarray(0, ends[ends.length - 1]);
+  const bucketOf = entry && used.map((row) => timesFrom[entry.firstRun[row]]);
   const [means, deviations] = moments(x, weights);
   return {
     x: standardise(x, used, means, deviations),
@@ -90,12 +91,7 @@ export function coxDesign(x: Matrix, followUp: SortedFollowUp, weights: Float64A
     times: new Float64Array(times),
     ends: new Int32Array(ends),
     tied: new Int32Array(tied),
-    notEntered:
-      entry &&
-      sortIntoBuckets(
-        used.map((row) => timesFrom[entry.firstRun[row]]),
-        times.length + 1,
-      ),
+    notEntered: bucketOf && { bucketOf, ...sortIntoBuckets(bucketOf, times.length + 1) },
     means,
     deviations,
   };

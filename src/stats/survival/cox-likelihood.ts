@@ -5,23 +5,37 @@
 // to have had, the gradient is Xᵀ(observed − e) and the information is Xᵀdiag(e)X − Σ m·mᵀ, where m is the mean
 // row at risk at each event. Both terms are Gram matrices, so neither is updated event by event.
 // Time runs backwards, so a row joins the sums at its own time and, with late entry, is taken out at its entry.
+// If that leaves only a small share of a sum, too few of its digits are right, so the sums restart from the rows left.
 import { type Matrix, zeros } from '../../engine/dense.js';
 import { gramMatrix } from '../../engine/matrix-kernels.js';
+import { sum } from '../../linalg/matrix.js';
+import type { Buckets } from './check.js';
 import type { CoxDesign } from './cox-design.js';
 
 /** Means that are gathered for one call of the Gram kernel. */
 const MEAN_ROWS = 2048;
 
+/** The sums restart when what is left of S is less than this share of the most that it has been. */
+const RESTART_SHARE = 1e-3;
+
+/** The rows that stay at risk across a restart, and their r in the units of its time. */
+interface Restart {
+  readonly rows: readonly number[];
+  readonly risks: readonly number[];
+}
+
 /** The likelihood at one β. Sums at event time k are in units of exp(peaks[k]), so that no β overflows them. */
 export interface CoxPoint {
   readonly logLikelihood: number;
-  /** The highest score among the rows that have joined the sums. */
+  /** The highest score among the rows that have been in the sums since they started. */
   readonly peaks: Float64Array;
   /** Each row's r, in the units of the last event time at which it is at risk. */
   readonly risks: Float64Array;
-  /** With late entry, minus each row's r, in the units of the latest event time before it enters. */
+  /** With late entry, minus each row's r, in the units of the first event time at which it is at risk. */
   readonly removals: Float64Array;
-  /** The baseline cumulative hazard, in units of exp(−peaks[k]). */
+  /** By the number of their event time. There are none without late entry. */
+  readonly restarts: ReadonlyMap<number, Restart>;
+  /** The baseline hazard summed back in time as far as the next restart, in units of exp(−peaks[k]). */
   readonly hazards: Float64Array;
   readonly expected: Float64Array;
   /** Over a time's events, Σ w/S² times 1, l/d and (l/d)². */
@@ -58,18 +72,38 @@ export function coxPoint(
   const [risks, expected] = [0, 1].map(() => new Float64Array(scores.length));
   const curvatures = new Float64Array(3 * ends.length);
   let logLikelihood = 0;
-  for (let k = 0, row = 0, atRisk = 0, peak = scores[0]; k < ends.length; k++) {
-    const before = peak;
-    for (let i = row; i < ends[k]; i++) peak = Math.max(peak, scores[i]);
-    if (peak > before) atRisk *= Math.exp(before - peak);
-    peaks[k] = peak;
+  const restarts = new Map<number, Restart>();
+  // The rows that were at risk at the last restart, and the first row that joined after it.
+  let carried: number[] = [];
+  let joined = 0;
+  for (let k = 0, row = 0, atRisk = 0, most = 0, peak = scores[0]; k < ends.length; k++) {
     if (notEntered) {
+      most = Math.max(most, atRisk);
       for (let at = notEntered.starts[k]; at < notEntered.starts[k + 1]; at++) {
         const i = notEntered.order[at];
         removals[i] = -weights[i] * Math.exp(scores[i] - peak);
         atRisk += removals[i];
       }
+      if (atRisk < RESTART_SHARE * most) {
+        for (; joined < row; joined++) carried.push(joined);
+        const rows = carried.filter((i) => notEntered.bucketOf[i] > k);
+        peak = scores.subarray(row, ends[k]).reduce((a, b) => Math.max(a, b));
+        for (const i of rows) peak = Math.max(peak, scores[i]);
+        const highest = peak;
+        const restart = { rows, risks: rows.map((i) => weights[i] * Math.exp(scores[i] - highest)) };
+        restarts.set(k, restart);
+        carried = rows.slice();
+        atRisk = sum(restart.risks);
+        most = 0;
+      }
     }
+    const before = peak;
+    for (let i = row; i < ends[k]; i++) peak = Math.max(peak, scores[i]);
+    if (peak > before) {
+      atRisk *= Math.exp(before - peak);
+      most *= Math.exp(before - peak);
+    }
+    peaks[k] = peak;
     let own = 0;
     let weight = 0;
     for (; row < ends[k]; row++) {
@@ -95,18 +129,46 @@ export function coxPoint(
     }
   }
   for (let k = ends.length - 1; k >= 0; k--) {
-    if (k + 1 < ends.length) hazards[k] += hazards[k + 1] * Math.exp(peaks[k] - peaks[k + 1]);
+    if (k + 1 < ends.length && !(notEntered && restarts.has(k + 1)))
+      hazards[k] += hazards[k + 1] * Math.exp(peaks[k] - peaks[k + 1]);
     for (let row = k > 0 ? ends[k - 1] : 0; row < ends[k]; row++) {
       expected[row] = risks[row] * (hazards[k] - (row < ends[k] - tied[k] ? 0 : spared[k]));
     }
   }
-  for (let k = 0; notEntered && k < ends.length; k++) {
-    for (let at = notEntered.starts[k]; at < notEntered.starts[k + 1]; at++) {
-      const row = notEntered.order[at];
-      expected[row] = Math.max(0, expected[row] + removals[row] * hazards[k]);
+  const point = { logLikelihood, peaks, risks, removals, restarts, hazards, expected, curvatures };
+  if (notEntered) allowForEntry(point, notEntered);
+  return point;
+}
+
+/** Corrects the expected events, which so far count each row as at risk back to the next restart. */
+function allowForEntry(
+  { peaks, removals, restarts, hazards, expected }: CoxPoint,
+  { order, starts }: Buckets,
+): void {
+  for (let k = 1; k < peaks.length; k++) {
+    const restart = restarts.get(k);
+    if (restart) {
+      for (const [at, row] of restart.rows.entries()) expected[row] += restart.risks[at] * hazards[k];
+      continue;
+    }
+    const hazard = hazards[k] * Math.exp(peaks[k - 1] - peaks[k]);
+    for (let at = starts[k]; at < starts[k + 1]; at++) {
+      expected[order[at]] = Math.max(0, expected[order[at]] + removals[order[at]] * hazard);
     }
   }
-  return { logLikelihood, peaks, risks, removals, hazards, expected, curvatures };
+}
+
+/** The logarithm of the baseline cumulative hazard at each event time, from the earliest. */
+export function logBaseline({ peaks, hazards, restarts }: CoxPoint): number[] {
+  const logs: number[] = [];
+  for (let k = peaks.length - 1, earlier = -Infinity; k >= 0; k--) {
+    const own = Math.log(hazards[k]) - peaks[k];
+    logs.push(
+      earlier === -Infinity ? own : Math.max(own, earlier) + Math.log1p(Math.exp(-Math.abs(own - earlier))),
+    );
+    if (restarts.has(k)) earlier = logs[logs.length - 1];
+  }
+  return logs;
 }
 
 /** Adds the rows from `first` up to `end` to `sum`, each times its factor. */
@@ -161,15 +223,21 @@ export function coxInformation({ x, ends, tied, notEntered }: CoxDesign, point: 
     rows++;
   }
   for (let k = 0; k < ends.length; k++) {
-    if (k > 0 && peaks[k] > peaks[k - 1]) {
-      for (let j = 0, unit = Math.exp(peaks[k - 1] - peaks[k]); j < cols; j++) atRisk[j] *= unit;
-    }
-    addRows(x, k > 0 ? ends[k - 1] : 0, ends[k], risks, atRisk);
-    if (notEntered) {
+    const restart = notEntered && point.restarts.get(k);
+    if (restart) {
+      atRisk.fill(0);
+      for (const [at, row] of restart.rows.entries()) {
+        for (let j = 0; j < cols; j++) atRisk[j] += restart.risks[at] * x.data[row * cols + j];
+      }
+    } else if (notEntered) {
       for (let at = notEntered.starts[k]; at < notEntered.starts[k + 1]; at++) {
         addRows(x, notEntered.order[at], notEntered.order[at] + 1, point.removals, atRisk);
       }
     }
+    if (!restart && k > 0 && peaks[k] > peaks[k - 1]) {
+      for (let j = 0, unit = Math.exp(peaks[k - 1] - peaks[k]); j < cols; j++) atRisk[j] *= unit;
+    }
+    addRows(x, k > 0 ? ends[k - 1] : 0, ends[k], risks, atRisk);
     const root = Math.sqrt(curvatures[3 * k]);
     const cross = curvatures[3 * k + 1] / root;
     // However many events tie, their means lie in one plane, so two rows have the same Gram matrix as all of them.

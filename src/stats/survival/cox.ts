@@ -15,6 +15,7 @@ import {
   readFollowUp,
 } from './check.js';
 import { coxDesign } from './cox-design.js';
+import { logBaseline } from './cox-likelihood.js';
 import { type CoxSolution, solveCox } from './cox-solve.js';
 import { timesUpTo } from './times.js';
 
@@ -168,7 +169,7 @@ export function cox(x: MatrixLike, time: ArrayLike<number>, event: Events, optio
     notes[j] ? NaN : Math.sqrt(variance) / design.deviations[j],
   );
   const z = criticalValue(options.level);
-  const logHazards = Array.from(point.hazards, (hazard, k) => Math.log(hazard) - point.peaks[k]).reverse();
+  const logHazards = logBaseline(point);
   const baseline = {
     time: Array.from(design.times).reverse(),
     // JSON has no infinity.

@@ -274,6 +274,48 @@ test('with late entry, Cox names a separating column and estimates the other', (
   expectNear(fit.coefficients[0], rest.coefficients[0], 1e-5);
 });
 
+test('with late entry, Cox stays exact when the hazards of the rows at risk differ by many orders of magnitude', () => {
+  // A copy of the rows enters after all the others have left, with a column that is larger by 200. Only differences
+  // among the rows at risk count, so the fit is that of the rows with weight 2. The last row spans both periods, with
+  // a hazard too small to matter.
+  const x = [...small.a, ...small.a.map((value) => value + 200), -300].map((value) => [value]);
+  const time = [...small.time, ...small.time.map((value) => value + 20), 40];
+  const entry = [...small.time.map(() => 0), ...small.time.map(() => 20), 0];
+  const fit = cox(x, time, [...small.event, ...small.event, 0], { entry });
+  const twice = cox(x.slice(0, 12), small.time, small.event, { weights: small.time.map(() => 2) });
+  expectNear(
+    [fit.coefficients[0], fit.standardErrors[0], fit.risk([1], 8)],
+    [twice.coefficients[0], twice.standardErrors[0], twice.risk([1], 8)],
+    1e-7,
+  );
+  expectNear(fit.risk([1], 30), twice.risk([1], 12), 1e-7);
+});
+
+test("with late entry, Cox's likelihood and baseline are those of sums taken afresh at each event", () => {
+  const random = createRandom(3);
+  for (let trial = 0; trial < 200; trial++) {
+    const rows = Array.from({ length: 5 + (trial % 20) }, () => {
+      const [x, entry] = [[12 * random.uniform(), Number(random.uniform() < 0.15)], 3 * random.uniform()];
+      return { x, entry, time: entry + 0.001 - Math.log(random.uniform()) / Math.exp(x[0] - 4) };
+    });
+    const [x, time, entry] = ['x', 'time', 'entry'].map((name) => rows.map((one) => one[name]));
+    const fit = cox(
+      x,
+      time,
+      time.map(() => 1),
+      { entry },
+    );
+    const shares = rows.map((own) => {
+      const atRisk = rows.filter((one) => one.entry < own.time && one.time >= own.time);
+      return 1 / total(atRisk.map((one) => Math.exp(coxScore(fit, one.x) - coxScore(fit, own.x))));
+    });
+    expectNear(fit.logLikelihood, total(shares.map(Math.log)), 1e-7);
+    if (!fit.converged) continue;
+    const hazard = total(rows.map((one, i) => shares[i] * Math.exp(-coxScore(fit, one.x))));
+    expectNear(fit.baseline.cumulativeHazard.at(-1), hazard, 0, 1e-7);
+  }
+});
+
 test('the hazards test has no figure for a constant column, or when all events are at one time', async () => {
   const x = small.a.map((value) => [value, 1]);
   const { terms, global } = await testProportionalHazards(
