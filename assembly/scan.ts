@@ -1,5 +1,5 @@
 // The binary that reads delimited text. Unlike the others it allocates, since its tables of spellings grow.
-export { findCells, isRegular, readNumbers } from './cells';
+export { findCells, hasDoubledQuotes, isRegular, readNumbers } from './cells';
 export { chooseColumn, createTable, lookUp, remember } from './spellings';
 
 /** Bytes that are never freed. */

@@ -1,5 +1,5 @@
 // Hash tables from the spellings of ASCII cells to whole numbers.
-import { item } from './cells';
+import { contentEnd, contentStart, item } from './cells';
 
 /** An entry is a key of 8 bytes, its number, and where a longer spelling is kept. */
 const ENTRY: u32 = 16;
@@ -26,12 +26,11 @@ let rowFirsts: usize = 0;
 let rowKeys: usize = 0;
 
 function startOf(row: i32): usize {
-  return columnText + item(columnBounds, item(rowFirsts, row)) + 1;
+  return contentStart(columnText, columnBounds + (item(rowFirsts, row) << 2));
 }
 
 function lengthOf(row: i32): i32 {
-  const cell = item(rowFirsts, row);
-  return item(columnBounds, cell + 1) - item(columnBounds, cell) - 1;
+  return <i32>(contentEnd(columnText, columnBounds + (item(rowFirsts, row) << 2)) - startOf(row));
 }
 
 /** Up to eight bytes, filled out with 255, which is no character. */
@@ -55,8 +54,8 @@ export function chooseColumn(
   rowKeys = keys;
   for (let row = 0; row < rows; row++) {
     const cell = own + (item(firsts, row) << 2);
-    const start = text + load<i32>(cell) + 1;
-    const length = load<i32>(cell, 4) - load<i32>(cell) - 1;
+    const start = inline.always(contentStart(text, cell));
+    const length = <i32>(inline.always(contentEnd(text, cell)) - start);
     let key = inline.always(wordAt(start, length));
     if (length > 8) {
       for (let at = 8; at < length; at += 8)

@@ -7,6 +7,7 @@ type Cells = [text: number, bounds: number, firsts: number];
 interface ScanKernels {
   allocate(bytes: number): number;
   findCells(text: number, length: number, separator: number, bounds: number, firsts: number): number;
+  hasDoubledQuotes(): number;
   isRegular(...operands: [...Cells, rows: number]): number;
   readNumbers(text: number, bounds: number, cells: number, values: number, marks: number): void;
   createTable(): number;
@@ -15,10 +16,11 @@ interface ScanKernels {
   remember(table: number, row: number, number: number): void;
 }
 
-/** Cell `k` lies between the bytes `bounds[k]` and `bounds[k + 1]`, and `firsts` has each row's first cell. */
+/** Cell `k`, with any quotes and carriage return, lies between the bytes `bounds[k]` and `bounds[k + 1]`. */
 export interface CellBytes {
   readonly bytes: Uint8Array;
   readonly bounds: Int32Array;
+  /** Each row's first cell. */
   readonly firsts: Int32Array;
 }
 
@@ -26,6 +28,8 @@ export interface CellBytes {
 export interface Scan extends CellBytes {
   /** Whether all rows are equally wide, and have a digit in their first cell. */
   readonly regular: boolean;
+  /** Whether some cell holds a quote, which is written twice. */
+  readonly doubledQuotes: boolean;
   /** Each cell's value if it is a plain number, or NaN; and its point or comma, or 0. */
   readonly numbers?: { readonly values: Float64Array; readonly marks: Uint8Array };
 }
@@ -60,7 +64,8 @@ export class Scanner {
       const [text, bounds, firsts, values, out] = [1, 4, 4, 8, 4].map((size) =>
         this.kernels.allocate(size * this.capacity),
       );
-      this.at = { text, bounds, firsts, values, out };
+      // The kernels look at the byte before the text, which so stays zero.
+      this.at = { text: text + 16, bounds, firsts, values, out };
     }
     new Uint8Array(this.memory.buffer, this.at.text, bytes.length + SPARE).fill(0, bytes.length).set(bytes);
     this.loaded = undefined;
@@ -70,7 +75,7 @@ export class Scanner {
     return new Int32Array(this.memory.buffer, at, length);
   }
 
-  /** Scans whole lines. Undefined if they have a quote, a carriage return or a byte beyond ASCII. */
+  /** Scans whole lines. Undefined if they need a full parser, or have a byte beyond ASCII. */
   scan(bytes: Uint8Array, separator: number, withNumbers: boolean): Scan | undefined {
     this.loadText(bytes);
     const { kernels, at, memory } = this;
@@ -80,11 +85,12 @@ export class Scanner {
     const cells = firsts[rows];
     const bounds = this.integers(at.bounds, cells + 1).slice();
     const regular = kernels.isRegular(at.text, at.bounds, at.firsts, rows) === 1;
-    if (!withNumbers) return { bytes, bounds, firsts, regular };
+    const doubledQuotes = kernels.hasDoubledQuotes() === 1;
+    if (!withNumbers) return { bytes, bounds, firsts, regular, doubledQuotes };
     kernels.readNumbers(at.text, at.bounds, cells, at.values, at.out);
     const values = new Float64Array(memory.buffer, at.values, cells).slice();
     const marks = new Uint8Array(memory.buffer, at.out, cells).slice();
-    return { bytes, bounds, firsts, regular, numbers: { values, marks } };
+    return { bytes, bounds, firsts, regular, doubledQuotes, numbers: { values, marks } };
   }
 
   /** An empty table of spellings, which lasts as long as the scanner. */

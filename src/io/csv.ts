@@ -107,8 +107,8 @@ async function* readGrids(
 }
 
 /**
- * Splits a file's bytes, undecoded, for as long as they are plain ASCII. From the first piece that is not, the
- * file is read as text.
+ * Splits a file's bytes, undecoded, for as long as the scanner takes them. From the first piece that it does not,
+ * the file is read as text.
  */
 async function* readPlainGrids(
   source: ByteSource,
@@ -142,7 +142,7 @@ export async function openCsv(source: ByteSource, reading: Reading, start: strin
     }
   const separator = delimiter ?? ',';
   const demand = { numbers: false };
-  const mayBePlain = from === 1 && encoding === undefined && !/["\u0080-\uffff]/.test(start);
+  const mayBePlain = from === 1 && encoding === undefined && !/[\u0080-\uffff]/.test(start);
   const grids = (): AsyncGenerator<Grid> =>
     mayBePlain
       ? readPlainGrids(source, separator, reading, demand)

@@ -5,6 +5,7 @@ import { plainNumber } from './numbers.js';
 
 /** Up to this many cells of a text are decoded one by one, and then all of it is. */
 const FEW_CELLS = 128;
+const [RETURN, QUOTE] = [13, 34];
 const DECODER = new TextDecoder();
 const NO_NUMBERS = { values: new Float64Array(0), marks: new Uint8Array(0) };
 let scanner: Scanner | undefined;
@@ -24,6 +25,18 @@ interface Spans {
   decodedCells: number;
 }
 
+/** Where a cell starts and ends, without its quotes and the carriage return of its line. */
+function contentStart({ bytes, bounds }: CellBytes, cell: number): number {
+  const start = bounds[cell] + 1;
+  return bytes[start] === QUOTE ? start + 1 : start;
+}
+
+function contentEnd({ bytes, bounds }: CellBytes, cell: number): number {
+  const start = bounds[cell] + 1;
+  const end = bounds[cell + 1];
+  return end - (end > start && bytes[end - 1] === RETURN ? 1 : 0) - (bytes[start] === QUOTE ? 1 : 0);
+}
+
 /** Empty if the text is not ASCII. */
 function bytesOf(text: string): Uint8Array {
   const encoder = new TextEncoder();
@@ -32,7 +45,7 @@ function bytesOf(text: string): Uint8Array {
 }
 
 /**
- * Delimited text that has no quotes, kept whole beside the positions of its cells. Once numbers have been asked
+ * Delimited text with one line for each row, kept whole beside the positions of its cells. Once numbers have been asked
  * for, they are read when the cells are found: making a string of each would take most of the time.
  */
 export class SpanGrid implements Grid {
@@ -59,7 +72,7 @@ export class SpanGrid implements Grid {
     demand: Demand,
   ): SpanGrid | undefined {
     const text = typeof content === 'string' ? content : undefined;
-    if (!/[\t ,;|]/.test(delimiter) || text?.includes('"')) return undefined;
+    if (!/[\t ,;|]/.test(delimiter)) return undefined;
     scanner ??= Scanner.create();
     if (!scanner) return undefined;
     let bytes = typeof content === 'string' ? bytesOf(content) : content;
@@ -88,17 +101,21 @@ export class SpanGrid implements Grid {
   cell(row: number, column: number): Cell {
     if (column >= this.width(row)) return null;
     const { spans } = this;
-    const { bytes, bounds } = spans.scan;
+    const { scan } = spans;
     const cell = this.firsts[row] + column;
-    const start = bounds[cell] + 1;
-    const end = bounds[cell + 1];
-    if (spans.text !== undefined || ++spans.decodedCells > FEW_CELLS) return this.text.slice(start, end);
-    return DECODER.decode(bytes.subarray(start, end));
+    const start = contentStart(scan, cell);
+    const end = contentEnd(scan, cell);
+    const content =
+      spans.text !== undefined || ++spans.decodedCells > FEW_CELLS
+        ? this.text.slice(start, end)
+        : DECODER.decode(scan.bytes.subarray(start, end));
+    return scan.doubledQuotes ? content.replaceAll('""', '"') : content;
   }
 
   plainNumbers(column: number, mark: number, out: Float64Array, offset: number, stride: number): boolean {
     const { firsts } = this;
-    const { bounds, numbers } = this.spans.scan;
+    const { scan } = this.spans;
+    const { numbers } = scan;
     const { values, marks } = numbers ?? NO_NUMBERS;
     this.spans.demand.numbers = true;
     let all = true;
@@ -106,7 +123,7 @@ export class SpanGrid implements Grid {
       const cell = firsts[row] + column;
       let value = numbers ? values[cell] : Number.NaN;
       if (Number.isNaN(value) || (marks[cell] !== mark && marks[cell] !== 0)) {
-        value = plainNumber(this.text, bounds[cell] + 1, bounds[cell + 1], mark);
+        value = plainNumber(this.text, contentStart(scan, cell), contentEnd(scan, cell), mark);
         if (Number.isNaN(value)) all = false;
       }
       out[offset + row * stride] = value;
@@ -130,11 +147,11 @@ export class SpanGrid implements Grid {
   }
 
   mayHaveCodes(column: number): boolean {
-    const { bounds } = this.spans.scan;
+    const { scan } = this.spans;
     const { text } = this;
     return this.firsts.some((first) => {
-      const start = bounds[first + column] + 1;
-      return start < bounds[first + column + 1] && mayBeCode(text, start);
+      const start = contentStart(scan, first + column);
+      return start < contentEnd(scan, first + column) && mayBeCode(text, start);
     });
   }
 
