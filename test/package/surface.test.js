@@ -114,7 +114,7 @@ const sources = readdirSync(projectPath('src'), { recursive: true })
   .join('\n');
 // A code is a field, an argument of `note`, or the start of a row in a table of warnings.
 const warningCodes = [
-  /(?:(?<!\w)code: |\bnote\(\s*)'(?!code')([a-z-]+)'/g,
+  /(?:(?<!\w)code: |\b(?:note|warn)\(\s*)'(?!code')([a-z-]+)'/g,
   /\[\s*'([a-z]+(?:-[a-z]+)+)',\s+[!a-z]/g,
   /\['([a-z-]+)', '[a-z]+', (?:\(|tiny)/g,
 ].flatMap((pattern) => matches(sources, pattern));
