@@ -18,6 +18,8 @@ export class BaseArena<Kernels extends ArenaKernels = ScoreKernels> {
   top: number;
   private readonly memory: WebAssembly.Memory;
   private readonly base: number;
+  /** The first byte that has never been handed out. */
+  private used = 0;
 
   constructor(binary: Binary) {
     try {
@@ -40,20 +42,26 @@ export class BaseArena<Kernels extends ArenaKernels = ScoreKernels> {
   allocate(bytes: number): number {
     const start = this.top;
     const end = start + roundUp(bytes, 64);
-    const held = this.memory.buffer.byteLength;
-    if (end > held) {
-      try {
-        this.memory.grow(Math.ceil((end - held) / PAGE_BYTES));
-      } catch (cause) {
-        const needed = `${Math.ceil(end / 2 ** 20)} MB of WebAssembly memory`;
-        throw new ElrError('ENGINE', `This work needs ${needed}, which is not available.`, { cause });
-      }
-      this.view();
-    }
+    this.reserve(end - start);
     // New pages are zero already, and take no real memory until they are touched.
-    this.i32.fill(0, start / 4, Math.min(end, held) / 4);
+    this.i32.fill(0, start / 4, Math.min(end, this.used) / 4);
+    this.used = Math.max(this.used, end);
     this.top = end;
     return start;
+  }
+
+  /** Makes room for this many more bytes. Each growth may start a garbage collection, so one large one is best. */
+  reserve(bytes: number): void {
+    const end = this.top + bytes;
+    const held = this.memory.buffer.byteLength;
+    if (end <= held) return;
+    try {
+      this.memory.grow(Math.ceil((end - held) / PAGE_BYTES));
+    } catch (cause) {
+      const needed = `${Math.ceil(end / 2 ** 20)} MB of WebAssembly memory`;
+      throw new ElrError('ENGINE', `This work needs ${needed}, which is not available.`, { cause });
+    }
+    this.view();
   }
 
   /** Frees everything. */

@@ -18,7 +18,7 @@ export interface LuFactors {
 }
 
 /** A padded matrix in an arena. */
-interface Block {
+export interface PaddedMatrix {
   readonly at: number;
   readonly rows: number;
   readonly cols: number;
@@ -34,15 +34,15 @@ export const zeros = (rows: number, cols: number): Matrix => ({
   cols,
 });
 
-function allocate(arena: TrainArena, rows: number, cols: number): Block {
+export function allocateMatrix(arena: TrainArena, rows: number, cols: number): PaddedMatrix {
   const padded = roundUp(cols, 8);
   // A stride of a power of two would send a whole column to one cache set.
   const stride = (padded % 64 === 0 ? padded + 8 : padded) * 8;
   return { at: arena.allocate(roundUp(rows, 8) * stride), rows: roundUp(rows, 8), cols: padded, stride };
 }
 
-function put(arena: TrainArena, { data, rows, cols }: Matrix, order?: Int32Array): Block {
-  const block = allocate(arena, rows, cols);
+function put(arena: TrainArena, { data, rows, cols }: Matrix, order?: Int32Array): PaddedMatrix {
+  const block = allocateMatrix(arena, rows, cols);
   for (let i = 0; i < rows; i++) {
     const from = (order ? order[i] : i) * cols;
     arena.f64.set(data.subarray(from, from + cols), (block.at + i * block.stride) / 8);
@@ -51,16 +51,16 @@ function put(arena: TrainArena, { data, rows, cols }: Matrix, order?: Int32Array
 }
 
 /** Continues a square block's diagonal with ones through its padding. */
-function padDiagonal(arena: TrainArena, block: Block, size: number): Block {
+export function padDiagonal(arena: TrainArena, block: PaddedMatrix, size: number): PaddedMatrix {
   for (let i = size; i < block.rows; i++) arena.f64[(block.at + i * block.stride) / 8 + i] = 1;
   return block;
 }
 
-const putSquare = (arena: TrainArena, a: Matrix): Block => padDiagonal(arena, put(arena, a), a.rows);
+const putSquare = (arena: TrainArena, a: Matrix): PaddedMatrix => padDiagonal(arena, put(arena, a), a.rows);
 
 /** A square block whose rows `writeRow` fills up to the diagonal. */
-function putLower(arena: TrainArena, size: number, writeRow: RowWriter): Block {
-  const block = padDiagonal(arena, allocate(arena, size, size), size);
+function putLower(arena: TrainArena, size: number, writeRow: RowWriter): PaddedMatrix {
+  const block = padDiagonal(arena, allocateMatrix(arena, size, size), size);
   for (let i = 0; i < size; i++) writeRow(i, arena.f64, (block.at + i * block.stride) / 8);
   return block;
 }
@@ -70,7 +70,7 @@ export const lowerRows =
   (i, into, at) =>
     into.set(data.subarray(i * cols, i * cols + i + 1), at);
 
-function take(arena: TrainArena, block: Block, rows: number, cols: number, lowerOnly = false): Matrix {
+function take(arena: TrainArena, block: PaddedMatrix, rows: number, cols: number, lowerOnly = false): Matrix {
   const result = zeros(rows, cols);
   for (let i = 0; i < rows; i++) {
     const from = (block.at + i * block.stride) / 8;
@@ -79,9 +79,10 @@ function take(arena: TrainArena, block: Block, rows: number, cols: number, lower
   return result;
 }
 
-const productScratch = (arena: TrainArena): number => arena.allocate(arena.kernels.PRODUCT_SCRATCH.value);
+export const productScratch = (arena: TrainArena): number =>
+  arena.allocate(arena.kernels.PRODUCT_SCRATCH.value);
 
-const strided = ({ at, stride }: Block, transposed: boolean): [number, number, number] =>
+export const strided = ({ at, stride }: PaddedMatrix, transposed: boolean): [number, number, number] =>
   transposed ? [at, 8, stride] : [at, stride, 8];
 
 /** A·B, with the operand that `transpose` names transposed first. */
@@ -91,7 +92,7 @@ export function multiply(a: Matrix, b: Matrix, transpose?: 'first' | 'second'): 
   return withArena((arena) => {
     const left = strided(put(arena, a), transpose === 'first');
     const right = strided(put(arena, b), transpose === 'second');
-    const c = allocate(arena, rows, cols);
+    const c = allocateMatrix(arena, rows, cols);
     arena.kernels.multiply(
       c.rows,
       c.cols,
@@ -107,8 +108,11 @@ export function multiply(a: Matrix, b: Matrix, transpose?: 'first' | 'second'): 
   });
 }
 
-function factorise(arena: TrainArena, a: Block): void {
-  const scratch = arena.allocate(arena.kernels.choleskyScratch(a.rows));
+export function factorise(
+  arena: TrainArena,
+  a: PaddedMatrix,
+  scratch = arena.allocate(arena.kernels.choleskyScratch(a.rows)),
+): void {
   const failed = arena.kernels.cholesky(a.at, a.rows, a.stride, a.rows * Number.EPSILON, scratch);
   if (failed < 0) return;
   const cause = `pivot ${failed} (counting from 0) is zero or negative within rounding`;
@@ -116,7 +120,7 @@ function factorise(arena: TrainArena, a: Block): void {
 }
 
 /** Solves with a lower factor and then an upper one: L and Lᵀ, or the two halves of an LU. */
-function substitute(arena: TrainArena, factor: Block, b: Matrix, order?: Int32Array): Matrix {
+function substitute(arena: TrainArena, factor: PaddedMatrix, b: Matrix, order?: Int32Array): Matrix {
   const x = put(arena, b, order);
   const rest = [x.at, x.stride, x.cols, productScratch(arena)] as const;
   const isLu = order !== undefined;
@@ -156,7 +160,7 @@ export const singularPivot = (pivot: number): ElrError =>
  * The first pivot that is no more than the rounding error of the terms that cancelled to leave it, or -1.
  * Scaling rows or columns does not change the verdict.
  */
-function lostPivot(f64: Float64Array, { at, stride }: Block, size: number): number {
+function lostPivot(f64: Float64Array, { at, stride }: PaddedMatrix, size: number): number {
   const [first, step] = [at / 8, stride / 8];
   for (let i = 0; i < size; i++) {
     let cancelled = 0;
@@ -168,7 +172,7 @@ function lostPivot(f64: Float64Array, { at, stride }: Block, size: number): numb
 }
 
 /** Unless it is `strict`, this fails only on a pivot that is exactly 0. */
-function eliminate(arena: TrainArena, a: Matrix, strict: boolean): [Block, Int32Array] {
+function eliminate(arena: TrainArena, a: Matrix, strict: boolean): [PaddedMatrix, Int32Array] {
   const block = putSquare(arena, a);
   const swaps = arena.allocate(block.rows * 4);
   const zero = arena.kernels.lu(

@@ -4,6 +4,21 @@ type Features = (layer: number, x: number, rows: number, phi: number, stride: nu
 type Readout = (phi: number, rows: number, stride: number, w: number, outputs: number, out: number) => void;
 type Gram = (panel: number, steps: number, columns: number, sums: number, factor: number) => void;
 type Gradient = (phi: number, stride: number, residuals: number, outputs: number, sums: number) => void;
+type Strip = [at: number, stride: number, rows: number];
+type LossShape = [rows: number, outputs: number, stride: number];
+type LossValues = (
+  ...operands: [scores: number, targets: number, ...shape: LossShape, losses: number]
+) => void;
+export type LossGradients = (
+  ...operands: [
+    scores: number,
+    targets: number,
+    weights: number,
+    ...shape: LossShape,
+    gradients: number,
+    hessians: number,
+  ]
+) => void;
 type Constant = { readonly value: number };
 /** A pointer, then the strides of a row and of a column. */
 type Strided = [at: number, row: number, column: number];
@@ -36,11 +51,33 @@ export interface TrainKernels extends ScoreKernels {
   packExact(phi: number, bands: number, scale: number, step: number): void;
   readonly gramFast: Gram;
   readonly gramExact: Gram;
-  readonly gradientFast: Gradient;
   readonly gradientExact: Gradient;
   narrowFeatures(phi: number, bytes: number, to: number): void;
-  widenFeatures(from: number, bytes: number, phi: number): void;
-  readoutFour(phi: number, stride: number, weights: number, outputs: number, out: number): void;
+  readonly STRIP_ROWS: Constant;
+  readonly FEATURE_COUNTS: Constant;
+  readonly MAX_TOTAL: Constant;
+  addScores(
+    ...operands: [...phi: Strip, weights: number, units: number, outputs: number, scores: number]
+  ): void;
+  addGradients(...operands: [...phi: Strip, residuals: number, outputs: number, sums: number]): void;
+  addFeatures(phi: number, bytes: number, factor: number, sums: number): void;
+  raisePeaks(matrix: number, rows: number, stride: number, peaks: number): void;
+  scaleColumns(matrix: number, rows: number, stride: number, gains: number): void;
+  readonly logisticGradients: LossGradients;
+  readonly softmaxGradients: LossGradients;
+  readonly squaredGradients: LossGradients;
+  readonly logisticLosses: LossValues;
+  readonly softmaxLosses: LossValues;
+  readonly squaredLosses: LossValues;
+  splitWeights(
+    weights: number,
+    folds: number,
+    rows: number,
+    fold: number,
+    inside: number,
+    outside: number,
+  ): void;
+  weightedSum(values: number, weights: number, rows: number): number;
   multiply(
     rows: number,
     columns: number,

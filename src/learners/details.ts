@@ -69,7 +69,7 @@ export interface Details {
   readonly gamma?: number;
   /** Each γ that was tried and its out-of-fold loss: log loss, or for a regression 1 − R². */
   readonly gammaPath?: readonly { readonly gamma: number; readonly loss: number }[];
-  readonly solver?: 'primal' | 'dual' | 'eq14';
+  readonly solver?: 'primal' | 'dual' | 'eq14' | 'conjugate-gradients';
   readonly kernel?: string;
   readonly width?: number;
   /** For an iterative fit. `objective` is |β|²/2 + γ·Σ w·log loss. */

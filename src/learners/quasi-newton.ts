@@ -3,6 +3,8 @@
 import { dot } from '../linalg/matrix.js';
 
 export interface Objective {
+  /** For a quadratic loss one evaluation gives the best point on a line, which makes the method conjugate gradients. */
+  readonly quadratic?: boolean;
   evaluate(theta: Float64Array): Promise<{ loss: number; gradient: Float64Array }>;
   /**
    * Multiplication by the inverse of the Hessian at θ, or of something near it. `thorough` says that the last
@@ -37,15 +39,14 @@ interface Secant {
   readonly curvature: number;
 }
 
-function plus(
-  a: Float64Array,
-  factor: number,
-  b: Float64Array,
-  out: Float64Array = new Float64Array(a.length),
-): Float64Array {
-  for (let i = 0; i < a.length; i++) out[i] = a[i] + factor * b[i];
-  return out;
+/** Adds `factor` times b to a, and returns a. */
+export function addScaled(a: Float64Array, factor: number, b: Float64Array): Float64Array {
+  for (let i = 0; i < a.length; i++) a[i] += factor * b[i];
+  return a;
 }
+
+const plus = (a: Float64Array, factor: number, b: Float64Array): Float64Array =>
+  addScaled(a.slice(), factor, b);
 
 /** The two-loop recursion. */
 function newtonStep(
@@ -57,10 +58,10 @@ function newtonStep(
   const along: number[] = [];
   for (const { step, change, curvature } of secants.toReversed()) {
     along.unshift(dot(step, vector) / curvature);
-    plus(vector, -along[0], change, vector);
+    addScaled(vector, -along[0], change);
   }
   return secants.reduce(
-    (v, { step, change, curvature }, i) => plus(v, along[i] - dot(change, v) / curvature, step, v),
+    (v, { step, change, curvature }, i) => addScaled(v, along[i] - dot(change, v) / curvature, step),
     inverse(vector),
   );
 }
@@ -82,18 +83,28 @@ export async function minimise(
     if (converged || iterations === maxIterations) return { theta, loss: here.loss, iterations, converged };
 
     let length = 1;
-    let there = await objective.evaluate(plus(theta, -length, direction));
-    while (!(there.loss <= here.loss * (1 + noise) - 1e-4 * length * slope)) {
+    let next = plus(theta, -length, direction);
+    let there = await objective.evaluate(next);
+    const bend = objective.quadratic ? slope - dot(direction, there.gradient) : 0;
+    if (bend > 0) {
+      length = slope / bend;
+      next = plus(theta, -length, direction);
+      const gradient = plus(here.gradient, length, plus(there.gradient, -1, here.gradient));
+      there = { loss: Math.max(0, here.loss - (length * slope) / 2), gradient };
+    }
+    while (!(bend > 0 || there.loss <= here.loss * (1 + noise) - 1e-4 * length * slope)) {
       if (length < 1e-8) return { theta, loss: here.loss, iterations, converged: false };
       length /= there.loss < 2 * here.loss ? 2 : 8;
-      there = await objective.evaluate(plus(theta, -length, direction));
+      next = plus(theta, -length, direction);
+      there = await objective.evaluate(next);
     }
-    const step = direction.map((value) => -length * value);
+    const step = addScaled(new Float64Array(theta.length), -length, direction);
     const change = plus(there.gradient, -1, here.gradient);
     const curvature = dot(step, change);
     if (curvature > 0) secants.push({ step, change, curvature });
-    [theta, here] = [plus(theta, 1, step), there];
-    if (here.loss < renewedAt * (1 - STALE_DROP) || secants.length === STALE_STEPS) {
+    [theta, here] = [next, there];
+    const hasMoved = !objective.quadratic && here.loss < renewedAt * (1 - STALE_DROP);
+    if (hasMoved || secants.length === STALE_STEPS) {
       inverse = await objective.inverseHessian(theta, secants.length === STALE_STEPS);
       [renewedAt, secants] = [here.loss, []];
     }

@@ -13,6 +13,7 @@ import type { Learner, LeastSquaresMethod, Run, Trained } from '../contract.js';
 import { TUNING_OPTIONS } from '../tuning/tune.js';
 import { dualSolver } from './dual.js';
 import { fitNetwork } from './fit.js';
+import { iterativeSolver, suitsIteration } from './iterative.js';
 import { primalSolver } from './primal.js';
 import { restoreNetwork } from './restore.js';
 import type { Solver } from './solve.js';
@@ -33,7 +34,7 @@ const LS_ELR_OPTIONS = {
   ...ELM_OPTIONS,
   solver: option(
     oneOf('auto', 'primal', 'dual', 'eq14'),
-    "The system to solve; auto takes the dual one when rows are fewer than units, and eq14 is the paper's as printed.",
+    "The system to solve; auto takes the dual one when rows are fewer than units and conjugate gradients for a large fit with nothing to cross-validate, and eq14 is the paper's as printed.",
     'auto',
   ),
   preset: option(
@@ -96,6 +97,7 @@ async function fitMethod(
   async function accumulate(spec: LayerSpec, folds: number): Promise<Solver> {
     const problem = { ...method, data, spec, targets, folds };
     const dual = solver === 'dual' || (solver === 'auto' && inMemory && rows < hiddenCount(spec.layer));
+    if (solver === 'auto' && suitsIteration(problem)) return iterativeSolver(problem, run);
     return dual ? dualSolver(problem, run) : primalSolver(problem, solver === 'eq14', run);
   }
   return fitNetwork(

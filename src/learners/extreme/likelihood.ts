@@ -5,31 +5,35 @@
 
 import { mix } from '../../core/random.js';
 import { designRows } from '../../data/design.js';
-import { concatenate } from '../../data/rows.js';
 import type { Matrix } from '../../engine/dense.js';
-import { choleskySubstitute, zeros } from '../../engine/dense.js';
+import { choleskySubstitute } from '../../engine/dense.js';
 import { keptBytes } from '../../engine/gradient.js';
 import type { Readout } from '../../engine/network.js';
 import { featureCount } from '../../engine/network.js';
+import { LOSS_FIELDS } from '../../engine/pass-loss.js';
+import { SketchedHessian } from '../../engine/sketched-hessian.js';
 import type { StartedJob } from '../../engine/worker-pool.js';
 import type { Loss } from '../../tasks/loss.js';
 import { specOfLoss } from '../../tasks/losses.js';
 import type { Run, Stage } from '../contract.js';
 import type { Minimum, Objective, Stopping } from '../quasi-newton.js';
-import { minimise } from '../quasi-newton.js';
-import type { BlockTask } from './likelihood-job.js';
-import { LOSS_FIELDS, likelihoodJob } from './likelihood-job.js';
+import { addScaled, minimise } from '../quasi-newton.js';
+import type { BlockResult, BlockTask } from './likelihood-job.js';
+import { likelihoodJob } from './likelihood-job.js';
 import type { FoldedRows } from './panels.js';
-import type { Inverse } from './sketch.js';
-import { inverseOfSketch } from './sketch.js';
 import type { LayerSpec } from './spec.js';
 import { forEngine } from './spec.js';
 
 const BLOCK_ROWS = 1024;
 /** The most memory that kept features take. Those of any further rows are made again on each pass. */
 const KEPT_BYTES = 2 ** 28;
-/** A sketch has about this many rows for each feature. Fewer steer badly, and more cost more than the steps that they save. */
-const SKETCH_ROWS = { least: 1000, perFeature: 4 };
+/**
+ * A sketch has from 4 to 8 rows for each feature. More steer better, but cost more than the passes that they save
+ * unless the table has many times as many rows.
+ */
+const SKETCH_ROWS = { least: 1000, leastPerFeature: 4, mostPerFeature: 8, share: 1 / 16 };
+/** A sketch serves until the loss has changed by this share, since the Hessian weights change with it. */
+const SKETCH_DRIFT = 0.15;
 /** The share of the loss that is rounding. */
 const NOISE = { fast: 5e-8, f64: 1e-12 };
 
@@ -51,14 +55,25 @@ export interface LikelihoodFit extends Minimum {
   readonly heldOutLoss: number;
 }
 
-/** Fits the same models again and again, with other ridges. θ holds all their coefficients, output by output, and then their intercepts. */
+/** How many rows' features fit in the memory that is set aside for them. */
+export const keptRowLimit = ({ layer, precision }: LayerSpec, outputs: number): number =>
+  precision === 'fast' ? Math.floor(KEPT_BYTES / keptBytes(featureCount(layer), outputs)) : 0;
+
+/** Fits the same models again and again, with other ridges. θ is laid out as `GradientPasses` says. */
 export class LikelihoodSolver {
-  private job?: StartedJob<Readout | BlockTask, Float64Array | undefined>;
+  private job?: StartedJob<Float64Array | BlockTask, BlockResult>;
   /** Blocks whose features the job has, and whether those are all. */
   private kept = 0;
   private allKept = false;
+  /** The θ that the job has, with its gradient and losses before any ridge is added. */
+  private latest?: { readonly theta: Float64Array; readonly sums: Float64Array };
+  private hessian?: SketchedHessian;
   private sketches = 0;
+  /** The loss at which the sketch was made. */
+  private sketchedAt = Number.NaN;
   private readonly features: number;
+  /** The outputs of all the models. */
+  private readonly width: number;
   private readonly stage: Stage;
 
   constructor(
@@ -66,6 +81,7 @@ export class LikelihoodSolver {
     private readonly run: Run,
   ) {
     this.features = featureCount(problem.spec.layer);
+    this.width = problem.without.length * problem.loss.outputs;
     this.stage = problem.without[0] < 0 ? 'training' : 'tuning';
   }
 
@@ -75,39 +91,42 @@ export class LikelihoodSolver {
     starts: readonly Readout[],
     stop: Omit<Stopping, 'noise'>,
   ): Promise<LikelihoodFit> {
-    const { outputs } = this.problem.loss;
-    const size = outputs * this.features;
-    const start = new Float64Array(starts.length * (size + outputs));
+    const { features } = this;
+    const { outputs, name } = this.problem.loss;
+    const size = outputs * (features + 1);
+    const start = new Float64Array(starts.length * size);
     starts.forEach(({ coefficients, intercepts }, m) => {
-      start.set(coefficients, m * size);
-      start.set(intercepts, starts.length * size + m * outputs);
+      intercepts.forEach((intercept, k) => {
+        start.set(coefficients.subarray(k * features, (k + 1) * features), m * size + k * (features + 1));
+        start[m * size + k * (features + 1) + features] = intercept;
+      });
     });
-    let heldOutLoss = NaN;
     const objective: Objective = {
-      evaluate: async (theta) => {
-        const found = await this.evaluate(theta, ridges);
-        ({ heldOutLoss } = found);
-        return found;
-      },
+      quadratic: name === 'squared' && this.run.precision === 'fast',
+      evaluate: (theta) => this.evaluate(theta, ridges),
       inverseHessian: (theta, thorough) => this.inverseHessian(theta, Math.max(...ridges), thorough),
     };
     const minimum = await minimise(objective, start, { ...stop, noise: NOISE[this.run.precision] });
-    const { coefficients, intercepts } = this.toReadout(minimum.theta);
-    const readouts = starts.map((_, m) => ({
-      coefficients: coefficients.slice(m * size, (m + 1) * size),
-      intercepts: intercepts.slice(m * outputs, (m + 1) * outputs),
-    }));
+    const { theta } = minimum;
+    const readouts = starts.map((_, m) => this.toReadout(theta.subarray(m * size, (m + 1) * size)));
+    const heldOutLoss = this.stage === 'tuning' ? (await this.sumsAt(theta))[theta.length + 1] : 0;
     return { ...minimum, readouts, heldOutLoss };
   }
 
   private toReadout(theta: Float64Array): Readout {
-    const split = theta.length - theta.length / (this.features + 1);
-    return { coefficients: theta.slice(0, split), intercepts: theta.slice(split) };
+    const { features } = this;
+    const intercepts = new Float64Array(theta.length / (features + 1));
+    const coefficients = new Float64Array(intercepts.length * features);
+    for (let k = 0, at = 0; k < intercepts.length; k++, at += features + 1) {
+      coefficients.set(theta.subarray(at, at + features), k * features);
+      intercepts[k] = theta[at + features];
+    }
+    return { coefficients, intercepts };
   }
 
   private async *tasks(sketch?: BlockTask['sketch']): AsyncGenerator<BlockTask> {
     const { problem, run } = this;
-    const room = problem.spec.precision === 'fast' ? KEPT_BYTES / keptBytes(this.features) : 0;
+    const room = keptRowLimit(problem.spec, this.width);
     let [index, seen] = [0, 0];
     if (this.allKept) {
       for (; index < this.kept; index++) {
@@ -146,76 +165,92 @@ export class LikelihoodSolver {
     this.allKept = this.kept === index;
   }
 
-  /** Results come in the order of the blocks, so the number of threads changes nothing. */
-  private async *pass(theta: Float64Array, sketch?: BlockTask['sketch']): AsyncGenerator<Float64Array> {
-    const { spec, without, loss } = this.problem;
-    this.job ??= await this.run
-      .workers(0)
-      .start(likelihoodJob, { spec: forEngine(spec), without, loss: specOfLoss(loss) });
-    await this.job.all(this.toReadout(theta));
-    yield* this.job.map(this.tasks(sketch), true) as AsyncGenerator<Float64Array>;
+  /** The gradient and the losses, without the ridge. Blocks are added in order, so the number of threads changes nothing. */
+  private async sumsAt(theta: Float64Array): Promise<Float64Array> {
+    if (this.latest && areEqual(this.latest.theta, theta)) return this.latest.sums;
+    const { spec, without, loss, rows } = this.problem;
+    const workers = this.run.workers(0);
+    this.job ??= await workers.start(likelihoodJob, {
+      spec: forEngine(spec),
+      without,
+      loss: specOfLoss(loss),
+      keptRows: Math.min(rows, keptRowLimit(spec, this.width)) / workers.threads,
+    });
+    const [, sums] = await Promise.all([
+      this.job.all(theta),
+      addUp(this.job.map(this.tasks(), true), theta.length),
+    ]);
+    this.latest = { theta, sums };
+    return sums;
   }
 
   private async evaluate(theta: Float64Array, ridges: readonly number[]) {
     const { features } = this;
     const { outputs } = this.problem.loss;
     const { penalties } = this.problem.spec.variants[0];
-    const total = new Float64Array(theta.length + LOSS_FIELDS);
-    for await (const part of this.pass(theta)) for (let i = 0; i < total.length; i++) total[i] += part[i];
-    let [loss, heldOutLoss] = total.subarray(theta.length);
-    for (let output = 0, i = 0; output < ridges.length * outputs; output++) {
+    const sums = await this.sumsAt(theta);
+    const gradient = sums.slice(0, theta.length);
+    let loss = sums[theta.length];
+    for (let output = 0; output < this.width; output++) {
       const ridge = ridges[Math.floor(output / outputs)];
-      for (let j = 0; j < features; j++, i++) {
+      for (let j = 0, i = output * (features + 1); j < features; j++, i++) {
         const pull = ridge * penalties[j] * theta[i];
-        total[i] += pull;
+        gradient[i] += pull;
         loss += (pull * theta[i]) / 2;
       }
     }
-    return { loss, heldOutLoss, gradient: total.subarray(0, theta.length) };
+    return { loss, gradient };
   }
 
   /** One Hessian for all the models and outputs, from a CountSketch of the rows times the roots of their Hessian weights. */
-  private async sketchedInverse(theta: Float64Array, ridge: number): Promise<Inverse> {
-    const { rows, spec } = this.problem;
+  private async sketchedHessian(theta: Float64Array, renew: boolean): Promise<SketchedHessian> {
+    const { rows, spec, loss } = this.problem;
+    if (this.hessian && !renew && loss.name === 'squared') return this.hessian;
+    const lossHere = (await this.sumsAt(theta))[theta.length];
+    if (this.hessian && !renew && Math.abs(lossHere / this.sketchedAt - 1) < SKETCH_DRIFT)
+      return this.hessian;
+
+    const { least, leastPerFeature, mostPerFeature, share } = SKETCH_ROWS;
     const size = this.features + 1;
-    const wanted = Math.max(SKETCH_ROWS.least, SKETCH_ROWS.perFeature * size);
+    const wanted = Math.max(least, leastPerFeature * size, Math.min(mostPerFeature * size, share * rows));
     const sketch = { run: Math.max(1, Math.round(rows / wanted)), seed: mix(this.run.seed, this.sketches++) };
-    const parts: Float64Array[] = [];
-    for await (const part of this.pass(theta, sketch)) parts.push(part);
-    const data = concatenate(parts);
-    return inverseOfSketch(
-      { data, rows: data.length / size, cols: size },
-      spec.variants[0].penalties.map((penalty) => ridge * penalty),
-    );
+    const parts: Float32Array[] = [];
+    for await (const part of this.job?.map(this.tasks(sketch), true) ?? []) parts.push(part as Float32Array);
+    this.hessian ??= new SketchedHessian(spec.variants[0].penalties, this.width);
+    await this.hessian.setSketch(parts, () => this.run.report(this.stage, rows, rows));
+    this.sketchedAt = lossHere;
+    return this.hessian;
   }
 
   /** The outputs' effects on each other are left to the secants. */
   private async inverseHessian(theta: Float64Array, ridge: number, thorough: boolean) {
     const { exactFactors } = this.problem;
-    let inverses: Inverse[];
-    if (thorough && exactFactors) {
-      const factors = await exactFactors(this.toReadout(theta), ridge);
-      inverses = factors.map((factor) => (sides) => choleskySubstitute(factor, sides));
-      [this.job, this.kept, this.allKept] = [undefined, 0, false];
-    } else inverses = [await this.sketchedInverse(theta, ridge)];
-    const { features } = this;
-    const width = theta.length / (features + 1);
-    const cols = width / inverses.length;
+    if (!thorough || !exactFactors) {
+      const hessian = await this.sketchedHessian(theta, thorough);
+      hessian.setRidge(ridge);
+      return (vector: Float64Array) => hessian.solve(vector);
+    }
+    const factors = await exactFactors(this.toReadout(theta), ridge);
+    [this.job, this.latest, this.kept, this.allKept] = [undefined, undefined, 0, false];
+    const size = this.features + 1;
     return (vector: Float64Array): Float64Array => {
       const result = new Float64Array(vector.length);
-      inverses.forEach((inverse, k) => {
-        const sides = zeros(features + 1, cols);
-        const place = (j: number, output: number): number =>
-          j < features ? output * features + j : width * features + output;
-        for (let j = 0, at = 0; j <= features; j++)
-          for (let output = k; output < width; output += inverses.length)
-            sides.data[at++] = vector[place(j, output)];
-        const { data } = inverse(sides);
-        for (let j = 0, at = 0; j <= features; j++)
-          for (let output = k; output < width; output += inverses.length)
-            result[place(j, output)] = data[at++];
-      });
+      for (let output = 0; output < this.width; output++) {
+        const side = { data: vector.subarray(output * size, (output + 1) * size), rows: size, cols: 1 };
+        result.set(choleskySubstitute(factors[output % factors.length], side).data, output * size);
+      }
       return result;
     };
   }
+}
+
+function areEqual(a: Float64Array, b: Float64Array): boolean {
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
+  return true;
+}
+
+async function addUp(gradients: AsyncIterable<BlockResult>, length: number): Promise<Float64Array> {
+  const total = new Float64Array(length + LOSS_FIELDS);
+  for await (const part of gradients) addScaled(total, 1, part as Float64Array);
+  return total;
 }

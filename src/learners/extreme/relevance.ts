@@ -11,6 +11,7 @@ import { BLOCKS } from '../../features/layer.js';
 import { type LayerSample, leadingRows } from '../../features/sample.js';
 import { joinSigmoids, pickSigmoids, sparseSigmoids } from '../../features/sigmoid.js';
 import { columnVariances } from '../../linalg/statistics.js';
+import { squaredLoss } from '../../tasks/regression/loss.js';
 import { type Targets, targetMatrix } from '../../tasks/targets.js';
 import type { Relevance } from './mixed-layer.js';
 import { tempered } from './mixed-layer.js';
@@ -86,15 +87,18 @@ function bestCandidates(candidates: Block, { spec, readout, rows, targets }: Tri
   const { data: wanted } = targetMatrix(targets, rows);
   const pool = { ...spec, layer: { inputs: x.cols, blocks: [candidates] } };
   // With a free bias the residuals add up to 0, so these products are covariances.
-  const products = new Float64Array(outputs * (biases.length + 1));
-  const residuals = (into: Float64Array, at: number, row: number): void => {
-    for (let k = 0, i = row * outputs; k < outputs; k++, i++)
-      into[at + k] = rows.weights[row] * (wanted[i] - scores[i]);
-  };
-  new GradientPasses(pool, outputs).gradient(x.data, residuals, products);
+  // They are also the gradient, at zero, of the squared error in the residuals.
+  const passes = new GradientPasses(pool, { loss: squaredLoss(outputs), without: [-1] });
+  passes.use(new Float64Array(outputs * (biases.length + 1)));
+  const products = passes.gradient({
+    x: x.data,
+    targets: wanted.map((target, at) => target - scores[at]),
+    weights: rows.weights,
+    folds: new Uint8Array(rows.count),
+  });
   const merits = columnVariances(featureMatrix(pool, leadingRows(x, VARIANCE_ROWS))).map((variance, unit) => {
     let squares = 0;
-    for (let k = 0; k < outputs; k++) squares += products[k * biases.length + unit] ** 2;
+    for (let k = 0; k < outputs; k++) squares += products[k * (biases.length + 1) + unit] ** 2;
     return squares / (variance + VARIANCE_FLOOR);
   });
   return pickSigmoids(candidates, [...merits.keys()].sort((a, b) => merits[b] - merits[a]).slice(0, KEPT));
