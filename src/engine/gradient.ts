@@ -13,6 +13,9 @@ import { createTrainArena } from './train-arena.js';
 /** The value of the column that follows the features, and stands for the intercept. */
 export const BIAS_FEATURE = 0.5;
 
+/** A step that is this many times the size of θ would leave too much of its rounding in the kept scores. */
+const MAX_STEP = 4;
+
 /** Rows whose features, scores and labels stay in the arena. */
 export interface KeptRows extends PassLabels {
   readonly at: number;
@@ -61,6 +64,7 @@ export class GradientPasses {
   private readonly carried: Float64Array;
   private stepVersion = -1;
   private readonly whole: readonly RoundedWeights[];
+  private wholeTerms: readonly RoundedWeights[] = [];
   private wholeVersion = -1;
 
   /** `keptRows` is about how many rows will be kept. */
@@ -105,8 +109,7 @@ export class GradientPasses {
     }
     this.theta = theta;
     this.version++;
-    // A step that is large beside θ would leave too much of its rounding in the scores.
-    if (!(moved < size)) {
+    if (!(moved < MAX_STEP * size)) {
       carried.fill(0);
       return;
     }
@@ -200,11 +203,12 @@ export class GradientPasses {
     const { theta, whole } = this;
     if (this.wholeVersion !== this.version) {
       const rest = theta.slice();
-      for (const term of whole) this.round(rest, term);
+      this.wholeTerms = theta.some(Boolean) ? whole : [];
+      for (const term of this.wholeTerms) this.round(rest, term);
       this.wholeVersion = this.version;
     }
     this.arena.f32.fill(0, (strip + this.scoresAt) / 4, (strip + this.labelsAt) / 4);
-    for (const term of whole) this.addScores(strip, count, term);
+    for (const term of this.wholeTerms) this.addScores(strip, count, term);
   }
 
   private addScores(strip: number, count: number, { at, units }: RoundedWeights): void {
