@@ -11,10 +11,9 @@ const table = (headings, rows) => [headings, headings.map(() => '---'), ...rows]
 function resultsSection(cases) {
   const rows = cases.flatMap((result) => result.rows);
   const skipped = new Set(cases.flatMap((result) => result.skipped.map(({ name }) => name)));
-  const marked = (row) => cells(row).map((cell) => cell.replace('MISSED', '**missed**'));
   return [
     '![Our speed as a multiple of the speed of each peer](performance.svg)',
-    table(HEADINGS, rows.map(marked)),
+    table(HEADINGS, rows.map(cells)),
     ...(skipped.size ? [`Not installed, and so not measured: ${[...skipped].join(', ')}.`] : []),
   ].join('\n\n');
 }

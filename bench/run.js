@@ -37,7 +37,7 @@ const names = new Set((program.args.length ? program.args : ['']).flatMap(matchi
 const say = json ? console.error : console.log;
 const { machine, missing, python } = surveyMachine();
 say(
-  `${machineText(machine)}\nAll data is simulated.${quick ? ' Quick sizes: the timings mean little.' : ''}\n`,
+  `${machineText(machine)}\nApart from the arena's tables, all data is simulated.${quick ? ' Quick sizes: the timings mean little.' : ''}\n`,
 );
 
 const folder = mkdtempSync(join(tmpdir(), 'elr-bench-'));

@@ -1,14 +1,15 @@
-// The cases that run in a page. The targets are set for Node, so these rows have none.
+// The cases that run in a page.
 import { besideWasm } from '../cases/plain-fit.js';
 import { batch, oneRow } from '../cases/scoring.js';
 
-const inBrowser = (build) => async (host) => {
-  const contest = await build({ ...host, fitRows: 20_000 });
+const inBrowser = (build, fitSize) => async (host) => {
+  const contest = await build({ ...host, fitSize });
   return { ...contest, rows: contest.rows.map(({ work, peers }) => ({ work: `${work} (browser)`, peers })) };
 };
 
 export const BROWSER_CASES = {
-  'browser-training': inBrowser(besideWasm),
+  'browser-training': inBrowser(besideWasm, { rows: 20_000 }),
+  'browser-small': inBrowser(besideWasm, { rows: 3000, hidden: 200 }),
   'browser-batch': inBrowser(batch(36)),
   'browser-row': inBrowser(oneRow),
 };

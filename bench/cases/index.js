@@ -1,5 +1,6 @@
 // Every case, by the name that a filter matches. A case is a function from the host to a contest:
 // its contestants, each with a check, and the rows that compare them.
+import * as arena from './arena.js';
 import * as files from './files.js';
 import * as kernels from './kernels.js';
 import * as plainFit from './plain-fit.js';
@@ -8,14 +9,15 @@ import * as solves from './solves.js';
 import * as training from './training.js';
 
 export const CASES = {
+  'arena-bagged': arena.besideBagged,
+  'arena-catboost': arena.besideCatBoost,
+  'arena-quick': arena.quickFit,
+  'fit-trees': training.trees,
+  'fit-default-threads': training.defaultOnTwoThreads,
   'fit-numpy': plainFit.besideNumpy,
   'fit-wasm': plainFit.besideWasm,
   'fit-ml-matrix': plainFit.besideMlMatrix,
-  'fit-blocked': plainFit.besideBlocked,
-  'fit-threads': training.twoThreads,
-  'fit-default': training.defaultFit,
-  'fit-svm': training.besideSvm,
-  'fit-irls': training.irls,
+  'fit-plain-threads': training.plainOnTwoThreads,
   'fit-sparse': training.sparseRows,
   'kernel-fast': kernels.integers,
   'kernel-f64': kernels.doubles,

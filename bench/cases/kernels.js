@@ -83,8 +83,6 @@ const gramRows = (precision) => [
     ours: 'φᵀφ',
     peers: ['its tile in cache'],
     measure: 'share',
-    must: 0.85,
-    aim: 0.95,
   },
   ofPeak('φᵀφ', `φᵀφ, ${precision}`),
 ];

@@ -7,6 +7,7 @@ import { simulate, simulateLayer } from '../simulate.js';
 
 /** A plain fit has a fixed γ and no calibration. */
 export const plainOptions = ({ hidden, gamma }, threads = 1) => ({
+  model: 'ls-elr',
   layer: 'sigmoid',
   hidden,
   gamma,
@@ -16,6 +17,7 @@ export const plainOptions = ({ hidden, gamma }, threads = 1) => ({
 
 /** The same on a layer that the peers are given too, and on the inputs as they are. */
 export const sharedOptions = (layer, gamma) => ({
+  model: 'ls-elr',
   layer,
   gamma,
   calibration: 'none',
@@ -46,7 +48,7 @@ export const ourFit = (name, data, options, check) => ({
 export async function plainFitContest(job) {
   const { data, outcomes } = trainingProblem(job);
   const layer = simulateLayer(job);
-  const model = await fit({ x: data.x, y: data.y }, sharedOptions(layer, job.gamma));
+  const model = await fit({ x: data.x, y: data.y }, { ...sharedOptions(layer, job.gamma), solver: 'primal' });
   const expected = model.scoresBatch(data.probe);
   const check = near(expected, { mean: 0.01, worst: 0.05 }, '|Δscore|');
   const peer = (library, name = library, extra = {}) => ({
@@ -58,10 +60,8 @@ export async function plainFitContest(job) {
     check,
   });
   // The timed fit draws a layer of its own, so it is held to the shared layer's accuracy.
-  return {
-    ours: ourFit('ours', data, plainOptions(job), ranks(outcomes, auc(outcomes, expected) - 0.04)),
-    peer,
-  };
+  const isAccurate = ranks(outcomes, auc(outcomes, expected) - 0.04);
+  return { data, isAccurate, ours: ourFit('ours', data, plainOptions(job), isAccurate), peer };
 }
 
 /** A model's output weights, which it keeps private: the same ridge regression, by the linear algebra. */

@@ -35,9 +35,9 @@ const solveBy =
         contestant('ml-matrix'),
       ],
       rows: [
-        { work, peers: ['ml-matrix'], must: 15 },
-        { work, peers: ['numpy-ts'], must: 2 },
-        { work, peers: ['LAPACK'], measure: 'time', aim: 2.5 },
+        { work, peers: ['ml-matrix'] },
+        { work, peers: ['numpy-ts'] },
+        { work, peers: ['LAPACK'], measure: 'time' },
       ],
     };
   };

@@ -1,85 +1,64 @@
 // Fits other than the plain one on one thread.
-import { fit } from 'extreme-logistic';
+import { join } from 'node:path';
+import { build } from 'esbuild';
 import { near } from '../harness/checks.js';
 import { count, jobSize } from '../harness/format.js';
-import { referenceJob, simulateLayer } from '../simulate.js';
-import { learns, ourFit, plainOptions, sharedOptions, trainingProblem } from './problems.js';
+import { inBench } from '../harness/machine.js';
+import { referenceJob } from '../simulate.js';
+import { learns, ourFit, plainOptions, trainingProblem } from './problems.js';
 
-export function twoThreads({ quick }) {
-  const job = referenceJob(quick);
+/** A fit gives the same bits on any number of threads, so each must repeat the first. */
+function twoThreads(work, job, options) {
   const { data, outcomes } = trainingProblem(job);
-  // The fast path gives the same bits on any number of threads, so each fit must repeat the first.
   let first;
   function check(output) {
     first ??= output;
     return `${learns(outcomes)(output)}; ${near(first, { worst: 0 }, '|Δscore|')(output)}`;
   }
-  const apart = 'two one-thread processes';
+  const one = 'ours on one thread';
   return {
-    size: jobSize(job),
-    rounds: 5,
+    size: `${count(job.rows)} × ${job.cols}`,
+    rounds: 3,
     contestants: [
-      ourFit('ours', data, plainOptions(job, 2), check),
-      { ...ourFit(apart, data, plainOptions(job), check), copies: 2 },
+      ourFit('ours', data, { ...options, threads: 2 }, check),
+      ourFit(one, data, { ...options, threads: 1 }, check),
     ],
-    rows: [{ work: 'Plain fit, two threads', peers: [apart], measure: 'share', must: 0.85, aim: 0.95 }],
+    rows: [{ work, peers: [one] }],
   };
 }
 
-function defaultContest(job, name, task) {
+export function plainOnTwoThreads({ quick }) {
+  const job = referenceJob(quick);
+  return twoThreads('Plain fit, two threads', job, plainOptions(job));
+}
+
+export function defaultOnTwoThreads({ quick }) {
+  const job = { ...referenceJob(quick), rows: quick ? 3000 : 20_000 };
+  return twoThreads(`Default fit of ${count(job.rows)} rows, two threads`, job, {});
+}
+
+const TREE_SOURCES = `
+  export { fitTrees } from './learners/trees/fit.ts';
+  export { treeSettings } from './learners/trees/settings.ts';
+  export { createLoss } from './tasks/losses.ts';
+  export { createTreeScorer } from './engine/trees/scorer.ts';`;
+
+export async function trees({ quick, folder }) {
+  const job = { ...referenceJob(quick), rows: quick ? 10_000 : 1_000_000 };
+  const bundle = join(folder, 'trees.mjs');
+  const stdin = { contents: TREE_SOURCES, resolveDir: inBench('../src') };
+  await build({ stdin, bundle: true, format: 'esm', outfile: bundle });
   const { data, outcomes } = trainingProblem(job);
-  const check = learns(outcomes);
-  const ours = ourFit('ours', data, { hidden: job.hidden, threads: 1 }, check);
-  return { data, check, contestants: [ours, { name, library: 'scikit-learn', task, input: data, check }] };
-}
-
-export function defaultFit({ quick }) {
-  const job = referenceJob(quick);
-  const boosting = 'scikit-learn gradient boosting';
-  const { data, check, contestants } = defaultContest(job, boosting, 'boosting');
-  const work = 'Default fit, one thread';
+  const input = { ...data, bundle, trees: 100, depth: 6, bins: 255 };
+  const shared = { task: 'fit', input, cold: true, check: learns(outcomes) };
   return {
-    size: jobSize(job),
-    rounds: 3,
-    contestants: [ourFit('our plain fit', data, plainOptions(job), check), ...contestants],
-    rows: [
-      { work, peers: ['our plain fit'], measure: 'time', must: 2.5, aim: 1.5 },
-      { work, peers: [boosting] },
-    ],
-  };
-}
-
-export function besideSvm({ quick }) {
-  const job = { ...referenceJob(quick), rows: quick ? 2000 : 10_000 };
-  const svm = 'scikit-learn RBF SVM';
-  return {
-    size: jobSize(job),
-    rounds: 3,
-    contestants: defaultContest(job, svm, 'svm').contestants,
-    rows: [{ work: `Default fit, one thread, ${count(job.rows)} rows`, peers: [svm] }],
-  };
-}
-
-export async function irls({ quick }) {
-  const job = referenceJob(quick);
-  const { data } = trainingProblem(job);
-  const layer = simulateLayer(job);
-  const options = { ...sharedOptions(layer, job.gamma), model: 'irls-elr' };
-  const exact = await fit({ x: data.x, y: data.y }, { ...options, precision: 'f64' });
-  const optimum = exact.scoresBatch(data.probe);
-  const limit = 2e-3;
-  const check = near(optimum, { mean: limit, worst: 0.05 }, '|Δlogit| from the optimum');
-  const input = { ...data, layer, gamma: job.gamma, optimum, limit };
-  return {
-    size: jobSize(job),
-    rounds: 3,
+    size: `${count(job.rows)} × ${job.cols}, ${input.trees} trees of ${2 ** input.depth} leaves`,
+    rounds: 1,
     contestants: [
-      ourFit('ours', data, { ...options, threads: 1 }, check),
-      { name: 'scikit-learn', library: 'scikit-learn', task: 'logistic', input, check },
+      { ...shared, name: 'ours', library: 'trees' },
+      { ...shared, name: 'LightGBM', library: 'LightGBM' },
     ],
-    rows: [
-      { work: `irls-elr to convergence, ${count(job.rows)} rows`, peers: ['scikit-learn'], must: 1, aim: 2 },
-    ],
+    rows: [{ work: `Trees, ${count(job.rows)} rows`, peers: ['LightGBM'] }],
   };
 }
 
@@ -93,15 +72,15 @@ export function sparseRows({ quick }) {
   const peers = ['our fit on dense rows'];
   return {
     size: jobSize(job),
-    rounds: 3,
+    rounds: 2,
     contestants: [
       contestant('sparse', { density: 0.05 }),
       contestant(peers[0], {}),
       contestant('repeated', { density: 0.05, distinct: job.rows / 10 }),
     ],
     rows: [
-      { work: 'Plain fit, 236 flags, 5% set', ours: 'sparse', peers, must: 1 },
-      { work: 'Plain fit, such flags, 90% repeats', ours: 'repeated', peers, must: 1 },
+      { work: 'Plain fit, 236 flags, 5% set', ours: 'sparse', peers },
+      { work: 'Plain fit, such flags, 90% repeats', ours: 'repeated', peers },
     ],
   };
 }

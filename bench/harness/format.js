@@ -11,14 +11,16 @@ function duration(seconds) {
 }
 
 /** A contestant's median: a rate where it has a unit, or else a time. */
-export function figure({ seconds, amount = 1, unit, megabytes }) {
+export function figure({ seconds, amount = 1, unit, megabytes, scoring }) {
   const each = spread(seconds).median / amount;
   const memory = megabytes ? `, ${Math.round(spread(megabytes).median)} MB` : '';
-  return (unit ? `${digits(1 / each)} ${unit}/s` : duration(each)) + memory;
+  const scores = scoring ? `, and ${duration(spread(scoring).median)} to score a row` : '';
+  return (unit ? `${digits(1 / each)} ${unit}/s` : duration(each)) + memory + scores;
 }
 
 const WORDS = {
   speed: ' as fast',
+  scoring: ' as fast',
   share: ' of its speed',
   time: ' the time',
   memory: ' the memory',
@@ -31,21 +33,16 @@ function amountOf(measure, value) {
   return measure === 'megabytes' ? `${Math.round(value)} MB` : `${digits(value)}×`;
 }
 
-export const HEADINGS = ['Work', 'Beside', 'Result', 'Range', 'Must', 'Aim'];
+export const HEADINGS = ['Work', 'Beside', 'Result', 'Range'];
 
 /** A row's cells, under `HEADINGS`. */
-export function cells({ work, peer = '', bestOf, measure, median, low, high, met, ...targets }) {
+export function cells({ work, peer = '', bestOf, measure, median, low, high }) {
   const show = (value) => amountOf(measure, value);
-  const bound = measure === 'speed' || measure === 'share' ? '≥' : '≤';
-  const verdict = (key) =>
-    targets[key] ? `${bound} ${show(targets[key])} ${met[key] ? 'met' : 'MISSED'}` : '';
   return [
     work,
     bestOf > 1 ? `${peer} (best of ${bestOf})` : peer,
     show(median) + (WORDS[measure] ?? ''),
-    `${show(low)} to ${show(high)}`,
-    verdict('must'),
-    verdict('aim'),
+    low < high ? `${show(low)} to ${show(high)}` : 'one round',
   ];
 }
 

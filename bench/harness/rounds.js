@@ -4,25 +4,21 @@ import { toRow } from './rows.js';
 
 /** One contestant's turns. A cold one gets a new process for each; a warm one keeps its own, and lets V8 tier up. */
 function enter(contestant, { launch, quick }, turnSeconds = 0.15) {
-  const start = () => Promise.all(Array.from({ length: contestant.copies ?? 1 }, () => launch(contestant)));
-  const all = (copies, atLeast) => Promise.all(copies.map((copy) => copy.run(atLeast)));
   const atLeast = contestant.cold ? 0 : quick ? 0.02 : turnSeconds;
-  let copies = [];
+  let running;
   async function stop() {
-    await Promise.all(copies.splice(0).map((copy) => copy.stop()));
+    const stopped = running?.stop();
+    running = undefined;
+    await stopped;
   }
   async function turn() {
-    if (copies.length === 0) {
-      copies = await start();
-      if (!contestant.cold && !LIBRARIES[contestant.library].python) await all(copies, quick ? 0.05 : 0.4);
+    if (!running) {
+      running = await launch(contestant);
+      if (!contestant.cold && !LIBRARIES[contestant.library].python) await running.run(quick ? 0.05 : 0.4);
     }
-    const replies = await all(copies, atLeast);
+    const { output, ...figures } = await running.run(atLeast);
     if (contestant.cold) await stop();
-    const [checked] = replies.map((reply) => contestant.check(reply.output));
-    // Copies run side by side, so their rates add.
-    const seconds = 1 / replies.reduce((rate, reply) => rate + 1 / reply.seconds, 0);
-    const [{ note, megabytes, bytes }] = replies;
-    return { seconds, checked, note, megabytes, bytes };
+    return { ...figures, checked: contestant.check(output) };
   }
   return { contestant, turn, stop, turns: [] };
 }
@@ -51,6 +47,7 @@ function summarise({ contestant: { name, library, amount, unit }, turns }) {
     seconds: each('seconds'),
     megabytes: each('megabytes'),
     bytes: each('bytes'),
+    scoring: each('scoring'),
     amount,
     unit,
     checked,
@@ -66,7 +63,8 @@ export async function runCase(name, build, host) {
   const started = performance.now();
   const result = { name, contestants: [], rows: [], skipped: [] };
   try {
-    const { size, rounds, turnSeconds, contestants, rows } = await build(host);
+    const { size, rounds, turnSeconds, contestants, rows, absent } = await build(host);
+    if (absent) result.skipped.push(absent);
     const present = contestants.filter(({ name, library }) => {
       const install = host.missing(library);
       if (install) result.skipped.push({ name, install });

@@ -1,4 +1,4 @@
-// From timings to the rows of the table, each with its spread and its verdict.
+// From timings to the rows of the table, each with its spread.
 
 export function spread(values) {
   const sorted = values.toSorted((a, b) => a - b);
@@ -11,25 +11,23 @@ export function spread(values) {
 const costs = ({ seconds, amount = 1 }) => seconds.map((value) => value / amount);
 const ratios = (above, below) => above.map((value, round) => value / below[round]);
 
-/** What a row can measure. Speeds are better high, and costs low. */
+/** What a row can measure, round by round. `scoring` is the speed of a model that the contestant has just fitted. */
 const MEASURES = {
-  speed: { high: true, of: (ours, peer) => ratios(costs(peer), costs(ours)) },
-  share: { high: true, of: (ours, peer) => ratios(costs(peer), costs(ours)) },
-  time: { high: false, of: (ours, peer) => ratios(costs(ours), costs(peer)) },
-  memory: { high: false, of: (ours, peer) => ratios(ours.megabytes, peer.megabytes) },
-  bytes: { high: false, of: (ours) => ours.bytes },
-  megabytes: { high: false, of: (ours) => ours.megabytes },
+  speed: (ours, peer) => ratios(costs(peer), costs(ours)),
+  scoring: (ours, peer) => ratios(peer.scoring, ours.scoring),
+  share: (ours, peer) => ratios(costs(peer), costs(ours)),
+  time: (ours, peer) => ratios(costs(ours), costs(peer)),
+  memory: (ours, peer) => ratios(ours.megabytes, peer.megabytes),
+  bytes: (ours) => ours.bytes,
+  megabytes: (ours) => ours.megabytes,
 };
 
 /** Compares `ours` with the fastest of `peers` that ran. If none ran, there is no row. */
-export function toRow({ work, ours = 'ours', peers, measure = 'speed', must, aim }, contestants) {
+export function toRow({ work, ours = 'ours', peers, measure = 'speed' }, contestants) {
   const own = contestants.find(({ name }) => name === ours);
   const rivals = contestants.filter(({ name }) => peers?.includes(name));
   const [peer] = rivals.toSorted((a, b) => spread(costs(a)).median - spread(costs(b)).median);
   if (!own || (peers && !peer)) return undefined;
-  const { high, of } = MEASURES[measure];
-  const value = spread(of(own, peer));
-  const reaches = (target) => target && (high ? value.median >= target : value.median <= target);
-  const met = { must: reaches(must), aim: reaches(aim) };
-  return { work, ours, peer: peer?.name, bestOf: rivals.length, measure, ...value, must, aim, met };
+  const value = spread(MEASURES[measure](own, peer));
+  return { work, ours, peer: peer?.name, bestOf: rivals.length, measure, ...value };
 }

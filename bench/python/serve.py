@@ -1,6 +1,7 @@
 """A Python contestant's process: the other end of harness/launch.js.
 
-A task takes the job's input and returns (run, read), and perhaps a note. Only run() is timed.
+A task takes the job's input and returns (run, read), and perhaps a note or a function that gives figures
+of its own. Only run() is timed.
 """
 
 import importlib
@@ -33,14 +34,16 @@ def time_task(run, read, at_least):
 
 def main():
     job = json.loads(sys.stdin.readline(), object_hook=revive)
-    run, read, *note = getattr(importlib.import_module(job["module"]), job["task"])(job["input"])
+    run, read, *extras = getattr(importlib.import_module(job["module"]), job["task"])(job["input"])
     threads = job["input"].get("threads", 1)
     for pool in threadpool_info():
         if pool["num_threads"] != threads:
             sys.exit(f"{pool['internal_api']} has {pool['num_threads']} threads, not {threads}")
     print("{}", flush=True)
     for line in sys.stdin:
-        reply = {**time_task(run, read, float(line)), "note": "".join(note)}
+        reply = time_task(run, read, float(line))
+        for extra in extras:
+            reply.update(extra() if callable(extra) else {"note": extra})
         print(json.dumps(reply, allow_nan=False), flush=True)
 
 
