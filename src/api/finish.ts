@@ -35,6 +35,15 @@ export async function finishModel(
   const { threshold = CLASS_OPTIONS.threshold.default as number, summary: own } =
     taskOf(outcome).training?.summarise(data, trained, rule) ?? {};
   const summary = { rows, leftOut, seed, ...own, ...details, tuning: tuningOf(data, trained), warnings };
-  const meta: Meta = { type: 'model', learner, inputs, outcome, link, threshold, summary, state };
+  const meta: Meta = {
+    type: 'model',
+    learner,
+    inputs,
+    outcome: trained.outcome ?? outcome,
+    link,
+    threshold,
+    summary,
+    state,
+  };
   return createModel(meta, arrays);
 }

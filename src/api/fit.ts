@@ -38,7 +38,7 @@ export function defaultLearner(options: FitOptions): LearnerName {
     ([name, value]) =>
       value !== undefined && Object.hasOwn(lsElr.options, name) && !Object.hasOwn(auto.options, name),
   );
-  return needsLsElr || !auto.tasks.includes(taskTypeFor(options).name) ? 'ls-elr' : 'auto';
+  return needsLsElr ? 'ls-elr' : 'auto';
 }
 
 /** Refuses a learner that cannot fit the task which the options ask for. */

@@ -11,6 +11,8 @@ import { cox } from '../learners/cox.js';
 import { irlsElr } from '../learners/extreme/irls.js';
 import { elm, lsElr } from '../learners/extreme/least-squares.js';
 import { ONE_LAYER } from '../learners/extreme/shared-layer.js';
+import { withHorizonsOrHazards } from '../learners/hazards/choice.js';
+import { withHazards } from '../learners/hazards/fit.js';
 import { withHeldOut } from '../learners/held-out.js';
 import { withHorizons } from '../learners/horizons/fit.js';
 import { irlsKlr, lsKlr } from '../learners/kernel/klr.js';
@@ -23,10 +25,10 @@ import { buildModel, type Meta, restoreModel, type SavedModel } from './model.js
 import type { Model } from './types.js';
 
 export const LEARNERS = {
-  auto,
-  trees,
+  auto: withHazards(auto),
+  trees: withHazards(trees),
   'ls-elr': withHorizons(lsElr, ONE_LAYER),
-  'irls-elr': withHorizons(irlsElr, ONE_LAYER),
+  'irls-elr': withHorizonsOrHazards(irlsElr, ONE_LAYER),
   elm: withHorizons(elm, ONE_LAYER),
   'ls-klr': withHorizons(lsKlr),
   'irls-klr': withHorizons(irlsKlr),

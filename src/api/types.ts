@@ -78,14 +78,21 @@ export interface Regressor<Prediction extends number | number[] = number | numbe
 /** A model of the risk that an event comes by some times. It never changes. */
 export interface SurvivalModel extends ModelBase {
   readonly kind: 'survival';
-  /** The columns that it was trained on, and the event's label if one was named. */
+  /** The columns that it was trained on, and the event's label, or the first of them, if one was named. */
   readonly time: string;
   readonly event: string;
   readonly positive: Label | undefined;
   /** In ascending order. A row's risk never falls from one to the next. */
   readonly horizons: readonly number[];
-  /** The chance of the event by `horizon`, which is one of `horizons`. Of only one, it may be left out. */
+  /** The causes that `risks` answers for: the event's label, and then those of any competing causes of a hazard model. */
+  readonly causes: readonly Label[];
+  /**
+   * The chance of the event by `horizon`, which may be left out if the model has only one. A hazard model takes any time
+   * within the follow-up that it was trained on, and a model with censoring weights takes one of `horizons`.
+   */
   risk(row: Row, horizon?: number): number;
+  /** The chance of each of `causes` by `horizon`. They add to at most 1. */
+  risks(row: Row, horizon?: number): number[];
   /** Rows × horizons, in one flat array: `out` if it is given. With `horizon`, one risk a row. */
   riskBatch<Out extends Float32Array | Float64Array = Float64Array>(
     x: RowBatch,

@@ -23,8 +23,13 @@ export function addRecalibrate(program: Command): void {
     async (modelPath: string, path: string, all: RecalibrateOptions & { out: string; json?: boolean }) => {
       checkOutput(all.out, [modelPath, path]);
       const old = await loadModel(modelPath);
-      const [table, { out, json, threshold, ...labels }] = await openDataArgument(path, all);
-      const model = await recalibrate(old, table, { ...labels, threshold, onWarning: showWarning });
+      const [table, { out, json, threshold, levelOnly, ...labels }] = await openDataArgument(path, all);
+      const model = await recalibrate(old, table, {
+        ...labels,
+        threshold,
+        levelOnly,
+        onWarning: showWarning,
+      });
       await saveModel(model, out);
       const before: Measured = [old, await evaluate(old, table, labels)];
       const after: Measured = [model, await evaluate(model, table, labels)];

@@ -31,6 +31,8 @@ export interface OutcomeColumn {
 export interface Roles {
   readonly table: Table;
   readonly targets: readonly number[];
+  /** The `role` of each of those columns. */
+  readonly targetRoles: readonly string[];
   readonly weights?: number;
   readonly group?: number;
   /** For a fitted model: how training read the columns of the outcome and the weights. */
@@ -70,7 +72,7 @@ export function findRoles(
       `${quote(table.names[twice])} is named twice among ${[...new Set(outcome.map(({ role }) => role))].join(', ')}, weights and group.`,
     );
   }
-  return { table, targets, weights, group };
+  return { table, targets, targetRoles: outcome.map(({ role }) => role), weights, group };
 }
 
 export interface UsableBatch {

@@ -39,6 +39,8 @@ export interface Trained extends SavedParts {
   readonly link: Link;
   readonly details: Details;
   readonly heldOut?: HeldOut;
+  /** For a hazard model, the data's outcome with the baseline that was fitted. */
+  readonly outcome?: Outcome;
 }
 
 /** Builds a scorer of values (see schema.ts) from saved parts, which it must not trust. */

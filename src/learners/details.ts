@@ -1,5 +1,6 @@
 // What learners say of their fits in a model's summary.
 import type { Label } from '../data/values.js';
+import type { HazardsTest } from '../stats/survival/proportional-hazards.js';
 import { trainingOf } from '../tasks/index.js';
 import type { Link } from '../tasks/link.js';
 import type { LossSpec } from '../tasks/loss.js';
@@ -41,8 +42,13 @@ export interface NetworkNode {
 /** One term of a Cox model, in its input's own units. */
 export interface HazardTerm {
   readonly input: string;
-  /** For a category: the level that is compared with its first. */
+  /** For a category: the level that is compared with its first, or with `reference` if another was chosen. */
   readonly level?: Label;
+  readonly reference?: Label;
+  /** For a spline: 0 for its straight term, and 1, 2 and so on for its cubic ones. They have no hazard ratios. */
+  readonly spline?: number;
+  /** With competing causes, the one whose hazard this is a term of. */
+  readonly cause?: Label;
   readonly estimate: number;
   /** These three are absent where there is a `note`. The interval is the hazard ratio's, at 95%. */
   readonly standardError?: number;
@@ -108,9 +114,16 @@ export interface Details {
   readonly sampledRows?: number;
   /** For `cox`. */
   readonly hazardRatios?: readonly HazardTerm[];
-  /** For survival: how censoring was weighted, and each horizon's counts and fit. */
-  readonly censoring?: 'marginal' | 'conditional';
-  readonly weighting?: 'ipcw' | 'paper';
+  readonly splines?: readonly { readonly input: string; readonly knots: readonly number[] }[];
+  /** For the event: a test for each input, and then one without `input` for them all. A small p says that a hazard ratio changes with time. */
+  readonly proportionalHazards?: readonly (HazardsTest & { readonly input?: string })[];
+  /** The event's cumulative hazard at round times, for a row at the mean of every term. */
+  readonly baselineHazard?: readonly { readonly time: number; readonly cumulativeHazard: number }[];
+  /** For survival: how censoring was allowed for, and each horizon's counts and fit. */
+  readonly censoring?: 'marginal' | 'conditional' | 'hazard';
+  readonly weighting?: 'ipcw' | 'paper' | 'none';
+  /** For a hazard model: whether the effects of the inputs change with time. */
+  readonly timeVarying?: boolean;
   readonly byHorizon?: readonly HorizonSummary[];
   /** The same folds chose γ and the calibration, so these flatter a little: validate with `crossValidate`. */
   readonly tuning?: Tuning;

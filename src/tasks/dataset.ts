@@ -69,16 +69,19 @@ export async function rolesFor(
   );
   const type = taskTypeOf(outcome);
   const trained = type.bind(outcome).columnOptions;
-  const { target, time, event } = options;
-  checkTaskOptions({ target, time, event }, type);
+  const { target, time, event, entry, origin } = options;
+  checkTaskOptions({ target, time, event, entry, origin }, type);
+  const starts = { entry: entry ?? trained.entry, origin: origin ?? trained.origin };
   const named = {
     target: target ?? trained.target,
     time: time ?? trained.time,
     event: event ?? trained.event,
   };
-  const roles = findRoles(opened.table, type.columns(opened, opened.targets ? options : named), options);
-  const names = Object.values(trained).flat();
-  if (roles.targets.length === names.length) return { ...roles, readings: trainedReadings(outcome, roles) };
+  const columns = type.columns(opened, { ...(opened.targets ? options : named), ...starts });
+  const roles = findRoles(opened.table, columns, options);
+  const names = [trained.target ?? []].flat();
+  if (names.length === 0 || roles.targets.length === names.length)
+    return { ...roles, readings: trainedReadings(outcome, roles) };
   const counts = `The model has ${names.length} (${names.map(quote).join(', ')}), the data ${roles.targets.length}`;
   throw new ElrError('BAD_OPTION', `The number of targets differs. ${counts}.`);
 }

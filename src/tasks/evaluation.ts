@@ -8,13 +8,13 @@ import type { Prepared } from '../stats/weights.js';
 import type { ClassOptions } from './classification/read.js';
 import type { Link } from './link.js';
 import type { Outcome } from './outcome.js';
-import type { HorizonWeighting } from './survival/options.js';
+import type { NamedLabels } from './survival/labels.js';
 import type { OutcomeColumnOptions, SavedTask, TaskSummary } from './task.js';
 
 /** The observed outcomes of some rows. */
 export interface Observations {
   readonly outcome: Outcome;
-  /** For each row: the index of its class, a number for each target, or a time and an event flag. */
+  /** For each row: the index of its class, a number for each target, or its follow-up (see survival/follow-up.ts). */
   readonly targets: Float64Array;
   readonly weights: Float64Array;
 }
@@ -35,7 +35,9 @@ export interface Predictions {
 /** What evaluation reads of a fitted model's header. */
 export interface FittedModel extends SavedTask {
   readonly outcome: Outcome;
-  readonly summary: TaskSummary & { readonly byHorizon?: readonly { readonly prevalence: number }[] };
+  readonly summary: TaskSummary & {
+    readonly byHorizon?: readonly Readonly<Record<'horizon' | 'prevalence', number>>[];
+  };
 }
 
 /** Prepares the figures of one part, such as one horizon, so that they are quick to compute for each resample. */
@@ -59,10 +61,18 @@ export interface ScoredRows extends Omit<Observations, 'outcome'> {
   readonly scores: Float64Array;
 }
 
+export interface RecalibrationOptions {
+  readonly threshold?: ThresholdRule;
+  /** Whether the slope stays as it is. */
+  readonly levelOnly?: boolean;
+}
+
 /** What a recalibration changes in a model. */
 export interface Recalibration {
   readonly link: Link;
   readonly threshold?: number;
+  /** For a hazard model, the outcome with its new baseline. */
+  readonly outcome?: Outcome;
   /** The fields of the summary that are replaced. */
   readonly summary: object;
   readonly warnings: readonly Warning[];
@@ -85,8 +95,10 @@ export interface Evaluator {
   predictions(model: FittedModel, scores: Float64Array): Predictions;
   /** Refuses rows on which the figures cannot be measured. */
   checkTargets?(targets: Float64Array): void;
+  /** The outcome with only those of a model's horizons that these rows reach, or with the ones that were asked for. */
+  measurable?(targets: Float64Array, horizon: number | readonly number[] | undefined, warn: Warn): Outcome;
   /** What a reader of the figures should know about models that were fitted with these options. */
-  caveat?(options: HorizonWeighting): Warning | undefined;
+  caveat?(options: { readonly censoring?: string }): Warning | undefined;
 
   /** Decides what a score column holds, and gives it the layout of `Predictions.values`. */
   readScoreColumn(scores: Float64Array, given?: ScoreKind): { kind: ScoreKind; values: Float64Array };
@@ -104,7 +116,7 @@ export interface Evaluator {
   /** The options of `fit` that name this outcome. */
   readonly outcomeOptions: OutcomeColumnOptions & ClassOptions;
   /** Refuses a fold's training rows if they cannot be fitted, and gives the options that must change for them. */
-  trainingOptions?(targets: Float64Array, options: ClassOptions): ClassOptions;
+  trainingOptions?(targets: Float64Array, options: ClassOptions): ClassOptions & NamedLabels;
   /** The `prevalence` of the predictions of a model that was fitted to these rows. */
   trainingPrevalence?(training: Observations, options: ClassOptions): number | undefined;
   /** Replaces `predictions` for a fold's model, whose own outcome may lack a class of this one. */
@@ -118,7 +130,7 @@ export interface Evaluator {
   readonly importance: { readonly metric: string; readonly whyMissing: string };
 
   /** Fits the link again to new rows. It is absent where raw scores are the answers already. */
-  recalibrate?(model: FittedModel, rows: ScoredRows, threshold?: ThresholdRule): Recalibration;
+  recalibrate?(model: FittedModel, rows: ScoredRows, options: RecalibrationOptions): Recalibration;
 }
 
 /** The rows that one split tests. */

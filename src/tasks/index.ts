@@ -31,7 +31,7 @@ type AnyTaskType = TaskType<TaskOptions & InputOptions>;
 export const taskTypeOf = (outcome: Outcome): AnyTaskType => TASKS[outcome.kind];
 export const taskOf = (outcome: Outcome): Task => taskTypeOf(outcome).bind(outcome);
 
-/** For an outcome that a learner has been given, which is never one of follow-up unless the learner reads that itself. */
+/** For an outcome that a learner has been given, which is one of follow-up only if it has a baseline hazard. */
 export const trainingOf = (outcome: Outcome): Training => taskOf(outcome).training as Training;
 
 export function taskTypeFor({ horizon, task }: TaskOptions): AnyTaskType {

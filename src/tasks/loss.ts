@@ -7,11 +7,13 @@ export type Labelled = Pick<Rows, 'count' | 'targets' | 'weights'>;
 /** A loss as plain data, which can be sent to a worker. */
 export interface LossSpec {
   /** Which formula it is, so that a learner can use a kernel that computes the same for many rows at once. */
-  readonly name: 'logistic' | 'softmax' | 'squared' | 'poisson';
+  readonly name: 'logistic' | 'softmax' | 'squared' | 'poisson' | 'hazard';
   /** Raw scores for each row. */
   readonly outputs: number;
   /** For the logistic loss: the target that counts as 1. Any other counts as 0. */
   readonly positive?: number;
+  /** For the hazard loss: the event and its competing causes. */
+  readonly causes?: number;
 }
 
 /** The loss of one row as a function of its raw scores. */

@@ -3,14 +3,21 @@
 import { logLossOf } from './classification/loss.js';
 import type { Loss, LossSpec } from './loss.js';
 import { poissonLoss, squaredLoss } from './regression/loss.js';
+import { hazardLoss } from './survival/loss.js';
 
 const LOSSES: Record<LossSpec['name'], (spec: LossSpec) => Loss> = {
   logistic: logLossOf,
   softmax: logLossOf,
   squared: ({ outputs }) => squaredLoss(outputs),
   poisson: ({ outputs }) => poissonLoss(outputs),
+  hazard: hazardLoss,
 };
 
 export const createLoss = (spec: LossSpec): Loss => LOSSES[spec.name](spec);
 
-export const specOfLoss = ({ name, outputs, positive }: Loss): LossSpec => ({ name, outputs, positive });
+export const specOfLoss = ({ name, outputs, positive, causes }: Loss): LossSpec => ({
+  name,
+  outputs,
+  positive,
+  causes,
+});

@@ -10,7 +10,7 @@ const SCORING = { classifier: classScoring, regressor: numberScoring, survival: 
 
 export const scoringOf = (outcome: Outcome): Scoring => SCORING[outcome.kind](outcome as never);
 
-/** Raw scores for each row: one for two classes, and otherwise one for each class, target or horizon. */
+/** Raw scores for each row: one for two classes, and otherwise one for each class, target, horizon or log hazard ratio. */
 export const outputCount = (outcome: Outcome): number => scoringOf(outcome).outputs;
 
 /** Each row's probabilities, predictions or risks, row by row. The scores are left as they are. */

@@ -38,8 +38,16 @@ export interface Scoring {
   members(saved: SavedTask, rows: RowScorer): object;
 }
 
-/** One entry for each usable row, in order. `event` is 1 for the event and 0 for censoring. */
-export type FollowUp = Readonly<Record<'time' | 'event' | 'weights', Float64Array>>;
+/** One entry for each usable row, in order. The fields after `time` and `event` are options of the statistics. */
+export interface FollowUp {
+  readonly time: Float64Array;
+  /** 0 for censoring, 1 for the event, and 2 or more for a competing cause. */
+  readonly event: Float64Array;
+  readonly weights: Float64Array;
+  /** Absent if every row is at risk from the start. */
+  readonly entry?: Float64Array;
+  readonly competing?: boolean;
+}
 
 /** What a pass over all the rows found out about the outcome. */
 export interface OutcomeFacts {
@@ -130,7 +138,7 @@ export interface Task extends Scoring {
   /** Those of the columns that come before the answers, such as a classifier's label. */
   decisions?(saved: SavedTask, answers: Float64Array): Cell[][];
   readonly explained: Explained;
-  /** Absent for survival, which learners fit as two classes at each horizon, or by a method of their own. */
+  /** For survival, it is absent until the outcome has a baseline hazard. */
   readonly training?: Training;
 }
 
@@ -138,6 +146,8 @@ export interface OutcomeColumnOptions {
   readonly target?: string | readonly string[];
   readonly time?: string;
   readonly event?: string;
+  readonly entry?: string;
+  readonly origin?: string;
 }
 
 /** A task before any data has been read. */

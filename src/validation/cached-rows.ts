@@ -62,6 +62,7 @@ export async function cacheRows(labelled: LabelledTable): Promise<(rows: Int32Ar
       table: {
         names: table.names,
         declared: table.declared,
+        reading: table.reading,
         async *batches() {
           for (let first = 0; first < places.length; first += BATCH_ROWS)
             yield batchOf(places.subarray(first, first + BATCH_ROWS));

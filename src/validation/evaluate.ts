@@ -36,7 +36,7 @@ export const EVALUATE_OPTIONS = {
   seed: option(SEED, 'Decides the resamples.', 1),
 };
 
-/** The options of `evaluate`. `task`, `positive` and `horizon` are for a score column alone: a model knows its own. */
+/** The options of `evaluate`. `task`, `positive` and `competing` are for a score column alone: a model knows its own. */
 export interface EvaluateOptions extends OptionValues<typeof EVALUATE_OPTIONS & typeof SCORE_ALONE_OPTIONS> {}
 
 interface Common<Body> {
@@ -130,7 +130,7 @@ function planResampling(
   const groups = whole.groups && new Set(whole.groups).size;
   if ((groups ?? weights.length) < FEW_UNITS) {
     const found = `Only ${groups ?? weights.length} ${groups ? 'groups' : 'rows'} can be resampled`;
-    warn({ code: 'few-to-resample', message: `${found}, so the intervals are too selectEvaluationRows.` });
+    warn({ code: 'few-to-resample', message: `${found}, so the intervals are too narrow.` });
   }
 
   const step = stepReporter(resamples * evaluatorOf(outcome).parts * (1 + subgroups.length), options);

@@ -3,17 +3,7 @@
 import type { Core } from '../api/model.js';
 import { ElrError, quote } from '../core/errors.js';
 import { optionName } from '../core/option-names.js';
-import {
-  BOOLEAN,
-  either,
-  LABEL,
-  listOf,
-  NAME,
-  NAMES,
-  type OptionValues,
-  oneOf,
-  option,
-} from '../core/options.js';
+import { BOOLEAN, either, listOf, NAME, NAMES, type OptionValues, oneOf, option } from '../core/options.js';
 import { describeCell, readNumbers } from '../data/columns.js';
 import { type Data, openData } from '../data/memory-table.js';
 import { groupReader, type LeftOut, ROLE_OPTIONS, type Roles } from '../data/roles.js';
@@ -24,7 +14,8 @@ import { PROBABILITY } from '../stats/check.js';
 import { assignRoles, rolesFor } from '../tasks/dataset.js';
 import type { Observations, Predictions, ScoreKind, Warn } from '../tasks/evaluation.js';
 import { evaluatorOf } from '../tasks/evaluators.js';
-import { TASK_OPTIONS, taskTypeFor } from '../tasks/index.js';
+import { checkTaskOptions, TASK_OPTIONS, taskTypeFor, taskTypeOf } from '../tasks/index.js';
+import { followUpTargets } from '../tasks/survival/follow-up.js';
 import type { OutcomeFacts } from '../tasks/task.js';
 import { columnFor } from './labelled-table.js';
 import { STEP_OPTIONS } from './progress.js';
@@ -52,6 +43,10 @@ export const EVALUATION_DATA_OPTIONS = {
     oneOf('probability', 'ranking'),
     'What the scores are; by default, probabilities if they lie from 0 to 1 and are not all 0 or 1.',
   ),
+  horizon: option(
+    TASK_OPTIONS.horizon,
+    "For survival, the horizons to evaluate at, which by default are those of the model's that the follow-up reaches.",
+  ),
   ...STEP_OPTIONS,
 };
 
@@ -63,10 +58,10 @@ export const SCORE_ALONE_OPTIONS = {
     'classification',
   ),
   positive: option(
-    LABEL,
-    'Without a model, the positive class, which by default is the last in sorted order.',
+    TASK_OPTIONS.positive,
+    'Without a model, the positive class, which by default is the last in sorted order, or the labels of the event.',
   ),
-  horizon: option(TASK_OPTIONS.horizon, 'Without a model, the horizons at which to evaluate a risk score.'),
+  competing: option(TASK_OPTIONS.competing, 'Without a model, the labels of causes that rule out the event.'),
 };
 
 type EvaluationDataOptions = OptionValues<typeof EVALUATION_DATA_OPTIONS & typeof SCORE_ALONE_OPTIONS>;
@@ -117,8 +112,7 @@ function finalTargets(
   { facts: { followUp }, recode }: SurveyedTargets<OutcomeFacts>,
   read: Float64Array,
 ): Float64Array {
-  if (!followUp) return read.map(recode);
-  return new Float64Array(2 * read.length).map((_, at) => followUp[at % 2 ? 'event' : 'time'][at >> 1]);
+  return followUp ? followUpTargets(followUp) : read.map(recode);
 }
 
 /** Reads a score column, with NaN for a blank. */
@@ -140,6 +134,7 @@ export async function readEvaluationData(
   warn: Warn,
 ): Promise<EvaluationData> {
   const { score, by = [], caseSensitive = false } = options;
+  if (core) checkTaskOptions({ horizon: options.horizon }, taskTypeOf(core.meta.outcome));
   const roles = core ? await rolesFor(core.meta, data, options) : assignRoles(await openData(data), options);
   const scored = score === undefined ? undefined : columnFor(roles.table, score, 'score');
   if (scored && roles.targets.includes(scored.column))
@@ -160,10 +155,9 @@ export async function readEvaluationData(
   const [raw, targets, scores, groups, ...codes] = columns;
   const learned = 'finish' in source ? source.finish(warn) : undefined;
   if ('warnings' in source) for (const warning of source.warnings()) warn(warning);
-  const outcome = learned?.facts.outcome ?? (core as Core).meta.outcome;
-
+  const whole = learned?.facts.outcome ?? (core as Core).meta.outcome;
+  const outcome = (core && evaluatorOf(whole).measurable?.(targets, options.horizon, warn)) ?? whole;
   const evaluator = evaluatorOf(outcome);
-  if (core) evaluator.checkTargets?.(targets);
 
   const column = scored && evaluator.readScoreColumn(scores, options.scoreKind);
   const scoreKind = column?.kind;

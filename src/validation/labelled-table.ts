@@ -25,7 +25,7 @@ export interface LabelledTable {
   readonly leftOut: LeftOut;
   /** Each row's place in the table. */
   readonly positions: Float64Array;
-  /** A class's index, a number for each target, or a time and an event flag. */
+  /** A class's index, a number for each target, or the row's follow-up. */
   readonly targets: Float64Array;
   /** Row weights, without class weights; absent if none were given. */
   readonly weights?: Float64Array;
@@ -137,6 +137,7 @@ export function subTable({ table, positions }: LabelledTable, rows: ArrayLike<nu
   return {
     names: table.names,
     declared: table.declared,
+    reading: table.reading,
     async *batches() {
       let first = 0;
       let next = 0;

@@ -3,7 +3,7 @@ import { coreOf } from '../api/model.js';
 import { RUN_OPTIONS } from '../api/run.js';
 import type { Model, Regressor, Summary } from '../api/types.js';
 import { ElrError } from '../core/errors.js';
-import { checkOptions, type OptionValues, option } from '../core/options.js';
+import { BOOLEAN, checkOptions, type OptionValues, option } from '../core/options.js';
 import type { Data } from '../data/memory-table.js';
 import { leftOutWarnings } from '../data/roles.js';
 import { CLASS_OPTIONS } from '../tasks/classification/read.js';
@@ -17,6 +17,10 @@ export const RECALIBRATE_OPTIONS = {
     CLASS_OPTIONS.threshold,
     'For two classes, a new threshold, or a rule that chooses one from the new probabilities.',
   ),
+  levelOnly: option(
+    BOOLEAN,
+    'Changes only the overall level of the probabilities or risks, and keeps their slope, which suits a small sample.',
+  ),
   onWarning: RUN_OPTIONS.onWarning,
 };
 
@@ -24,7 +28,13 @@ export const RECALIBRATE_OPTIONS = {
 export interface RecalibrateOptions extends OptionValues<typeof RECALIBRATE_OPTIONS> {}
 
 /** Warnings that a recalibration makes untrue. */
-const OUTDATED = ['uncalibrated', 'few-to-recalibrate', 'flat-calibration', 'stale-threshold'];
+const OUTDATED = [
+  'uncalibrated',
+  'few-to-recalibrate',
+  'flat-calibration',
+  'stale-threshold',
+  'far-from-observed',
+];
 
 /** A new model with the same scores, whose probabilities or risks are fitted to these rows, such as a new site's. */
 export async function recalibrate<Kind extends Model>(
@@ -50,9 +60,10 @@ export async function recalibrate<Kind extends Model>(
   const {
     link,
     threshold = meta.threshold,
+    outcome: refitted = outcome,
     warnings,
     summary: changed,
-  } = evaluator.recalibrate(meta, rows, options.threshold);
+  } = evaluator.recalibrate(meta, rows, options);
 
   for (const warning of [...leftOutWarnings(leftOut), ...source.warnings(), ...warnings])
     options.onWarning?.(warning);
@@ -62,5 +73,8 @@ export async function recalibrate<Kind extends Model>(
     ...changed,
     warnings: [...old.warnings.filter(({ code }) => !OUTDATED.includes(code)), ...warnings],
   };
-  return createModel({ ...meta, link, threshold, summary }, arrays) as Exclude<Kind, Regressor>;
+  return createModel({ ...meta, outcome: refitted, link, threshold, summary }, arrays) as Exclude<
+    Kind,
+    Regressor
+  >;
 }

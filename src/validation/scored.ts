@@ -27,6 +27,14 @@ export const LABEL_OPTIONS = {
     TASK_OPTIONS.event,
     'For survival, the column that says whether the event ended follow-up, which by default is as in training.',
   ),
+  entry: option(
+    TASK_OPTIONS.entry,
+    'For survival, the column of late entry, which by default is as in training.',
+  ),
+  origin: option(
+    TASK_OPTIONS.origin,
+    'For survival, the column of starting dates, which by default is as in training.',
+  ),
   weights: ROLE_OPTIONS.weights,
 };
 export type LabelOptions = OptionValues<typeof LABEL_OPTIONS>;

@@ -37,7 +37,7 @@ test("on test rows, the Brier loss is evaluate's, averaged over the horizons", a
   expect(learners[1].risk.brier).toBeCloseTo((early.brier + late.brier) / 2, 10);
 });
 
-test('by default ls-elr meets logistic and cox, and finds a curve that they cannot', async () => {
+test('by default auto and ls-elr meet logistic and cox, and find a curve that they cannot', async () => {
   const result = await compare(cohort(1500), {
     ...COLUMNS,
     horizon: 12,
@@ -45,10 +45,11 @@ test('by default ls-elr meets logistic and cox, and finds a curve that they cann
     holdout: true,
     bootstrap: 50,
   });
-  expect(result.learners.map(({ name }) => name)).toEqual(['ls-elr', 'logistic', 'cox']);
+  expect(result.learners.map(({ name }) => name)).toEqual(['ls-elr', 'logistic', 'cox', 'auto']);
   expect(result.splits).toMatchObject([{ trainRows: 990, testRows: 510 }]);
-  expect(result.best).toMatchObject({ loss: 'brier', learner: 'ls-elr' });
-  expect(result.learners[0].byHorizon[0].difference.intervals.concordance[0]).toBeGreaterThan(0);
+  expect(result.best).toMatchObject({ loss: 'brier', learner: expect.stringMatching(/^(auto|ls-elr)$/) });
+  for (const { byHorizon } of [result.learners[0], result.learners[3]])
+    expect(byHorizon[0].difference.intervals.concordance[0]).toBeGreaterThan(0);
 });
 
 test.each([

@@ -6,11 +6,10 @@ import { cox } from '../../src/stats/survival/cox.ts';
 import { censoringWeights } from '../../src/stats/survival/weights.ts';
 import { largestGap, meanGap } from '../support/plain.js';
 import { expectRejection, expectThrow } from '../support/refusal.js';
-import { COLUMNS, cohort, mean, QUICK, trueRisk } from './support.js';
+import { COLUMNS, cohort, column, mean, QUICK, trueRisk } from './support.js';
 
 const rows = cohort(300);
 const fresh = cohort(300, 2);
-const column = (some, name) => some.map((row) => row[name]);
 const LOGISTIC = { ...COLUMNS, horizon: 12, model: 'logistic' };
 
 describe('censoring', () => {
@@ -124,7 +123,10 @@ describe('the cox learner', () => {
   test('names a separating column, and gives no risk before the first event', async () => {
     const six = [1, 1, 1, 0, 0, 0].map((x, i) => ({ x, months: i + 1, died: 1 }));
     const model = await fit(six, { ...COLUMNS, model: 'cox', horizon: [0.5, 3] });
-    expect(model.summary.warnings).toMatchObject([{ code: 'separation', column: 'x' }]);
+    expect(model.summary.warnings).toMatchObject([
+      { code: 'few-events' },
+      { code: 'separation', column: 'x' },
+    ]);
     expect(model.risk({ x: 1 }, 0.5)).toBeLessThan(1e-15);
     expect(model.risk({ x: 1 }, 3)).toBeGreaterThan(0.8);
   });

@@ -25,3 +25,17 @@ export function cohort(count, seed = 1, byAge = 0) {
 }
 
 export const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
+
+export const column = (rows, name) => rows.map((row) => row[name]);
+export const codesOf = ({ summary }) => column(summary.warnings, 'code');
+
+/** `draw` gives a row's inputs, and a time for each label of `died`. The earliest of them ends its follow-up. */
+export function simulate(count, seed, draw) {
+  const { uniform } = createRandom(seed);
+  const wait = (rate) => -Math.log(1 - uniform()) / rate;
+  return range(count).map(() => {
+    const [row, times] = draw({ uniform, wait });
+    const [died, months] = Object.entries(times).reduce((a, b) => (b[1] < a[1] ? b : a));
+    return { ...row, months, died };
+  });
+}

@@ -71,6 +71,7 @@ test('evaluate reads other columns on request, and refuses what does not apply',
     evaluate(
       model,
       fresh.filter((row) => row.months < 20),
+      { horizon: 24 },
     ),
     'BAD_DATA',
     /24 is beyond/,

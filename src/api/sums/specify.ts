@@ -18,6 +18,7 @@ import { sum } from '../../linalg/matrix.js';
 import { DEFAULT_TRUNCATE } from '../../stats/survival/weights.js';
 import { assignRoles, type Dataset, surveyData } from '../../tasks/dataset.js';
 import { censoringCurve } from '../../tasks/survival/censoring-curve.js';
+import type { HorizonWeighting } from '../../tasks/survival/options.js';
 import { checkFitOptions, type FitOptions } from '../fit.js';
 import type { LearnerName } from '../learners.js';
 import { learnersWhere } from '../learners.js';
@@ -118,7 +119,7 @@ export async function specify(data: Data, given: SpecifyOptions = {}): Promise<S
     const dataset = await surveyData(roles, { ...checked, ignore }, { ...run, onRows, hashGroups: true });
     const { inputs, outcome, followUp } = dataset;
 
-    const horizons = followUp && (await weighHorizons(dataset, checked, run));
+    const horizons = followUp && (await weighHorizons(dataset, checked as HorizonWeighting, run));
     const view = horizons ? horizons.view(horizons.order[0]) : dataset;
     warnOfRepeats(view, run);
     const options = withPresets(checked, dataset);

@@ -12,9 +12,11 @@ import type { HorizonWeighting } from '../../tasks/survival/options.js';
 import { CENSORING_OPTIONS } from '../../tasks/survival/options.js';
 import type { FollowUp, Totals } from '../../tasks/task.js';
 import type { Learner, Run, Trained } from '../contract.js';
-import { termMatrix } from '../cox.js';
+import { createTerms, PLAIN_TERMS, termMatrix } from '../cox-terms.js';
 import { tuningOf } from '../details.js';
+import { warnOfFewEvents, withMeanRisks } from '../follow-up.js';
 import { learnCoding } from '../logistic/terms.js';
+import { warnOfBiasedRisks } from './check.js';
 import type { HorizonStorage } from './join.js';
 import { SEPARATE_MODELS } from './join.js';
 
@@ -57,14 +59,15 @@ export async function weighHorizons(data: Dataset, options: HorizonWeighting, ru
   // Clipped, since one wild reading would otherwise decide that row's weight.
   const x =
     censoring === 'conditional'
-      ? await termMatrix(data, learnCoding(data, true), 'Conditional censoring', run)
+      ? await termMatrix(
+          data,
+          createTerms(data.inputs, learnCoding(data, true), PLAIN_TERMS),
+          'Conditional censoring',
+          run,
+        )
       : undefined;
-  const weigh = prepareCensoring(followUp.time, followUp.event, {
-    x,
-    weighting,
-    weights: followUp.weights,
-    truncate,
-  });
+  const { time, event: causes, ...others } = followUp;
+  const weigh = prepareCensoring(time, causes, { ...others, x, weighting, truncate });
   const counts = horizons.map((horizon): HorizonCounts => {
     const weighed = weigh(horizon);
     const found = countAt(followUp, horizon, weighed);
@@ -126,12 +129,16 @@ export const withHorizons = <Given extends object>(
     if (!data.followUp) return learner.fit(data, options, run);
     const runAt = horizonRuns(run, outputCount(data.outcome) > 1);
     const horizons = await weighHorizons(data, options, runAt());
+    warnOfFewEvents(data, run);
     const sharing = { ...options, ...storage.share() };
     async function fitOne(k: number): Promise<[Totals, Trained]> {
       const view = horizons.view(k);
       return [view, await learner.fit(view, sharing, runAt(horizons.counts[k].horizon))];
     }
-    return fitHorizons(horizons, fitOne, storage, options);
+    const fitted = await fitHorizons(horizons, fitOne, storage, options);
+    const { trained, risks } = withMeanRisks(data, fitted, storage.restore(learner.restore));
+    warnOfBiasedRisks(data.inputs, (data.outcome as SurvivalOutcome).horizons, risks, run);
+    return trained;
   },
   restore: storage.restore(learner.restore),
 });

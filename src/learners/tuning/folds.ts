@@ -43,9 +43,9 @@ export function foldCount(
   return folds;
 }
 
-/** A row's place in `classRows`, which has one entry for all the rows where the outcome has no classes. */
+/** A row's place in `classRows`, which is its first target. Without classes or strata, all the rows share one entry. */
 export const classOf = ({ classRows }: Pick<Totals, 'classRows'>, rows: Rows, row: number): number =>
-  classRows.length > 1 ? rows.targets[row] : 0;
+  classRows.length > 1 ? rows.targets[(row * rows.targets.length) / rows.count] : 0;
 
 /**
  * Gives the folds of one pass's blocks. A group stays together. Otherwise each class is assigned in rounds of one

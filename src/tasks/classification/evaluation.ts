@@ -101,7 +101,7 @@ function classEvaluator(outcome: ClassOutcome): Evaluator {
     }),
 
     importance: { metric: 'logLoss', whyMissing: 'The target is the same in every row' },
-    recalibrate: (model, rows, threshold) => recalibrateClasses(model, outcome, rows, threshold),
+    recalibrate: (model, rows, options) => recalibrateClasses(model, outcome, rows, options),
   };
 }
 

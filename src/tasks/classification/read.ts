@@ -20,8 +20,12 @@ const MAX_CLASSES = 100;
 
 export const CLASS_OPTIONS = {
   positive: option(
-    LABEL,
-    'The positive class of two, which by default is the last in sorted order, or the label of the event in follow-up.',
+    rule<Label | readonly Label[]>(
+      'a label, or for follow-up an array of labels',
+      (value) => [value].flat().length > 0 && [value].flat().every(LABEL.test),
+      'word',
+    ),
+    'The positive class of two, which by default is the last in sorted order, or the label or labels of the event in follow-up.',
   ),
   classWeights: option(
     rule<'balanced' | Readonly<Record<string, number>>>(
@@ -147,8 +151,10 @@ export function surveyClasses(roles: Roles, options: ClassOptions): TargetSurvey
       checkClasses(target, labels, rows, warn);
       for (const name of ['positive', 'threshold'] as const)
         if (options[name] !== undefined) checkTwoClasses({ target, classes: labels }, name);
-      const positive =
-        options.positive === undefined ? labels.length - 1 : findClass(labels, options.positive, 'positive');
+      const named = options.positive;
+      if (typeof named === 'object')
+        throw new ElrError('BAD_OPTION', `${optionName('positive')} must be a label, not ${quote(named)}.`);
+      const positive = named === undefined ? labels.length - 1 : findClass(labels, named, 'positive');
       const outcome: ClassOutcome = { kind: 'classifier', target, classes: labels, positive };
       const weights = labels.map((_, index) => totals[recode.indexOf(index)]);
       const factors = classFactors(labels, weights, options.classWeights);

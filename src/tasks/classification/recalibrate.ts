@@ -8,7 +8,7 @@ import { classificationMetrics } from '../../stats/classification.js';
 import type { ThresholdRule } from '../../stats/threshold.js';
 import { chooseThreshold } from '../../stats/threshold.js';
 import { weightedMean } from '../../stats/weights.js';
-import type { FittedModel, Recalibration, ScoredRows } from '../evaluation.js';
+import type { FittedModel, Recalibration, RecalibrationOptions, ScoredRows } from '../evaluation.js';
 import type { Link } from '../link.js';
 import type { ClassOutcome } from '../outcome.js';
 import type { TaskSummary } from '../task.js';
@@ -16,7 +16,42 @@ import { fitLink } from './calibrate.js';
 import { probabilitiesOf } from './scoring.js';
 
 /** With fewer rows of a class, its share is uncertain by more than a third either way. */
-const FEW_ROWS = 30;
+export const FEW_ROWS = 30;
+
+export const FLAT_CALIBRATION: Warning = {
+  code: 'flat-calibration',
+  message:
+    "The model's scores do not rise with the outcome in these rows, so every row now gets the same probability.",
+};
+
+const LEVEL_SEARCH = { steps: 500, tolerance: 1e-10 };
+
+/** Shifts each curve until every class's mean probability is its share of the rows, which is where the likelihood is greatest. */
+function fitLevels(
+  old: Link,
+  { classes, positive }: ClassOutcome,
+  { scores, targets, weights }: ScoredRows,
+): Link {
+  const logOdds = (share: number): number => Math.log(share / (classes.length > 2 ? 1 : 1 - share));
+  const labels = old.map((_, k) => (old.length > 1 ? k : positive));
+  const shares = labels.map((label) =>
+    weightedMean(
+      targets.map((target) => Number(target === label)),
+      weights,
+    ),
+  );
+  let link = old;
+  for (let step = 0; step < LEVEL_SEARCH.steps; step++) {
+    const probabilities = probabilitiesOf(link, positive, scores);
+    const shifts = labels.map((label, k) => {
+      const mean = weightedMean(columnOf(probabilities, label, classes.length), weights);
+      return logOdds(shares[k]) - logOdds(Math.max(mean, Number.MIN_VALUE));
+    });
+    if (shifts.every((shift) => Math.abs(shift) < LEVEL_SEARCH.tolerance)) break;
+    link = link.map(([knot, level, below, above], k) => [knot, level + shifts[k], below, above]);
+  }
+  return link;
+}
 
 function checkClassRows({ classes }: ClassOutcome, { targets }: ScoredRows): Warning[] {
   const counts = classes.map(() => 0);
@@ -62,15 +97,13 @@ export function recalibrateClasses(
   model: FittedModel,
   outcome: ClassOutcome,
   sample: ScoredRows,
-  rule?: ThresholdRule,
+  { threshold: rule, levelOnly }: RecalibrationOptions,
 ): Recalibration & { readonly summary: TaskSummary } {
   const warnings = checkClassRows(outcome, sample);
-  const link = fitLink(sample.scores, { ...sample, count: sample.weights.length }, outcome);
-  if (link.every(([, , below, above]) => below === 0 && above === 0)) {
-    const message =
-      "The model's scores do not rise with the outcome in these rows, so every row now gets the same probability.";
-    warnings.push({ code: 'flat-calibration', message });
-  }
+  const link = levelOnly
+    ? fitLevels(model.link, outcome, sample)
+    : fitLink(sample.scores, { ...sample, count: sample.weights.length }, outcome);
+  if (link.every(([, , below, above]) => below === 0 && above === 0)) warnings.push(FLAT_CALIBRATION);
   const thresholdRule = rule ?? model.summary.thresholdRule;
   const decision =
     outcome.classes.length === 2 ? newThreshold(model, link, sample, thresholdRule) : undefined;

@@ -1,10 +1,13 @@
 // A marginal censoring curve that is estimated once and then weighs rows that it never saw.
 
+import { ElrError } from '../../core/errors.js';
+import { optionName } from '../../core/option-names.js';
 import { pickFrom, type Rows } from '../../data/rows.js';
 import { readFollowUp } from '../../stats/survival/check.js';
-import { countUpTo } from '../../stats/survival/curves.js';
+import { isLater, timesBefore } from '../../stats/survival/times.js';
 import { horizonRun, inverseCensoring } from '../../stats/survival/weights.js';
 import type { FollowUp } from '../task.js';
+import { FOLLOW_UP_WIDTH } from './follow-up.js';
 
 const MOST_STEPS = 5000;
 
@@ -26,6 +29,11 @@ export function censoringCurve(
   truncate: number,
   cells?: number,
 ): CensoringCurve {
+  if (data.entry || data.competing)
+    throw new ElrError(
+      'BAD_OPTION',
+      `Training from sums cannot allow for ${optionName(data.entry ? 'entry' : 'competing')}. Train on the rows in one place.`,
+    );
   const followUp = readFollowUp(data.time, data.event);
   const inverse = inverseCensoring(followUp, data.weights);
   const before = (time: number): number =>
@@ -44,7 +52,7 @@ export function censoringCurve(
   };
 }
 
-/** Rows whose targets are a time and an event flag, as two weighted classes. Those censored earlier are left out. */
+/** Rows of follow-up, as two weighted classes. Those censored earlier are left out. */
 export function atHorizon(
   rows: Rows,
   { steps, inverses, survivors }: CensoringCurve,
@@ -52,16 +60,16 @@ export function atHorizon(
   k: number,
 ): Rows {
   const known = [...rows.weights.keys()].filter(
-    (row) => rows.targets[2 * row + 1] || rows.targets[2 * row] >= horizon,
+    (row) =>
+      rows.targets[FOLLOW_UP_WIDTH * row + 1] || !isLater(horizon, rows.targets[FOLLOW_UP_WIDTH * row]),
   );
   const { targets: followUp, ...kept } = pickFrom(rows, known);
-  const targets = kept.weights.map((_, row) => (followUp[2 * row] <= horizon ? followUp[2 * row + 1] : 0));
+  const targets = kept.weights.map((_, row) =>
+    isLater(followUp[FOLLOW_UP_WIDTH * row], horizon) ? 0 : followUp[FOLLOW_UP_WIDTH * row + 1],
+  );
   const weights = kept.weights.map((weight, row) => {
-    const time = followUp[2 * row];
-    const passed = countUpTo(steps, time);
-    return (
-      weight * (targets[row] ? inverses[steps[passed - 1] === time ? passed - 1 : passed] : survivors[k])
-    );
+    const time = followUp[FOLLOW_UP_WIDTH * row];
+    return weight * (targets[row] ? inverses[timesBefore(steps, time)] : survivors[k]);
   });
   return { ...kept, targets, weights };
 }

@@ -6,6 +6,7 @@ import { withComplement } from '../../stats/probabilities.js';
 import { prepareCensoring } from '../../stats/survival/weights.js';
 import type { ComparisonRules, Observations, RowLoss, TestRows } from '../evaluation.js';
 import type { SurvivalOutcome } from '../outcome.js';
+import { followUpOf } from './follow-up.js';
 
 /** For one horizon, whether each row had the event by then, and its censoring weight without its own row weight. */
 interface Labels {
@@ -17,13 +18,11 @@ interface Labels {
 const estimates = new WeakMap<Observations, Labels[]>();
 
 function estimateLabels(observations: Observations): Labels[] {
-  const { outcome, targets, weights } = observations;
+  const { outcome, weights } = observations;
   let byHorizon = estimates.get(observations);
   if (!byHorizon) {
-    const weigh = prepareCensoring(columnOf(targets, 0, 2), columnOf(targets, 1, 2), {
-      weights,
-      truncate: Infinity,
-    });
+    const { time, event, ...others } = followUpOf(observations);
+    const weigh = prepareCensoring(time, event, { ...others, truncate: Infinity });
     byHorizon = (outcome as SurvivalOutcome).horizons.map(weigh).map((weighed) => ({
       labels: new Int32Array(weighed.labels),
       weights: weighed.weights.map((weight, row) => weight / weights[row]),
@@ -64,7 +63,7 @@ const censored =
 
 export const survivalComparison: ComparisonRules = {
   options: ['bootstrap'],
-  learners: ['ls-elr', 'logistic', 'cox'],
+  learners: ['ls-elr', 'logistic', 'cox', 'auto'],
   reference: 'cox',
   // Concordance compares pairs of rows, whose risks must come from the same model.
   pooled: false,

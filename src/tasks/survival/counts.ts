@@ -2,7 +2,9 @@
 
 import { ElrError, quote } from '../../core/errors.js';
 import { dot, sum } from '../../linalg/matrix.js';
+import { isLater } from '../../stats/survival/times.js';
 import type { CensoringWeights } from '../../stats/survival/weights.js';
+import { prepareCensoring } from '../../stats/survival/weights.js';
 import type { Dataset } from '../dataset.js';
 import type { SurvivalOutcome } from '../outcome.js';
 import type { FollowUp } from '../task.js';
@@ -14,8 +16,10 @@ export interface HorizonCounts {
   readonly events: number;
   readonly survivors: number;
   readonly censored: number;
-  /** The weighted share of events: the mean risk that the training rows imply. */
+  /** The observed risk: Kaplan-Meier's or, with competing causes, Aalen-Johansen's. Under other weights, their share of events. */
   readonly prevalence: number;
+  /** The mean of the risks that the model gives its training rows. Absent if it was solved from sums, or recalibrated. */
+  readonly meanRisk?: number;
   /** (Σw)² / Σw² of the weights that the learner was given. Absent for `cox`, which needs none. */
   readonly effectiveSampleSize?: number;
 }
@@ -26,9 +30,24 @@ export function countAt(
   { labels, weights }: CensoringWeights,
 ): HorizonCounts {
   const events = sum(labels);
-  const censored = time.filter((at, row) => at < horizon && !event[row]).length;
+  const censored = time.filter((at, row) => isLater(horizon, at) && !event[row]).length;
   const prevalence = dot(labels, weights) / sum(weights);
   return { horizon, events, survivors: time.length - events - censored, censored, prevalence };
+}
+
+export function countHorizons(followUp: FollowUp, horizons: readonly number[]): HorizonCounts[] {
+  const { time, event, ...others } = followUp;
+  const weigh = prepareCensoring(time, event, { ...others, truncate: Infinity });
+  return horizons.map((horizon) => countAt(followUp, horizon, weigh(horizon)));
+}
+
+/** A hazard model needs no known survivors, but with no event before any horizon it would give everyone a risk of 0. */
+export function countForHazards(data: Dataset): HorizonCounts[] {
+  refuseBlankAsCensored(data);
+  const counts = countHorizons(data.followUp as FollowUp, (data.outcome as SurvivalOutcome).horizons);
+  const last = counts[counts.length - 1];
+  if (last.events === 0) checkBothOccur(last);
+  return counts;
 }
 
 export function checkBothOccur({ horizon, events, survivors }: HorizonCounts): void {

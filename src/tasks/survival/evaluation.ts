@@ -2,16 +2,18 @@
 
 import type { Warning } from '../../core/errors.js';
 import { ElrError } from '../../core/errors.js';
-import { columnOf } from '../../linalg/matrix.js';
+import type { Label } from '../../data/values.js';
 import { isLater } from '../../stats/survival/times.js';
-import type { Evaluator, TaskEvaluation } from '../evaluation.js';
+import type { Evaluator, TaskEvaluation, Warn } from '../evaluation.js';
 import { guessScoreKind } from '../evaluation.js';
 import type { SurvivalOutcome } from '../outcome.js';
 import { survivalComparison } from './comparison.js';
 import { horizonFigures, horizonRanking } from './figures.js';
-import { checkHorizons } from './read.js';
-import { recalibrateHorizons } from './recalibrate.js';
-import { risksOf } from './scoring.js';
+import { causesOf, longestOf, timesOf } from './follow-up.js';
+import { labelsWhere } from './labels.js';
+import { checkHorizons, sortedHorizons } from './read.js';
+import { recalibrateSurvival } from './recalibrate.js';
+import { checkedHorizon, risksAt } from './scoring.js';
 
 const MARGINAL_CENSORING: Warning = {
   code: 'marginal-judging',
@@ -19,12 +21,35 @@ const MARGINAL_CENSORING: Warning = {
     'The figures weigh censoring marginally. If it depends on the inputs, they favour models that assume it does not.',
 };
 
-const timesOf = (targets: Float64Array): Float64Array => columnOf(targets, 0, 2);
-const longestTime = (targets: Float64Array): number =>
-  timesOf(targets).reduce((most, time) => Math.max(most, time), 0);
+const longestTime = (targets: Float64Array): number => longestOf(timesOf(targets));
+
+/** The outcome with the horizons that were asked for or, by default, with those that the rows' follow-up reaches. */
+function withHorizonsFor(
+  outcome: SurvivalOutcome,
+  targets: Float64Array,
+  asked: number | readonly number[] | undefined,
+  warn: Warn,
+): SurvivalOutcome {
+  const longest = longestTime(targets);
+  const wanted =
+    asked === undefined ? outcome.horizons : sortedHorizons(asked).map((at) => checkedHorizon(outcome, at));
+  const horizons = wanted.filter((horizon) => !isLater(horizon, longest));
+  if (asked !== undefined || horizons.length === 0) checkHorizons(wanted, timesOf(targets));
+  if (horizons.length < wanted.length) {
+    const message = `No row is followed for longer than ${longest}, so there are no figures for the horizon ${wanted.slice(horizons.length).join(' or ')}.`;
+    warn({ code: 'short-follow-up', value: longest, message });
+  }
+  return { ...outcome, horizons };
+}
+
+/** The competing causes that occur among these rows. */
+function competingIn({ causes = [] }: SurvivalOutcome, targets: Float64Array): Label[] | undefined {
+  const codes = new Set(causesOf(targets));
+  return causes.length > 1 ? causes.filter((_, at) => at > 0 && codes.has(at + 1)) : undefined;
+}
 
 function survivalEvaluator(outcome: SurvivalOutcome): Evaluator {
-  const { time, event, horizons, labels } = outcome;
+  const { time, event, entry, origin, horizons, labels } = outcome;
   const { length } = horizons;
   const last = horizons[length - 1];
   return {
@@ -32,11 +57,15 @@ function survivalEvaluator(outcome: SurvivalOutcome): Evaluator {
     parts: length,
     arrange: (parts) => ({ byHorizon: parts.map((figures, k) => ({ horizon: horizons[k], ...figures })) }),
     figures: horizonFigures,
-    predictions: ({ link, summary }, scores) => ({
-      values: risksOf(link, scores),
-      prevalences: summary.byHorizon?.map(({ prevalence }) => prevalence),
-    }),
+    predictions({ outcome: own, link, summary: { byHorizon = [] } }, scores) {
+      const trained = horizons.flatMap((at) => byHorizon.find(({ horizon }) => horizon === at) ?? []);
+      return {
+        values: risksAt({ outcome: own as SurvivalOutcome, link }, scores, horizons),
+        prevalences: trained.length === length ? trained.map(({ prevalence }) => prevalence) : undefined,
+      };
+    },
     checkTargets: (targets) => checkHorizons(horizons, timesOf(targets)),
+    measurable: (targets, horizon, warn) => withHorizonsFor(outcome, targets, horizon, warn),
     caveat: ({ censoring }) => (censoring === 'conditional' ? MARGINAL_CENSORING : undefined),
 
     readScoreColumn(scores, given) {
@@ -49,13 +78,19 @@ function survivalEvaluator(outcome: SurvivalOutcome): Evaluator {
     },
     ranking: { figures: horizonRanking, higherMeans: 'an earlier event' },
 
-    strata: (targets) => new Int32Array(columnOf(targets, 1, 2)),
-    outcomeOptions: { time, event, positive: labels?.[0] },
+    strata: (targets) => new Int32Array(causesOf(targets)),
+    outcomeOptions: {
+      time,
+      event,
+      entry,
+      origin,
+      positive: labels && labelsWhere(outcome, (code) => code === 1),
+    },
     trainingOptions(targets) {
       // The whole table reaches the horizons, so the message does not question their units, as that of `fit` would.
       const longest = longestTime(targets);
       const beyond = horizons.find((horizon) => isLater(horizon, longest));
-      if (beyond === undefined) return {};
+      if (beyond === undefined) return { competing: competingIn(outcome, targets) };
       const found = `None of the rows that train is followed up to the horizon ${beyond}: their longest is ${longest}`;
       throw new ElrError(
         'BAD_DATA',
@@ -79,7 +114,7 @@ function survivalEvaluator(outcome: SurvivalOutcome): Evaluator {
     predictionFields: (risks) => ({ risks }),
 
     importance: { metric: 'concordance', whyMissing: 'These rows have too few events or survivors' },
-    recalibrate: (model, rows) => recalibrateHorizons(model, outcome, rows),
+    recalibrate: recalibrateSurvival,
   };
 }
 

@@ -6,20 +6,14 @@ import { prepareSurvival, type SurvivalFigures } from '../../stats/survival/metr
 import type { Prepared } from '../../stats/weights.js';
 import type { Observations, Predictions } from '../evaluation.js';
 import type { SurvivalOutcome } from '../outcome.js';
+import { followUpOf } from './follow-up.js';
 
 export type HorizonFigures = SurvivalFigures;
 
-function prepare(
-  { outcome, targets, weights }: Observations,
-  risks: Float64Array,
-  k: number,
-  prevalence?: number,
-) {
-  const [time, event] = [0, 1].map((column) => columnOf(targets, column, 2));
-  return prepareSurvival(time, event, risks, (outcome as SurvivalOutcome).horizons[k], {
-    weights,
-    prevalence,
-  });
+function prepare(observations: Observations, risks: Float64Array, k: number, prevalence?: number) {
+  const { time, event, ...others } = followUpOf(observations);
+  const horizon = (observations.outcome as SurvivalOutcome).horizons[k];
+  return prepareSurvival(time, event, risks, horizon, { ...others, prevalence });
 }
 
 const columnAt = ({ weights }: Observations, { values }: Predictions, k: number): Float64Array =>

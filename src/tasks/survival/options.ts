@@ -1,7 +1,8 @@
 // The options of censored follow-up.
 
 import type { OptionValues } from '../../core/options.js';
-import { NAME, numberThat, oneOf, option, POSITIVE, rule } from '../../core/options.js';
+import { LABEL, NAME, numberThat, oneOf, option, POSITIVE, rule } from '../../core/options.js';
+import type { Label } from '../../data/values.js';
 import { DEFAULT_TRUNCATE } from '../../stats/survival/weights.js';
 
 const MAX_HORIZONS = 50;
@@ -11,6 +12,19 @@ export const FOLLOW_UP_OPTIONS = {
   event: option(
     NAME,
     'The column that says whether the event ended follow-up: 0/1, false/true, or the positive label.',
+  ),
+  competing: option(
+    rule<readonly Label[]>(
+      'an array of labels',
+      (value) => Array.isArray(value) && value.every(LABEL.test),
+      'words',
+    ),
+    'The labels of causes that rule out the event, such as death from something else.',
+  ),
+  entry: option(NAME, 'The column of when each row came under observation, on the same scale as its time.'),
+  origin: option(
+    NAME,
+    'The column of the dates from which time is counted, where the time and the entry are dates; the horizon is then in days.',
   ),
   horizon: option(
     rule<number | readonly number[]>(
@@ -43,4 +57,14 @@ export const CENSORING_OPTIONS = {
     DEFAULT_TRUNCATE,
   ),
 };
+
+/** In place of the first of those, for a learner that can also fit the hazard likelihood. */
+export const HAZARD_CHOICE = {
+  censoring: option(
+    oneOf('marginal', 'conditional', 'hazard'),
+    'Whether censoring weights are the same for all rows or depend on the inputs, or a hazard model is fitted without any.',
+    'marginal',
+  ),
+};
+
 export type HorizonWeighting = OptionValues<typeof CENSORING_OPTIONS>;

@@ -9,6 +9,7 @@ import { CENSORING_OPTIONS, FOLLOW_UP_OPTIONS } from './options.js';
 import type { SurvivalReadOptions } from './read.js';
 import { followUpColumns, followUpReader, surveyFollowUp } from './read.js';
 import { survivalScoring } from './scoring.js';
+import { hazardTraining } from './training.js';
 
 export const riskNames = (horizons: readonly number[]): string[] =>
   horizons.length === 1 ? ['risk'] : horizons.map((horizon) => `risk_${horizon}`);
@@ -23,10 +24,16 @@ export const survival: TaskType<SurvivalReadOptions, SurvivalOutcome> = {
   bind: (outcome) => ({
     ...survivalScoring(outcome),
     name: 'survival',
-    columnOptions: { time: outcome.time, event: outcome.event },
+    columnOptions: {
+      time: outcome.time,
+      event: outcome.event,
+      ...(outcome.entry && { entry: outcome.entry }),
+      ...(outcome.origin && { origin: outcome.origin }),
+    },
     reader: (roles) => followUpReader(roles, outcome),
     method: 'risk',
     resultNames: riskNames(outcome.horizons),
     explained: survivalExplained(outcome),
+    training: outcome.hazards && hazardTraining(outcome.hazards),
   }),
 };

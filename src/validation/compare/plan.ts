@@ -49,7 +49,10 @@ async function readTestRows(
   const { outcome } = training;
 
   const { columnOptions } = taskOf(outcome);
-  const columns = taskTypeOf(outcome).columns(opened, opened.targets ? {} : columnOptions);
+  const columns = taskTypeOf(outcome).columns(
+    opened,
+    opened.targets ? { entry: columnOptions.entry, origin: columnOptions.origin } : columnOptions,
+  );
   const roles = findRoles(opened.table, columns, { weights, group });
   const { length } = Object.values(columnOptions).flat();
   if (roles.targets.length !== length)
