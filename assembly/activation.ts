@@ -8,21 +8,8 @@ import { clamp, held, multiplyAdd, ROUND_F32 } from './simd';
 export const SIGMOID_GAIN: f64 = 0.01295449795376255;
 const GAIN_2: f64 = SIGMOID_GAIN * SIGMOID_GAIN;
 
-/** Four integer sums as f32, where one count of the rounded row is worth `count`. */
-export function projection32(sums: usize, gains: usize, at: usize, count: v128): v128 {
-  return f32x4.mul(f32x4.mul(f32x4.convert_i32x4_s(v128.load(sums + at)), count), v128.load(gains + at));
-}
-
 /** sigmoid(z) − ½ as a minimax 5/4 rational on |z| ≤ 10: within 2.5e-5 everywhere. */
-export function sigmoids32(
-  layer: Layer,
-  sums: usize,
-  count: v128,
-  from: usize,
-  end: usize,
-  out: usize,
-): void {
-  const gains = layer.gains;
+export function sigmoids32(layer: Layer, sums: usize, from: usize, end: usize, out: usize): void {
   const biases = layer.biases;
   const low = held<f32>(<f32>(-10 * SIGMOID_GAIN));
   const high = held<f32>(<f32>(10 * SIGMOID_GAIN));
@@ -31,7 +18,7 @@ export function sigmoids32(
   const q1 = held<f32>(<f32>(137.51161992 * GAIN_2));
   const q0 = held<f32>(<f32>(1265.9195768 * GAIN_2 * GAIN_2));
   for (let at = from; at < end; at += 16) {
-    const x = clamp<f32>(f32x4.add(projection32(sums, gains, at, count), v128.load(biases + at)), low, high);
+    const x = clamp<f32>(f32x4.add(v128.load(sums + at), v128.load(biases + at)), low, high);
     const u = f32x4.mul(x, x);
     const p = multiplyAdd<f32>(p0, f32x4.add(u, p1), u);
     v128.store(out + at, f32x4.div(f32x4.mul(x, p), multiplyAdd<f32>(q0, f32x4.add(u, q1), u)));
@@ -42,13 +29,11 @@ export function sigmoids32(
 export function gaussians32(
   layer: Layer,
   sums: usize,
-  count: v128,
   length: f64,
   from: usize,
   end: usize,
   out: usize,
 ): void {
-  const gains = layer.gains;
   const biases = layer.biases;
   const falloffs = layer.factors;
   const inward = f32x4.splat(<f32>-length);
@@ -62,7 +47,7 @@ export function gaussians32(
   const half = held<f32>(0.5);
   for (let at = from; at < end; at += 16) {
     const offset = multiplyAdd<f32>(v128.load(biases + at), inward, v128.load(falloffs + at));
-    const t = f32x4.pmax(f32x4.add(projection32(sums, gains, at, count), offset), floor);
+    const t = f32x4.pmax(f32x4.add(v128.load(sums + at), offset), floor);
     v128.store(out + at, f32x4.sub(inline.always(exp2With(t, round, one, c1, c2, c3, c4)), half));
   }
 }
@@ -96,8 +81,7 @@ export function gaussians64(
 }
 
 /** cos(z)/2, where the argument is z in turns. A minimax polynomial gives it within 1e-6. */
-export function cosines32(layer: Layer, sums: usize, count: v128, from: usize, end: usize, out: usize): void {
-  const gains = layer.gains;
+export function cosines32(layer: Layer, sums: usize, from: usize, end: usize, out: usize): void {
   const biases = layer.biases;
   const quarter = held<f32>(0.25);
   const turn = held<f32>(<f32>(2 * Math.PI));
@@ -106,7 +90,7 @@ export function cosines32(layer: Layer, sums: usize, count: v128, from: usize, e
   const c5 = held<f32>(0.004153145);
   const c7 = held<f32>(-0.000091815);
   for (let at = from; at < end; at += 16) {
-    const turns = f32x4.add(projection32(sums, gains, at, count), v128.load(biases + at));
+    const turns = f32x4.add(v128.load(sums + at), v128.load(biases + at));
     // The sine of this angle, which lies within ±π/2, is the cosine.
     const x = f32x4.mul(f32x4.sub(quarter, f32x4.abs(f32x4.sub(turns, f32x4.nearest(turns)))), turn);
     const u = f32x4.mul(x, x);

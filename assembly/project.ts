@@ -2,16 +2,28 @@
 import { Layer } from './layer';
 import { multiplyAdd, storeFour } from './simd';
 
-/** Projects the four rows in `layer.rounded`, in tiles of 2 rows × 16 units. */
+/** Four integer sums as f32 projections, given what one count of the row is worth, and one of each unit's weights. */
+export function scaleSums(sums: v128, count: v128, gains: v128): v128 {
+  return f32x4.mul(f32x4.mul(f32x4.convert_i32x4_s(sums), count), gains);
+}
+
+/** Stores one row of a tile. `count` points to what one count of that row is worth. */
+function storeRow(to: usize, left: v128, right: v128, count: usize, leftGains: v128, rightGains: v128): void {
+  const worth = v128.load32_splat(count);
+  v128.store(to, scaleSums(left, worth, leftGains));
+  v128.store(to, scaleSums(right, worth, rightGains), 16);
+}
+
+/** Projects the four rows in `layer.rounded`, in tiles of 4 rows × 8 units, and writes the projections as f32. */
 export function projectFour(layer: Layer): void {
   const rounded = layer.rounded;
-  const last = rounded + layer.steps * 16;
+  const counts = rounded + layer.steps * 16;
   const stripBytes = layer.steps * 128;
   const stride = layer.strips * 128;
   const weights = layer.weights;
+  const gains = layer.gains;
   const sums = layer.sums;
-  // Each half of a strip is used twice running: for the first two rows, and for the last two.
-  for (let turn: usize = 0; turn < layer.strips * 4; turn++) {
+  for (let at: usize = 0; at < stride; at += 32) {
     let c0 = i32x4.splat(0);
     let c1 = c0;
     let c2 = c0;
@@ -20,29 +32,32 @@ export function projectFour(layer: Layer): void {
     let c5 = c0;
     let c6 = c0;
     let c7 = c0;
-    let w = weights + (turn >> 2) * stripBytes + (turn & 2) * 32;
-    let x = rounded + (turn & 1) * 8;
+    let w = weights + (at >> 7) * stripBytes + (at & 127);
+    let x = rounded;
     do {
-      const upper = v128.load32_splat(x);
-      const lower = v128.load32_splat(x, 4);
-      let v = v128.load(w);
-      c0 = multiplyAdd<i32>(c0, upper, v);
-      c4 = multiplyAdd<i32>(c4, lower, v);
-      v = v128.load(w, 16);
-      c1 = multiplyAdd<i32>(c1, upper, v);
-      c5 = multiplyAdd<i32>(c5, lower, v);
-      v = v128.load(w, 32);
-      c2 = multiplyAdd<i32>(c2, upper, v);
-      c6 = multiplyAdd<i32>(c6, lower, v);
-      v = v128.load(w, 48);
-      c3 = multiplyAdd<i32>(c3, upper, v);
-      c7 = multiplyAdd<i32>(c7, lower, v);
+      const left = v128.load(w);
+      const right = v128.load(w, 16);
+      let v = v128.load32_splat(x);
+      c0 = multiplyAdd<i32>(c0, v, left);
+      c1 = multiplyAdd<i32>(c1, v, right);
+      v = v128.load32_splat(x, 4);
+      c2 = multiplyAdd<i32>(c2, v, left);
+      c3 = multiplyAdd<i32>(c3, v, right);
+      v = v128.load32_splat(x, 8);
+      c4 = multiplyAdd<i32>(c4, v, left);
+      c5 = multiplyAdd<i32>(c5, v, right);
+      v = v128.load32_splat(x, 12);
+      c6 = multiplyAdd<i32>(c6, v, left);
+      c7 = multiplyAdd<i32>(c7, v, right);
       w += 128;
       x += 16;
-    } while (x < last);
-    const to = sums + (turn & 1) * 2 * stride + (turn >> 1) * 64;
-    storeFour(to, c0, c1, c2, c3);
-    storeFour(to + stride, c4, c5, c6, c7);
+    } while (x < counts);
+    const leftGains = v128.load(gains + at);
+    const rightGains = v128.load(gains + at, 16);
+    inline.always(storeRow(sums + at, c0, c1, counts, leftGains, rightGains));
+    inline.always(storeRow(sums + at + stride, c2, c3, counts + 4, leftGains, rightGains));
+    inline.always(storeRow(sums + at + stride * 2, c4, c5, counts + 8, leftGains, rightGains));
+    inline.always(storeRow(sums + at + stride * 3, c6, c7, counts + 12, leftGains, rightGains));
   }
 }
 

@@ -47,7 +47,7 @@ export function packLayer(arena: BaseArena, layer: Layer, fast: boolean): number
   const strips = Math.ceil(projections / stripUnits);
   const steps = fast ? Math.ceil(inputs / 2) : inputs;
   const weights = arena.allocate(strips * steps * 128);
-  const [gains, biases, factors] = [0, 1, 2].map(() => new Float64Array(projections));
+  const [gains, biases, factors] = [0, 1, 2].map(() => new Float64Array(strips * stripUnits));
 
   /** Writes the rows of `matrix` as the projections from `first` on. */
   function putWeights(matrix: Float64Array, first: number, gain: number): void {
