@@ -3,7 +3,7 @@ export { SIGMOID_GAIN } from './activation';
 export { encode } from './encode';
 export { featuresExact, featuresFast } from './features';
 export { readoutExact, readoutFast } from './readout';
-export { scoreTrees } from './tree-score';
+export { binRows, scoreTreeGroups, scoreTrees } from './tree-score';
 
 /** The first byte that the host may use. */
 export function heapBase(): usize {

@@ -3,8 +3,7 @@ import { ElrError } from '../../core/errors.js';
 import { roundUp } from '../base-arena.js';
 import { arenaScorer, type Scorer } from '../scorer.js';
 import { type Ensemble, inRange, levelSlot, MAX_DEPTH, numberBin } from './ensemble.js';
-
-const BLOCK_ROWS = 16;
+import { BLOCK_ROWS, packTrees, type SumLeaves } from './pack-trees.js';
 
 const allBelow = (values: Float64Array, limit: number): boolean =>
   values.every((value) => value >>> 0 === value && value < limit);
@@ -50,71 +49,41 @@ export function createTreeScorer(ensemble: Ensemble, inputs: number, outputs: nu
 
   const leaves = new Int16Array(ensemble.leaves);
   const stride = outputs > 1 ? roundUp(outputs, 4) : 1;
-  const sumCount = BLOCK_ROWS * stride;
 
-  /** Scores with `addTrees`, which adds the leaves for a block's bins to its sums. Both start at the given offsets. */
+  /** Scores with `sumLeaves`, which returns the sums of a block's rows, `stride` apart. */
   const scoreWith =
-    (
-      memory: { u8: Uint8Array; i32: Int32Array },
-      bins: number,
-      sums: number,
-      addTrees: (rows: number) => void,
-    ): Scorer['score'] =>
+    (sumLeaves: SumLeaves): Scorer['score'] =>
     (x, rows, out) => {
-      const { u8, i32 } = memory;
       for (let at = 0; at < rows * inputs; at++) if (Math.abs(x[at]) === Infinity) return false;
       for (let first = 0, to = 0; first < rows; first += BLOCK_ROWS) {
         const count = Math.min(BLOCK_ROWS, rows - first);
-        for (let feature = 0, table = 0; feature < features; feature++) {
-          const length = tableLengths[feature] | 0;
-          for (let row = 0, at = (first * inputs + columns[feature]) | 0; row < count; row++, at += inputs) {
-            u8[bins + feature * BLOCK_ROWS + row] = categorical[feature]
-              ? tables[table + levelSlot(x[at])]
-              : numberBin(x[at], tables, table, length);
-          }
-          table += length;
-        }
-        i32.fill(0, sums, sums + sumCount);
-        addTrees(count);
+        const sums = sumLeaves(x, first, count);
         for (let row = 0; row < count; row++)
-          for (let k = 0; k < outputs; k++)
-            out[to++] = intercepts[k] + scales[k] * i32[sums + row * stride + k];
+          for (let k = 0; k < outputs; k++) out[to++] = intercepts[k] + scales[k] * sums[row * stride + k];
       }
       return true;
     };
 
-  const plain = { u8: new Uint8Array(features * BLOCK_ROWS), i32: new Int32Array(sumCount) };
+  const bins = new Uint8Array(features);
   return arenaScorer(
-    (arena) => {
-      const treeBytes = depths.length * 4 + splitFeatures.length * 8;
-      const [trees, values, bins, sums] = [
-        treeBytes,
-        leaves.byteLength + 8,
-        features * BLOCK_ROWS,
-        sumCount * 4,
-      ].map((bytes) => arena.allocate(bytes));
-      let [to, split] = [trees / 4, 0];
-      for (const depth of depths) {
-        arena.i32[to++] = depth;
-        for (let level = 0; level < depth; level++) {
-          arena.i32[to++] = splitFeatures[split] * BLOCK_ROWS;
-          arena.i32[to++] = (splitRanges[split++] + 256) ^ 0x8080;
-        }
-      }
-      arena.u8.set(new Uint8Array(leaves.buffer), values);
-      return scoreWith(arena, bins, sums / 4, (rows) =>
-        arena.kernels.scoreTrees(trees, trees + treeBytes, values, outputs, bins, rows, sums),
-      );
-    },
-    scoreWith(plain, 0, 0, (rows) => {
+    (arena) => scoreWith(packTrees(arena, ensemble, leaves, inputs, stride)),
+    scoreWith((x, firstRow, rows) => {
+      const sums = new Int32Array(rows * stride);
       for (let row = 0; row < rows; row++) {
+        for (let feature = 0, table = 0; feature < features; table += tableLengths[feature++]) {
+          const value = x[(firstRow + row) * inputs + columns[feature]];
+          bins[feature] = categorical[feature]
+            ? tables[table + levelSlot(value)]
+            : numberBin(value, tables, table, tableLengths[feature]);
+        }
         for (let tree = 0, split = 0, first = 0; tree < depths.length; first += outputs << depths[tree++]) {
           let leaf = 0;
           for (let level = 0; level < depths[tree]; level++, split++)
-            leaf |= +inRange(plain.u8[splitFeatures[split] * BLOCK_ROWS + row], splitRanges[split]) << level;
-          for (let k = 0; k < outputs; k++) plain.i32[row * stride + k] += leaves[first + leaf * outputs + k];
+            leaf |= +inRange(bins[splitFeatures[split]], splitRanges[split]) << level;
+          for (let k = 0; k < outputs; k++) sums[row * stride + k] += leaves[first + leaf * outputs + k];
         }
       }
+      return sums;
     }),
   );
 }
