@@ -39,8 +39,17 @@ for (const name of ['score', 'train', 'scan', 'trees']) {
     process.stderr.write(stderr.toString());
     if (error) throw error;
   }
-  embed(name, `${name}Binary`, readFileSync(`build/${name}.wasm`, 'base64'));
+  embed(name, `${name}Binary`, readFileSync(`build/${name}.wasm`, name === 'score' ? 'hex' : 'base64'));
 }
+
+/** The training binary has all the scoring kernels, so a worker needs no other. */
+const scoreWithTrainBinary = {
+  name: 'score-with-train-binary',
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /generated[\\/]score\.ts$/ }, () => ({
+      contents: "export { trainBinary as scoreBinary } from './train.js';",
+    })),
+};
 
 // A worker starts no workers, so its own bundle gets an empty source.
 embed('worker', 'workerSource', '');
@@ -50,6 +59,7 @@ const worker = await build({
   format: 'iife',
   minify: true,
   write: false,
+  plugins: [...common.plugins, scoreWithTrainBinary],
 });
 embed('worker', 'workerSource', worker.outputFiles[0].text);
 embed('version', 'version', manifest.version);

@@ -52,6 +52,19 @@ async function workerd(options, names) {
   await modules(changed, names, 'dist/workerd');
 }
 
+/** /score as a script that assigns its exports to `target`. esbuild's own wrappers for that would add 200 bytes. */
+async function scoreAssignedTo(target, options) {
+  const { metafile } = await build({
+    entryPoints: sourcesOf(['score']),
+    format: 'esm',
+    metafile: true,
+    write: false,
+  });
+  const names = Object.values(metafile.outputs)[0].exports.join(', ');
+  const contents = `import { ${names} } from './score.js'; ${target} = { ${names} };`;
+  return build({ ...options, stdin: { contents, resolveDir: 'src' }, banner: { js: '"use strict";' } });
+}
+
 /** CommonJS cannot be split, so the entries are views of one file. /score stays apart, and small. */
 async function commonJs(options, names) {
   const shared = names.filter((name) => name !== 'score');
@@ -59,7 +72,7 @@ async function commonJs(options, names) {
   const cjs = { ...options, format: 'cjs' };
   await Promise.all([
     build({ ...cjs, stdin: { contents, resolveDir: 'src' }, outfile: 'dist/cjs/library.cjs' }),
-    build({ ...cjs, entryPoints: sourcesOf(['score']), outfile: 'dist/cjs/score.cjs' }),
+    scoreAssignedTo('module.exports', { ...cjs, outfile: 'dist/cjs/score.cjs' }),
   ]);
   for (const name of shared)
     write(`dist/cjs/${name}.cjs`, `module.exports = require('./library.cjs').${name};\n`);
@@ -67,13 +80,12 @@ async function commonJs(options, names) {
 
 /** /score as one file, for a page with no bundler: a module, and a classic script. */
 function pageScripts(common) {
-  const options = { ...common, entryPoints: sourcesOf(['score']), minify: true };
+  const options = { ...common, minify: true };
   return Promise.all([
-    build({ ...options, format: 'esm', outfile: 'dist/browser/score.js' }),
-    build({
+    build({ ...options, entryPoints: sourcesOf(['score']), format: 'esm', outfile: 'dist/browser/score.js' }),
+    scoreAssignedTo('globalThis.extremeLogistic', {
       ...options,
       format: 'iife',
-      globalName: 'extremeLogistic',
       outfile: 'dist/browser/score.global.js',
     }),
   ]);

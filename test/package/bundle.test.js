@@ -16,7 +16,7 @@ const COMMON = {
 test('/score bundles to at most 18 kB gzipped with its wasm, and holds no other package', async () => {
   const stdin = { contents: "export * from 'extreme-logistic/score'", resolveDir: projectPath('') };
   const { outputFiles, metafile } = await build({ ...COMMON, stdin, minify: true });
-  expect(outputFiles[0].text).toContain('AGFzbQ');
+  expect(outputFiles[0].text).toContain('0061736d');
   expect(gzipSync(outputFiles[0].contents).length).toBeLessThanOrEqual(18_000);
   const packages = Object.entries(Object.values(metafile.outputs)[0].inputs).filter(
     ([path, { bytesInOutput }]) => path.includes('node_modules') && bytesInOutput > 0,
