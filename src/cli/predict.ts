@@ -11,7 +11,7 @@ import { findColumn } from '../data/columns.js';
 import type { Cell, Table } from '../data/table.js';
 import { rowsToPredict, tableValues } from '../data/table-values.js';
 import { coreCount } from '../engine/host.js';
-import { csvCell } from '../io/csv-cell.js';
+import { csvLines } from '../io/csv-columns.js';
 import { resultColumns, taskOf } from '../tasks/index.js';
 import { checkOutput, openDataArgument, withReadFlags } from './data.js';
 import { addFlags } from './flags.js';
@@ -20,34 +20,13 @@ import { list } from './parsers.js';
 import { showWarning } from './terminal.js';
 
 const BYTES_PER_THREAD = 4e6;
+const WRITE_LENGTH = 2 ** 18;
 
 interface Flags {
   readonly keep?: string[];
   readonly out?: string;
   readonly json?: boolean;
   readonly threads?: number;
-}
-
-/** A column's cells as CSV. Numbers go through JSON, which is twice as fast as converting each: V8 caches those. */
-function csvTexts(column: ArrayLike<Cell>): string[] {
-  if (column instanceof Float64Array) return JSON.stringify(Array.from(column)).slice(1, -1).split(',');
-  const known = new Map<Cell, string>();
-  return Array.from(column, (cell) => {
-    const text = known.get(cell) ?? (typeof cell === 'string' ? csvCell(cell) : String(cell ?? ''));
-    known.set(cell, text);
-    return text;
-  });
-}
-
-function csvLines(columns: ArrayLike<Cell>[]): string {
-  const [first, ...rest] = columns.map(csvTexts);
-  let text = '';
-  for (let row = 0; row < columns[0].length; row++) {
-    text += first[row];
-    for (let j = 0; j < rest.length; j++) text += `,${rest[j][row]}`;
-    text += '\n';
-  }
-  return text;
 }
 
 function jsonLines(names: readonly string[], columns: ArrayLike<Cell>[]): string {
@@ -92,6 +71,18 @@ async function* predictions(
   values.warnings().forEach(showWarning);
 }
 
+/** Joins short texts, since each write to a file has a cost of its own. */
+async function* inLargeParts(texts: AsyncIterable<string>): AsyncGenerator<string> {
+  let part = '';
+  for await (const text of texts) {
+    part += text;
+    if (part.length < WRITE_LENGTH) continue;
+    yield part;
+    part = '';
+  }
+  yield part;
+}
+
 /** A small file is scored before a worker has started. A pipe's size is not known. */
 function threadsFor(path: string): number {
   const stats = statSync(path, { throwIfNoEntry: false });
@@ -114,7 +105,8 @@ export function addPredict(program: Command): void {
       checkOptions({ threads: all.threads }, { threads: WORK_OPTIONS.threads }, 'predict');
       const model = await loadModel(modelPath);
       const [table, flags] = await openDataArgument(path, all);
-      await writeLines(predictions(model, table, { threads: threadsFor(path), ...flags }), flags.out);
+      const lines = predictions(model, table, { threads: threadsFor(path), ...flags });
+      await writeLines(flags.out ? inLargeParts(lines) : lines, flags.out);
     },
   );
 }
