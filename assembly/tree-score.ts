@@ -28,7 +28,7 @@ export function binRows(
       const value = load<f64>(cell);
       store<u8>(
         to,
-        isCategory ? <u32>load<f64>(table + min(<usize>(value + 2), length) * 8) : u32(!isNaN(value)),
+        isCategory ? <u32>load<f64>(table + min(<usize>(value + 2), length) * 8) : u32(value > -Infinity),
       );
     }
     // The rows take each step of the search together, so that none waits for its own last step.
