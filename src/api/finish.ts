@@ -24,13 +24,14 @@ function explainSingular(cause: unknown): never {
 /** `warnings` is read once the fitting is done. */
 export async function finishModel(
   { model: learner, threshold: rule }: { readonly model: string; readonly threshold?: ThresholdRule },
-  data: Totals & Pick<Dataset, 'inputs' | 'leftOut'>,
+  data: Totals & Pick<Dataset, 'inputs' | 'leftOut'> & Partial<Pick<Dataset, 'targetRanges'>>,
   fitting: Promise<Trained>,
   seed: number,
   warnings: readonly Warning[],
 ): Promise<Model> {
   const trained = await fitting.catch(explainSingular);
-  const { inputs, outcome, rows, leftOut } = data;
+  const { inputs, rows, leftOut, targetRanges } = data;
+  const outcome = (targetRanges && taskOf(data.outcome).training?.withLimits?.(targetRanges)) ?? data.outcome;
   const { link, details, state, arrays } = trained;
   const { threshold = CLASS_OPTIONS.threshold.default as number, summary: own } =
     taskOf(outcome).training?.summarise(data, trained, rule) ?? {};

@@ -18,6 +18,8 @@ export interface ClassOutcome extends OutcomeBase {
 export interface NumberOutcome extends OutcomeBase {
   readonly kind: 'regressor';
   readonly targets: readonly string[];
+  /** For each target, the least and the greatest prediction. Absent before the fit, and in a model of format 1. */
+  readonly limits?: readonly (readonly [number, number])[];
 }
 
 /** The baseline of a hazard model. Its raw scores are a log hazard ratio for each cause, and then any trends. */

@@ -34,6 +34,8 @@ export interface Scoring {
   isSound(saved: SavedTask): boolean;
   /** Writes the answers of `rows` rows from `out[at]` on. It may overwrite the scores. */
   answer(link: Link, scores: Float64Array, rows: number, out: Floats, at: number): void;
+  /** Present if the answers are numbers, and not probabilities. It keeps a value of answer `k` within its limits. */
+  limit?(value: number, k: number): number;
   /** The members that a public model has for this task, such as `predict`. */
   members(saved: SavedTask, rows: RowScorer): object;
 }
@@ -103,6 +105,8 @@ export interface Training {
   /** The loss by which settings are compared. */
   tuningLoss(link: Link, scores: Float64Array, rows: Labelled): number;
   tuningFigures(link: Link, scores: Float64Array, rows: Labelled): TuningFigures;
+  /** The outcome as the model keeps it, with limits for predictions of targets that had these ranges. */
+  withLimits?(ranges: OutcomeFacts['targetRanges']): Outcome;
   /** What the model keeps besides its link. `heldOut` is given whenever `threshold` is a rule. */
   summarise(
     totals: Totals,

@@ -119,6 +119,7 @@ export async function accumulate(
       weight,
       leftOut,
       inputs: pass.inputs(holdsRows),
+      targetRanges: pass.targetRanges(),
       problems,
     };
     const sums = before ? addSums(before, own, run.warn, ['the sums', 'the new rows']) : own;

@@ -5,6 +5,7 @@ import { optionName } from '../../core/option-names.js';
 import { checkOptions, FUNCTION } from '../../core/options.js';
 import type { Input } from '../../data/schema.js';
 import { addTriangles } from '../../learners/extreme/accumulate.js';
+import type { Range } from '../../tasks/regression/limits.js';
 import { sumsPartsOf, toSums } from './files.js';
 import { NO_ROWS, RankedSample } from './ranks.js';
 import type { ProblemSums, Saved, Sums, SumsParts } from './types.js';
@@ -52,10 +53,12 @@ function doubts(a: SumsParts, b: SumsParts, [first, second]: Names): Warning[] {
   return shared > 0 ? [...found, { code: 'overlapping-shards', value: shared, message }] : found;
 }
 
+const joinRanges = (a: Range, b: Range): Range => [Math.min(a[0], b[0]), Math.max(a[1], b[1])];
+
 function addInput(a: Input, b: Input): Input {
   const missing = a.missing + b.missing;
   if (a.type !== 'number' || b.type !== 'number') return { ...a, missing };
-  return { ...a, missing, range: [Math.min(a.range[0], b.range[0]), Math.max(a.range[1], b.range[1])] };
+  return { ...a, missing, range: joinRanges(a.range, b.range) };
 }
 
 export function addSums(a: SumsParts, b: SumsParts, warn: Warn, names: Names): SumsParts {
@@ -77,6 +80,7 @@ export function addSums(a: SumsParts, b: SumsParts, warn: Warn, names: Names): S
       sample: sample.take(),
     };
   };
+  const others = b.targetRanges;
   const inputs = a.inputs.map((input, j) => addInput(input, b.inputs[j]));
   return {
     header,
@@ -93,6 +97,7 @@ export function addSums(a: SumsParts, b: SumsParts, warn: Warn, names: Names): S
     },
     // A least or greatest value is some patient's.
     inputs: holdsRows ? inputs : header.inputs.map((input, j) => ({ ...input, missing: inputs[j].missing })),
+    targetRanges: others && a.targetRanges?.map((range, k) => joinRanges(range, others[k])),
     problems: a.problems.map(addProblem),
   };
 }

@@ -15,10 +15,13 @@ import { type TableValues, tableValues } from '../../data/table-values.js';
 import { weighClasses } from '../../tasks/classification/read.js';
 import { type RoleOptions, rolesFor } from '../../tasks/dataset.js';
 import { taskOf } from '../../tasks/index.js';
+import { TargetExtremes } from '../../tasks/regression/extremes.js';
+import { type Range, roundedOutward } from '../../tasks/regression/limits.js';
 import { atHorizon } from '../../tasks/survival/censoring-curve.js';
 import { Digest } from './digest.js';
 import { rankOf } from './ranks.js';
 import type { Setup } from './setup.js';
+import { TARGET_HEADROOM } from './specify.js';
 import type { Shard, SpecHeader, SumsParts } from './types.js';
 
 export const SHARD_OPTIONS = {
@@ -85,6 +88,7 @@ export class ShardPass {
   private readonly total = new Digest();
   private readonly missing: number[];
   private readonly ranges: [number, number][];
+  private readonly extremes: TargetExtremes;
 
   constructor(
     private readonly header: SpecHeader,
@@ -98,6 +102,9 @@ export class ShardPass {
     this.total.start(name === undefined || id ? 0 : hashText(0, name));
     this.missing = header.inputs.map(() => 0);
     this.ranges = header.inputs.map((input) => (input.type === 'number' ? [...input.range] : [0, 0]));
+    this.extremes = new TargetExtremes(
+      header.targetRanges.map((_, k) => roles.table.names[roles.targets[k]]),
+    );
   }
 
   get shard(): Shard {
@@ -113,8 +120,20 @@ export class ShardPass {
     }));
   }
 
+  /** The ranges of a regression's targets. The spec decides how they are rounded, so shards agree in any order. */
+  targetRanges(): Range[] | undefined {
+    const ranges = this.extremes.ranges().map(([low, high], k) => {
+      const [least, greatest] = this.header.targetRanges[k];
+      // With the middle of the spec's sample in it, even a shard without rows has a range.
+      const middle = (least + greatest) / 2;
+      const sampleWidth = (greatest - least) / (2 * TARGET_HEADROOM + 1);
+      return roundedOutward([Math.min(low, middle), Math.max(high, middle)], sampleWidth);
+    });
+    return ranges.length > 0 ? ranges : undefined;
+  }
+
   warnings(): Warning[] {
-    const found = this.values.warnings();
+    const found = [...this.values.warnings(), ...this.extremes.warnings()];
     this.header.inputs.forEach((input, j) => {
       const column = input.name;
       if (
@@ -153,6 +172,7 @@ export class ShardPass {
     for await (const { batch, weights, positions } of usableBatches(roles, this.leftOut)) {
       const [values, targets, ids] = [this.values.read(batch), readTargets(batch), readIds(batch)];
       this.checkTargets(batch, targets);
+      this.extremes.add(batch, targets);
       this.measure(values);
       const fields = [values, targets, weights].map(wordsOf);
       const groups = weights.map((weight, row) => {

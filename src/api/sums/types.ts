@@ -109,5 +109,7 @@ export interface SumsParts extends SpecParts {
   readonly leftOut: LeftOut;
   /** The spec's inputs, with the ranges and blanks of these rows. */
   readonly inputs: readonly Input[];
+  /** For a regression, the ranges of these rows' targets, rounded outward. Sums of format 1 have none. */
+  readonly targetRanges?: Dataset['targetRanges'];
   readonly problems: readonly ProblemSums[];
 }

@@ -4,6 +4,7 @@ import { ElrError } from '../../core/errors.js';
 import { optionName } from '../../core/option-names.js';
 import type { Evaluator, RowLoss, TaskEvaluation } from '../evaluation.js';
 import type { NumberOutcome } from '../outcome.js';
+import { answersOf } from '../scoring.js';
 import { targetFigures } from './figures.js';
 
 /** The loss that is the size of a row's error, averaged over the targets. */
@@ -24,7 +25,7 @@ function numberEvaluator({ targets: names }: NumberOutcome): Evaluator {
     parts: names.length,
     arrange: (parts) => ({ byTarget: parts.map((figures, k) => ({ target: names[k], ...figures })) }),
     figures: targetFigures,
-    predictions: (_model, scores) => ({ values: scores }),
+    predictions: (model, scores) => ({ values: answersOf(model, scores) }),
 
     readScoreColumn(scores, given) {
       if (names.length > 1)

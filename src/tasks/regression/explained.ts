@@ -3,12 +3,14 @@
 import { ElrError, quote } from '../../core/errors.js';
 import { columnOf } from '../../linalg/matrix.js';
 import type { NumberOutcome } from '../outcome.js';
+import { answersOf } from '../scoring.js';
 import type { Explained } from '../task.js';
 
-export const numberExplained = ({ targets: names }: NumberOutcome): Explained => ({
+export const numberExplained = (outcome: NumberOutcome): Explained => ({
   units: 'target',
-  outputs: names,
+  outputs: outcome.targets,
   find(output) {
+    const names = outcome.targets;
     const index = output === undefined ? 0 : names.indexOf(String(output));
     if (index >= 0) return index;
     throw new ElrError(
@@ -16,5 +18,5 @@ export const numberExplained = ({ targets: names }: NumberOutcome): Explained =>
       `${quote(output)} is not among the targets: ${names.map(quote).join(', ')}.`,
     );
   },
-  values: (_link, scores, k) => columnOf(scores, k, names.length),
+  values: (link, scores, k) => columnOf(answersOf({ outcome, link }, scores), k, outcome.targets.length),
 });

@@ -5,6 +5,7 @@ import type { Roles } from '../../data/roles.js';
 import type { TargetSurvey } from '../../data/survey.js';
 import type { Batch } from '../../data/table.js';
 import type { OutcomeFacts } from '../task.js';
+import { TargetExtremes } from './extremes.js';
 
 export function readNumericTargets({ table, targets }: Roles, batch: Batch): Float64Array {
   const out = new Float64Array(batch.rows * targets.length);
@@ -14,24 +15,22 @@ export function readNumericTargets({ table, targets }: Roles, batch: Batch): Flo
 }
 
 export function surveyNumbers(roles: Roles): TargetSurvey<OutcomeFacts> {
-  const targetRanges = roles.targets.map((): [number, number] => [Infinity, -Infinity]);
+  const targets = roles.targets.map((column) => roles.table.names[column]);
+  const extremes = new TargetExtremes(targets);
   const [classRows, classWeights] = [[0], [0]];
   return {
     read(batch, weights) {
       const values = readNumericTargets(roles, batch);
-      values.forEach((value, at) => {
-        const range = targetRanges[at % targetRanges.length];
-        range[0] = Math.min(range[0], value);
-        range[1] = Math.max(range[1], value);
-      });
+      extremes.add(batch, values);
       classRows[0] += batch.rows;
       for (const weight of weights) classWeights[0] += weight;
       return values;
     },
-    finish() {
-      const targets = roles.targets.map((column) => roles.table.names[column]);
+    finish(warn) {
+      const targetRanges = extremes.ranges();
       // Squared errors must neither overflow nor vanish.
       for (const [k, name] of targets.entries()) checkSpan(name, targetRanges[k], 1e-100, 1e100);
+      extremes.warnings().forEach(warn);
       return {
         facts: {
           outcome: { kind: 'regressor', targets },

@@ -1,4 +1,4 @@
-// A regressor's raw scores are its predictions.
+// A regressor's predictions are its raw scores, kept within the limits that training set.
 
 import type { Row } from '../../data/row-reader.js';
 import type { RowBatch } from '../../data/row-scorer.js';
@@ -7,17 +7,22 @@ import { areLabels } from '../../data/schema.js';
 import type { NumberOutcome } from '../outcome.js';
 import type { Scoring } from '../task.js';
 
-export function numberScoring({ targets }: NumberOutcome): Scoring {
+export function numberScoring({ targets, limits }: NumberOutcome): Scoring {
   const outputs = targets.length;
+  const limit = (value: number, at: number): number =>
+    limits ? Math.max(limits[at % outputs][0], Math.min(limits[at % outputs][1], value)) : value;
   return {
     outputs,
     answers: outputs,
-    isSound: () => areLabels(targets),
-    answer: (_link, scores, rows, out, at) => out.set(scores.subarray(0, rows * outputs), at),
+    limit,
+    isSound: () => areLabels(targets) && targets.every((_, k) => Number.isFinite(limit(0, k))),
+    answer(_link, scores, rows, out, at) {
+      for (let i = 0; i < rows * outputs; i++) out[at + i] = limit(scores[i], i);
+    },
     members: (_saved, rows) => ({
       targets,
-      predict: (row: Row) => (outputs === 1 ? rows.one(row)[0] : [...rows.one(row)]),
-      predictBatch: (x: RowBatch) => rawScores(rows, outputs, x),
+      predict: (row: Row) => (outputs === 1 ? limit(rows.one(row)[0], 0) : [...rows.one(row)].map(limit)),
+      predictBatch: (x: RowBatch) => rawScores(rows, outputs, x).map(limit),
     }),
   };
 }

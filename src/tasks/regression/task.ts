@@ -6,6 +6,7 @@ import type { NumberOutcome } from '../outcome.js';
 import { TARGET_OPTIONS, targetColumns } from '../target-column.js';
 import type { TaskType } from '../task.js';
 import { numberExplained } from './explained.js';
+import { limitsOf } from './limits.js';
 import { squaredLoss } from './loss.js';
 import { readNumericTargets, surveyNumbers } from './read.js';
 import { numberScale } from './scale.js';
@@ -51,6 +52,7 @@ export const regression: TaskType<unknown, NumberOutcome> = {
             regressionMetrics(columnOf(targets, k, length), columnOf(scores, k, length), { weights }).rmse,
         ),
       }),
+      withLimits: (ranges) => ({ ...outcome, limits: ranges.map(limitsOf) }),
       summarise: () => ({ summary: {} }),
     },
   }),
