@@ -2,13 +2,14 @@
 
 import { ElrError, type Warning } from '../core/errors.js';
 import { optionName } from '../core/option-names.js';
-import type { Trained } from '../learners/contract.js';
+import type { Run, Trained } from '../learners/contract.js';
 import { tuningOf } from '../learners/details.js';
 import type { ThresholdRule } from '../stats/threshold.js';
 import { CLASS_OPTIONS } from '../tasks/classification/read.js';
 import type { Dataset } from '../tasks/dataset.js';
 import { taskOf } from '../tasks/index.js';
 import type { Totals } from '../tasks/task.js';
+import { fitPredictionIntervals } from './intervals/prediction.js';
 import { createModel } from './learners.js';
 import type { Meta } from './model.js';
 import type { Model } from './types.js';
@@ -26,7 +27,7 @@ export async function finishModel(
   { model: learner, threshold: rule }: { readonly model: string; readonly threshold?: ThresholdRule },
   data: Totals & Pick<Dataset, 'inputs' | 'leftOut'> & Partial<Pick<Dataset, 'targetRanges'>>,
   fitting: Promise<Trained>,
-  seed: number,
+  run: Run,
   warnings: readonly Warning[],
 ): Promise<Model> {
   const trained = await fitting.catch(explainSingular);
@@ -35,7 +36,9 @@ export async function finishModel(
   const { link, details, state, arrays } = trained;
   const { threshold = CLASS_OPTIONS.threshold.default as number, summary: own } =
     taskOf(outcome).training?.summarise(data, trained, rule) ?? {};
-  const summary = { rows, leftOut, seed, ...own, ...details, tuning: tuningOf(data, trained), warnings };
+  const intervals = await fitPredictionIntervals(inputs, outcome, trained, run);
+  const checks = { tuning: tuningOf(data, trained), intervals: intervals?.summary, warnings };
+  const summary = { rows, leftOut, seed: run.seed, ...own, ...details, ...checks };
   const meta: Meta = {
     type: 'model',
     learner,
@@ -46,5 +49,5 @@ export async function finishModel(
     summary,
     state,
   };
-  return createModel(meta, arrays);
+  return createModel(meta, { ...arrays, ...intervals?.arrays });
 }

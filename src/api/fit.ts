@@ -1,17 +1,24 @@
-import { ElrError, quote } from '../core/errors.js';
+import { ElrError, quote, type Warning } from '../core/errors.js';
 import { optionName } from '../core/option-names.js';
 import type { Options, OptionValues } from '../core/options.js';
 import { checkOptions, oneOf, option } from '../core/options.js';
 import { suggestion } from '../core/suggestion.js';
 import { type Data, openData } from '../data/memory-table.js';
-import { ROLE_OPTIONS } from '../data/roles.js';
+import { ROLE_OPTIONS, type Roles } from '../data/roles.js';
 import type { Input } from '../data/schema.js';
 import { INPUT_OPTIONS } from '../data/survey.js';
 import type { Table } from '../data/table.js';
-import type { TrainingData } from '../learners/contract.js';
+import type { Run, TrainingData } from '../learners/contract.js';
+import { asksForEq15 } from '../learners/extreme/least-squares.js';
 import { assignRoles, surveyData } from '../tasks/dataset.js';
 import { checkTaskOptions, TASK_OPTIONS, TASKS, taskTypeFor } from '../tasks/index.js';
 import { finishModel } from './finish.js';
+import {
+  CONFIDENCE_OPTIONS,
+  checkConfidenceOptions,
+  refitOptions,
+  withConfidenceIntervals,
+} from './intervals/confidence.js';
 import { LEARNERS, type LearnerName, type LearnerOptions, learnerNamed, learnersWhere } from './learners.js';
 import { RUN_OPTIONS, withRun } from './run.js';
 import type { Classifier, Model, Regressor, SurvivalModel } from './types.js';
@@ -25,6 +32,7 @@ export const FIT_OPTIONS = {
     oneOf(...(Object.keys(LEARNERS) as LearnerName[])),
     'The learner, which by default is auto, or ls-elr if an option is given that ls-elr takes and auto does not.',
   ),
+  ...CONFIDENCE_OPTIONS,
   ...RUN_OPTIONS,
 };
 
@@ -68,6 +76,7 @@ export function checkFitOptions(options: FitOptions, more?: Options): FitOptions
   checkOptions(options, { ...FIT_OPTIONS, ...LEARNERS[model].options, ...more }, model);
   checkSupports(model, options);
   checkTaskOptions(options);
+  checkConfidenceOptions(options);
   return { ...Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)), model };
 }
 
@@ -77,6 +86,29 @@ function countDeclared({ names, declared }: Table, inputs: readonly Input[]): Tr
     declared.map((levels, j) => [names[j], levels === 'number' ? undefined : levels?.length]),
   );
   return inputs.map(({ name }) => counts.get(name));
+}
+
+async function fitRoles(
+  roles: Roles,
+  options: FitOptions & { model: LearnerName },
+  run: Run,
+  warnings: readonly Warning[],
+): Promise<Model> {
+  const learner = learnerNamed(options.model);
+  const onRows = (rows: number): Promise<void> => {
+    learner.checkRows?.(rows);
+    return run.report('reading', rows);
+  };
+  const dataset = await surveyData(roles, options, { ...run, onRows });
+  const training = { ...dataset, declaredLevels: countDeclared(roles.table, dataset.inputs) };
+  const targetRanges = asksForEq15(options) ? undefined : dataset.targetRanges;
+  return finishModel(
+    options,
+    { ...dataset, targetRanges },
+    learner.fit(training, options, run),
+    run,
+    warnings,
+  );
 }
 
 /** Trains a model: of survival with a `horizon`, a regressor with `task: 'regression'`, and otherwise a classifier. */
@@ -102,13 +134,9 @@ export async function fit(data: Data, given: FitOptions = {}): Promise<Model> {
   const options = checkFitOptions(given);
   return withRun(options, typeof (options.threshold ?? 0) !== 'number', async (run, warnings) => {
     const roles = assignRoles(await openData(data), options);
-    const learner = learnerNamed(options.model);
-    const onRows = (rows: number): Promise<void> => {
-      learner.checkRows?.(rows);
-      return run.report('reading', rows);
-    };
-    const dataset = await surveyData(roles, options, { ...run, onRows });
-    const training = { ...dataset, declaredLevels: countDeclared(roles.table, dataset.inputs) };
-    return finishModel(options, dataset, learner.fit(training, options, run), run.seed, warnings);
+    const model = await fitRoles(roles, options, run, warnings);
+    if (!options.confidenceIntervals) return model;
+    const same = { ...options, ...refitOptions(model, roles) };
+    return withConfidenceIntervals(model, roles, (half, quiet) => fitRoles(half, same, quiet, []), run);
   });
 }

@@ -21,6 +21,7 @@ import { mlp } from '../learners/mlp.js';
 import { naiveBayes } from '../learners/naive-bayes.js';
 import { part } from '../learners/part/part.js';
 import { taskTypeOf } from '../tasks/index.js';
+import { intervalMethods } from './intervals/scoring.js';
 import { buildModel, type Meta, restoreModel, type SavedModel } from './model.js';
 import type { Model } from './types.js';
 
@@ -69,9 +70,11 @@ function restorer(name: string): Restore {
   };
 }
 
+const EXTRAS = { unwrap: unwrapRows, intervals: intervalMethods };
+
 /** A model from `model.toBytes()`, or from the parsed JSON of one. */
 export function load(saved: SavedModel): Model {
-  return restoreModel(saved, restorer, unwrapRows);
+  return restoreModel(saved, restorer, EXTRAS);
 }
 
 /** The model that saving and loading these would give. Its file is written only if someone asks for it. */
@@ -85,5 +88,5 @@ export function createModel(meta: Meta, arrays: Container['arrays']): Model {
     bytes ??= writeContainer(container);
     return bytes;
   };
-  return buildModel(container, write, restorer, unwrapRows);
+  return buildModel(container, write, restorer, EXTRAS);
 }

@@ -64,12 +64,25 @@ function isSound(meta: Meta, scoring: Scoring): boolean {
   );
 }
 
-/** `bytes` gives the container's file, which the model must own. `unwrap` adds forms of batch that `/score` lacks. */
+/** What `/score` has no room for: more forms of batch, and the methods for one row's intervals and for a batch's. */
+export interface Extras {
+  readonly unwrap?: Unwrap;
+  readonly intervals?: (core: Core, unwrap?: Unwrap) => readonly [one: unknown, batch: unknown];
+}
+
+function refuseIntervals(): never {
+  throw new ElrError(
+    'UNSUPPORTED_MODEL',
+    "/score has no intervals. Load the model with `import { load } from 'extreme-logistic'`.",
+  );
+}
+
+/** `bytes` gives the container's file, which the model must own. */
 export function buildModel(
   container: Container,
   bytes: () => Uint8Array,
   restorer: (learner: string) => Restore,
-  unwrap?: Unwrap,
+  { unwrap, intervals }: Extras = {},
 ): Model {
   const meta = freeze(container.meta as Meta);
   const { learner, inputs, outcome, summary, state } = meta;
@@ -84,6 +97,9 @@ export function buildModel(
   const scorer = restore({ state, arrays: container.arrays }, inputs, outcome);
 
   const rows = createRowScorer(inputs, scorer, scoring.outputs, unwrap);
+  const core = { meta, scorer, arrays: container.arrays };
+  const interval = scoring.limit ? 'predictionInterval' : 'confidenceInterval';
+  const [one, batch] = intervals?.(core, unwrap) ?? [refuseIntervals, refuseIntervals];
   const cells: unknown[] = [];
   const readChecked = createRowReader(inputs, cells);
   return Object.freeze({
@@ -93,6 +109,8 @@ export function buildModel(
     summary,
     engine: scorer.engine,
     ...scoring.members(meta, rows),
+    [interval]: one,
+    [`${interval}Batch`]: batch,
     check(row: Row) {
       const values = new Float64Array(inputs.length);
       readChecked(row, values, 0);
@@ -100,7 +118,7 @@ export function buildModel(
     },
     toBytes: () => bytes().slice(),
     toJSON: (): ModelJson => ({ format: 'extreme-logistic', bytes: toBase64(bytes()) }),
-    [CORE]: (): Core => ({ meta, scorer, arrays: container.arrays }),
+    [CORE]: (): Core => core,
   }) as unknown as Model;
 }
 
@@ -118,11 +136,11 @@ export function bytesOf(saved: unknown): Uint8Array<ArrayBuffer> {
 export function restoreModel(
   saved: SavedModel,
   restorer: (learner: string) => Restore,
-  unwrap?: Unwrap,
+  extras?: Extras,
 ): Model {
   try {
     const bytes = bytesOf(saved);
-    return buildModel(readContainer(bytes), () => bytes, restorer, unwrap);
+    return buildModel(readContainer(bytes), () => bytes, restorer, extras);
   } catch (cause) {
     if (cause instanceof ElrError) throw cause;
     throw new ElrError('BAD_MODEL', 'The model file is corrupt: its contents cannot be read.', { cause });

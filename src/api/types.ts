@@ -9,6 +9,14 @@ import type { Label } from '../data/values.js';
 import type { Details } from '../learners/details.js';
 import type { TaskSummary } from '../tasks/task.js';
 
+/** How a model's intervals were estimated. */
+export interface IntervalSummary {
+  /** The rows whose out-of-fold errors set a prediction interval, or on which the refits were compared. */
+  readonly rows: number;
+  /** For confidence intervals: the fits to halves of the rows. */
+  readonly refits?: number;
+}
+
 /** How a model was trained. */
 export interface Summary extends TaskSummary, Details {
   /** Rows used, and those that were not. */
@@ -17,6 +25,8 @@ export interface Summary extends TaskSummary, Details {
   readonly seed: number;
   /** Rows that the probabilities were later recalibrated on. */
   readonly recalibratedRows?: number;
+  /** Present if the model gives prediction intervals or confidence intervals. */
+  readonly intervals?: IntervalSummary;
   readonly warnings: readonly Warning[];
 }
 
@@ -41,8 +51,18 @@ interface ModelBase {
   toJSON(): ModelJson;
 }
 
+type Interval = [low: number, high: number];
+
+/** These need a fit with `confidenceIntervals: true`. `level` is at most 0.995, and by default 0.95. */
+interface ConfidenceIntervals {
+  /** For each class or horizon, how far its probability could move with another sample of training rows and another seed. */
+  confidenceInterval(row: Row, level?: number): Interval[];
+  /** Row by row in one flat array: the low and the high end for each class or horizon. */
+  confidenceIntervalBatch(x: RowBatch, level?: number): Float64Array;
+}
+
 /** A model of classes. It never changes. */
-export interface Classifier extends ModelBase {
+export interface Classifier extends ModelBase, ConfidenceIntervals {
   readonly kind: 'classifier';
   readonly target: string;
   readonly classes: readonly Label[];
@@ -73,10 +93,14 @@ export interface Regressor<Prediction extends number | number[] = number | numbe
   predict(row: Row): Prediction;
   /** Rows × targets, in one flat array. */
   predictBatch(x: RowBatch): Float64Array;
+  /** A range that holds the true value with the chance `level`, which is at most 0.995 and by default 0.95. Several targets get one each. */
+  predictionInterval(row: Row, level?: number): Prediction extends number ? Interval : Interval[];
+  /** Row by row in one flat array: the low and the high end for each target. */
+  predictionIntervalBatch(x: RowBatch, level?: number): Float64Array;
 }
 
 /** A model of the risk that an event comes by some times. It never changes. */
-export interface SurvivalModel extends ModelBase {
+export interface SurvivalModel extends ModelBase, ConfidenceIntervals {
   readonly kind: 'survival';
   /** The columns that it was trained on, and the event's label, or the first of them, if one was named. */
   readonly time: string;

@@ -39,7 +39,7 @@ function learnerOptions(): Record<string, Variant[]> {
 /** Each option that some learner takes, with each different way in which the learners declare it. */
 export const LEARNER_OPTIONS = learnerOptions();
 
-const ABOUT_THE_MODEL = ['model', 'task', 'classWeights', 'threshold'] as const;
+const ABOUT_THE_MODEL = ['model', 'task', 'classWeights', 'threshold', 'confidenceIntervals'] as const;
 
 export function withFitFlags(command: Command): Command {
   const others = [...ABOUT_THE_MODEL, ...Object.keys({ ...FOLLOW_UP_OPTIONS, ...RUN_OPTIONS })];

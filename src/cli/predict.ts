@@ -15,8 +15,9 @@ import { csvLines } from '../io/csv-columns.js';
 import { resultColumns, taskOf } from '../tasks/index.js';
 import { checkOutput, openDataArgument, withReadFlags } from './data.js';
 import { addFlags } from './flags.js';
+import { intervalColumns } from './interval-columns.js';
 import { writeLines } from './output.js';
-import { list } from './parsers.js';
+import { list, number } from './parsers.js';
 import { showWarning } from './terminal.js';
 
 const BYTES_PER_THREAD = 4e6;
@@ -27,6 +28,7 @@ interface Flags {
   readonly out?: string;
   readonly json?: boolean;
   readonly threads?: number;
+  readonly interval?: number;
 }
 
 function jsonLines(names: readonly string[], columns: ArrayLike<Cell>[]): string {
@@ -38,12 +40,17 @@ function jsonLines(names: readonly string[], columns: ArrayLike<Cell>[]): string
 async function* predictions(
   model: Model,
   table: Table,
-  { keep = [], json, threads = 1 }: Flags,
+  { keep = [], json, threads = 1, interval }: Flags,
 ): AsyncGenerator<string> {
   const { meta } = coreOf(model);
   const values = tableValues(meta.inputs, table);
   const kept = keep.map((name) => findColumn(table, name, 'to keep'));
-  const names = [...kept.map((column) => table.names[column]), ...taskOf(meta.outcome).resultNames];
+  const ends = intervalColumns(model, interval);
+  const names = [
+    ...kept.map((column) => table.names[column]),
+    ...taskOf(meta.outcome).resultNames,
+    ...ends.names,
+  ];
   const twice = json && names.find((name, j) => names.indexOf(name) < j);
   if (twice)
     throw new ElrError(
@@ -61,9 +68,13 @@ async function* predictions(
       };
     }
   }
-  for await (const [{ cells }, scores] of parallelScorer(model, threads, showWarning)(pieces())) {
+  for await (const [{ cells, values: piece }, scores] of parallelScorer(
+    model,
+    threads,
+    showWarning,
+  )(pieces())) {
     // The reader has refused any infinity, so there are always scores.
-    const columns = [...cells, ...resultColumns(meta, scores as Float64Array)];
+    const columns = [...cells, ...resultColumns(meta, scores as Float64Array), ...ends.of(piece)];
     yield header + (json ? jsonLines(names, columns) : csvLines(columns));
     header = '';
   }
@@ -96,6 +107,11 @@ export function addPredict(program: Command): void {
     .argument('<model>', 'a saved model')
     .argument('<data>', 'the table; columns are matched by name')
     .option('--keep <columns>', 'Columns to copy to the output, such as an id.', list)
+    .option(
+      '--interval <level>',
+      'Adds a low and a high column for each prediction, at a level such as 0.9.',
+      number,
+    )
     .option('--out <file>', 'Writes to a file instead of stdout.')
     .option('--json', 'Prints one JSON object a line.')
     .addHelpText('after', '\nExample:\n  elr predict risk.elr new.csv --keep patient > scored.csv');

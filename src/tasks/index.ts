@@ -63,3 +63,9 @@ export function resultColumns(
   const numbers = Array.from({ length: task.answers }, (_, k) => columnOf(answers, k, task.answers));
   return [...(task.decisions?.(saved, answers) ?? []), ...numbers];
 }
+
+/** The names of the last of those columns, which hold the probabilities, predictions or risks. */
+export function answerNames(outcome: Outcome): string[] {
+  const { resultNames, answers } = taskOf(outcome);
+  return resultNames.slice(-answers);
+}

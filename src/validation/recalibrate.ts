@@ -1,3 +1,4 @@
+import { withoutSpread } from '../api/intervals/spread.js';
 import { createModel } from '../api/learners.js';
 import { coreOf } from '../api/model.js';
 import { RUN_OPTIONS } from '../api/run.js';
@@ -36,6 +37,12 @@ const OUTDATED = [
   'far-from-observed',
 ];
 
+const INTERVALS_DROPPED = {
+  code: 'intervals-dropped',
+  message:
+    'The recalibrated model has no confidence intervals, because they were those of the old probabilities.',
+};
+
 /** A new model with the same scores, whose probabilities or risks are fitted to these rows, such as a new site's. */
 export async function recalibrate<Kind extends Model>(
   model: Kind,
@@ -61,20 +68,22 @@ export async function recalibrate<Kind extends Model>(
     link,
     threshold = meta.threshold,
     outcome: refitted = outcome,
-    warnings,
+    warnings: found,
     summary: changed,
   } = evaluator.recalibrate(meta, rows, options);
 
+  const warnings = old.intervals ? [...found, INTERVALS_DROPPED] : found;
   for (const warning of [...leftOutWarnings(leftOut), ...source.warnings(), ...warnings])
     options.onWarning?.(warning);
   const summary: Summary = {
     ...old,
     recalibratedRows: weights.length,
     ...changed,
+    intervals: undefined,
     warnings: [...old.warnings.filter(({ code }) => !OUTDATED.includes(code)), ...warnings],
   };
-  return createModel({ ...meta, outcome: refitted, link, threshold, summary }, arrays) as Exclude<
-    Kind,
-    Regressor
-  >;
+  return createModel(
+    { ...meta, outcome: refitted, link, threshold, summary },
+    withoutSpread(arrays),
+  ) as Exclude<Kind, Regressor>;
 }

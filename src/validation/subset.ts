@@ -40,6 +40,7 @@ export async function fitSubset(
     features: inputs.map(({ name }) => name),
     categorical: inputs.filter(({ type }) => type === 'category').map(({ name }) => name),
     ignore: undefined,
+    confidenceIntervals: undefined,
     weights: weights && pickRows(weights, 1, rows),
     group: groups && pickRows(groups, 1, rows),
   });

@@ -254,6 +254,6 @@ export async function solve(sums: Saved<Sums>, given: SolveOptions = {}): Promis
     warnings.push(...earlier);
     run.workers(parts.header.folds * hiddenCount(setup.spec.layer) ** 3);
     const data = { ...parts, ...totalsOf(setup, parts.problems[0]), rows: parts.rows, outcome };
-    return finishModel({ model: learner, threshold }, data, solveAll(context, run), seed, warnings);
+    return finishModel({ model: learner, threshold }, data, solveAll(context, run), run, warnings);
   });
 }

@@ -52,7 +52,13 @@ export const TARGET_HEADROOM = 31;
 /** Without rows, the censoring curve is kept only this finely. */
 const CURVE_CELLS = 50;
 
-const NOT_ADDITIVE = { hidden: 'auto', solver: 'dual', censoring: 'conditional', weighting: 'paper' };
+const NOT_ADDITIVE = {
+  hidden: 'auto',
+  solver: 'dual',
+  censoring: 'conditional',
+  weighting: 'paper',
+  confidenceIntervals: true,
+};
 
 function refuseNotAdditive(options: FitOptions & { model: LearnerName }): void {
   const { model } = options;

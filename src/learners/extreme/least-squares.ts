@@ -64,9 +64,13 @@ export const withPresets = <Given extends LeastSquaresOptions>(
   ...given,
 });
 
-/** What is taken off each target of a regression: its mean, unless the user asks for Eq 15 to the letter. */
-export const targetOffsets = (data: Dataset, { scale, layer = 'mixed' }: LayerOptions): number[] =>
-  scale !== false || layer === 'mixed' ? meanTargets(data) : data.targetRanges.map(() => 0);
+/** Whether the user asks for Eq 15 to the letter. A regression's targets are then not centred, nor its predictions limited. */
+export const asksForEq15 = ({ scale, layer = 'mixed' }: Pick<LayerOptions, 'scale' | 'layer'>): boolean =>
+  scale === false && layer !== 'mixed';
+
+/** What is taken off each target of a regression. */
+export const targetOffsets = (data: Dataset, options: LayerOptions): number[] =>
+  asksForEq15(options) ? data.targetRanges.map(() => 0) : meanTargets(data);
 
 /** Scores of ±2 are logits for two classes; with more, each class's own score makes half of a difference. */
 export const rawSlopeOf = ({ targetSize }: LeastSquaresMethod, outcome: Outcome): number =>

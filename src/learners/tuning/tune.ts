@@ -113,11 +113,16 @@ export async function tune(
     return { setting: { gamma: fixed, variant: 0 }, link: raw, details: { gamma: fixed } };
 
   const folds = [...tunable.rows.keys()].filter((fold) => tunable.rows[fold].count > 0);
+  const labelled: readonly Rows[] = tunable.rows.map(
+    (rows): Rows => ({ ...rows, values: new Float64Array(0) }),
+  );
   /** The scores and rows of the first folds, without the groups that the pilot used. */
-  const usable = (scores: Float64Array[], pilotGroups?: ReadonlySet<number>): [Float64Array, Rows] => {
-    const rows = joinRows(
-      folds.slice(0, scores.length).map((fold) => ({ ...tunable.rows[fold], values: new Float64Array(0) })),
-    );
+  const usable = (
+    scores: Float64Array[],
+    pilotGroups?: ReadonlySet<number>,
+    from = labelled,
+  ): [Float64Array, Rows] => {
+    const rows = joinRows(folds.slice(0, scores.length).map((fold) => from[fold]));
     const kept = [...rows.groups.keys()].filter((row) => !pilotGroups?.has(rows.groups[row]));
     return [
       pickRows(concatenate(scores), outputCount(outcome), kept),
@@ -148,7 +153,7 @@ export async function tune(
   const { setting, scores: first } = best;
   const rest = folds.slice(searched.length);
   const all = [...first, ...(rest.length > 0 ? await tunable.heldOut(setting, rest, pause) : [])];
-  const [scores, rows] = usable(all, setting.variant === 0 ? tunable.pilotGroups : undefined);
+  const [scores, rows] = usable(all, setting.variant === 0 ? tunable.pilotGroups : undefined, tunable.rows);
   const { link, loss } = calibratedLoss(scores, rows);
   if (link.length > 0 && link.every(([, , below, above]) => below === 0 && above === 0)) warnOfNoSignal(run);
   return {

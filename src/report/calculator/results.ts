@@ -11,6 +11,7 @@ import type { CalculatorWording } from '../tasks/presenter.js';
 import { element } from './dom.js';
 
 const DRIVERS = 6;
+const LEVEL = 0.95;
 /** Explaining takes time in proportion to the inputs and the orders. */
 const ORDER_BUDGET = 3000;
 
@@ -27,6 +28,8 @@ export interface Result {
   readonly name: string;
   readonly value: number;
   readonly text: string;
+  /** Its interval in words, if the model has one. */
+  readonly interval?: string;
 }
 
 export function resultsOf(
@@ -37,10 +40,17 @@ export function resultsOf(
   const { method } = taskOf(coreOf(model).meta.outcome);
   const values = (model as unknown as BatchMethods)[`${method}Batch`]([row]);
   const write = risks ? riskText : short;
+  const [kind, intervalsOf] =
+    'predictionIntervalBatch' in model
+      ? ['prediction', model.predictionIntervalBatch]
+      : ['confidence', model.confidenceIntervalBatch];
+  const ends = model.summary.intervals && intervalsOf([row], LEVEL);
   const results = answers.map(({ name, index }) => ({
     name,
     value: values[index],
     text: write(values[index]),
+    interval:
+      ends && `${100 * LEVEL}% ${kind} interval: ${write(ends[2 * index])} to ${write(ends[2 * index + 1])}`,
   }));
   return main === 'largest' ? results.sort((a, b) => b.value - a.value) : results;
 }
@@ -57,7 +67,7 @@ export function resultElements(
   results: readonly Result[],
   { risks }: CalculatorWording,
 ): HTMLElement[] {
-  const shown = results.map(({ name, value, text }) => {
+  const shown = results.map(({ name, value, text, interval }) => {
     const figure = Object.assign(element('data', '', text), { value });
     const meter = risks ? [bar('meter', value)] : [];
     return element(
@@ -66,6 +76,7 @@ export function resultElements(
       element('span', '', name),
       figure,
       ...meter,
+      ...(interval ? [element('small', 'interval quiet', interval)] : []),
     );
   });
   if (!('threshold' in model) || model.threshold === undefined) return shown;

@@ -82,7 +82,7 @@ const gammaFacts = ({ summary: { gamma, gammaPath } }: Model): Fact[] =>
     : [['Gamma', `${brief(gamma)} (${gammaPath ? 'chosen by cross-validation' : 'given'})`]];
 
 function fullFacts(model: Model, details: boolean): Fact[] {
-  const { rows, leftOut, convergence, tuning, holdsRows, recalibratedRows } = model.summary;
+  const { rows, leftOut, convergence, tuning, holdsRows, recalibratedRows, intervals } = model.summary;
   const used = present(
     `${count(rows)} used`,
     leftOut.missingTarget && `${count(leftOut.missingTarget)} left out with no target`,
@@ -105,6 +105,12 @@ function fullFacts(model: Model, details: boolean): Fact[] {
     tuning && [
       'Cross-validated',
       `${tuned} (the ${tuning.folds} folds used for tuning, so a little optimistic)`,
+    ],
+    intervals && [
+      'Intervals',
+      intervals.refits
+        ? `confidence intervals, from ${intervals.refits} fits to halves of the rows`
+        : `prediction intervals, from the out-of-fold errors of ${count(intervals.rows)} rows`,
     ],
     recalibratedRows === undefined ? undefined : ['Recalibrated', `on ${count(recalibratedRows)} rows`],
     [
