@@ -31,7 +31,8 @@ export class SketchedHessian {
   /** The Gram matrix of the scaled columns, or of the rows where they are few. */
   private gramRow!: (i: number) => number;
   private equations = 0;
-  private ridge = 0;
+  /** The ridge that `factor` was made with. */
+  private ridge = Number.NaN;
   private factor!: PaddedMatrix;
   private sides!: PaddedMatrix;
   private solved!: PaddedMatrix;
@@ -54,6 +55,7 @@ export class SketchedHessian {
     const rows = parts.reduce((count, part) => count + part.length / width, 0);
     const fewRows = rows < FEW_ROWS * size;
     this.equations = fewRows ? rows : size;
+    this.ridge = Number.NaN;
     arena.reset();
     arena.reserve(2 ** 21 + (size + 32) * (8 * BLOCK_ROWS + 16 * this.outputs + 24 * this.equations));
     this.productScratch = productScratch(arena);
@@ -70,6 +72,7 @@ export class SketchedHessian {
   setRidge(ridge: number): void {
     const { arena, factor, equations, penalties, gains } = this;
     const { f64 } = arena;
+    if (ridge === this.ridge) return;
     this.ridge = ridge;
     f64.fill(0, (factor.at + equations * factor.stride) / 8, (factor.at + factor.rows * factor.stride) / 8);
     padDiagonal(arena, factor, equations);

@@ -26,6 +26,8 @@ export interface Stopping {
   /** The share of the loss that is rounding, within which a step cannot be checked and is trusted. */
   readonly noise: number;
   readonly maxIterations?: number;
+  /** Asked after each step. It can end the search early. */
+  isHopeless?(iterations: number): boolean;
 }
 
 const MAX_ITERATIONS = 300;
@@ -69,7 +71,7 @@ function newtonStep(
 export async function minimise(
   objective: Objective,
   start: Float64Array,
-  { tolerance, noise, maxIterations = MAX_ITERATIONS }: Stopping,
+  { tolerance, noise, maxIterations = MAX_ITERATIONS, isHopeless }: Stopping,
 ): Promise<Minimum> {
   let theta = start;
   let here = await objective.evaluate(theta);
@@ -103,6 +105,8 @@ export async function minimise(
     const curvature = dot(step, change);
     if (curvature > 0) secants.push({ step, change, curvature });
     [theta, here] = [next, there];
+    if (isHopeless?.(iterations + 1))
+      return { theta, loss: here.loss, iterations: iterations + 1, converged: false };
     const hasMoved = !objective.quadratic && here.loss < renewedAt * (1 - STALE_DROP);
     if (hasMoved || secants.length === STALE_STEPS) {
       inverse = await objective.inverseHessian(theta, secants.length === STALE_STEPS);

@@ -16,7 +16,7 @@ describe.each([
     expect(gap, JSON.stringify(shape)).toBeLessThan(tolerance);
   }
 
-  test.each(['sigmoids', 'gaussians'])('for any number of %s', (kind) => {
+  test.each(['sigmoids', 'gaussians', 'cosines'])('for any number of %s', (kind) => {
     for (const count of UNITS) for (const inputs of [1, 2, 3, 8, 9]) check({ inputs, [kind]: count });
   });
 
@@ -28,6 +28,11 @@ describe.each([
     for (const sigmoids of range(6))
       for (const gaussians of range(6))
         for (const inputs of [1, 4, 5]) check({ inputs, sigmoids, gaussians, axes: 1, linear: true });
+  });
+
+  test('wherever the cosines begin and end', () => {
+    for (const gaussians of range(5))
+      for (const cosines of range(6)) check({ inputs: 3, sigmoids: 1, gaussians, cosines, linear: true });
   });
 
   test('for any number of rows in a group, and for wide rows', () => {

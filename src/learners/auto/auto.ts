@@ -19,10 +19,10 @@ import { fitTrees, type TreeFit } from '../trees/fit.js';
 import { treeSettings } from '../trees/settings.js';
 import { warnOfNoSignal } from '../tuning/tune.js';
 import { inputImportance, scaleEnsemble } from './ensemble.js';
-import { drawLayer } from './layer.js';
+import { drawLayer, encodingOf } from './layer.js';
 import { fitMix, mixScores, totalLoss } from './mix.js';
 import type { NetworkPart } from './network.js';
-import { finalReadout, fitNetworkPart, heldOutScores } from './network.js';
+import { finalReadout, fitNetworkPart, heldOutScoresInTurns } from './network.js';
 import type { MixtureState } from './restore.js';
 import { restoreMixture, TREES } from './restore.js';
 import { foldedSample } from './sample.js';
@@ -98,21 +98,29 @@ async function fitMixture(
   if (kinds.length > 0) {
     await run.report('drawing', 0);
     const importance = kinds.includes('hidden') ? inputImportance(trees.ensemble, levels.length) : undefined;
-    const layer = drawLayer(data, importance, run);
+    const encoding = encodingOf(data);
+    await run.report('drawing', 0);
+    const layer = drawLayer(data, importance, run, encoding);
+    await run.report('drawing', 0);
+    // Only the folds that the trees held out are mixed on. Two models see all the rows between them.
+    const models = Math.max(2, trees.models);
     for (const kind of kinds)
-      networks.push(await fitNetworkPart(variantSpec(layer, kind === 'hidden' ? 0 : 1), kind, sample, run));
+      networks.push(
+        await fitNetworkPart(variantSpec(layer, kind === 'hidden' ? 0 : 1), kind, sample, run, models),
+      );
   }
 
   const { places, treeScores } = rowsToMix(trees, loss.outputs);
   const mixRows = pickFrom(rows, places);
   const names = ['trees', ...kinds] as const;
-  const partScores = [treeScores, ...networks.map((part) => heldOutScores(part, sample, places))];
-  await run.report('tuning', 0);
+  const partScores = [treeScores];
+  for (const part of networks) partScores.push(await heldOutScoresInTurns(part, sample, places, run));
   const mix = await fitMix(
     loss,
     mixRows,
     partScores,
     names.map((name) => PRIORS[name]),
+    () => run.report('tuning', 0),
   );
   const [treeWeight, ...networkWeights] = mix.weights;
 

@@ -3,6 +3,7 @@
 import { createRandom } from '../../core/random.js';
 import { designWidth } from '../../data/design.js';
 import { concatenate } from '../../data/rows.js';
+import type { Encoding } from '../../data/scaling.js';
 import { learnEncoding } from '../../data/scaling.js';
 import { drawCosines } from '../../features/cosine.js';
 import { drawSample, logUniform } from '../../features/sample.js';
@@ -53,9 +54,15 @@ function relevanceOf(
   };
 }
 
+export const encodingOf = (data: Dataset): Encoding => learnEncoding(data, {}, true);
+
 /** Its second variant is the inputs alone. Without `importance` it has no other use, and gets no hidden units. */
-export function drawLayer(data: Dataset, importance: Float64Array | undefined, run: Run): LayerSpec {
-  const encoding = learnEncoding(data, {}, true);
+export function drawLayer(
+  data: Dataset,
+  importance: Float64Array | undefined,
+  run: Run,
+  encoding = encodingOf(data),
+): LayerSpec {
   const random = createRandom(run.seed + 1);
   const sample = drawSample(data, encoding, SAMPLE_ROWS, random);
   const { cols } = sample.x;

@@ -42,6 +42,7 @@ async function fitWeights(
   parts: Float64Array[],
   constant: Float64Array,
   priors: number[],
+  pause: () => Promise<void>,
 ): Promise<Float64Array> {
   const { outputs } = loss;
   const hessians = new Float64Array(parts[0].length);
@@ -56,6 +57,7 @@ async function fitWeights(
   const pull = PRIOR_ROWS * dispersion;
   const objective: Objective = {
     async evaluate(weights) {
+      await pause();
       const gradients = scoresAt(weights);
       const gaps = weights.map((weight, j) => weight - priors[j]);
       return {
@@ -86,6 +88,7 @@ export async function fitMix(
   rows: Labelled,
   parts: readonly Float64Array[],
   priors: readonly number[],
+  pause = async (): Promise<void> => {},
 ): Promise<Mix> {
   const constant = loss.constantScores(rows);
   const none = { weights: parts.map(() => 0), intercepts: constant };
@@ -96,12 +99,17 @@ export async function fitMix(
     // What a dropped part was expected to give goes to the others.
     const share = sum(used.map((j) => priors[j]));
     const own = used.map((j) => (share > 0 ? priors[j] / share : 1 / used.length));
-    const [shift, ...found] = await fitWeights(loss, rows, [ones, ...used.map((j) => centred[j])], constant, [
-      0,
-      ...own,
-    ]);
+    const [shift, ...found] = await fitWeights(
+      loss,
+      rows,
+      [ones, ...used.map((j) => centred[j])],
+      constant,
+      [0, ...own],
+      pause,
+    );
     const least = Math.min(...found);
     if (least >= LEAST_WEIGHT) {
+      await pause();
       const weights = parts.map((_, j) => found[used.indexOf(j)] ?? 0);
       const mix = { weights, intercepts: constant.map((score) => shift + score * (1 - sum(weights))) };
       const [mixed, flat] = [mix, none].map((one) => totalLoss(loss, rows, mixScores(parts, one)));

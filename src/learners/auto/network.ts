@@ -21,6 +21,8 @@ const PATHS = {
   linear: { start: 30, step: 5 },
   hidden: { start: 1, step: 8 },
 };
+/** Rows that are scored between two pauses. */
+const SCORED_ROWS = 8192;
 const LEAST_RIDGE = 1e-5;
 const WORTHWHILE = 0.002;
 /** The parts are averaged over folds and mixed, so none of them needs to be close to its optimum. */
@@ -31,21 +33,24 @@ export interface NetworkPart {
   readonly ridge: number;
   /** Each γ that was tried, with the mean held-out loss. */
   readonly path: { gamma: number; loss: number }[];
-  /** For each fold, the model that was fitted without it. */
+  /** For each of the first folds, the model that was fitted without it. */
   readonly readouts: readonly Readout[];
 }
 
+/** Each of the first `models` folds gets a model. */
 export async function fitNetworkPart(
   spec: LayerSpec,
   kind: keyof typeof PATHS,
   sample: FoldedSample,
   run: Run,
+  models = sample.foldCount,
 ): Promise<NetworkPart> {
   const { loss } = sample.scale;
   const chosen = evenlySpaced(sample.rows.count, TUNING_ROWS);
   const rows = chosen.length < sample.rows.count ? pickFrom(sample.rows, chosen) : sample.rows;
   const folds = Uint8Array.from(chosen, (row) => sample.folds[row]);
-  const without = Array.from({ length: sample.foldCount }, (_, fold) => fold);
+  const without = Array.from({ length: models }, (_, fold) => fold);
+  const heldOutWeight = sum(rows.weights.map((weight, row) => (folds[row] < models ? weight : 0)));
   const solver = new LikelihoodSolver(
     { spec, loss, rows: rows.count, blocks: () => [[rows, folds]], without },
     run,
@@ -59,10 +64,10 @@ export async function fitNetworkPart(
     const { readouts, heldOutLoss } = await solver.fit(
       without.map(() => ridge),
       best.readouts,
-      STOPPING,
+      { ...STOPPING, heldOutLimit: best.loss },
     );
     const gain = 1 - heldOutLoss / best.loss;
-    path.unshift({ gamma: Number((1 / ridge).toPrecision(3)), loss: heldOutLoss / sum(rows.weights) });
+    path.unshift({ gamma: Number((1 / ridge).toPrecision(3)), loss: heldOutLoss / heldOutWeight });
     if (gain > 0) best = { ridge, readouts, loss: heldOutLoss };
     if (!(gain >= WORTHWHILE)) break;
   }
@@ -81,9 +86,24 @@ export function heldOutScores(
         rows,
         places.filter((row) => folds[row] === fold),
       );
-      return scoreMatrix(spec, readout, designMatrix(spec, own)).data;
+      return own.count > 0 ? scoreMatrix(spec, readout, designMatrix(spec, own)).data : EMPTY;
     }),
   );
+}
+
+/** The same, a few rows at a time, so that the fit stays responsive. */
+export async function heldOutScoresInTurns(
+  part: NetworkPart,
+  sample: FoldedSample,
+  places: Int32Array,
+  run: Run,
+): Promise<Float64Array> {
+  const scores: Float64Array[] = [];
+  for (let first = 0; first < places.length; first += SCORED_ROWS) {
+    await run.report('tuning', 0);
+    scores.push(heldOutScores(part, sample, places.subarray(first, first + SCORED_ROWS)));
+  }
+  return concatenate(scores);
 }
 
 /** The mean of the folds' models. If they did not see all the data between them, it is then fitted to all of it. */

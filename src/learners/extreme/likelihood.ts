@@ -34,6 +34,8 @@ const KEPT_BYTES = 2 ** 28;
 const SKETCH_ROWS = { least: 1000, leastPerFeature: 4, mostPerFeature: 8, share: 1 / 16 };
 /** A sketch serves until the loss has changed by this share, since the Hessian weights change with it. */
 const SKETCH_DRIFT = 0.15;
+/** A fit gets this many steps before its held-out loss can end it. */
+const TRIAL_STEPS = 3;
 /** The share of the loss that is rounding. */
 const NOISE = { fast: 5e-8, f64: 1e-12 };
 
@@ -47,6 +49,11 @@ export interface LikelihoodProblem {
   readonly without: readonly number[];
   /** The Cholesky factor of each output's exact Hessian, for when the sketch steers badly. It may replace the workers' job. */
   exactFactors?(readout: Readout, ridge: number): Promise<Matrix[]>;
+}
+
+export interface LikelihoodStopping extends Pick<Stopping, 'tolerance' | 'maxIterations'> {
+  /** The fit is given up if its held-out loss is above this after a few steps, since more would only overfit further. */
+  readonly heldOutLimit?: number;
 }
 
 export interface LikelihoodFit extends Minimum {
@@ -89,7 +96,7 @@ export class LikelihoodSolver {
   async fit(
     ridges: readonly number[],
     starts: readonly Readout[],
-    stop: Omit<Stopping, 'noise'>,
+    { heldOutLimit = Infinity, ...stop }: LikelihoodStopping,
   ): Promise<LikelihoodFit> {
     const { features } = this;
     const { outputs, name } = this.problem.loss;
@@ -106,7 +113,16 @@ export class LikelihoodSolver {
       evaluate: (theta) => this.evaluate(theta, ridges),
       inverseHessian: (theta, thorough) => this.inverseHessian(theta, Math.max(...ridges), thorough),
     };
-    const minimum = await minimise(objective, start, { ...stop, noise: NOISE[this.run.precision] });
+    // Conjugate gradients evaluate other points than those that they step to, so the latest loss says nothing there.
+    const isHopeless = (iterations: number): boolean =>
+      !objective.quadratic &&
+      iterations >= TRIAL_STEPS &&
+      Number(this.latest?.sums[start.length + 1]) > heldOutLimit;
+    const minimum = await minimise(objective, start, {
+      ...stop,
+      isHopeless,
+      noise: NOISE[this.run.precision],
+    });
     const { theta } = minimum;
     const readouts = starts.map((_, m) => this.toReadout(theta.subarray(m * size, (m + 1) * size)));
     const heldOutLoss = this.stage === 'tuning' ? (await this.sumsAt(theta))[theta.length + 1] : 0;

@@ -122,9 +122,11 @@ export async function runPilot(data: Dataset, whole: LayerContext, run: Run): Pr
   let baseline: Trial | undefined;
   let least = Infinity;
   for (let round = 0; round <= ROUNDS; round++) {
-    await run.report('drawing', round, ROUNDS + 1);
+    const pause = (): Promise<void> => run.report('drawing', round, ROUNDS + 1);
+    await pause();
     // Always the fast path, so that both precisions get the same layer.
     const spec = drawMixed(context, relevance, UNITS, 'fast');
+    await pause();
     const sums = await accumulateRows(spec, targets, rows, run.workers(0));
     const trial = bestTrial(
       spec,
@@ -140,9 +142,14 @@ export async function runPilot(data: Dataset, whole: LayerContext, run: Run): Pr
     } else if (trial.error < least && clearlyBetter(trial, baseline)) {
       [result, least] = [{ relevance, pilotGroups: new Set(rows.groups) }, trial.error];
     }
-    await run.report('drawing', round, ROUNDS + 1);
+    await pause();
     if (round < ROUNDS)
-      relevance = updateRelevance(context.sample, { spec, readout: trial.readout, rows, targets }, relevance);
+      relevance = await updateRelevance(
+        context.sample,
+        { spec, readout: trial.readout, rows, targets },
+        relevance,
+        pause,
+      );
   }
   return result;
 }

@@ -80,12 +80,17 @@ function squaredGradients({ x: all, random }: LayerSample, { spec, readout, rows
 }
 
 /** The candidates that would explain most of what the fit leaves unexplained. */
-function bestCandidates(candidates: Block, { spec, readout, rows, targets }: TrialFit): Block {
+async function bestCandidates(
+  candidates: Block,
+  { spec, readout, rows, targets }: TrialFit,
+  pause: () => Promise<void>,
+): Promise<Block> {
   const { biases } = candidates;
   const x = designMatrix(spec, rows);
   const { data: scores, cols: outputs } = scoreMatrix(spec, readout, x);
   const { data: wanted } = targetMatrix(targets, rows);
   const pool = { ...spec, layer: { inputs: x.cols, blocks: [candidates] } };
+  await pause();
   // With a free bias the residuals add up to 0, so these products are covariances.
   // They are also the gradient, at zero, of the squared error in the residuals.
   const passes = new GradientPasses(pool, { loss: squaredLoss(outputs), without: [-1] });
@@ -96,6 +101,7 @@ function bestCandidates(candidates: Block, { spec, readout, rows, targets }: Tri
     weights: rows.weights,
     folds: new Uint8Array(rows.count),
   });
+  await pause();
   const merits = columnVariances(featureMatrix(pool, leadingRows(x, VARIANCE_ROWS))).map((variance, unit) => {
     let squares = 0;
     for (let k = 0; k < outputs; k++) squares += products[k * (biases.length + 1) + unit] ** 2;
@@ -104,9 +110,18 @@ function bestCandidates(candidates: Block, { spec, readout, rows, targets }: Tri
   return pickSigmoids(candidates, [...merits.keys()].sort((a, b) => merits[b] - merits[a]).slice(0, KEPT));
 }
 
-export function updateRelevance(sample: LayerSample, fit: TrialFit, { kept }: Relevance): Relevance {
+/** `pause` is awaited between the steps, to keep the fit responsive. */
+export async function updateRelevance(
+  sample: LayerSample,
+  fit: TrialFit,
+  { kept }: Relevance,
+  pause: () => Promise<void>,
+): Promise<Relevance> {
   const squares = squaredGradients(sample, fit);
+  await pause();
   const chances = tempered(squares.map((square, k) => square * sample.variances[k]));
-  const found = bestCandidates(sparseSigmoids(sample, CANDIDATES, chances), fit);
+  const candidates = sparseSigmoids(sample, CANDIDATES, chances);
+  await pause();
+  const found = await bestCandidates(candidates, fit, pause);
   return { metricWeights: tempered(squares), chances, kept: joinSigmoids(kept, found) };
 }

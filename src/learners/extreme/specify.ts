@@ -102,6 +102,7 @@ export async function prepareLayer(
       draw: (units) =>
         shortened(toSpec({ inputs: sample.x.cols, blocks: [SINGLE_BLOCKS[kind](sample, units)] })),
     };
+  await run.report('drawing', 0);
   const context = { encoding, sample, whitening: whiten(sample.x, encoding.continuous) };
   const { relevance, pilotGroups } = await runPilot(data, context, run);
   return { draw: (units) => shortened(drawMixed(context, relevance, units, run.precision)), pilotGroups };

@@ -34,25 +34,37 @@ async function complete<Result>(steps: Generator<void, Result>, pause: Pause): P
 }
 
 /** The weighted loss of the rows at `places`. */
-function* totalLoss(
+function weightedLoss(
   loss: Loss,
   { targets, weights }: Labelled,
   places: Int32Array,
   scores: Float64Array,
-): Generator<void, number> {
+): number {
   const own = new Float64Array(loss.outputs);
-  const sumBetween = (first: number, end: number): number => {
-    let sum = 0;
-    for (let i = first; i < end; i++) {
-      for (let k = 0; k < own.length; k++) own[k] = scores[i * own.length + k];
-      sum += weights[places[i]] * loss.differentiate(targets, places[i], own, 0);
-    }
-    return sum;
-  };
+  let sum = 0;
+  for (let i = 0; i < places.length; i++) {
+    for (let k = 0; k < own.length; k++) own[k] = scores[i * own.length + k];
+    sum += weights[places[i]] * loss.differentiate(targets, places[i], own, 0);
+  }
+  return sum;
+}
+
+/** The same, yielding between blocks of rows. */
+function* totalLoss(
+  loss: Loss,
+  rows: Labelled,
+  places: Int32Array,
+  scores: Float64Array,
+): Generator<void, number> {
   let total = 0;
-  for (let first = 0, block = Math.ceil(2 ** 16 / own.length); first < places.length; first += block) {
+  for (let first = 0, block = Math.ceil(2 ** 16 / loss.outputs); first < places.length; first += block) {
     if (first > 0) yield;
-    total += sumBetween(first, Math.min(places.length, first + block));
+    total += weightedLoss(
+      loss,
+      rows,
+      places.subarray(first, first + block),
+      scores.subarray(first * loss.outputs),
+    );
   }
   return total;
 }
