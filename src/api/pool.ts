@@ -47,6 +47,8 @@ type Pool = ClassifierPool | RegressorPool | SurvivalPool;
 /** A few milliseconds of work: long beside a message, short beside a frame. */
 const PIECE_ROWS = 2048;
 const PIECE_VALUES = 1 << 17;
+/** Toward the end of a batch a piece is the remaining rows over this, down to a full piece over this. */
+const TAPER = 8;
 
 interface BatchPiece extends Piece {
   readonly batch: RowBatch;
@@ -70,15 +72,17 @@ export function createPool(model: Model, options: PoolOptions = {}): Pool {
   const numeric = inputs.every(takesNumbersAsGiven);
   const read = createRowReader(inputs);
 
-  async function* pieces(batches: Batches): AsyncGenerator<BatchPiece> {
+  /** With `tapered`, a batch's last pieces are smaller, so that the threads finish together. */
+  async function* pieces(batches: Batches, tapered: boolean): AsyncGenerator<BatchPiece> {
     if (!(Symbol.iterator in Object(batches) || Symbol.asyncIterator in Object(batches))) {
       throw new ElrError('BAD_DATA', 'A stream must be an iterable of batches.');
     }
     for await (const batch of batches) {
       const given = unwrapRows(batch, 'The batch', names);
       const total = 'cols' in given ? given.rows : given.length;
-      for (let first = 0; first === 0 || first < total; first += step) {
-        const end = Math.min(first + step, total);
+      for (let first = 0, end = -1; end < total; first = end) {
+        const rows = tapered ? Math.min(step, Math.ceil(Math.max(step, total - first) / TAPER)) : step;
+        end = Math.min(first + rows, total);
         const ready = 'cols' in given && numeric && given.cols === width;
         const values = ready
           ? given.data.slice(first * width, end * width)
@@ -95,9 +99,9 @@ export function createPool(model: Model, options: PoolOptions = {}): Pool {
     }
   }
 
-  async function* stream(batches: Batches): AsyncGenerator<Float64Array> {
+  async function* results(batches: Batches, tapered: boolean): AsyncGenerator<Float64Array> {
     let out = new Float64Array(0);
-    for await (const [{ values, batch, first, total }, scores] of score(pieces(batches))) {
+    for await (const [{ values, batch, first, total }, scores] of score(pieces(batches, tapered))) {
       const rows = values.length / width;
       if (first === 0) out = new Float64Array(total * answers);
       if (scores) answer(link, scores, rows, out, first * answers);
@@ -109,9 +113,10 @@ export function createPool(model: Model, options: PoolOptions = {}): Pool {
 
   async function one(x: RowBatch): Promise<Float64Array> {
     let result: Float64Array = new Float64Array(0);
-    for await (result of stream([x]));
+    for await (result of results([x], true));
     return result;
   }
 
+  const stream = (batches: Batches): AsyncGenerator<Float64Array> => results(batches, false);
   return Object.freeze({ [`${method}Batch`]: one, [`${method}Stream`]: stream }) as unknown as Pool;
 }
