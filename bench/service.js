@@ -18,7 +18,10 @@ const seconds = Number(process.argv[2] ?? 60);
 const [CONNECTIONS, SWAP_MS, PERIODS] = [16, 500, 6];
 
 const data = simulate({ rows: 5000, cols: 36 });
-const models = [await fit(data, { gamma: 1 }), await fit(data, { gamma: 10, seed: 2 })];
+const models = [
+  await fit(data, { model: 'ls-elr', gamma: 1 }),
+  await fit(data, { model: 'ls-elr', gamma: 10, seed: 2 }),
+];
 const row = Object.fromEntries(models[0].inputs.map(({ name }, j) => [name, data.x.data[j]]));
 const expected = models.map((model) => model.probabilities(row)[1]);
 const body = JSON.stringify(row);

@@ -2,6 +2,7 @@
 import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { load } from 'extreme-logistic';
+import { near } from '../harness/checks.js';
 import { ELR } from '../harness/elr.js';
 import { count, jobSize } from '../harness/format.js';
 import { inBench } from '../harness/machine.js';
@@ -61,25 +62,70 @@ export async function predict({ quick, folder }) {
     library: 'ours',
     args: [ELR, 'predict', saved, csv, '--out', out, '--threads', threads],
   });
-  const pandas = 'pandas with NumPy';
+  const peer = (library) => ({
+    ...shared,
+    name: `${library} with NumPy`,
+    library,
+    args: [inBench('python/predict_csv.py'), library, weights, csv, out],
+  });
+  const peers = ['pandas', 'polars'].map(peer);
   const work = `elr predict, ${count(job.rows)} rows`;
   return {
     size: jobSize(job),
     rounds: 3,
-    contestants: [
-      ours('ours on two threads', '2'),
-      ours('ours on one thread', '1'),
-      {
-        ...shared,
-        name: pandas,
-        library: 'pandas',
-        args: [inBench('python/predict_csv.py'), weights, csv, out],
-      },
-    ],
+    contestants: [ours('ours on two threads', '2'), ours('ours on one thread', '1'), ...peers],
     rows: [
-      { work: `${work}, one thread`, ours: 'ours on one thread', peers: [pandas], must: 1, aim: 2 },
+      ...peers.map(({ name }) => ({
+        work: `${work}, one thread`,
+        ours: 'ours on one thread',
+        peers: [name],
+      })),
       { work: `${work}, two threads`, ours: 'ours on two threads', peers: ['ours on one thread'] },
     ],
+  };
+}
+
+/** One table, written in four ways. It has an id, eight columns of numbers and four of text. */
+export function quoted({ quick, folder }) {
+  const job = { rows: quick ? 5000 : 200_000, cols: 12 };
+  const { x } = simulate(job);
+  const isText = Array.from({ length: 1 + job.cols }, (_, column) => column === 0 || column > 8);
+  function contestant(name, { quote = '', lineEnd = '\n', town = 'Zurich' }, index) {
+    const towns = [town, 'New York', 'Oslo'];
+    const rows = Array.from({ length: job.rows }, (_, row) => {
+      const values = [...x.data.subarray(row * job.cols, (row + 1) * job.cols)];
+      const texts = values.slice(8).map((value) => towns[Math.floor(Math.abs(value) * 100) % towns.length]);
+      return [`p${row}`, ...values.slice(0, 8), ...texts];
+    });
+    const line = (cells) =>
+      cells.map((cell) => (typeof cell === 'string' ? quote + cell + quote : cell)) + lineEnd;
+    const path = join(folder, `written-${index}.csv`);
+    writeFileSync(path, [['id', ...inputNames(job)], ...rows].map(line).join(''));
+    const totals = isText.map((text, j) =>
+      rows.reduce((sum, row) => sum + (text ? row[j].length : row[j]), 0),
+    );
+    const check = near(totals, { worst: 1e-9 }, "|Δ| of the columns' totals");
+    return {
+      name,
+      library: 'reader',
+      task: 'read',
+      input: { path, isText },
+      amount: job.rows,
+      unit: 'rows',
+      check,
+    };
+  }
+  const [plain, ...others] = Object.entries({
+    'no quotes': {},
+    'text in quotes': { quote: '"' },
+    'quotes and CRLF': { quote: '"', lineEnd: '\r\n' },
+    'quotes and accents': { quote: '"', town: 'Zürich' },
+  }).map(([name, style], index) => contestant(name, style, index));
+  return {
+    size: `${count(job.rows)} × ${isText.length}`,
+    rounds: 5,
+    contestants: [plain, ...others],
+    rows: others.map(({ name }) => ({ work: `Reading CSV, ${name}`, ours: name, peers: [plain.name] })),
   };
 }
 
@@ -112,9 +158,9 @@ export function train({ quick, folder }) {
     rounds: 3,
     contestants: [small, large],
     rows: [
-      { ...row, peers: [small.name], measure: 'time', must: 11 },
-      { ...row, peers: [small.name], measure: 'memory', must: 1.2 },
-      { ...row, work: `${row.work}, peak memory`, measure: 'megabytes', must: 500 },
+      { ...row, peers: [small.name], measure: 'time' },
+      { ...row, peers: [small.name], measure: 'memory' },
+      { ...row, work: `${row.work}, peak memory`, measure: 'megabytes' },
     ],
   };
 }

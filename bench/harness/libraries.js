@@ -4,6 +4,7 @@
 export const LIBRARIES = {
   ours: { module: 'ours/library.js' },
   allocation: { module: 'ours/allocation.js' },
+  reader: { module: 'ours/reader.js' },
   kernels: { module: 'ours/kernels.js' },
   arena: { module: 'ours/arena.js' },
   trees: { module: 'ours/trees.js' },
@@ -15,9 +16,15 @@ export const LIBRARIES = {
   NumPy: { module: 'with_numpy', python: ['numpy', 'scipy', 'threadpoolctl'] },
   LightGBM: { module: 'with_lightgbm', python: ['numpy', 'pandas', 'lightgbm', 'threadpoolctl'] },
   CatBoost: { module: 'with_catboost', python: ['numpy', 'pandas', 'catboost', 'threadpoolctl'] },
+  'LightGBM scoring': { module: 'score_lightgbm', python: ['numpy', 'pandas', 'lightgbm', 'threadpoolctl'] },
+  onnxruntime: {
+    module: 'score_lightgbm',
+    python: ['numpy', 'pandas', 'lightgbm', 'onnxruntime', 'onnxmltools', 'threadpoolctl'],
+  },
+  polars: { python: ['numpy', 'polars'] },
   pandas: { python: ['numpy', 'pandas'] },
 };
 
 export const INSTALL_NPM = 'npm ci --prefix bench/peers';
 export const INSTALL_PYTHON =
-  'conda install -c conda-forge numpy scipy lightgbm catboost pandas threadpoolctl, then set ELR_PYTHON to that python';
+  'conda install -c conda-forge numpy scipy lightgbm catboost pandas polars onnxruntime onnxmltools threadpoolctl, then set ELR_PYTHON to that python';

@@ -13,3 +13,21 @@ def twice_centred(x, weights, biases, out=None):
     out = np.matmul(x, weights, out=out)
     out += biases
     return np.tanh(out, out=out)
+
+
+def scorer(layer, beta, intercept, block_rows=256):
+    """A function from f32 rows to probabilities. It works in blocks that stay in the cache."""
+    weights, biases = half_layer(layer, np.float32)
+    beta = np.array(beta, np.float32) / 2
+    intercept = np.float32(intercept + beta.sum(dtype=np.float64))
+    block = np.empty((block_rows, len(biases)), np.float32)
+
+    def probabilities(x):
+        scores = np.empty(len(x), np.float32)
+        for first in range(0, len(x), block_rows):
+            part = x[first : first + block_rows]
+            features = twice_centred(part, weights, biases, block[: len(part)])
+            np.matmul(features, beta, out=scores[first : first + block_rows])
+        return 1 / (1 + np.exp(-scores - intercept))
+
+    return probabilities

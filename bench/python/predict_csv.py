@@ -1,28 +1,35 @@
-"""What `elr predict` does, in pandas and NumPy: predict_csv.py NETWORK.json IN.csv OUT.csv"""
+"""What `elr predict` does, with NumPy: predict_csv.py pandas|polars NETWORK.json IN.csv OUT.csv"""
 
 import json
+import os
 import sys
 
 import numpy as np
-import pandas as pd
-from network import half_layer, twice_centred
+from network import scorer
 
-BLOCK_ROWS = 256
-network_path, source, destination = sys.argv[1:]
+library, network_path, source, destination = sys.argv[1:]
 
 with open(network_path, encoding="utf-8") as file:
     network = json.load(file)
 names = network["names"]
 layer = {"weights": np.reshape(network["weights"], (-1, len(names))), "biases": np.array(network["biases"])}
-weights, biases = half_layer(layer, np.float32)
-beta = np.array(network["beta"], np.float32) / 2
-intercept = network["intercept"] + beta.sum(dtype=np.float64)
+probabilities = scorer(layer, network["beta"], network["intercept"])
 
-x = pd.read_csv(source, usecols=names, dtype=np.float32)[names].to_numpy()
-scores = np.empty(len(x), np.float32)
-block = np.empty((BLOCK_ROWS, len(biases)), np.float32)
-for first in range(0, len(x), BLOCK_ROWS):
-    part = x[first : first + BLOCK_ROWS]
-    np.matmul(twice_centred(part, weights, biases, block[: len(part)]), beta, out=scores[first : first + BLOCK_ROWS])
-p = 1 / (1 + np.exp(-scores - np.float32(intercept)))
-pd.DataFrame({"label": (p >= 0.5).astype(np.int8), "p_0": 1 - p, "p_1": p}).to_csv(destination, index=False)
+
+def results(x):
+    p = probabilities(x)
+    return {"label": (p >= 0.5).astype(np.int8), "p_0": 1 - p, "p_1": p}
+
+
+if library == "polars":
+    # Polars reads its number of threads when it is imported.
+    os.environ["POLARS_MAX_THREADS"] = "1"
+    import polars as pl
+
+    table = pl.read_csv(source, columns=names, schema_overrides=dict.fromkeys(names, pl.Float32))
+    pl.DataFrame(results(table.select(names).to_numpy())).write_csv(destination)
+else:
+    import pandas as pd
+
+    table = pd.read_csv(source, usecols=names, dtype=np.float32)
+    pd.DataFrame(results(table[names].to_numpy())).to_csv(destination, index=False)

@@ -5,7 +5,7 @@ import platform
 from importlib import metadata
 
 versions = {"Python": platform.python_version()}
-for name in ["numpy", "scipy", "lightgbm", "catboost", "pandas", "threadpoolctl"]:
+for name in ["numpy", "scipy", "lightgbm", "catboost", "pandas", "polars", "onnxruntime", "onnxmltools", "threadpoolctl"]:
     try:
         versions[name] = metadata.version(name)
     except metadata.PackageNotFoundError:

@@ -1,7 +1,7 @@
 """NumPy and LAPACK's tasks."""
 
 import numpy as np
-from network import half_layer, twice_centred
+from network import half_layer, scorer, twice_centred
 from scipy import linalg
 
 BLOCK_ROWS = 4096
@@ -32,6 +32,11 @@ def fit(job):
         return beta, z_mean - mean @ beta
 
     return run, lambda model: twice_centred(job["probe"], weights, biases) @ model[0] + model[1]
+
+
+def score(job):
+    probabilities, x = scorer(job["layer"], job["beta"], job["intercept"]), job["x"].astype(np.float32)
+    return lambda: probabilities(x), np.asarray
 
 
 def cholesky(job):
