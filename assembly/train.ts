@@ -8,5 +8,5 @@ export { trainPerceptron } from './perceptron';
 export { multiply, PRODUCT_SCRATCH } from './product';
 export * from './score';
 export { tileExact, tileFast, tileWhole } from './tile';
-export * from './tree-losses';
+export { logisticGradients, softmaxGradients, squaredGradients } from './tree-losses';
 export { solveTriangular } from './triangular';

@@ -92,3 +92,28 @@ export function squaredGradients(
     }
   }
 }
+
+/** Each output has a target, and its score is the logarithm of the prediction. */
+export function poissonGradients(
+  scores: usize,
+  targets: usize,
+  weights: usize,
+  rows: usize,
+  outputs: usize,
+  stride: usize,
+  gradients: usize,
+  hessians: usize,
+): void {
+  const gain = held<f32>(LOG2_E);
+  const low = held<f32>(-LIMIT);
+  const high = held<f32>(LIMIT);
+  for (let first: usize = 0; first < outputs * stride; first += stride) {
+    for (let row: usize = 0; row < rows * 4; row += 16) {
+      const at = first + row;
+      const mean = inline.always(exp2Of32(clamp<f32>(f32x4.mul(v128.load(scores + at), gain), low, high)));
+      const weight = v128.load(weights + row);
+      v128.store(gradients + at, f32x4.mul(f32x4.sub(mean, v128.load(targets + at)), weight));
+      v128.store(hessians + at, f32x4.mul(mean, weight));
+    }
+  }
+}

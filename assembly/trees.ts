@@ -1,7 +1,7 @@
 // The binary that grows boosted trees. docs/trees.md describes the method.
 // Arrays over rows are padded to a multiple of 16 rows, and the padding has no weight.
 export { addGains, bestCandidate, cumulate, fillHistograms } from './tree-histograms';
-export { logisticGradients, softmaxGradients, squaredGradients } from './tree-losses';
+export { logisticGradients, poissonGradients, softmaxGradients, squaredGradients } from './tree-losses';
 export { addLeaves, countInRange, countLeaves, listRows, splitRows, sumLeaves } from './tree-rows';
 export { addOutput, measureGradients, quantise, sampleRows } from './tree-sample';
 

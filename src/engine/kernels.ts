@@ -9,7 +9,7 @@ type LossShape = [rows: number, outputs: number, stride: number];
 type LossValues = (
   ...operands: [scores: number, targets: number, ...shape: LossShape, losses: number]
 ) => void;
-export type LossGradients = (
+type LossGradients = (
   ...operands: [
     scores: number,
     targets: number,

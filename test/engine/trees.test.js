@@ -32,6 +32,7 @@ describe('the gradient kernels match their formulas for every number of rows', (
       );
     },
     squared: (scores, targets) => scores.map((z, k) => [z - targets[k], 1]),
+    poisson: (scores, targets) => scores.map((z, k) => [Math.exp(z) - targets[k], Math.exp(z)]),
   };
   test.each([
     ['logistic', 1, 1],
@@ -39,15 +40,18 @@ describe('the gradient kernels match their formulas for every number of rows', (
     ['softmax', 100, 1],
     ['squared', 1, 1],
     ['squared', 3, 3],
+    ['poisson', 1, 1],
+    ['poisson', 3, 3],
   ])('%s with %i outputs', (loss, outputs, targets) => {
     const random = createRandom(outputs);
+    // The Poisson loss's mean has no bound, so its scores stay small enough for an absolute tolerance.
+    const spread = (row) => (loss === 'poisson' ? 0.6 : row === 3 ? 300 : 3);
     for (let count = 1; count <= 33; count++) {
       const rows = foldRows(count, { outputs, targets });
       const ofRow = (field, width, row) => range(width).map((k) => rows.floats(field, k)[row]);
       for (const row of range(count)) {
         rows.floats('weights')[row] = random.uniform();
-        for (const k of range(outputs))
-          rows.floats('scores', k)[row] = random.normal() * (row === 3 ? 300 : 3);
+        for (const k of range(outputs)) rows.floats('scores', k)[row] = random.normal() * spread(row);
         for (const k of range(targets)) rows.floats('targets', k)[row] = random.integer(Math.max(2, outputs));
       }
       rows.differentiate(loss);

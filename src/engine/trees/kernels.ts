@@ -18,7 +18,7 @@ type LossKernel = (
 ) => void;
 
 /** The losses whose gradients have a kernel. */
-export const KERNEL_LOSSES = ['logistic', 'softmax', 'squared'] as const;
+export const KERNEL_LOSSES = ['logistic', 'softmax', 'squared', 'poisson'] as const;
 export type KernelLoss = (typeof KERNEL_LOSSES)[number];
 
 export interface TreeKernels extends ArenaKernels, Record<`${KernelLoss}Gradients`, LossKernel> {
