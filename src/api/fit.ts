@@ -10,8 +10,10 @@ import { INPUT_OPTIONS } from '../data/survey.js';
 import type { Table } from '../data/table.js';
 import type { Run, TrainingData } from '../learners/contract.js';
 import { asksForEq15 } from '../learners/extreme/least-squares.js';
-import { assignRoles, surveyData } from '../tasks/dataset.js';
+import { sum } from '../linalg/matrix.js';
+import { assignRoles, type Dataset, surveyData } from '../tasks/dataset.js';
 import { checkTaskOptions, TASK_OPTIONS, TASKS, taskTypeFor } from '../tasks/index.js';
+import { warnOfLeaks } from '../tasks/leaks.js';
 import { finishModel } from './finish.js';
 import {
   CONFIDENCE_OPTIONS,
@@ -88,6 +90,17 @@ function countDeclared({ names, declared }: Table, inputs: readonly Input[]): Tr
   return inputs.map(({ name }) => counts.get(name));
 }
 
+/** Warns of inputs that give the outcome away, and of weights that would make the learner see hardly any rows. */
+export function warnOfData(data: Dataset, model: LearnerName, { warn }: Run): void {
+  warnOfLeaks(data, warn);
+  const meanWeight = sum(data.classWeights) / data.rows;
+  if (meanWeight >= 0.5 || LEARNERS[model].relativeWeights) return;
+  const message =
+    `The weights average ${+meanWeight.toPrecision(2)}, and ${quote(model)} reads a weight as a number of rows, ` +
+    'so it sees less evidence than there is. Scale them to average 1.';
+  warn({ code: 'small-weights', value: meanWeight, message });
+}
+
 async function fitRoles(
   roles: Roles,
   options: FitOptions & { model: LearnerName },
@@ -99,7 +112,8 @@ async function fitRoles(
     learner.checkRows?.(rows);
     return run.report('reading', rows);
   };
-  const dataset = await surveyData(roles, options, { ...run, onRows });
+  const dataset = await surveyData(roles, options, { ...run, onRows, largeCategories: learner.largeCategories });
+  warnOfData(dataset, options.model, run);
   const training = { ...dataset, declaredLevels: countDeclared(roles.table, dataset.inputs) };
   const targetRanges = asksForEq15(options) ? undefined : dataset.targetRanges;
   return finishModel(

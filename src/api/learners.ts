@@ -8,6 +8,8 @@ import { bayesNet } from '../learners/bayes-net/bayes-net.js';
 import type { Learner, Restore } from '../learners/contract.js';
 import { checkSaved } from '../learners/contract.js';
 import { cox } from '../learners/cox.js';
+import { withDerivedColumns } from '../learners/derived/fit.js';
+import { reorderMixture, reorderNetwork, withSortedInputs } from '../learners/input-order.js';
 import { irlsElr } from '../learners/extreme/irls.js';
 import { elm, lsElr } from '../learners/extreme/least-squares.js';
 import { ONE_LAYER } from '../learners/extreme/shared-layer.js';
@@ -25,12 +27,18 @@ import { intervalMethods } from './intervals/scoring.js';
 import { buildModel, type Meta, restoreModel, type SavedModel } from './model.js';
 import type { Model } from './types.js';
 
+/** What `auto` and `trees` share. Columns are derived first, so that they too are sorted and reach every step of a fit. */
+const mixture = <Given extends object>(learner: Learner<Given>): Learner<Given> => ({
+  ...withDerivedColumns(withSortedInputs(withHazards(learner), reorderMixture)),
+  relativeWeights: true,
+});
+
 export const LEARNERS = {
-  auto: withHazards(auto),
-  trees: withHazards(trees),
-  'ls-elr': withHorizons(lsElr, ONE_LAYER),
-  'irls-elr': withHorizonsOrHazards(irlsElr, ONE_LAYER),
-  elm: withHorizons(elm, ONE_LAYER),
+  auto: mixture(auto),
+  trees: mixture(trees),
+  'ls-elr': withSortedInputs(withHorizons(lsElr, ONE_LAYER), reorderNetwork),
+  'irls-elr': withSortedInputs(withHorizonsOrHazards(irlsElr, ONE_LAYER), reorderNetwork),
+  elm: withSortedInputs(withHorizons(elm, ONE_LAYER), reorderNetwork),
   'ls-klr': withHorizons(lsKlr),
   'irls-klr': withHorizons(irlsKlr),
   logistic: withHorizons(withHeldOut(logistic)),

@@ -39,7 +39,10 @@ export function cellCleaner(
 export const readingOf = (input: Input): ColumnReading =>
   input.type === 'number'
     ? { date: input.date && 'days', ...input.reading }
-    : { ...input.reading, notMissing: [...input.levels, ...(input.reading?.notMissing ?? [])].map(String) };
+    : {
+        ...input.reading,
+        notMissing: [...input.levels, ...(input.reading?.notMissing ?? [])].map(String).filter(isUsualBlank),
+      };
 
 /** Whether every finite number given for this input is its own value, so that it needs no conversion. */
 export const takesNumbersAsGiven = (input: Input): boolean =>

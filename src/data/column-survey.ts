@@ -5,15 +5,20 @@ import { cellError, checkSpan, describeCell } from './columns.js';
 import { isIndexColumn } from './index-column.js';
 import { LevelCounter, warnOfBlankedCode, warnOfSimilarLevels } from './level-counter.js';
 import { presentValues, quantiles } from './quantiles.js';
+import { differOnlyByRounding } from './rounding.js';
 import { NO_NUMBER_FORMAT, savedReading } from './saved-reading.js';
 import type { Input } from './schema.js';
 import type { Batch, Declared, Table } from './table.js';
 import { FEW_VALUES, strayError, TextMix } from './text-mix.js';
 import { writtenDate } from './written-date.js';
 
-const MAX_LEVELS = 1000;
-/** Levels counted before it is decided whether a column is an id or has too many. */
+/** The most levels of a category, for most learners and for those that take large categories. */
+const MAX_LEVELS = { usual: 1000, large: 1_000_000 };
+/** Levels counted before a column is taken for an id, or for one with more than the usual limit. */
 const COUNTED_LEVELS = 20_000;
+/** A category with more levels than this is large. Its levels with fewer than LEAST_ROWS rows are then pooled. */
+export const LARGE_CATEGORY = 100;
+export const LEAST_ROWS = 5;
 
 /** Dividing by a smaller spread could overflow. */
 const LEAST_SPAN = 1e-302;
@@ -25,6 +30,8 @@ export interface ColumnFacts {
   readonly values: Float64Array;
   /** For a category, each level's share of the rows that have one. */
   readonly shares: readonly number[];
+  /** Whether it is a large category. The rows of its rare levels then have the value UNSEEN. */
+  readonly large?: boolean;
 }
 
 export interface SurveyOptions {
@@ -32,9 +39,16 @@ export interface SurveyOptions {
   readonly named?: boolean;
   /** Whether the user named the column as an input, so that it stays one even if it looks like row labels. */
   readonly chosen?: boolean;
+  /** Whether the learner takes large categories. */
+  readonly largeCategories?: boolean;
+  /** Whether an earlier pass found that the column repeats its texts, although it starts as an id does. */
+  readonly repeats?: boolean;
   /** Takes the error for text among measurements, in place of its being thrown; those cells are passed over. */
   onStray?(error: ElrError): void;
 }
+
+/** The columns that proved, part of the way through a pass, to be text or to repeat. The next pass knows it from the start. */
+export type LateFindings = Readonly<Record<'texts' | 'repeats', Set<number>>>;
 
 export class ColumnSurvey {
   readonly column: number;
@@ -46,7 +60,11 @@ export class ColumnSurvey {
   private readonly mix?: TextMix;
   private readonly onStray?: (error: ElrError) => void;
   private readonly chosen: boolean;
+  private readonly largeCategories: boolean;
+  private readonly repeats: boolean;
   isText: boolean;
+  /** After `finish`: the value of a column that is constant but for rounding. */
+  constant?: number;
   private present = 0;
   private missing = 0;
   private low = Infinity;
@@ -62,7 +80,7 @@ export class ColumnSurvey {
     column: number,
     isText: boolean,
     caseSensitive: boolean,
-    { named = isText, chosen = false, onStray }: SurveyOptions = {},
+    { named = isText, chosen = false, largeCategories = false, repeats = false, onStray }: SurveyOptions = {},
   ) {
     const [name, declared] = [table.names[column], table.declared?.[column]];
     this.table = table;
@@ -74,11 +92,14 @@ export class ColumnSurvey {
     if (!named && !Array.isArray(declared)) this.mix = new TextMix(column, name);
     this.onStray = onStray;
     this.chosen = chosen;
+    this.largeCategories = largeCategories;
+    this.repeats = repeats;
   }
 
   /**
    * Writes the batch's numbers, or provisional level codes, to every `stride`-th place from `offset`.
-   * Returns false if earlier batches were taken for numbers but the column proves to be text.
+   * Returns false if earlier batches were taken for numbers but the column proves to be text, or if they were taken
+   * for ids but it proves to repeat them. `isText` tells which.
    */
   read(batch: Batch, out: Float64Array, offset: number, stride: number): boolean {
     if (!this.isText) {
@@ -97,8 +118,13 @@ export class ColumnSurvey {
       if (earlier > 0) return false;
       [this.isText, this.present, this.missing] = [true, 0, missing];
     }
-    if (this.levels.size > COUNTED_LEVELS) return true;
+    if (this.levels.size > (this.largeCategories ? MAX_LEVELS.large : COUNTED_LEVELS)) return true;
     const cells = batch.cells(this.column);
+    if (this.levels.size > COUNTED_LEVELS && !this.repeats && this.isId()) {
+      // An id's levels would fill the memory, so from here on only the rows of those that are known are counted.
+      for (const cell of cells) if (cell !== null && this.levels.has(cell)) this.present++;
+      return this.isId();
+    }
     for (let row = 0; row < batch.rows; row++) {
       const cell = cells[row];
       const code = cell === null ? NaN : this.levels.add(cell);
@@ -110,6 +136,10 @@ export class ColumnSurvey {
       }
     }
     return true;
+  }
+
+  private isId(): boolean {
+    return !Array.isArray(this.declared) && this.present >= 10 && this.levels.size >= 0.9 * this.present;
   }
 
   /** All that `read` does for a column whose numbers are in place already. */
@@ -166,12 +196,17 @@ export class ColumnSurvey {
     const note = (code: string, text: string): void =>
       warn({ code, column: name, message: `${quote(name)} ${text}` });
     const values = this.isText ? new Float64Array(0) : presentValues(...sample);
-    if (!this.chosen && isIndexColumn(name, values)) {
+    if (!this.chosen && isIndexColumn(name, values, table.names)) {
       note(
         'index-column',
         `looks like the row labels of a data frame, so it was left out. To use it, name it in ${optionName('features')}.`,
       );
       return undefined;
+    }
+    if (!this.isText && this.low < this.high && differOnlyByRounding(this.low, this.high)) {
+      this.constant = values.length > 0 ? quantiles(values, [0.5])[0] : this.low;
+      this.low = this.high = this.constant;
+      values.fill(this.constant);
     }
     if (present === 0) note('empty-column', 'is blank in every row, so it has no effect.');
     else if (this.isText ? levels.size === 1 : this.low === this.high) {
@@ -190,7 +225,7 @@ export class ColumnSurvey {
       const range: [number, number] = present > 0 ? [this.low, this.high] : [0, 0];
       checkSpan(name, range, LEAST_SPAN, Number.MAX_VALUE);
       const fill = values.length > 0 ? quantiles(values, [0.5])[0] : range[0];
-      const facts = { twoValued: this.distinct.length === 2, values, shares: [] };
+      const facts = { twoValued: this.distinct.length === 2 && this.low < this.high, values, shares: [] };
       const isDate = this.date || table.reading?.(this.column).date;
       const kind = present === 0 ? { empty: true as const } : isDate && { date: true as const };
       const reading = savedReading(table, this.column, { date: isDate ? 'days' : undefined });
@@ -201,27 +236,38 @@ export class ColumnSurvey {
     }
 
     this.mix?.refuseMeasurements();
-    if (!Array.isArray(this.declared) && present >= 10 && levels.size >= 0.9 * present) {
+    if (this.isId()) {
       note('id-column', 'has a different text in nearly every row, like an id, so it was left out.');
       return undefined;
     }
-    if (levels.size > MAX_LEVELS) {
-      const ways = `Merge its rare levels, leave it out with ${optionName('ignore')}, or make it the ${optionName('group')}.`;
-      throw new ElrError('LIMIT', `${quote(name)} has more than ${MAX_LEVELS} categories. ${ways}`);
+    const limit = this.largeCategories ? MAX_LEVELS.large : MAX_LEVELS.usual;
+    if (levels.size > limit) {
+      const first = this.largeCategories
+        ? 'Merge'
+        : `Use ${optionName('model', 'auto')}, which takes a million, merge`;
+      const ways = `${first} its rare levels, leave it out with ${optionName('ignore')}, or make it the ${optionName('group')}.`;
+      throw new ElrError('LIMIT', `${quote(name)} has more than ${limit} categories. ${ways}`);
     }
+    const large = this.largeCategories && levels.size > LARGE_CATEGORY;
     const doubt = this.mix?.doubt(present);
     if (doubt) warn(doubt);
     const { labels, counts, recode } = levels.finish(
       name,
       warn,
       this.declared === 'number' ? [] : this.declared,
+      large ? LEAST_ROWS : 1,
     );
+    if (labels.length === 0) {
+      note('id-column', `has no text that is in ${LEAST_ROWS} rows or more, like an id, so it was left out.`);
+      return undefined;
+    }
     this.recode = recode;
-    const commonest = labels[counts.indexOf(Math.max(...counts))];
+    const commonest = labels[counts.indexOf(counts.reduce((a, b) => Math.max(a, b)))];
     const facts = {
       twoValued: true,
       values: new Float64Array(0),
       shares: counts.map((count) => count / present),
+      large,
     };
     warnOfSimilarLevels(name, labels, warn);
     if (table.blankedNA?.(this.column)) warnOfBlankedCode(name, labels, warn);

@@ -1,7 +1,7 @@
 // How each column of a table would be understood. What would stop a fit is noted beside its column.
 import { ElrError, type Warning } from '../core/errors.js';
 import { createRandom } from '../core/random.js';
-import { ColumnSurvey } from './column-survey.js';
+import { ColumnSurvey, type LateFindings } from './column-survey.js';
 import { findColumn } from './columns.js';
 import { Reservoir, type Rows } from './rows.js';
 import type { CategoryInput, NumberInput } from './schema.js';
@@ -28,18 +28,20 @@ export type ColumnDescription = (
 };
 
 class ColumnWatch {
-  private readonly survey: ColumnSurvey;
+  readonly survey: ColumnSurvey;
   private readonly examples: Cell[] = [];
   private missing = 0;
   private problem?: string;
   private givenUp = false;
 
-  constructor(table: Table, column: number, isText: boolean, named: boolean, caseSensitive: boolean) {
+  constructor(table: Table, column: number, found: LateFindings, named: boolean, caseSensitive: boolean) {
     const onStray = ({ message }: ElrError): void => {
       this.problem ??= message;
     };
-    this.survey = new ColumnSurvey(table, column, isText, caseSensitive, {
+    this.survey = new ColumnSurvey(table, column, found.texts.has(column), caseSensitive, {
       named,
+      largeCategories: true,
+      repeats: found.repeats.has(column),
       onStray,
     });
   }
@@ -81,11 +83,11 @@ class ColumnWatch {
   }
 }
 
-/** One pass. If a column proves late to be text, it is added to `texts` and the pass ends there. */
+/** One pass. If a column proves late to be text, or not to be an id, that is noted and the pass ends there. */
 async function scan(
   table: Table,
   watches: readonly ColumnWatch[],
-  texts: Set<number>,
+  found: LateFindings,
 ): Promise<{ rows: number; sample?: Rows } | undefined> {
   const reservoir = new Reservoir(sampleCapacity(watches.length), createRandom(1).integer);
   let rows = 0;
@@ -94,7 +96,7 @@ async function scan(
     const late = watches.flatMap((watch, column) =>
       watch.read(batch, values, watches.length) ? [] : column,
     );
-    for (const column of late) texts.add(column);
+    for (const column of late) found[watches[column].survey.isText ? 'repeats' : 'texts'].add(column);
     if (late.length > 0) return undefined;
     const unused = new Float64Array(batch.rows);
     reservoir.offer({ count: batch.rows, values, targets: unused, weights: unused, groups: unused });
@@ -108,12 +110,10 @@ export async function describeTable(
   { categorical = [], caseSensitive = false }: Pick<InputOptions, 'categorical' | 'caseSensitive'>,
 ): Promise<{ rows: number; columns: readonly ColumnDescription[]; warnings: Warning[] }> {
   const named = new Set(categorical.map((name) => findColumn(table, name, 'categorical')));
-  const texts = new Set(named);
+  const found = { texts: new Set(named), repeats: new Set<number>() };
   for (;;) {
-    const watches = table.names.map(
-      (_, j) => new ColumnWatch(table, j, texts.has(j), named.has(j), caseSensitive),
-    );
-    const scanned = await scan(table, watches, texts);
+    const watches = table.names.map((_, j) => new ColumnWatch(table, j, found, named.has(j), caseSensitive));
+    const scanned = await scan(table, watches, found);
     if (!scanned) continue;
     const warnings: Warning[] = [];
     const sample = scanned.sample?.values ?? new Float64Array(0);

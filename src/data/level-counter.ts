@@ -1,6 +1,7 @@
 import { quote, type Warning } from '../core/errors.js';
 import { optionName } from '../core/option-names.js';
 import { isUsualBlank } from './cell-value.js';
+import { UNSEEN } from './schema.js';
 import { isPaddedCode, type Label, labelNumber, plainText, toNumber } from './values.js';
 
 /** A column's levels in their final order. */
@@ -11,15 +12,15 @@ export interface Levels {
   readonly recode: number[];
 }
 
-/** Sorts numbers by value and anything else by its text without letter case, so false comes first. */
-function comparer(labels: readonly Label[]): (a: Label, b: Label) => number {
+/** Compares two labels, given by their places: numbers by value, and anything else by its text without letter case. */
+function comparer(labels: readonly Label[]): (a: number, b: number) => number {
   const number = (label: Label): number => (isPaddedCode(label) ? NaN : (toNumber(label) ?? NaN));
-  const numeric = labels.every((label) => !Number.isNaN(number(label)));
+  const numbers = labels.some((label) => Number.isNaN(number(label))) ? undefined : labels.map(number);
+  const texts = labels.map(plainText);
+  const lower = texts.map((text) => text.toLowerCase());
   const order = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
   return (a, b) =>
-    (numeric ? number(a) - number(b) : 0) ||
-    order(plainText(a).toLowerCase(), plainText(b).toLowerCase()) ||
-    order(plainText(a), plainText(b));
+    (numbers ? numbers[a] - numbers[b] : 0) || order(lower[a], lower[b]) || order(texts[a], texts[b]);
 }
 
 /** `spellings` has the different texts of each level. */
@@ -112,33 +113,48 @@ export class LevelCounter {
     return spelling.code;
   }
 
-  /** Each level takes its commonest spelling. They are sorted, or in `declared` order. */
-  finish(column: string, warn: (warning: Warning) => void, declared?: readonly string[]): Levels {
-    const groups = Array.from({ length: this.size }, (): { label: Label; count: number }[] => []);
-    for (const [label, { code, count }] of this.spellings) groups[code].push({ label, count });
+  /** Whether this spelling has been counted. */
+  has(label: Label): boolean {
+    return this.spellings.has(label);
+  }
+
+  /**
+   * Each level takes its commonest spelling. They are sorted, or in `declared` order. Those with fewer than
+   * `leastRows` rows are dropped, and recoded as UNSEEN.
+   */
+  finish(
+    column: string,
+    warn: (warning: Warning) => void,
+    declared?: readonly string[],
+    leastRows = 1,
+  ): Levels {
+    const rows = new Float64Array(this.size);
+    for (const { code, count } of this.spellings.values()) rows[code] += count;
+    const byCode = new Map<number, { label: Label; count: number }[]>();
+    for (const [label, { code, count }] of this.spellings) {
+      if (rows[code] < leastRows) continue;
+      if (!byCode.get(code)?.push({ label, count })) byCode.set(code, [{ label, count }]);
+    }
+    const [codes, groups] = [[...byCode.keys()], [...byCode.values()]];
     for (const group of groups)
       group.sort((a, b) => b.count - a.count || (String(a.label) < String(b.label) ? 1 : -1));
     warnOfMerges(
       column,
-      groups.map((group) => [...new Set(group.map(({ label }) => plainText(label)))]),
+      groups
+        .filter(({ length }) => length > 1)
+        .map((group) => [...new Set(group.map(({ label }) => plainText(label)))]),
       warn,
     );
     // JSON, and so a model file, has no infinity.
     const labels = groups.map(([{ label }]) =>
       label === Infinity || label === -Infinity ? String(label) : label,
     );
-    const ranks = new Map(declared?.map((level, rank) => [level, rank]));
-    const rank = (code: number): number => ranks.get(String(labels[code])) ?? ranks.size;
+    const declaredRanks = new Map(declared?.map((level, rank) => [level, rank]));
+    const ranks = labels.map((label) => declaredRanks.get(String(label)) ?? declaredRanks.size);
     const compare = comparer(labels);
-    const order = labels
-      .map((_, code) => code)
-      .sort((a, b) => rank(a) - rank(b) || compare(labels[a], labels[b]));
-    const recode: number[] = new Array(order.length);
-    for (const [index, code] of order.entries()) recode[code] = index;
-    return {
-      labels: order.map((code) => labels[code]),
-      counts: order.map((code) => groups[code].reduce((sum, { count }) => sum + count, 0)),
-      recode,
-    };
+    const order = [...labels.keys()].sort((a, b) => ranks[a] - ranks[b] || compare(a, b));
+    const recode = new Array<number>(this.size).fill(UNSEEN);
+    for (const [index, at] of order.entries()) recode[codes[at]] = index;
+    return { labels: order.map((at) => labels[at]), counts: order.map((at) => rows[codes[at]]), recode };
   }
 }

@@ -93,7 +93,7 @@ export function valueWarning(input: Input, value: number, cell: unknown): Warnin
   if (isEmpty(input)) return undefined;
   if (Number.isNaN(value)) return { code: 'missing', column, message: `${quote(column)} is missing.` };
   if (input.type === 'category') {
-    const message = `${quote(column)} is ${quote(cell)}, which was not seen in training.`;
+    const message = `${quote(column)} is ${quote(cell)}, which was not seen in training, or too rare there.`;
     return value === UNSEEN ? { code: 'unseen-level', column, value: String(cell), message } : undefined;
   }
   const [low, high] = input.range;

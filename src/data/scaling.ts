@@ -11,6 +11,7 @@ import { encodeValue } from '../engine/plain-scorer.js';
 import { dot, evenlySpaced, pickRows, sum } from '../linalg/matrix.js';
 import { createDesign, type Design, designRows, designWidth } from './design.js';
 import { quantiles } from './quantiles.js';
+import { differOnlyByRounding } from './rounding.js';
 import type { NumberInput } from './schema.js';
 import type { SurveyedRows } from './survey.js';
 
@@ -81,14 +82,15 @@ function planNumber(
   if (twoValued && scale !== 'standard') return { fill, range, centre: fill, spread: most - least };
   const squash = scale === true;
   const shape = pickRows(values, 1, evenlySpaced(values.length, SHAPE_ROWS));
+  const differs = (value: number): boolean => !differOnlyByRounding(fill, value);
   let [differing, distance] = [0, 0];
   for (let i = 0; i < shape.length; i++) {
-    if (shape[i] !== fill) differing++;
+    if (differs(shape[i])) differing++;
     distance += Math.abs(shape[i] - fill);
   }
   if (differing <= shape.length / 2) {
     // Mostly one value, usually 0. Clipping could erase the few others, so they set the scale instead.
-    const others = values.filter((value) => value !== fill).map((value) => Math.abs(value - fill));
+    const others = values.filter(differs).map((value) => Math.abs(value - fill));
     const typical = others.length > 0 ? quantiles(others, [0.5])[0] : most - least;
     if (!squash) return { fill, range, centre: fill, spread: typical, standardise: scale === 'standard' };
     const spread = LOG_KNEE * typical;
@@ -111,11 +113,11 @@ function planNumber(
   const bounds = clip ? ([low, high] as const) : undefined;
   const skewUnder = (centre: number, knee: number): number =>
     skew(shape.map((value) => Math.asinh((Math.min(Math.max(value, low), high) - centre) / knee)));
-  // Amounts that are never negative often look better on a logarithmic scale.
-  const logarithmic =
-    squash && low >= 0 && fill > 0 && skewUnder(0, LOG_KNEE * fill) < skewUnder(fill, spread) - 0.2;
+  // Amounts often look better on a logarithmic scale. It starts at their low end, so that adding a constant changes nothing.
+  const knee = LOG_KNEE * (fill - low);
+  const logarithmic = squash && differs(low) && skewUnder(low, knee) < skewUnder(fill, spread) - 0.2;
   return logarithmic
-    ? { ...plan, bounds, squash, centre: 0, spread: LOG_KNEE * fill }
+    ? { ...plan, bounds, squash, centre: low, spread: knee }
     : { ...plan, bounds, squash, spread };
 }
 
@@ -165,10 +167,11 @@ export function learnEncoding(data: SurveyedRows, options: EncodingOptions, flag
   );
   const design = createDesign(inputs, flagged);
   if (design.columns > MAX_COLUMNS) {
+    const way = inputs.length + flagged.length > MAX_COLUMNS ? 'trees' : 'auto';
     const found = `The inputs make ${design.columns} columns, counting one for each category`;
     throw new ElrError(
       'LIMIT',
-      `${found}; the limit is ${MAX_COLUMNS}. Leave some out with ${optionName('ignore')}.`,
+      `${found}; the limit is ${MAX_COLUMNS}. Leave some out with ${optionName('ignore')}, or use ${optionName('model', way)}.`,
     );
   }
   const room = options.openEnded ? withHeadroom : (plan: ColumnPlan): ColumnPlan => plan;

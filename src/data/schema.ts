@@ -1,7 +1,7 @@
 // What a model knows of its columns.
 //
 // Between the readers and the learners a row is its "values": one double for each input, holding the number
-// itself or the index of its level, NaN if it is missing, and UNSEEN for a level that training did not have.
+// itself or the index of its level, NaN if it is missing, and UNSEEN for a level that training did not have, or pooled as too rare.
 import { DAY_MS, isoDate, type Label, type NumberFormat } from './values.js';
 
 export const UNSEEN = -1;

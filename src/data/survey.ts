@@ -3,7 +3,7 @@ import { ElrError, quote, type Warning } from '../core/errors.js';
 import type { OptionValues } from '../core/options.js';
 import { BOOLEAN, NAMES, option } from '../core/options.js';
 import { createRandom } from '../core/random.js';
-import { type ColumnFacts, ColumnSurvey } from './column-survey.js';
+import { type ColumnFacts, ColumnSurvey, type LateFindings } from './column-survey.js';
 import { findColumns, valueReader } from './columns.js';
 import {
   groupReader,
@@ -55,6 +55,8 @@ export interface Observer {
   readonly seed: number;
   /** Makes each group's number a hash of its name, and so the same in any other table. */
   readonly hashGroups?: boolean;
+  /** Allows categories of up to a million levels, and pools the rare levels of large ones. */
+  readonly largeCategories?: boolean;
   warn(warning: Warning): void;
   /** Called after each batch with the rows so far. */
   onRows(rows: number): Promise<void>;
@@ -73,6 +75,23 @@ export interface SurveyedRows {
   /** A fresh pass over all the rows. */
   blocks(): AsyncIterable<Rows>;
 }
+
+/** The same rows with other values, which `compute` gives for the sample and for each block. */
+export function withValues<Data extends SurveyedRows>(
+  data: Data,
+  compute: (rows: Rows) => Float64Array,
+): Data {
+  const sample = { ...data.sample, values: compute(data.sample) };
+  async function* blocks(): AsyncGenerator<Rows> {
+    for await (const rows of data.blocks())
+      yield rows === data.sample ? sample : { ...rows, values: compute(rows) };
+  }
+  return { ...data, sample, blocks };
+}
+
+/** A copy of the values in which each column that has a constant takes it, wherever it is not blank. */
+const withConstants = (values: Float64Array, constants: readonly (number | undefined)[]): Float64Array =>
+  values.map((value, at) => (Number.isNaN(value) ? value : (constants[at % constants.length] ?? value)));
 
 function inputColumns({ table, targets, weights, group }: Roles, options: InputOptions): number[] {
   const used = [...targets, weights, group];
@@ -94,12 +113,12 @@ function inputColumns({ table, targets, weights, group }: Roles, options: InputO
 const namedCategorical = ({ table }: Roles, { categorical }: InputOptions): Set<number> =>
   new Set(categorical?.flatMap((name) => findColumns(table, name, 'categorical')));
 
-/** One try at the first pass. If a column proves late to be text, it is added to `texts` and nothing is returned. */
+/** One try at the first pass. If a column proves late to be text, or not to be an id, that is noted and nothing is returned. */
 async function scan<Facts>(
   roles: Roles,
   targetSurvey: TargetSurvey<Facts>,
   options: InputOptions,
-  texts: Set<number>,
+  found: LateFindings,
   observer: Observer,
 ) {
   const caseSensitive = options.caseSensitive ?? false;
@@ -107,9 +126,11 @@ async function scan<Facts>(
   const named = namedCategorical(roles, options);
   const surveys = columns.map(
     (j) =>
-      new ColumnSurvey(roles.table, j, texts.has(j), caseSensitive, {
+      new ColumnSurvey(roles.table, j, found.texts.has(j), caseSensitive, {
         named: named.has(j),
         chosen: options.features !== undefined,
+        largeCategories: observer.largeCategories,
+        repeats: found.repeats.has(j),
       }),
   );
 
@@ -139,7 +160,7 @@ async function scan<Facts>(
     if (ready)
       for (const [j, survey] of surveys.entries()) survey.countNumbers(ready, j, surveys.length, batch.rows);
     const late = surveys.filter((survey, j) => !ready && !survey.read(batch, values, j, surveys.length));
-    for (const { column } of late) texts.add(column);
+    for (const { column, isText } of late) found[isText ? 'repeats' : 'texts'].add(column);
     if (late.length > 0) return undefined;
     reservoir.offer(toRows(usable, values, targets));
     rows += batch.rows;
@@ -159,9 +180,9 @@ export async function surveyRows<Facts>(
   observer: Observer,
 ): Promise<SurveyedRows & Facts> {
   for (const warning of roles.table.warnings ?? []) observer.warn(warning);
-  const texts = namedCategorical(roles, options);
-  let scanned = await scan(roles, surveyTargets(), options, texts, observer);
-  while (!scanned) scanned = await scan(roles, surveyTargets(), options, texts, observer);
+  const late = { texts: namedCategorical(roles, options), repeats: new Set<number>() };
+  let scanned = await scan(roles, surveyTargets(), options, late, observer);
+  while (!scanned) scanned = await scan(roles, surveyTargets(), options, late, observer);
   const { surveys, sample: raw, rows, leftOut, toRows } = scanned;
 
   const { facts, recode, readAgain, weigh = (block) => block } = scanned.targetSurvey.finish(observer.warn);
@@ -180,9 +201,8 @@ export async function surveyRows<Facts>(
   const sample = weigh({ ...raw, values, targets: raw.targets.map(recode) });
   const inputs = kept.map(({ input }) => input);
 
-  return {
+  const surveyed: SurveyedRows & Facts = {
     ...facts,
-
     inputs,
     facts: kept.map((column) => column.facts),
     rows,
@@ -208,4 +228,7 @@ export async function surveyRows<Facts>(
         throw new ElrError('BAD_DATA', `The data changed while it was read: ${rows} rows, then ${seen}.`);
     },
   };
+  const constants = kept.map(({ survey }) => survey.constant);
+  if (constants.every((constant) => constant === undefined)) return surveyed;
+  return withValues(surveyed, (block) => withConstants(block.values, constants));
 }

@@ -140,7 +140,7 @@ export function tableValues(inputs: readonly Input[], table: Table): TableValues
         }
         if (unseen > 0) {
           const named = [...levels].map(quote).join(', ');
-          const message = `${quote(column)} has a level not seen in training in ${rows(unseen)}, first on ${first}: ${named}.`;
+          const message = `${quote(column)} has a level not seen in training, or too rare there, in ${rows(unseen)}, first on ${first}: ${named}.`;
           found.push({ code: 'unseen-level', column, value: [...levels][0], message });
         }
         // A few new rows fall a little outside by chance.

@@ -63,5 +63,3 @@ function longNumber(text: string, start: number, end: number, mark: number): num
   const value = mark === POINT ? Number(text.slice(start, end)) : Number.NaN;
   return Number.isFinite(value) ? value : Number.NaN;
 }
-
-export { writtenNumber } from '../data/written-number.js';

@@ -2,6 +2,7 @@
 
 import { ElrError, type Warning } from '../core/errors.js';
 import type { Options } from '../core/options.js';
+import type { Rows } from '../data/rows.js';
 import type { Input } from '../data/schema.js';
 import type { Precision } from '../engine/network.js';
 import type { Scorer } from '../engine/scorer.js';
@@ -57,6 +58,10 @@ export interface Learner<Given = never> {
   readonly tasks: readonly TaskName[];
   /** Present if it holds all its rows in memory, and so does not stream. It throws, as the rows are read, once there are too many. */
   checkRows?(rows: number): void;
+  /** Present if it takes categories of up to a million levels. The rare levels of a large category then reach it as UNSEEN. */
+  readonly largeCategories?: true;
+  /** Present if only the ratios of the weights matter to it. Other learners read a weight as a number of rows. */
+  readonly relativeWeights?: true;
   /** Present if it can be fitted from sums that merge. */
   readonly leastSquares?: LeastSquaresMethod;
   fit(data: TrainingData, options: Given, run: Run): Promise<Trained>;
@@ -74,6 +79,13 @@ export interface LeastSquaresMethod {
 export function checkSaved(consistent: boolean): asserts consistent {
   if (!consistent)
     throw new ElrError('BAD_MODEL', 'The model file is corrupt: its parts do not fit together.');
+}
+
+/** For a wrapper that changed the inputs: the fit, with its held-out rows' values as the caller knows them. */
+export function withHeldOutValues(trained: Trained, compute: (rows: Rows) => Float64Array): Trained {
+  const { heldOut } = trained;
+  if (!heldOut) return trained;
+  return { ...trained, heldOut: { ...heldOut, rows: { ...heldOut.rows, values: compute(heldOut.rows) } } };
 }
 
 /** The arrays of one part of a model, whose names in the file all start with `prefix`. */

@@ -111,6 +111,7 @@ const restore: Restore = ({ arrays: { lower, upper } }, inputs, outcome) => {
 export const mlp: Learner<OptionValues<typeof MLP_OPTIONS>> = {
   options: MLP_OPTIONS,
   tasks: ['classification'],
+  relativeWeights: true,
   checkRows: (rows) => checkRoom('mlp', rows),
   async fit(data, options, run) {
     const { hidden: asked, epochs, learningRate, momentum } = withDefaults(options, MLP_OPTIONS);

@@ -3,11 +3,12 @@
 
 import { restoreMixture } from './auto/restore.js';
 import type { Restore } from './contract.js';
+import { restoreDerived } from './derived/restore.js';
 import { restoreNetwork } from './extreme/restore.js';
 
 export const PORTABLE: Readonly<Record<string, Restore>> = {
-  auto: restoreMixture,
-  trees: restoreMixture,
+  auto: restoreDerived(restoreMixture),
+  trees: restoreDerived(restoreMixture),
   'ls-elr': restoreNetwork,
   'irls-elr': restoreNetwork,
   elm: restoreNetwork,

@@ -83,7 +83,9 @@ function levelRows({ input, counts }: Tally, { columns, coarse, inColumns, cells
   const nameOf = (code: number): string =>
     Number.isNaN(code)
       ? '(blank)'
-      : String(input.type === 'number' ? code : (input.levels[code] ?? '(not seen in training)'));
+      : String(
+          input.type === 'number' ? code : (input.levels[code] ?? '(not seen in training, or too rare)'),
+        );
   const size = ([, own]: [number, number[]]): number => sum(own);
   const bySize = [...counts].sort((a, b) => size(b) - size(a));
   const rare = bySize.length > MOST.levels ? bySize.splice(MOST.levels - 1) : [];

@@ -24,7 +24,7 @@ const HARMLESS_WARNINGS = [
 /** What a page says of a column in place of the warnings that quote a cell of one row. */
 const WITHOUT_CELL: Readonly<Record<string, string>> = {
   'out-of-range': 'has values outside the training range',
-  'unseen-level': 'has a level not seen in training',
+  'unseen-level': 'has a level not seen in training, or too rare there',
 };
 
 /** What is said, where small counts are hidden, in place of the commonest warnings that count rows. */

@@ -109,7 +109,7 @@ export interface Training {
   withLimits?(ranges: OutcomeFacts['targetRanges']): Outcome;
   /** What the model keeps besides its link. `heldOut` is given whenever `threshold` is a rule. */
   summarise(
-    totals: Totals,
+    totals: Totals & Pick<OutcomeFacts, 'classFactors'>,
     fitted: { readonly link: Link; readonly heldOut?: HeldOut },
     threshold?: ThresholdRule,
   ): { readonly threshold?: number; readonly summary: TaskSummary };

@@ -71,7 +71,7 @@ export async function readLabelledTable(
   const dataset = await surveyData(
     roles,
     { ...options, ignore: typeof orderBy === 'string' && !features ? [...ignore, orderBy] : ignore },
-    { ...run, onRows: (rows) => run.report('reading', rows) },
+    { ...run, largeCategories: true, onRows: (rows) => run.report('reading', rows) },
   );
   const { inputs, outcome, rows, leftOut } = dataset;
 

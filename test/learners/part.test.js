@@ -137,16 +137,6 @@ describe('fitting', () => {
     expect(() => part.checkRows(100_001)).toThrow(/at most 100000 rows/);
   });
 
-  test('warns of weights too small to count as rows', async () => {
-    const codes = [];
-    await train(
-      steps(1),
-      { ...Y, weights: Array(12).fill(1 / 12) },
-      { warn: ({ code }) => codes.push(code) },
-    );
-    expect(codes).toEqual(['small-weights']);
-  });
-
   test('reports the rows covered between rules', async () => {
     const seen = [];
     await train(steps(1), Y, { report: async (_, done) => seen.push(done) });

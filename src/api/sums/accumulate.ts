@@ -120,6 +120,7 @@ export async function accumulate(
       leftOut,
       inputs: pass.inputs(holdsRows),
       targetRanges: pass.targetRanges(),
+      outside: pass.outside,
       problems,
     };
     const sums = before ? addSums(before, own, run.warn, ['the sums', 'the new rows']) : own;

@@ -98,6 +98,7 @@ export function addSums(a: SumsParts, b: SumsParts, warn: Warn, names: Names): S
     // A least or greatest value is some patient's.
     inputs: holdsRows ? inputs : header.inputs.map((input, j) => ({ ...input, missing: inputs[j].missing })),
     targetRanges: others && a.targetRanges?.map((range, k) => joinRanges(range, others[k])),
+    outside: inputs.map((_, j) => (a.outside?.[j] ?? 0) + (b.outside?.[j] ?? 0)),
     problems: a.problems.map(addProblem),
   };
 }

@@ -8,6 +8,7 @@ import { hashText, mix } from '../../core/random.js';
 import { cellError } from '../../data/columns.js';
 import type { Data } from '../../data/memory-table.js';
 import { groupReader, leftOutWarnings, ROLE_OPTIONS, type Roles, usableBatches } from '../../data/roles.js';
+import { differOnlyByRounding } from '../../data/rounding.js';
 import { type Rows, wordsOf } from '../../data/rows.js';
 import type { Input } from '../../data/schema.js';
 import type { Batch } from '../../data/table.js';
@@ -82,6 +83,8 @@ export function problemRows(
 /** One pass over a table. Its counts are whole once `blocks` has ended. */
 export class ShardPass {
   readonly leftOut = { missingTarget: 0, zeroWeight: 0 };
+  /** For each input, the rows outside its range in the spec. */
+  readonly outside: number[];
   rows = 0;
   weight = 0;
   private readonly values: TableValues;
@@ -101,6 +104,7 @@ export class ShardPass {
     // Rows with the same ids and values are the same rows, whatever the shard is called.
     this.total.start(name === undefined || id ? 0 : hashText(0, name));
     this.missing = header.inputs.map(() => 0);
+    this.outside = header.inputs.map(() => 0);
     this.ranges = header.inputs.map((input) => (input.type === 'number' ? [...input.range] : [0, 0]));
     this.extremes = new TargetExtremes(
       header.targetRanges.map((_, k) => roles.table.names[roles.targets[k]]),
@@ -139,7 +143,7 @@ export class ShardPass {
       if (
         input.type === 'number' &&
         input.range[0] === input.range[1] &&
-        this.ranges[j][0] < this.ranges[j][1]
+        !differOnlyByRounding(...this.ranges[j])
       ) {
         const message = `${quote(column)} varies here but was constant in the spec's sample, so it has no effect. A larger sample would use it.`;
         found.push({ code: 'constant-column', column, message });
@@ -213,8 +217,11 @@ export class ShardPass {
 
   private measure(values: Float64Array): void {
     this.ranges.forEach((range, j, { length }) => {
+      const input = this.header.inputs[j];
+      const [low, high] = input.type === 'number' ? input.range : [-Infinity, Infinity];
       for (let at = j; at < values.length; at += length) {
         const value = values[at];
+        if ((value < low || value > high) && !differOnlyByRounding(low, value)) this.outside[j]++;
         if (value < range[0]) range[0] = value;
         else if (value > range[1]) range[1] = value;
         else if (Number.isNaN(value)) this.missing[j]++;

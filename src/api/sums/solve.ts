@@ -7,7 +7,7 @@ import { checkOptions, NAME, option, rule } from '../../core/options.js';
 import { createRandom } from '../../core/random.js';
 import type { Data } from '../../data/memory-table.js';
 import { pickFrom, type Rows } from '../../data/rows.js';
-import type { Input } from '../../data/schema.js';
+import { type Input, rangeText } from '../../data/schema.js';
 import { hiddenCount } from '../../engine/network.js';
 import type { Run, Trained } from '../../learners/contract.js';
 import { sumsOf } from '../../learners/extreme/accumulate.js';
@@ -59,6 +59,8 @@ export const SOLVE_OPTIONS = {
 export interface SolveOptions extends OptionValues<typeof SOLVE_OPTIONS> {}
 
 const PROBE_ROWS = 128;
+/** By chance a few rows lie outside the range of the spec's sample. This many show that the input has moved on. */
+const OUTGROWN = { share: 0.1, rows: 10 };
 
 /** Some rows to score out of fold, and the counts of all those that they stand for. */
 type CalibrationRows = Omit<ProblemSums, 'triangles'>;
@@ -232,11 +234,24 @@ async function solveAll(context: Context, run: Run): Promise<Trained> {
   );
 }
 
+/** An input that has outgrown the spec gets a warning and keeps the spec's range, beyond which the model cannot follow it. */
+function modelInputs({ header, inputs, outside, rows }: SumsParts, run: Run): Input[] {
+  return inputs.map((input, j) => {
+    const [specified, value] = [header.inputs[j], outside?.[j] ?? 0];
+    if (specified.type !== 'number' || value < Math.max(OUTGROWN.rows, OUTGROWN.share * rows)) return input;
+    const message =
+      `In ${Math.round((100 * value) / rows)}% of the rows, ${quote(input.name)} is outside the range of the spec's sample, ` +
+      `${rangeText(specified)}. The model cannot follow it there. Make a new spec from rows like these.`;
+    run.warn({ code: 'outgrown-spec', column: input.name, value, message });
+    return { ...specified, missing: input.missing };
+  });
+}
+
 /** Chooses γ, solves for the output weights and calibrates. Its time does not depend on how many rows were summed. */
 export async function solve(sums: Saved<Sums>, given: SolveOptions = {}): Promise<Model> {
   checkOptions(given, SOLVE_OPTIONS, 'solve');
   const parts = sumsPartsOf(sums);
-  const { learner, outcome, seed, precision, choices, warnings: earlier } = parts.header;
+  const { learner, outcome, seed, precision, choices, classFactors, warnings: earlier } = parts.header;
   const setup = setupOf(parts);
   checkTaskOptions({ threshold: given.threshold }, taskTypeOf(outcome));
   if (given.threshold !== undefined) checkTwoClasses(outcome as ClassOutcome, 'threshold');
@@ -253,7 +268,8 @@ export async function solve(sums: Saved<Sums>, given: SolveOptions = {}): Promis
     // The spec's warnings are the model's too, though they were shown when it was made.
     warnings.push(...earlier);
     run.workers(parts.header.folds * hiddenCount(setup.spec.layer) ** 3);
-    const data = { ...parts, ...totalsOf(setup, parts.problems[0]), rows: parts.rows, outcome };
+    const totals = { ...totalsOf(setup, parts.problems[0]), rows: parts.rows, outcome, classFactors };
+    const data = { ...parts, ...totals, inputs: modelInputs(parts, run) };
     return finishModel({ model: learner, threshold }, data, solveAll(context, run), run, warnings);
   });
 }

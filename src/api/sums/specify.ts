@@ -13,13 +13,14 @@ import { targetOffsets, withPresets } from '../../learners/extreme/least-squares
 import { pilotRank } from '../../learners/extreme/pilot.js';
 import { LAYER_OPTIONS, prepareLayer } from '../../learners/extreme/specify.js';
 import { weighHorizons } from '../../learners/horizons/fit.js';
+import { reorderLayer, sortInputs } from '../../learners/input-order.js';
 import { warnOfRepeats } from '../../learners/tuning/repeats.js';
 import { sum } from '../../linalg/matrix.js';
 import { DEFAULT_TRUNCATE } from '../../stats/survival/weights.js';
 import { assignRoles, type Dataset, surveyData } from '../../tasks/dataset.js';
 import { censoringCurve } from '../../tasks/survival/censoring-curve.js';
 import type { HorizonWeighting } from '../../tasks/survival/options.js';
-import { checkFitOptions, type FitOptions } from '../fit.js';
+import { checkFitOptions, type FitOptions, warnOfData } from '../fit.js';
 import type { LearnerName } from '../learners.js';
 import { learnersWhere } from '../learners.js';
 import { withRun } from '../run.js';
@@ -124,13 +125,17 @@ export async function specify(data: Data, given: SpecifyOptions = {}): Promise<S
     const onRows = (rows: number): Promise<void> => run.report('reading', rows);
     const dataset = await surveyData(roles, { ...checked, ignore }, { ...run, onRows, hashGroups: true });
     const { inputs, outcome, followUp } = dataset;
+    warnOfData(dataset, learner, run);
 
     const horizons = followUp && (await weighHorizons(dataset, checked as HorizonWeighting, run));
     const view = horizons ? horizons.view(horizons.order[0]) : dataset;
     warnOfRepeats(view, run);
     const options = withPresets(checked, dataset);
-    const { draw, pilotGroups } = await prepareLayer(view, { ...options, openEnded: true }, run);
+    const { sorted, order } = sortInputs(view, options);
+    const { draw, pilotGroups } = await prepareLayer(sorted, { ...options, openEnded: true }, run);
     const spec = draw(Number(options.hidden ?? LAYER_OPTIONS.hidden.default));
+    const drawn = { arrays: specArrays(spec), flagged: spec.encoding.flagged };
+    const { arrays, flagged } = order ? reorderLayer(drawn.arrays, drawn.flagged, order) : drawn;
     const classes = view.classRows.length;
     const header: SpecHeader = {
       fingerprint: '',
@@ -144,7 +149,7 @@ export async function specify(data: Data, given: SpecifyOptions = {}): Promise<S
       keepRows,
       quota: Math.ceil(sampleCapacity(inputs.length) / classes),
       columns: { weights: savedColumn(weights), group: savedColumn(group), id: savedColumn(id) },
-      flagged: spec.encoding.flagged,
+      flagged,
       variants: spec.variants.map(({ first }) => first),
       classFactors: dataset.classFactors,
       meanWeight: sum(dataset.classWeights) / dataset.rows,
@@ -164,6 +169,6 @@ export async function specify(data: Data, given: SpecifyOptions = {}): Promise<S
       choices: { gamma, calibration: options.calibration, threshold },
       warnings: warnings.filter(({ code }) => code !== 'missing-target'),
     };
-    return withFingerprint({ header, arrays: specArrays(spec) });
+    return withFingerprint({ header, arrays });
   });
 }

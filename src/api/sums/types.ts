@@ -111,5 +111,7 @@ export interface SumsParts extends SpecParts {
   readonly inputs: readonly Input[];
   /** For a regression, the ranges of these rows' targets, rounded outward. Sums of format 1 have none. */
   readonly targetRanges?: Dataset['targetRanges'];
+  /** For each input, the rows that lie outside its range in the spec. Sums of format 1 lack it. */
+  readonly outside?: readonly number[];
   readonly problems: readonly ProblemSums[];
 }

@@ -4,7 +4,6 @@ import { ElrError } from '../../core/errors.js';
 import { optionName } from '../../core/option-names.js';
 import type { OptionValues } from '../../core/options.js';
 import { numberThat, option, wholeNumber, withDefaults } from '../../core/options.js';
-import { sum } from '../../linalg/matrix.js';
 import type { Dataset } from '../../tasks/dataset.js';
 import { plainLink } from '../../tasks/link.js';
 import type { ClassOutcome } from '../../tasks/outcome.js';
@@ -48,13 +47,6 @@ async function fitRules(data: Dataset, options: PartOptions, run: Run): Promise<
   const outcome = data.outcome as ClassOutcome;
   checkRows(rows, Math.min(MAX_ROWS, Math.floor(MAX_VALUES / inputs.length)));
   const cases = await readCases(data);
-  const meanWeight = sum(cases.weights) / rows;
-  if (meanWeight < 0.5) {
-    const message =
-      `The weights average ${+meanWeight.toPrecision(2)}, and "part" reads a weight as a number of rows, ` +
-      'so it will find few rules. Scale them to average 1.';
-    run.warn({ code: 'small-weights', value: meanWeight, message });
-  }
   const grower = new Grower(cases, minRows, errorLimit(confidence));
   const rules: DecisionRule[] = [];
   do {

@@ -15,7 +15,9 @@ const NAMED = 4;
 
 function readControl(input: Input, control: HTMLInputElement): Cell | { readonly error: string } {
   if (input.type === 'category') return control.value === '' ? null : input.levels[Number(control.value)];
-  return control.validity.badInput ? { error: 'Finish the date, or clear it.' } : readTyped(control.value);
+  return control.validity.badInput
+    ? { error: 'Finish the date, or clear it.' }
+    : readTyped(input, control.value);
 }
 
 export function start(load: (saved: ModelJson) => Model): void {

@@ -1,9 +1,9 @@
-// A model in words, tables and charts.
 import { coreOf } from '../../api/model.js';
 import type { Model } from '../../api/types.js';
 import { ElrError } from '../../core/errors.js';
 import { type Input, isEmpty, valueText } from '../../data/schema.js';
 import { type ImportanceOptions, importance } from '../../validation/importance.js';
+import { learnedFromBlanks } from '../blanks.js';
 import { ANY_COUNT, type Block, type Fact, onPage, revealing, rowLevel } from '../blocks.js';
 import type { Chart, Series } from '../chart.js';
 import { titleOf } from '../figures.js';
@@ -45,14 +45,17 @@ function summaryExposure({ learner, summary }: Model): string | undefined {
 export const exposure = (model: Model): string | undefined =>
   model.summary.holdsRows ? `a ${model.learner} model holds its training rows` : summaryExposure(model);
 
-function blanksText({ inputs: all, summary }: Model): string {
+function blanksText(model: Model): string {
+  const { inputs: all, summary } = model;
   const inputs = all.filter((input) => !isEmpty(input));
   const blanks = inputs.reduce((sum, { missing }) => sum + missing, 0);
   if (blanks === 0) return 'none';
   const handling = blankHandling(summary);
   if (handling) return `${count(blanks)} of ${count(summary.rows * inputs.length)} cells, ${handling.ofAll}`;
-  const fillOf = (input: Input): string =>
-    input.type === 'number' ? `median ${valueText(input, input.fill, brief)}` : "the levels' shares";
+  const fillOf = (input: Input): string => {
+    if (learnedFromBlanks(coreOf(model).meta, all.indexOf(input))) return 'an effect of their own';
+    return input.type === 'number' ? `median ${valueText(input, input.fill, brief)}` : "the levels' shares";
+  };
   return firstFew(
     inputs
       .filter(({ missing }) => missing > 0)

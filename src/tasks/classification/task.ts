@@ -23,7 +23,17 @@ function classTraining(outcome: ClassOutcome): Training {
   const loss = classLoss(outcome);
 
   /** Applies a threshold's rule to scores that the model did not learn from. */
-  function applyRule(rule: ThresholdRule, link: Link, { rows, scores }: HeldOut): number {
+  function applyRule(
+    rule: ThresholdRule,
+    factors: readonly number[],
+    link: Link,
+    { rows, scores }: HeldOut,
+  ): number {
+    if (typeof rule === 'object' && 'falsePositiveCost' in rule) {
+      // Class weights have multiplied the model's odds, and so have already done that much of the costs' work.
+      const falsePositiveCost = (rule.falsePositiveCost * factors[positive]) / factors[1 - positive];
+      return chooseThreshold({ ...rule, falsePositiveCost }, [], []);
+    }
     const actual = rows.targets.map((label) => (label === positive ? 1 : 0));
     const risks = columnOf(probabilitiesOf(link, positive, scores), positive, 2);
     return chooseThreshold(rule, actual, risks, rows.weights);
@@ -46,8 +56,12 @@ function classTraining(outcome: ClassOutcome): Training {
       });
       return { auc: figures.auc, logLoss: figures.logLoss };
     },
-    summarise: ({ classRows, classWeights }, { link, heldOut }, rule = CLASS_OPTIONS.threshold.default) => ({
-      threshold: heldOut ? applyRule(rule, link, heldOut) : Number(rule),
+    summarise: (
+      { classRows, classWeights, classFactors },
+      { link, heldOut },
+      rule = CLASS_OPTIONS.threshold.default,
+    ) => ({
+      threshold: heldOut ? applyRule(rule, classFactors, link, heldOut) : Number(rule),
       summary: {
         classRows,
         prevalence: classes.length === 2 ? classWeights[positive] / sum(classWeights) : undefined,
