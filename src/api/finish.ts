@@ -25,7 +25,9 @@ function explainSingular(cause: unknown): never {
 /** `warnings` is read once the fitting is done. */
 export async function finishModel(
   { model: learner, threshold: rule }: { readonly model: string; readonly threshold?: ThresholdRule },
-  data: Totals & Pick<Dataset, 'inputs' | 'leftOut' | 'classFactors'> & Partial<Pick<Dataset, 'targetRanges'>>,
+  data: Totals &
+    Pick<Dataset, 'inputs' | 'leftOut' | 'classFactors'> &
+    Partial<Pick<Dataset, 'targetRanges'>>,
   fitting: Promise<Trained>,
   run: Run,
   warnings: readonly Warning[],

@@ -112,7 +112,11 @@ async function fitRoles(
     learner.checkRows?.(rows);
     return run.report('reading', rows);
   };
-  const dataset = await surveyData(roles, options, { ...run, onRows, largeCategories: learner.largeCategories });
+  const dataset = await surveyData(roles, options, {
+    ...run,
+    onRows,
+    largeCategories: learner.largeCategories,
+  });
   warnOfData(dataset, options.model, run);
   const training = { ...dataset, declaredLevels: countDeclared(roles.table, dataset.inputs) };
   const targetRanges = asksForEq15(options) ? undefined : dataset.targetRanges;

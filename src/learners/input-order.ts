@@ -116,6 +116,8 @@ export const withSortedInputs = <Given extends object>(
     const trained = await learner.fit(sorted, options, run);
     if (!order) return trained;
     const ranks = [...order.places.keys()].sort((a, b) => order.places[a] - order.places[b]);
-    return withHeldOutValues({ ...trained, ...reorder(trained, order) }, ({ values }) => pickColumns(values, ranks));
+    return withHeldOutValues({ ...trained, ...reorder(trained, order) }, ({ values }) =>
+      pickColumns(values, ranks),
+    );
   },
 });

@@ -1,7 +1,7 @@
 // Small tables that have misled learners. Every learner inherits these tests by being listed in LEARNERS.
 import { describe, expect, test } from 'vitest';
 import { LEARNERS } from '../../src/api/learners.ts';
-import { accumulate, fit, solve, specify } from '../../src/index.ts';
+import { accumulate, fit, openTable, solve, specify } from '../../src/index.ts';
 import { patients } from '../support/data.js';
 import { largestGap, range } from '../support/plain.js';
 import { PROBLEMS } from './problems.js';
@@ -22,8 +22,7 @@ describe.each(CASES)('$name on $title', ({ name, method, draw, options }) => {
   const OPTIONS = { model: name, ...options, ...(name !== 'logistic' && Object.fromEntries(quick)) };
   const rows = draw(150).map((row, i) => (i % 9 === 3 ? { ...row, marker: null } : row));
   const answers = (model, some = rows) => model[`${method}Batch`](some);
-  let plain;
-  const expected = async () => answers(await (plain ??= fit(rows, OPTIONS)));
+  const expected = async () => answers(await fit(rows, OPTIONS));
 
   test('a column that is constant but for rounding has no effect', async () => {
     const data = rows.map((row, i) => ({ ...row, dose: row.age > 60 || i % 7 === 0 ? 0.3 : 0.1 + 0.2 }));
@@ -74,6 +73,28 @@ test('a spec gives the same model from columns in another order', async () => {
     scores.push((await solve(await accumulate(spec, data))).probabilitiesBatch(rows));
   }
   expect(largestGap(...scores)).toBeLessThan(1e-6);
+});
+
+test('prediction intervals follow their input in columns that are not sorted', async () => {
+  const rows = range(1500).map((i) => ({
+    z: i % 2,
+    m: i % 7,
+    a: i % 5,
+    y: (i % 2 ? 10 : 1) * Math.sin(i * i),
+  }));
+  const model = await fit(rows, { target: 'y', task: 'regression', effort: 'quick' });
+  const width = (z) => model.predictionInterval({ z, m: 1, a: 1 }, 0.9).reduce((low, high) => high - low);
+  expect(width(1)).toBeGreaterThan(4 * width(0));
+});
+
+test.each(['', 'Unnamed: 0'])('a row index called "%s" is no input, wherever it stands', async (name) => {
+  const text = [`x,${name},y`, ...range(40).map((i) => `${i % 7},${i},${i < 20}`)].join('\n');
+  const model = await fit(await openTable(new TextEncoder().encode(text)), {
+    target: 'y',
+    model: 'naive-bayes',
+  });
+  expect(model.inputs.map((input) => input.name)).toEqual(['x']);
+  expect(warned(model, 'index-column')).toHaveLength(1);
 });
 
 test('tiny numbers and large whole numbers are not constant', async () => {

@@ -77,6 +77,17 @@ describe('a category of 1,500 levels', () => {
     expect((await evaluate(regressor, withTarget(fresh, Number))).byTarget[0].r2).toBeGreaterThan(0.75);
   });
 
+  test('serves follow-up', async () => {
+    const random = createRandom(4);
+    const followed = (some) =>
+      some.map(({ merchant, amount, risk }) => {
+        const time = -Math.log(random.uniform()) * Math.exp(-risk);
+        return { merchant, amount, time: Math.min(time, 2), event: +(time < 2) };
+      });
+    const survival = await fit(followed(rows), { time: 'time', event: 'event', horizon: 1, effort: 'quick' });
+    expect((await evaluate(survival, followed(fresh))).byHorizon[0].concordance).toBeGreaterThan(0.72);
+  });
+
   test('is refused by the other learners, which name auto', () =>
     expectRejection(fit(rows, { target: 'y', model: 'ls-elr' }), 'LIMIT', /more than 1000.*auto/));
 });
