@@ -12,6 +12,9 @@ import { countLines, type Lines, readLineBytes, readLines } from './text.js';
 /** In order of preference: a comma is the likeliest to be there for another reason. */
 const DELIMITERS = ['\t', ';', '|', ','];
 const GUESS_ROWS = 100;
+const NEWLINE = 10;
+/** After this many pieces, they are joined until they have about this many rows or bytes. */
+const JOINED = { after: 16, rows: 1024, bytes: 200_000 };
 
 /** Parses whole lines. A row whose quoted cell is still open at the end is left for the next call. */
 function parse(text: string, delimiter: string, preview = 0): Papa.ParseResult<string[]> {
@@ -106,6 +109,33 @@ async function* readGrids(
   if (open.text) throw reading.error(open.line, 'has a quote that is never closed.');
 }
 
+/** Long lines leave few rows in a piece, and each batch has a cost of its own. So in a large file, such pieces are joined. */
+async function* joinPieces(pieces: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  let seen = 0;
+  let held: Uint8Array[] = [];
+  let length = 0;
+  function release(): Uint8Array {
+    if (held.length === 1) return held[0];
+    const bytes = new Uint8Array(length);
+    for (let k = 0, at = 0; k < held.length; at += held[k++].length) bytes.set(held[k], at);
+    return bytes;
+  }
+  for await (const piece of pieces) {
+    // An empty piece is the last, and means that the rest must be read as text.
+    if (piece.length === 0) {
+      if (length > 0) yield release();
+      return yield piece;
+    }
+    held.push(piece);
+    length += piece.length;
+    const wanted = Math.min(JOINED.bytes, JOINED.rows * piece.indexOf(NEWLINE));
+    if (++seen > JOINED.after && length < wanted) continue;
+    yield release();
+    [held, length] = [[], 0];
+  }
+  if (length > 0) yield release();
+}
+
 /**
  * Splits a file's bytes, undecoded, for as long as the scanner takes them. From the first piece that it does not,
  * the file is read as text.
@@ -118,7 +148,9 @@ async function* readPlainGrids(
 ): AsyncGenerator<Grid> {
   let line = 1;
   let plain = true;
-  for await (const bytes of readLineBytes(source)) {
+  // The rows of a stream are handed on without waiting for more.
+  const pieces = source.randomAccess ? joinPieces(readLineBytes(source)) : readLineBytes(source);
+  for await (const bytes of pieces) {
     const grid = bytes.length > 0 && SpanGrid.split(bytes, line, delimiter, demand);
     plain = Boolean(grid);
     if (!grid) break;
