@@ -22,6 +22,7 @@ const TABLES = [
   ['compare', 'validation/compare/options', 'COMPARE_OPTIONS', 'compare', 'CompareOptions'],
   ['recalibrate', 'validation/recalibrate', 'RECALIBRATE_OPTIONS', 'recalibrate', 'RecalibrateOptions'],
   ['importance', 'validation/importance', 'IMPORTANCE_OPTIONS', 'explain', 'ImportanceOptions'],
+  ['effects', 'validation/effects', 'EFFECTS_OPTIONS', 'explain', 'EffectsOptions'],
   ['explain', 'validation/explain', 'EXPLAIN_OPTIONS', 'explain', 'ExplainOptions'],
   ['specify', 'api/sums/specify', 'SPECIFY_OPTIONS', 'spec', 'SpecifyOptions'],
   ['accumulate', 'api/sums/accumulate', 'ACCUMULATE_OPTIONS', 'accumulate', 'AccumulateOptions'],

@@ -23,6 +23,7 @@ export {
 export type { Loss } from './validation/compare/losses.js';
 export type { CompareOptions } from './validation/compare/options.js';
 export { type CrossValidateOptions, crossValidate, type Validation } from './validation/cross-validate.js';
+export { type Effects, type EffectsOptions, effects } from './validation/effects.js';
 export { type EvaluateOptions, type Evaluation, evaluate } from './validation/evaluate.js';
 export { type ExplainOptions, type Explanation, explain } from './validation/explain.js';
 export { type Importance, type ImportanceOptions, importance } from './validation/importance.js';

@@ -6,7 +6,9 @@ import { selectRows } from '../data/columns.js';
 import type { Cell, Table } from '../data/table.js';
 import { rowsToPredict, tableValues } from '../data/table-values.js';
 import { count } from '../report/format.js';
+import { effectsDocument } from '../report/results/effects.js';
 import { explanationDocument, importanceDocument } from '../report/results/explanation.js';
+import { EFFECTS_OPTIONS, effects } from '../validation/effects.js';
 import { EXPLAIN_OPTIONS, type ExplainOptions, explain } from '../validation/explain.js';
 import { IMPORTANCE_OPTIONS, type ImportanceOptions, importance } from '../validation/importance.js';
 import { openDataArgument, withReadFlags } from './data.js';
@@ -17,11 +19,13 @@ import { number } from './parsers.js';
 import { flagName } from './spelling.js';
 import { showSteps, showWarning } from './terminal.js';
 
-type Flags = ImportanceOptions & ExplainOptions & { target?: string; row?: number; json?: boolean };
+type Flags = ImportanceOptions &
+  ExplainOptions & { target?: string; row?: number; effects?: boolean; json?: boolean };
 
 const EXAMPLES = `
 Examples:
   elr explain risk.elr test.csv            which columns the model relies on
+  elr explain risk.elr new.csv --effects   how the risk changes with each column
   elr explain risk.elr new.csv --row 12    why row 12 gets its risk`;
 
 /** Row `wanted`, from 1, as the model's inputs in order. Numbers are read by the file's own conventions. */
@@ -46,31 +50,55 @@ async function readRow(
   throw new ElrError('BAD_OPTION', `--row is ${wanted}, but the data has only ${count(seen)} rows.`);
 }
 
+/** What is wrong, if a flag belongs to another of the command's three uses. */
+function strayFlag(all: Flags): string | undefined {
+  const [mode, own] =
+    all.row !== undefined
+      ? ['--row', { ...EXPLAIN_OPTIONS, row: true }]
+      : all.effects
+        ? ['--effects', { ...EFFECTS_OPTIONS, effects: true }]
+        : [undefined, IMPORTANCE_OPTIONS];
+  const names = ['effects', ...Object.keys({ ...IMPORTANCE_OPTIONS, ...EXPLAIN_OPTIONS })];
+  const stray = names.find((name) => name in all && !(name in own));
+  return stray && `${flagName(stray)} ${mode ? `cannot go with ${mode}` : 'needs --row'}`;
+}
+
 export function addExplain(program: Command): void {
   const command = program
     .command('explain')
-    .description("show which columns a model relies on, or with --row what each adds to one row's prediction")
+    .description(
+      "show which columns a model relies on, how they change its predictions, or what each adds to one row's",
+    )
     .argument('<model>', 'a saved model')
-    .argument('<data>', 'the table; it needs the true labels unless --row is given')
+    .argument('<data>', 'the table; it needs the true labels unless --row or --effects is given')
     .addHelpText('after', EXAMPLES);
   addFlags(withJsonFlag(command), pick(IMPORTANCE_OPTIONS, ['seed']));
   addFlags(command.optionsGroup('Permutation importance:'), IMPORTANCE_OPTIONS);
+  command
+    .optionsGroup('Effect curves:')
+    .option('--effects', 'Shows how the mean prediction changes with each column; it also takes --weights.');
   command
     .optionsGroup("One row's contributions:")
     .option('--row <n>', 'Which row; the first after the header is 1.', number);
   addFlags(command, EXPLAIN_OPTIONS);
   withReadFlags(command).action(async (modelPath: string, path: string, all: Flags) => {
-    const unused = all.row === undefined ? EXPLAIN_OPTIONS : IMPORTANCE_OPTIONS;
-    const stray = Object.keys(unused).find((name) => name !== 'seed' && name in all);
-    if (stray)
-      command.error(`error: ${flagName(stray)} ${all.row === undefined ? 'needs' : 'cannot go with'} --row`);
+    const fault = strayFlag(all);
+    if (fault) command.error(`error: ${fault}`);
     const model = await loadModel(modelPath);
-    const [table, { json, row: wanted, target, ...options }] = await openDataArgument(path, all);
+    const [table, { json, row: wanted, effects: wantsEffects, target, ...options }] = await openDataArgument(
+      path,
+      all,
+    );
     if (wanted !== undefined) {
       const { row, place } = await readRow(model, table, wanted);
       const result = explain(model, row, options);
       result.warnings.forEach(showWarning);
       return showResult({ json }, result, explanationDocument(result, model, place));
+    }
+    if (wantsEffects) {
+      const result = await effects(model, table, { ...options, onProgress: showSteps('tracing effects') });
+      result.warnings.forEach(showWarning);
+      return showResult({ json }, result, effectsDocument(result, model));
     }
     const result = await importance(model, table, {
       ...options,

@@ -25,11 +25,13 @@ export const EXPLAIN_OPTIONS = {
   ),
   orders: option(
     wholeNumber(2, 10_000),
-    'The number of random orders of the inputs, where more than 12 differ from the typical row.',
-    100,
+    'The number of random orders of the inputs, where more than 12 differ from the typical row; by default 100, or fewer past 40 inputs.',
   ),
   seed: option(SEED, 'Decides the random orders.', 1),
 };
+
+/** An order scores a row for each input, and a row costs more the more inputs it has, so wide tables get fewer orders. */
+const defaultOrders = (inputs: number): number => Math.max(8, Math.min(100, Math.ceil(4000 / inputs)));
 
 /** The options of `explain`. */
 export interface ExplainOptions extends OptionValues<typeof EXPLAIN_OPTIONS> {}
@@ -59,9 +61,9 @@ export interface Explanation {
 /** One row's contributions by input column: Shapley values against the typical training row. */
 export function explain(model: Model, row: Row, options: ExplainOptions = {}): Explanation {
   checkOptions(options, EXPLAIN_OPTIONS, 'explain');
-  const { output, orders, seed } = withDefaults(options, EXPLAIN_OPTIONS);
   const core = coreOf(model);
   const { inputs, outcome, link } = core.meta;
+  const { output, orders = defaultOrders(inputs.length), seed } = withDefaults(options, EXPLAIN_OPTIONS);
   const typical = inputs.map((input) => (input.type === 'number' ? input.fill : input.commonest));
   const read = createRowReader(inputs);
   const [values, reference] = [row, typical].map((given) => {

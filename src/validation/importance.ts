@@ -14,9 +14,10 @@ import {
 import { createRandom, mix, permutation } from '../core/random.js';
 import type { Data } from '../data/memory-table.js';
 import { type LeftOut, type Roles, usableBatches } from '../data/roles.js';
-import { Reservoir, type Rows } from '../data/rows.js';
+import { pickFrom, Reservoir, type Rows } from '../data/rows.js';
 import { sampleCapacity } from '../data/survey.js';
 import { tableValues } from '../data/table-values.js';
+import { columnOf } from '../linalg/matrix.js';
 import { rolesFor } from '../tasks/dataset.js';
 import type { Metric } from '../tasks/evaluators.js';
 import { EVALUATIONS, evaluationOf, evaluatorOf } from '../tasks/evaluators.js';
@@ -27,6 +28,9 @@ import { STEP_OPTIONS, stepReporter } from './progress.js';
 import { LABEL_OPTIONS, noRows } from './scored.js';
 
 const METRICS = Object.values(EVALUATIONS).flatMap(({ metrics }) => Object.keys(metrics) as Metric[]);
+
+/** One shuffle covers about this many values, but no fewer rows than this. */
+const SHUFFLED = { values: 100_000, leastRows: 250 };
 
 export const IMPORTANCE_OPTIONS = {
   ...LABEL_OPTIONS,
@@ -90,6 +94,20 @@ function measure(meta: Meta, { targets, weights }: Rows, scores: Float64Array, m
   return meanAndSd(Array.from({ length: parts }, (_, part) => ofPart(part))).mean;
 }
 
+/**
+ * The rows of one repeat. Scoring a row takes longer the more inputs it has, so a wide table's repeats each take a
+ * different part of the sample. The time then grows with the inputs, and not with their square.
+ */
+function rowsToShuffle(sample: Rows, inputs: number, seed: number, repeat: number): Rows {
+  const size = Math.max(SHUFFLED.leastRows, Math.ceil(SHUFFLED.values / inputs));
+  if (size >= sample.count) return sample;
+  const order = permutation(sample.count, createRandom(~seed));
+  return pickFrom(
+    sample,
+    order.subarray(0, size).map((_, at) => order[(repeat * size + at) % sample.count]),
+  );
+}
+
 /** Permutation importance: how much worse a model does on labelled rows when one input column is shuffled. */
 export async function importance(
   model: Model,
@@ -109,36 +127,40 @@ export async function importance(
     options.signal,
   );
 
-  const { count, values } = sample;
-  const scores = new Float64Array(count * outputCount(outcome));
-  const measureNow = (): number => {
-    scorer.score(values, count, scores);
-    return measure(meta, sample, scores, metric);
-  };
-  const baseline = measureNow();
+  function measureOn(rows: Rows): number {
+    const scores = new Float64Array(rows.count * outputCount(outcome));
+    scorer.score(rows.values, rows.count, scores);
+    return measure(meta, rows, scores, metric);
+  }
+  const baseline = measureOn(sample);
   if (Number.isNaN(baseline))
     throw new ElrError('BAD_DATA', `${whyMissing}, so there is no ${metric} to measure.`);
   const step = stepReporter(inputs.length * repeats, options);
-  const byInput: Importance['byInput'][number][] = [];
-  for (const [j, { name }] of inputs.entries()) {
-    const original = new Float64Array(count).map((_, row) => values[row * inputs.length + j]);
-    const losses: number[] = [];
-    for (let repeat = 0; repeat < repeats; repeat++) {
-      // Every column gets the same shuffles, so that their differences are less a matter of chance.
-      const order = permutation(count, createRandom(mix(seed, repeat)));
+  const losses = inputs.map((): number[] => []);
+  for (let repeat = 0; repeat < repeats; repeat++) {
+    const part = rowsToShuffle(sample, inputs.length, seed, repeat);
+    const ofPart = part === sample ? baseline : measureOn(part);
+    // A part may lack a rare class, and then has no metric.
+    const [rows, before] = Number.isNaN(ofPart) ? [sample, baseline] : [part, ofPart];
+    const { count, values } = rows;
+    // Every column gets the same shuffle, so that their differences are less a matter of chance.
+    const order = permutation(count, createRandom(mix(seed, repeat)));
+    for (const j of inputs.keys()) {
+      const original = columnOf(values, j, inputs.length).slice();
       for (let row = 0; row < count; row++) values[row * inputs.length + j] = original[order[row]];
-      losses.push(metrics[metric] === 'higher' ? baseline - measureNow() : measureNow() - baseline);
+      const after = measureOn(rows);
+      losses[j].push(metrics[metric] === 'higher' ? before - after : after - before);
+      for (let row = 0; row < count; row++) values[row * inputs.length + j] = original[row];
       await step(count);
     }
-    for (let row = 0; row < count; row++) values[row * inputs.length + j] = original[row];
-    byInput.push({ name, ...meanAndSd(losses) });
   }
+  const byInput = inputs.map(({ name }, j) => ({ name, ...meanAndSd(losses[j]) }));
   return {
     metric,
     baseline,
     repeats,
     ...facts,
-    sampled: count,
+    sampled: sample.count,
     byInput: byInput.sort((a, b) => b.mean - a.mean),
   };
 }

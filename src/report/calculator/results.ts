@@ -12,8 +12,6 @@ import { element } from './dom.js';
 
 const DRIVERS = 6;
 const LEVEL = 0.95;
-/** Explaining takes time in proportion to the inputs and the orders. */
-const ORDER_BUDGET = 3000;
 
 /** What the page holds for its script. The wording is made with the page, so the script need not know the tasks. */
 export interface CalculatorData extends CalculatorWording {
@@ -89,8 +87,7 @@ export function driverElements(
   row: readonly Cell[],
   { outputs }: CalculatorWording,
 ): HTMLElement[] {
-  const orders = Math.max(4, Math.min(100, Math.floor(ORDER_BUDGET / row.length)));
-  const { output, units, baseline, byInput, exact } = explain(model, row, { orders });
+  const { output, units, baseline, byInput, exact } = explain(model, row);
   const odds = units === 'log-odds';
   const drivers = byInput.filter(({ contribution }) => Math.abs(contribution) > (odds ? 0.005 : 0));
   const items = drivers.slice(0, DRIVERS).map(({ name, value, typical, contribution }) => {

@@ -22,6 +22,7 @@ import type { PredictedRows } from '../predicted-rows.js';
 import { FEWEST_ROWS } from '../small-counts.js';
 import { presenterOf } from '../tasks/index.js';
 import { cohortSection, predictingText, reportHeader, type Source } from './cohort.js';
+import { effectsBlock } from './effects.js';
 import { gammaCharts, importanceBlock, modelSummary } from './model.js';
 import { basicCounts, decisionCounts, performanceSection } from './performance.js';
 
@@ -199,6 +200,7 @@ export function evaluationDocument(
         ...modelSummary(model, { details: false }),
         revealing(basicCounts(predicted), [importanceBlock(model, source, 'these rows')]),
         { charts: gammaCharts(model) },
+        effectsBlock(model, source),
       ];
       const cohort = {
         table,

@@ -28,6 +28,7 @@ import {
   type Source,
   TOO_FEW,
 } from './cohort.js';
+import { effectsBlock } from './effects.js';
 import { gammaCharts, importanceBlock, modelSummary } from './model.js';
 import { decisionCounts, performanceSection } from './performance.js';
 
@@ -223,6 +224,7 @@ export function trainingDocument(model: Model, source: Source<FitOptions>, run: 
     importanceBlock(model, source, 'its own training rows'),
     onPage(async () => [
       { charts: gammaCharts(model) },
+      effectsBlock(model, source),
       ...cohortSection({ ...(await cohort()), roles: source.options }),
     ]),
   ];
