@@ -79,8 +79,8 @@ test('there are intervals only where there were out-of-fold scores', async () =>
     expect(model.summary.intervals).toBeUndefined();
     expectThrow(() => model.predictionInterval([0, 0]), 'BAD_OPTION', /no intervals.*cross-validation/);
   }
-  const old = load(readFileSync(projectPath('test/fixtures/format-1.elr')));
-  expectThrow(() => old.confidenceInterval([]), 'BAD_OPTION', /no intervals/);
+  const old = load(readFileSync(projectPath('test/fixtures/learners/elm.regression.elr')));
+  expectThrow(() => old.predictionInterval([]), 'BAD_OPTION', /no intervals.*first release/);
 });
 
 const folder = scratchFolder();

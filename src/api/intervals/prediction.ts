@@ -2,6 +2,7 @@
 
 import { pickFrom } from '../../data/rows.js';
 import type { Input } from '../../data/schema.js';
+import { numberBin } from '../../engine/trees/ensemble.js';
 import type { Run, SavedParts, Trained } from '../../learners/contract.js';
 import { columnOf, dot, evenlySpaced, pickRows, sum } from '../../linalg/matrix.js';
 import { descendingOrder } from '../../stats/order.js';
@@ -10,10 +11,12 @@ import { answersOf, scoringOf } from '../../tasks/scoring.js';
 import type { IntervalSummary } from '../types.js';
 import { fitSpread, saveSpread } from './spread.js';
 
-/** On this many rows, the coverage of a 90% interval has a standard error of half a point. */
+/** On half this many rows, the coverage of a 90% interval has a standard error of 0.7 points. */
 const MAX_ROWS = 4000;
+/** Past this many rows, half of them fit the trees and the other half set the quantiles. With fewer, each half does both. */
+const ROWS_TO_SPARE = 2000;
 /** Errors are mostly noise, so a few small trees find all that there is to find. */
-const TREES = { depth: 3, maxTrees: 20, firstRate: 0.25, bins: 24, checkEvery: 5, patience: 5 };
+const TREES = { depth: 3, maxTrees: 15, firstRate: 0.3, bins: 24, checkEvery: 5, patience: 5 };
 
 /**
  * Gives the value that a new row exceeds with at most the chance `tail`. The new row counts as one more that is
@@ -23,14 +26,12 @@ function upperQuantiles(values: Float64Array, weights: Float64Array): (tail: num
   const order = descendingOrder(values);
   const newRow = dot(weights, weights) / sum(weights);
   const total = sum(weights) + newRow;
-  let running = newRow;
-  const shares = Float64Array.from(order, (row) => {
-    running += weights[row];
-    return (running - weights[row]) / total;
-  });
+  const shares = new Float64Array(order.length);
+  for (let at = 0, above = newRow; at < order.length; above += weights[order[at++]])
+    shares[at] = above / total;
   return (tail) => {
-    const next = shares.findIndex((share) => share > tail + 1e-12);
-    return next === 0 ? Infinity : values[order.at(next < 0 ? -1 : next - 1) as number];
+    const within = numberBin(tail + 1e-12, shares, 0, shares.length) - 1;
+    return within === 0 ? Infinity : values[order[within - 1]];
   };
 }
 
@@ -49,7 +50,12 @@ export async function fitPredictionIntervals(
 
   const answers = answersOf({ outcome, link }, pickRows(heldOut.scores, outputs, chosen));
   const errors = rows.targets.map((target, at) => target - answers[at]);
-  const spread = await fitSpread(inputs, { ...rows, targets: errors.map(Math.abs), answers }, TREES, run);
+  const spread = await fitSpread(
+    inputs,
+    { ...rows, targets: errors.map(Math.abs), answers },
+    { ...TREES, models: rows.count > ROWS_TO_SPARE ? 1 : 2 },
+    run,
+  );
 
   const ratios = pickRows(errors, outputs, spread.heldOut).map((error, at) => error / spread.spreads[at]);
   const weights = pickRows(rows.weights, 1, spread.heldOut);

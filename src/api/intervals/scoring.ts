@@ -34,8 +34,10 @@ export function withAnswers(
   count: number,
 ): Float64Array {
   const joined = new Float64Array((answers.length / count) * (width + count));
-  for (let to = 0, value = 0, answer = 0; to < joined.length; to++)
-    joined[to] = to % (width + count) < width ? values[value++] : answers[answer++];
+  for (let row = 0, to = 0; to < joined.length; row++) {
+    for (let j = 0; j < width; j++) joined[to++] = values[row * width + j];
+    for (let k = 0; k < count; k++) joined[to++] = answers[row * count + k];
+  }
   return joined;
 }
 

@@ -82,7 +82,7 @@ function effectCharts(model: Model, curves: readonly Curve[]): Chart[] {
     const xOf = (value: number): number => (input.date ? 1970 + value / DAYS_IN_YEAR : value);
     return {
       title,
-      caption: `${lines.length > 1 ? 'Each line' : single.name}, at values across the rows.`,
+      caption: `${lines.length > 1 ? 'The mean risks' : single.name}, across the usual values.`,
       x: { label: input.date ? `${name} (year)` : name },
       y: axis(wording.risks ? 'Mean risk' : 'Mean prediction'),
       series: lines.map(({ name, index }) => ({
