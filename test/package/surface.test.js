@@ -46,6 +46,7 @@ const CALLS = {
     compare: [rows, { target: 'died' }],
     createPool: [classifier, {}],
     crossValidate: [rows, fitted],
+    effects: [classifier, rows, {}],
     evaluate: [classifier, rows, {}],
     explain: [classifier, rows[0], {}],
     importance: [classifier, rows, {}],
