@@ -1,6 +1,7 @@
 // The second step of a fit: one pass that sums the Gram matrix of [features, bias, targets] for each fold.
 import type { Rows } from '../../data/rows.js';
 import { type GramBlock, gramJob } from '../../engine/gram-job.js';
+import { pause } from '../../engine/host.js';
 import { featureCount, type Precision } from '../../engine/network.js';
 import { BLOCK_ROWS, FAST_SCALE, triangleLength } from '../../engine/panel.js';
 import type { WorkerPool } from '../../engine/worker-pool.js';
@@ -77,7 +78,10 @@ export async function sumPass(
     sorter.spare.push(x as Float64Array);
   const length = triangleLength(featureCount(layer) + extras.columns);
   const folds: Float64Array[] = [];
-  for (let fold = 0; fold < pass.folds; fold++) folds.push(addTriangles(await job.all(fold), length));
+  for (let fold = 0; fold < pass.folds; fold++) {
+    folds.push(addTriangles(await job.all(fold), length));
+    await pause();
+  }
   return sumsOf(folds, precision);
 }
 

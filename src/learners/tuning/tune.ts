@@ -147,6 +147,7 @@ export async function tune(
   const { best, gammaPath } = await search(tunable, data, fixed, async (setting) => {
     const scores = await tunable.heldOut(setting, searched, pause);
     tried++;
+    await pause();
     return { scores, loss: calibratedLoss(...usable(scores, tunable.pilotGroups)).loss };
   });
 
