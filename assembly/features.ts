@@ -2,7 +2,7 @@
 // A block may write up to three values past its end; the next block, or the row's padding, takes them.
 import { cosines32, cosines64, gaussians32, gaussians64, sigmoids32, sigmoids64 } from './activation';
 import { Block, Layer } from './layer';
-import { projectFour, projectOne, scaleSums } from './project';
+import { projectFour, projectOne } from './project';
 import { held, multiplyAdd, ROUND_F64, total } from './simd';
 
 enum Activation {
@@ -147,14 +147,7 @@ export function featuresFast(layer: Layer, x: usize, rows: usize, phi: usize, st
   if (together) projectFour(layer);
   for (let row: usize = 0; row < rows; row++) {
     const sums = layer.sums + (together ? row * sumBytes : 0);
-    if (!together) {
-      const lane = layer.rounded + row * 4;
-      projectOne<i32>(layer, lane, 16, sums);
-      const count = v128.load32_splat(lane + layer.steps * 16);
-      const gains = layer.gains;
-      for (let at: usize = 0; at < sumBytes; at += 16)
-        v128.store(sums + at, scaleSums(v128.load(sums + at), count, v128.load(gains + at)));
-    }
+    if (!together) projectOne<i32>(layer, layer.rounded + row * 4, 16, sums);
     activate<f32>(layer, x + row * rowBytes, sums, phi + row * stride);
   }
 }

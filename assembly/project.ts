@@ -3,11 +3,11 @@ import { Layer } from './layer';
 import { multiplyAdd, storeFour } from './simd';
 
 /** Four integer sums as f32 projections, given what one count of the row is worth, and one of each unit's weights. */
-export function scaleSums(sums: v128, count: v128, gains: v128): v128 {
+function scaleSums(sums: v128, count: v128, gains: v128): v128 {
   return f32x4.mul(f32x4.mul(f32x4.convert_i32x4_s(sums), count), gains);
 }
 
-/** Stores one row of a tile. `count` points to what one count of that row is worth. */
+/** Stores eight projections of one row. `count` points to what one count of that row is worth. */
 function storeRow(to: usize, left: v128, right: v128, count: usize, leftGains: v128, rightGains: v128): void {
   const worth = v128.load32_splat(count);
   v128.store(to, scaleSums(left, worth, leftGains));
@@ -61,7 +61,10 @@ export function projectFour(layer: Layer): void {
   }
 }
 
-/** Projects one row, whose steps lie `stride` bytes apart, a strip at a time. It skips zeros. */
+/**
+ * Projects one row, whose steps lie `stride` bytes apart, a strip at a time. It skips zeros. After the steps of a
+ * rounded row comes what one of its counts is worth.
+ */
 export function projectOne<T>(layer: Layer, x: usize, stride: usize, sums: usize): void {
   const first = layer.nonZero;
   const stripBytes = layer.steps * 128;
@@ -73,6 +76,7 @@ export function projectOne<T>(layer: Layer, x: usize, stride: usize, sums: usize
     last += value !== 0 ? 16 : 0;
   }
   let strip = layer.weights;
+  let gains = layer.gains;
   for (const end = sums + layer.strips * 128; sums < end; sums += 128, strip += stripBytes) {
     let c0 = i32x4.splat(0);
     let c1 = c0;
@@ -96,7 +100,15 @@ export function projectOne<T>(layer: Layer, x: usize, stride: usize, sums: usize
       c6 = multiplyAdd<T>(c6, v, v128.load(w, 96));
       c7 = multiplyAdd<T>(c7, v, v128.load(w, 112));
     }
-    storeFour(sums, c0, c1, c2, c3);
-    storeFour(sums + 64, c4, c5, c6, c7);
+    if (isFloat<T>()) {
+      storeFour(sums, c0, c1, c2, c3);
+      storeFour(sums + 64, c4, c5, c6, c7);
+    } else {
+      inline.always(storeRow(sums, c0, c1, x, v128.load(gains), v128.load(gains, 16)));
+      inline.always(storeRow(sums + 32, c2, c3, x, v128.load(gains, 32), v128.load(gains, 48)));
+      inline.always(storeRow(sums + 64, c4, c5, x, v128.load(gains, 64), v128.load(gains, 80)));
+      inline.always(storeRow(sums + 96, c6, c7, x, v128.load(gains, 96), v128.load(gains, 112)));
+      gains += 128;
+    }
   }
 }
