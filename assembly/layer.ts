@@ -3,6 +3,7 @@
  *
  * A row is first projected on the metric's axes and then on each block's units, in order. The weights
  * lie in strips of 128 bytes a step: 32 units by a pair of 16-bit inputs, or 16 units by one f64 input.
+ * A strip is stored as two halves, each with all the steps of its units, so that a tile reads consecutive cache lines.
  * Every other array is f32 on the fast path and f64 on the exact one.
  */
 @unmanaged

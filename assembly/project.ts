@@ -18,7 +18,7 @@ function storeRow(to: usize, left: v128, right: v128, count: usize, leftGains: v
 export function projectFour(layer: Layer): void {
   const rounded = layer.rounded;
   const counts = rounded + layer.steps * 16;
-  const stripBytes = layer.steps * 128;
+  const halfBytes = layer.steps * 64;
   const stride = layer.strips * 128;
   const weights = layer.weights;
   const gains = layer.gains;
@@ -32,7 +32,7 @@ export function projectFour(layer: Layer): void {
     let c5 = c0;
     let c6 = c0;
     let c7 = c0;
-    let w = weights + (at >> 7) * stripBytes + (at & 127);
+    let w = weights + (at >> 6) * halfBytes + (at & 63);
     let x = rounded;
     do {
       const left = v128.load(w);
@@ -49,7 +49,7 @@ export function projectFour(layer: Layer): void {
       v = v128.load32_splat(x, 12);
       c6 = multiplyAdd<i32>(c6, v, left);
       c7 = multiplyAdd<i32>(c7, v, right);
-      w += 128;
+      w += 64;
       x += 16;
     } while (x < counts);
     const leftGains = v128.load(gains + at);
@@ -67,9 +67,9 @@ export function projectFour(layer: Layer): void {
  */
 export function projectOne<T>(layer: Layer, x: usize, stride: usize, sums: usize): void {
   const first = layer.nonZero;
-  const stripBytes = layer.steps * 128;
+  const halfBytes = layer.steps * 64;
   let last = first;
-  for (let offset: usize = 0; offset < stripBytes; offset += 128, x += stride) {
+  for (let offset: usize = 0; offset < halfBytes; offset += 64, x += stride) {
     const value = load<T>(x);
     store<T>(last, value);
     store<usize>(last, offset, 8);
@@ -77,7 +77,7 @@ export function projectOne<T>(layer: Layer, x: usize, stride: usize, sums: usize
   }
   let strip = layer.weights;
   let gains = layer.gains;
-  for (const end = sums + layer.strips * 128; sums < end; sums += 128, strip += stripBytes) {
+  for (const end = sums + layer.strips * 128; sums < end; sums += 128, strip += 2 * halfBytes) {
     let c0 = i32x4.splat(0);
     let c1 = c0;
     let c2 = c0;
@@ -95,10 +95,11 @@ export function projectOne<T>(layer: Layer, x: usize, stride: usize, sums: usize
       c3 = multiplyAdd<T>(c3, v, v128.load(w, 48));
       // Never true. Without it V8 loads all eight vectors first, and spills.
       if (w === 0) break;
-      c4 = multiplyAdd<T>(c4, v, v128.load(w, 64));
-      c5 = multiplyAdd<T>(c5, v, v128.load(w, 80));
-      c6 = multiplyAdd<T>(c6, v, v128.load(w, 96));
-      c7 = multiplyAdd<T>(c7, v, v128.load(w, 112));
+      const second = w + halfBytes;
+      c4 = multiplyAdd<T>(c4, v, v128.load(second));
+      c5 = multiplyAdd<T>(c5, v, v128.load(second, 16));
+      c6 = multiplyAdd<T>(c6, v, v128.load(second, 32));
+      c7 = multiplyAdd<T>(c7, v, v128.load(second, 48));
     }
     if (isFloat<T>()) {
       storeFour(sums, c0, c1, c2, c3);

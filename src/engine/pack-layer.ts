@@ -22,7 +22,7 @@ export function packScaling(arena: BaseArena, scaling: Scaling): number {
   return at;
 }
 
-/** Writes one unit's weights as pairs of 16-bit integers, a strip's step apart. Returns what a count is worth. */
+/** Writes one unit's weights as pairs of 16-bit integers, a step of half a strip apart. Returns what a count is worth. */
 function roundWeights(row: Float64Array, i32: Int32Array, first: number): number {
   let squares = 0;
   let largest = 1e-30;
@@ -32,7 +32,7 @@ function roundWeights(row: Float64Array, i32: Int32Array, first: number): number
   }
   const count = Math.max(largest / 32767, Math.sqrt(squares) / WEIGHT_NORM);
   for (let k = 0; k < row.length; k++) {
-    i32[first + (k >> 1) * 32] |= (Math.round(row[k] / count) & 0xffff) << ((k & 1) * 16);
+    i32[first + (k >> 1) * 16] |= (Math.round(row[k] / count) & 0xffff) << ((k & 1) * 16);
   }
   return count;
 }
@@ -44,6 +44,7 @@ export function packLayer(arena: BaseArena, layer: Layer, fast: boolean): number
   const axes = roundUp(metric.axes.length / inputs, 4);
   const projections = axes + hiddenCount(layer);
   const stripUnits = fast ? 32 : 16;
+  const halfUnits = stripUnits / 2;
   const strips = Math.ceil(projections / stripUnits);
   const steps = fast ? Math.ceil(inputs / 2) : inputs;
   const weights = arena.allocate(strips * steps * 128);
@@ -53,9 +54,9 @@ export function packLayer(arena: BaseArena, layer: Layer, fast: boolean): number
   function putWeights(matrix: Float64Array, first: number, gain: number): void {
     for (let j = first, from = 0; from < matrix.length; j++, from += inputs) {
       const row = matrix.subarray(from, from + inputs);
-      const strip = weights + Math.floor(j / stripUnits) * steps * 128;
-      if (fast) gains[j] = gain * roundWeights(row, arena.i32, strip / 4 + (j % stripUnits));
-      else for (let k = 0; k < inputs; k++) arena.f64[strip / 8 + k * stripUnits + (j % stripUnits)] = row[k];
+      const half = weights + Math.floor(j / halfUnits) * steps * 64;
+      if (fast) gains[j] = gain * roundWeights(row, arena.i32, half / 4 + (j % halfUnits));
+      else for (let k = 0; k < inputs; k++) arena.f64[half / 8 + k * halfUnits + (j % halfUnits)] = row[k];
     }
   }
 
