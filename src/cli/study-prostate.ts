@@ -77,7 +77,7 @@ async function onTable(
 export function addProstateStudy(study: Command): void {
   const command = study
     .command('prostate')
-    .description('death after prostate cancer, from claims: six sets of inputs and five learners')
+    .description('death after prostate cancer, from claims: six sets of inputs and six learners')
     .argument('[data]', 'a table that elr cohort wrote (default: 105,000 simulated men)')
     .addHelpText(
       'after',

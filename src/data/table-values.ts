@@ -7,6 +7,8 @@ import { type Input, isEmpty, type NumberInput, rangeText } from './schema.js';
 import type { Batch, Cell, Table } from './table.js';
 
 const NAMED_LEVELS = 5;
+/** A new row may fall this far outside the training range by chance, as a share of the range's width. */
+const CHANCE_DISTANCE = 0.5;
 /** Excel's serial number for 1970-01-01. */
 const EXCEL_EPOCH = 25_569;
 
@@ -144,7 +146,7 @@ export function tableValues(inputs: readonly Input[], table: Table): TableValues
           found.push({ code: 'unseen-level', column, value: [...levels][0], message });
         }
         // A few new rows fall a little outside by chance.
-        if (input.type === 'number' && (farthest > 1 || 2 * outside > total))
+        if (input.type === 'number' && (farthest > CHANCE_DISTANCE || 2 * outside > total))
           found.push(rangeWarning(input, `${rows(outside)}, farthest on ${first}`, value, cell));
         if (missing > blank.rows && input.missing === 0) {
           const message = `${quote(column)} is blank in ${rows(missing)} and was filled; it never was in training.`;

@@ -1,8 +1,11 @@
 // The charts of a risk against what happened.
 
 import { sum } from '../linalg/matrix.js';
-import { countUpTo, kaplanMeier } from '../stats/survival/curves.js';
+import { aalenJohansen } from '../stats/survival/aalen-johansen.js';
+import { isLater, timesUpTo } from '../stats/survival/times.js';
 import { weightedMean } from '../stats/weights.js';
+import { pickFollowUp } from '../tasks/survival/follow-up.js';
+import type { FollowUp } from '../tasks/task.js';
 import { type Band, EVENT, riskGroups, type Scored } from './bands.js';
 import type { Chart, Matrix, Point, Series } from './chart.js';
 import { count } from './format.js';
@@ -15,9 +18,7 @@ export interface Curve extends Scored {
   readonly name: string;
   readonly bands: readonly Band[];
   /** Under censoring: each row's follow-up, and its weight without the censoring weight. */
-  readonly followUp?: Readonly<Record<'time' | 'event' | 'weights', Float64Array>> & {
-    readonly horizon: number;
-  };
+  readonly followUp?: FollowUp & { readonly horizon: number };
 }
 
 const pick = (values: ArrayLike<number>, rows: readonly number[]): Float64Array =>
@@ -59,27 +60,28 @@ export function rocChart(curves: readonly Curve[]): Chart {
   };
 }
 
-function survivalOf(followUp: NonNullable<Curve['followUp']>, rows: readonly number[]) {
-  const [time, event, weights] = [followUp.time, followUp.event, followUp.weights].map((all) =>
-    pick(all, rows),
-  );
-  return kaplanMeier(time, event, { weights });
+/** The observed risk of some rows over time. Without competing causes it is one minus Kaplan-Meier. */
+function incidenceOf(followUp: FollowUp, rows: readonly number[]) {
+  const { time, event, weights, entry } = pickFollowUp(followUp, rows);
+  const { causes, survival, time: times } = aalenJohansen(time, event, { weights, entry });
+  return { ...causes[0], times, hasSurvivors: survival[survival.length - 1] > 0 };
 }
 
+const estimatorOf = ({ competing }: FollowUp): string => (competing ? 'Aalen-Johansen' : 'Kaplan-Meier');
+
 function calibrationPoint({ scores, states, weights, followUp }: Curve, rows: readonly number[]): Point[] {
-  const own = pick(followUp?.weights ?? weights, rows);
+  // With late entry, the mean risk is of the population that the observed risk describes.
+  const own = pick(followUp && !followUp.entry ? followUp.weights : weights, rows);
   const predicted = weightedMean(pick(scores, rows), own);
   if (!followUp) {
     const observed = weightedMean(pick(states, rows), own);
     return [[predicted, observed, ...wilson(observed, sum(own) ** 2 / sum(own.map((w) => w * w)))]];
   }
-  const curve = survivalOf(followUp, rows);
-  const [survival, k] = [curve.at(followUp.horizon), countUpTo(curve.time, followUp.horizon) - 1];
-  if (survival > 0 && curve.time[curve.time.length - 1] < followUp.horizon) return [];
-  const known = survival > 0 && survival < 1;
-  return [
-    known ? [predicted, 1 - survival, 1 - curve.upper[k], 1 - curve.lower[k]] : [predicted, 1 - survival],
-  ];
+  if (Number.isNaN(predicted)) return [];
+  const { at, times, lower, upper, hasSurvivors } = incidenceOf(followUp, rows);
+  if (hasSurvivors && isLater(followUp.horizon, times[times.length - 1])) return [];
+  const [observed, k] = [at(followUp.horizon), timesUpTo(times, followUp.horizon) - 1];
+  return [observed > 0 && lower[k] >= 0 ? [predicted, observed, lower[k], upper[k]] : [predicted, observed]];
 }
 
 /** Tenths, or fewer groups where those would be small. */
@@ -111,7 +113,7 @@ export function calibrationChart(curves: readonly Curve[]): Chart {
   }));
   return calibrationOf(
     'Calibration',
-    `with 95% intervals${curves[0].followUp ? ' from Kaplan-Meier' : ''}`,
+    `with 95% intervals${curves[0].followUp ? ` from ${estimatorOf(curves[0].followUp)}` : ''}`,
     groups,
   );
 }
@@ -169,34 +171,36 @@ export function kaplanMeierChart(
   timeName: string,
   coarse: boolean,
 ): Chart {
-  const { time, event, horizon } = followUp;
+  const { time, event, horizon, competing } = followUp;
+  // Those who end in a competing cause are not free of events, so the chart then shows the risk itself.
+  const shown = (risk: number): number => (competing ? risk : 1 - risk);
   const grid = Float64Array.from({ length: TIME_STEPS }, (_, k) => horizon * ((k + 1) / TIME_STEPS));
   const groups = riskGroups(bands, 3);
   const names = [['All rows'], ['Lower risk', 'Higher risk'], ['Low risk', 'Middle', 'High risk']][
     groups.length - 1
   ];
   const series = groups.map((rows, g): Series => {
-    const curve = survivalOf(followUp, rows);
+    const curve = incidenceOf(followUp, rows);
     const events = Array.from(grid, () => [0]);
     for (const row of rows)
-      if (event[row] && time[row] <= horizon) events[grid.findIndex((end) => time[row] <= end)][0]++;
+      if (event[row] === 1 && time[row] <= horizon) events[grid.findIndex((end) => time[row] <= end)][0]++;
     const times = coarse
       ? mergeNeighbours(events)
           .filter(({ counts }, at, all) => counts[0] > 0 || at === all.length - 1)
           .map(({ parts }) => grid[Math.max(...parts)])
-      : [...grid].filter((_, k) => k === 0 || grid[k - 1] < curve.time[curve.time.length - 1]);
-    const points = times.map((t): Point => [t, curve.at(t)]);
+      : [...grid].filter((_, k) => k === 0 || grid[k - 1] < curve.times[curve.times.length - 1]);
+    const points = times.map((t): Point => [t, shown(curve.at(t))]);
     return {
       name: `${names[g]} (${count(rows.length)})`,
       style: coarse ? 'line' : 'steps',
-      points: [[0, 1], ...points],
+      points: [[0, shown(0)], ...points],
     };
   });
   return {
-    title: 'Kaplan-Meier by risk group',
-    caption: `The share still free of the event, in groups by predicted risk at ${horizon}. The rows in each are in brackets.`,
+    title: `${estimatorOf(followUp)} by risk group`,
+    caption: `The share ${competing ? 'that has had' : 'still free of'} the event, in groups by predicted risk at ${horizon}. The rows in each are in brackets.`,
     x: { label: timeName, domain: [0, horizon] },
-    y: { label: 'Free of the event', domain: [0, 1], percent: true },
+    y: { label: competing ? 'Cumulative incidence' : 'Free of the event', domain: [0, 1], percent: true },
     series,
   };
 }

@@ -17,6 +17,7 @@ const TITLES = {
   nullWeightedAccuracy: 'Weighted accuracy of "no event"',
   kappa: 'Kappa',
   mcc: 'MCC',
+  threshold: 'Cut for sensitivity and specificity',
   sensitivity: 'Sensitivity',
   specificity: 'Specificity',
   precision: 'Precision',
@@ -26,6 +27,7 @@ const TITLES = {
   r2: 'R²',
   calibrationSlope: 'Calibration slope',
   calibrationIntercept: 'Calibration intercept',
+  integratedCalibrationIndex: 'Integrated calibration index',
   observedRisk: 'Observed risk',
   meanRisk: 'Mean predicted risk',
   observedOverExpected: 'Observed / expected',
@@ -89,6 +91,7 @@ const CONTINUOUS: readonly FigureName[] = [
   'r2',
   'calibrationSlope',
   'calibrationIntercept',
+  'integratedCalibrationIndex',
 ];
 
 export const isContinuous = (name: FigureName): boolean => CONTINUOUS.includes(name);

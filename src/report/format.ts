@@ -46,12 +46,16 @@ export function riskText(risk: number): string {
 const TIME_UNIT = /(?<![a-z])(?:hour|day|week|month|year)s(?![a-z])/gi;
 
 /** One horizon or several. A model does not know its unit of time, but the name of its column may say. */
-export function horizonText({ time }: { time: string }, horizons: unknown, given?: string): string {
+export function horizonText(
+  { time, origin }: { time: string; origin?: string },
+  horizons: unknown,
+  given?: string,
+): string {
   const times = [horizons]
     .flat()
     .join(', ')
     .replace(/, (?!.*,)/, ' and ');
-  const named = time.match(TIME_UNIT);
+  const named = (origin === undefined ? time : 'days').match(TIME_UNIT);
   const unit =
     given ?? (named?.length === 1 ? named[0].toLowerCase().replace(times === '1' ? /s$/ : '', '') : '');
   return unit ? `${times} ${unit}` : `${time} ${times}`;

@@ -38,10 +38,16 @@ function termTable(
   ratioName: string,
   terms: readonly (Coefficient | HazardTerm)[],
 ): TableBlock {
-  const nameOf = ({ input: name, level }: Coefficient | HazardTerm): string => {
+  const nameOf = ({
+    input: name,
+    level,
+    reference,
+    spline,
+  }: Partial<Pick<HazardTerm, 'input' | 'level' | 'reference' | 'spline'>>): string => {
     if (name === undefined) return '(intercept)';
     const input = inputNamed(subject, name);
-    if (input.type === 'category') return `${termName(name, level)} (vs ${input.levels[0]})`;
+    if (input.type === 'category') return `${termName(name, level)} (vs ${reference ?? input.levels[0]})`;
+    if (spline !== undefined) return `${name} (spline term ${spline + 1})`;
     return 'date' in input ? `${name} (a day)` : name;
   };
   const rows = terms.map(
@@ -82,6 +88,44 @@ function coefficientTables(
       ? ''
       : ` The ${penalty.toUpperCase()} penalty shrinks the coefficients, so they have no standard errors.`;
   return [...tables, `Deviance ${count(deviance)}, against ${count(nullDeviance)} with no inputs.${shrunk}`];
+}
+
+function hazardTables(
+  terms: readonly HazardTerm[],
+  subject: Subject,
+  { splines = [] }: Partial<Details>,
+): Values {
+  const tables = [...new Set(terms.map(({ cause }) => cause))].flatMap(
+    (cause): Values => [
+      ...(cause === undefined ? [] : [`Hazard of ${cause}`]),
+      termTable(
+        subject,
+        'hazard ratio',
+        terms.filter((term) => term.cause === cause),
+      ),
+    ],
+  );
+  return [
+    ...tables,
+    ...splines.map(({ input, knots }) => `The knots of ${input} are at ${knots.map(numberText).join(', ')}.`),
+  ];
+}
+
+function hazardsTestTable(tests: NonNullable<Details['proportionalHazards']>): Values {
+  const rows = tests.map(({ input = '(all)', chiSquared, degreesOfFreedom, p }) => [
+    input,
+    ...[chiSquared, degreesOfFreedom, p].map(numberText),
+  ]);
+  return [
+    'A small p says that a hazard ratio changes with time.',
+    { table: [['input', 'chi-squared', 'degrees of freedom', 'p'], ...rows] },
+  ];
+}
+
+function baselineText({ baselineHazard = [], byHorizon = [] }: Partial<Details>): string {
+  const shown = baselineHazard.filter(({ time }) => byHorizon.some(({ horizon }) => horizon === time));
+  const values = shown.map(({ time, cumulativeHazard }) => `${numberText(cumulativeHazard)} by ${time}`);
+  return `${values.join(', ')} (cumulative, at the mean of every term)`;
 }
 
 function distributionTable(distributions: readonly Distribution[], subject: Subject): Values {
@@ -126,14 +170,27 @@ const partTable = (parts: NonNullable<Details['parts']>): TableBlock => ({
 
 /** A fact for each field that `details` has. A new field of `Details` is presented by adding a line here. */
 export function learnerDetails(details: Partial<Details>, subject: Subject): Fact[] {
-  const { coefficients, hazardRatios, distributions, network, rules, parts, trees, sampledRows } = details;
+  const {
+    coefficients,
+    hazardRatios,
+    proportionalHazards,
+    baselineHazard,
+    distributions,
+    network,
+    rules,
+    parts,
+    trees,
+    sampledRows,
+  } = details;
   const facts: (Fact | undefined)[] = [
     parts && ['Parts', partTable(parts)],
     trees
       ? ['Trees', count(trees) + (sampledRows ? `, fitted to a sample of ${count(sampledRows)} rows` : '')]
       : undefined,
     coefficients && ['Coefficients', ...coefficientTables(coefficients, subject, details)],
-    hazardRatios && ['Hazard ratios', termTable(subject, 'hazard ratio', hazardRatios)],
+    hazardRatios && ['Hazard ratios', ...hazardTables(hazardRatios, subject, details)],
+    proportionalHazards?.[0] && ['Proportionality', ...hazardsTestTable(proportionalHazards)],
+    baselineHazard && ['Baseline hazard', baselineText(details)],
     distributions && ['Distributions', ...distributionTable(distributions, subject)],
     network && ['Network', ...networkTable(network, subject)],
     rules && ['Rules', ...ruleList(rules)],

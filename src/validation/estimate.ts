@@ -42,6 +42,7 @@ const UNCOMPARED = [
   'nullWeightedAccuracy',
   'observedRisk',
   'meanRisk',
+  'threshold',
 ];
 
 function withDifference(main: object, reference?: object): Numbers[] {

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { PREFIXES } from '../../src/clinical/cohort/analysis.ts';
 import { inputSetsOf } from '../../src/clinical/prostate/inputs.ts';
 import { simulateCohort } from '../../src/clinical/prostate/simulate.ts';
 import { simulatePatients, trueRisk } from '../../src/clinical/prostate/simulated-patients.ts';
@@ -190,4 +191,22 @@ test('--report writes a page that says it is simulated, and may not replace anot
   expect(page).toContain('Calibration of M6');
   const twice = elr([...call, '--report', scratch('same'), '--save-cohort', scratch('same')]);
   expect([twice.status, twice.stderr]).toEqual([2, expect.stringMatching(/so does another output/)]);
+});
+
+test('the study also predicts death from prostate cancer, with other deaths competing', async () => {
+  const { analysis } = await simulateCohort({ men: 1500, seed: 2, horizon: 120 }, {});
+  const few = [...analysis.columns].filter(([name]) => /^(months|died|age|stage|gleason)/.test(name));
+  const options = { models: ['naive-bayes', { model: 'auto', effort: 'quick' }], bootstrap: false };
+  const columns = new Map([...few, [...analysis.columns].find(([name]) => name.startsWith(PREFIXES.elixhauser))]);
+  const { cancerDeath, deaths, models } = await studyProstate({ ...analysis, columns }, options);
+  expect(cancerDeath.learners).toHaveLength(1);
+  expect(cancerDeath.deaths).toBeLessThan(deaths / 2);
+  const [cancer, any] = [cancerDeath.learners[0], models.at(-1).learners[1]];
+  expect(cancer.meanRisk).toBeLessThan(any.meanRisk / 2);
+  expect(Math.abs(cancer.meanRisk - cancer.observedRisk)).toBeLessThan(0.025);
+
+  const impossible = new Map(columns).set('died_of_cancer', new Float64Array(1500).fill(1));
+  await expect(studyProstate({ ...analysis, columns: impossible }, options)).rejects.toThrow('but 0 for "died"');
+  columns.delete('died_of_cancer');
+  expect((await studyProstate({ ...analysis, columns }, { ...options, models: ['cox'] })).cancerDeath).toBeUndefined();
 });

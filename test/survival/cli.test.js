@@ -70,3 +70,25 @@ test('a horizon with a thousands separator is not taken for two', () => {
     stderr: expect.stringContaining('thousands separators'),
   });
 });
+
+test('competing causes, late entry and splines go through the flags, the reports and the calculator', () => {
+  const causes = cohort(300).map((row, i) => ({
+    ...row,
+    died: row.died ? ['dead', 'dead', 'other'][i % 3] : 'alive',
+    joined: i % 2 ? 0 : row.months / 3,
+  }));
+  writeFileSync(path('c.csv'), toCsv(causes));
+  const page = (name) => readFileSync(path(name), 'utf8');
+  const flags = '--competing other --entry joined --horizon 6,12 --model cox --splines age --reference stage=II';
+  const trained = run(`train c.csv ${FOLLOW_UP} ${flags} --out k.elr`);
+  expect(trained).toMatch(/with entry at joined.*Competing +other.*observed risk +mean risk.*Aalen-Johansen/s);
+  expect(trained).toMatch(/Hazard of dead.*stage = I \(vs II\).*Hazard of other.*knots of age.*chi-squared.*Baseline hazard/s);
+  const evaluated = run('evaluate k.elr c.csv --horizon 9 --report e.html');
+  expect(evaluated).toMatch(/horizon 9.*Cut for sensitivity and specificity.*Integrated calibration index/s);
+  expect(page('e.html')).toContain('Aalen-Johansen by risk group');
+  expect(run('recalibrate k.elr c.csv --level-only --out r.elr')).toMatch(/Observed \/ expected/);
+
+  run(`train c.csv ${FOLLOW_UP} --horizon 12 --ignore joined --model trees --out t.elr`);
+  run('export t.elr --out t.html');
+  expect(page('t.html')).toContain('if none of these could prevent it: alive; other');
+});

@@ -25,12 +25,12 @@ export function riskFigures(
     time,
     event,
     horizon,
-    prevalence,
-  }: { time: Float64Array; event: Float64Array; horizon: number; prevalence: number },
+    ...options
+  }: { time: Float64Array; event: Float64Array; horizon: number; prevalence?: number; competing?: boolean },
   { resamples, common }: CompareSettings,
   onResample: (done: number) => void,
 ): RiskFigures[] {
-  const prepared = risks.map((risk) => prepareSurvival(time, event, risk, horizon, { prevalence }));
+  const prepared = risks.map((risk) => prepareSurvival(time, event, risk, horizon, options));
   function figures(drawn?: Float64Array): Record<string, number>[] {
     const own = prepared.map((figuresOf) => figuresOf(drawn));
     const minusReference = (of: SurvivalFigures) =>
@@ -58,6 +58,6 @@ export function riskFigures(
   return risks.map((risk, at) => ({
     ...parts[at],
     ...(reference >= 0 && at !== reference && { difference: parts[risks.length + at] }),
-    calibration: survivalMetrics(time, event, risk, horizon).calibration,
+    calibration: survivalMetrics(time, event, risk, horizon, options).calibration,
   })) as unknown as RiskFigures[];
 }

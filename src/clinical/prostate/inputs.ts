@@ -8,7 +8,7 @@ import { labelNumber } from '../../data/values.js';
 import { type Analysis, type ColumnValues, isText, PREFIXES, UNKNOWN } from '../cohort/analysis.js';
 import { badCell } from '../cohort/cells.js';
 import { FACTORS, readFactor } from '../cohort/registry.js';
-import { TRUE_RISK } from './simulate.js';
+import { CANCER_DEATH, TRUE_RISK } from './simulate.js';
 
 const { elixhauser, charlson, ccs, ccsProcedures, stems, procedureStems } = PREFIXES;
 const INDEX = [elixhauser, charlson];
@@ -35,7 +35,7 @@ function columnReader(
   };
   const flags = checked((value) => value === 0 || value === 1, '0 or 1');
   if (name === 'id') return (batch) => batch.cells(column).map(String);
-  if (name === 'died') return flags;
+  if (name === 'died' || name === CANCER_DEATH) return flags;
   if (name === 'months' || name === 'age') return checked((value) => value >= 0, 'a number, 0 or more');
   if (name.startsWith(TRUE_RISK)) return checked((value) => value >= 0 && value <= 1, 'a probability');
   if (name === 'psa' || name === 'gleason')

@@ -118,11 +118,14 @@ function simulatedFiles(men: readonly SimulatedPatient[], seed: number): ByteSou
   }));
 }
 
+/** The column that is 1 for a death from prostate cancer. Claims do not give the cause of a death, so a table may lack it. */
+export const CANCER_DEATH = 'died_of_cancer';
+
 /** How the names of the columns of true risk start. Only simulated men have one. */
 export const TRUE_RISK = 'true_risk_';
 export const trueRiskColumn = (horizon: number): string => TRUE_RISK + horizon;
 
-/** Simulates claims and builds a cohort from them. The table also has each man's true risk by the horizon. */
+/** Simulates claims and builds a cohort from them. The table also has each man's cause of death, and his true risk by the horizon. */
 export async function simulateCohort(
   { men: count, seed, horizon }: { readonly men: number; readonly seed: number; readonly horizon: number },
   options: CohortOptions,
@@ -138,10 +141,14 @@ export async function simulateCohort(
     options,
   );
   const { landmark, treatmentDays } = summary.settings;
-  const risks = Float64Array.from(analysis.columns.get('id') as string[], (id) => {
-    const man = men[Number(id.slice(SIMULATED_ID.length)) - 1];
-    return Number(trueRisk(man, horizon, landmark ? treatmentDays / MONTH_DAYS : 0).toPrecision(6));
-  });
-  const columns = new Map(analysis.columns).set(trueRiskColumn(horizon), risks);
+  const kept = (analysis.columns.get('id') as string[]).map(
+    (id) => men[Number(id.slice(SIMULATED_ID.length)) - 1],
+  );
+  const start = landmark ? treatmentDays / MONTH_DAYS : 0;
+  const risks = Float64Array.from(kept, (man) => Number(trueRisk(man, horizon, start).toPrecision(6)));
+  const ofCancer = (analysis.columns.get('died') as Float64Array).map(
+    (died, row) => died * Number(kept[row].diesOfCancer),
+  );
+  const columns = new Map(analysis.columns).set(CANCER_DEATH, ofCancer).set(trueRiskColumn(horizon), risks);
   return { analysis: { ...analysis, columns }, summary, files };
 }

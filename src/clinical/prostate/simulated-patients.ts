@@ -64,13 +64,15 @@ export interface SimulatedPatient {
   readonly treated: boolean;
   readonly logHazard: number;
   readonly death?: number;
+  /** Whether his death, whenever it comes, is from prostate cancer. */
+  readonly diesOfCancer: boolean;
   readonly lastSeen: number;
 }
 
 const above = (value: number, cuts: readonly number[]): number => cuts.filter((cut) => value > cut).length;
 
 function logHazardOf(
-  man: Omit<SimulatedPatient, 'logHazard' | 'lastSeen' | 'diagnosis'>,
+  man: Omit<SimulatedPatient, 'logHazard' | 'lastSeen' | 'diagnosis' | 'diesOfCancer'>,
   frailty: number,
 ): number {
   const { age, conditions, stage, psa, gleason, raisedPap, treated } = man;
@@ -90,6 +92,19 @@ function logHazardOf(
     0.4 * both('diabetes', 'arteries');
   return patient + tumour + treatment + together;
 }
+
+/** The log-odds that a death is from prostate cancer, and not from another cause. */
+const cancerLogOdds = ({
+  age,
+  stage,
+  gleason,
+  conditions,
+}: Pick<SimulatedPatient, 'age' | 'stage' | 'gleason' | 'conditions'>): number =>
+  -2 +
+  1.5 * STAGE_EFFECTS[stage - 1] +
+  0.5 * Math.max(gleason - 6, 0) -
+  0.04 * (age - 74) -
+  0.2 * conditions.length;
 
 const cumulative = (logHazard: number, months: number): number =>
   (BASELINE * Math.exp(logHazard) * Math.expm1(GROWTH * months)) / GROWTH;
@@ -131,6 +146,7 @@ function drawPatient({ uniform, normal, integer }: Random): SimulatedPatient {
     diagnosis,
     death: death <= end ? death : undefined,
     lastSeen: Math.min(death, end),
+    diesOfCancer: uniform() < sigmoid(cancerLogOdds(traits)),
   };
 }
 

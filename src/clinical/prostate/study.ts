@@ -1,4 +1,5 @@
-// The ELR paper's study: six sets of inputs and five learners, fitted on one part of the men and tested on the rest.
+// The ELR paper's study: six sets of inputs and its five learners, with our hazard model beside them, fitted on one
+// part of the men and tested on the rest.
 
 import { fit } from '../../api/fit.js';
 import type { LearnerName } from '../../api/learners.js';
@@ -19,6 +20,7 @@ import {
 } from '../../core/options.js';
 import { pickRows, sum } from '../../linalg/matrix.js';
 import { prepareSurvival } from '../../stats/survival/metrics.js';
+import { isLater } from '../../stats/survival/times.js';
 import { answersOf } from '../../tasks/scoring.js';
 import { COMPARISON_LEVEL } from '../../validation/compare/figures.js';
 import {
@@ -31,6 +33,7 @@ import { holdoutPlan, TRAINING_SHARE } from '../../validation/holdout.js';
 import { scoreTable } from '../../validation/subset.js';
 import { type Analysis, isSimulated, isText, tableOf } from '../cohort/analysis.js';
 import type { CohortSummary } from '../cohort/build.js';
+import { causesOfDeath } from './causes.js';
 import { type RiskFigures, riskFigures } from './figures.js';
 import { type Categories, type InputSet, inputSetsOf } from './inputs.js';
 import { PUBLISHED } from './published.js';
@@ -43,6 +46,7 @@ export const PROSTATE_OPTIONS = {
     'logistic',
     'naive-bayes',
     'cox',
+    'auto',
   ]),
   horizon: option(POSITIVE, 'The time, in months, by which death is predicted.', 120),
   holdout: option(TRAINING_SHARE, 'The share of the men that trains.', 0.66),
@@ -93,6 +97,8 @@ export interface ProstateStudy {
     readonly seconds: number | null;
   }[];
   readonly models: readonly StudyModel[];
+  /** Death from prostate cancer with other deaths competing, by the hazard models on the last set of inputs. */
+  readonly cancerDeath?: StudyModel & { readonly deaths: number };
   /** The figures of the simulator's true risk. */
   readonly ceiling?: RiskFigures;
   readonly published: typeof PUBLISHED;
@@ -143,13 +149,13 @@ export function readProstateOptions(options: ProstateOptions): CompareSettings {
 }
 
 function checkFollowUp(time: Float64Array, event: Float64Array, horizon: number, who: string): number {
-  const deaths = sum(event.map((died, row) => Number(died === 1 && time[row] <= horizon)));
+  const deaths = sum(event.map((died, row) => Number(died === 1 && !isLater(time[row], horizon))));
   const men = `the ${time.length} ${who}`;
   if (deaths === 0) {
     const when = event.includes(1) ? `within ${horizon} months` : 'during follow-up';
     throw new ElrError(
       'BAD_DATA',
-      `Nobody dies ${when} among ${men}, so no risk of death can be fitted or figures. The study needs more men, or longer follow-up.`,
+      `Nobody dies ${when} among ${men}, so no risk of death can be fitted or measured. The study needs more men, or longer follow-up.`,
     );
   }
   const longest = time.reduce((a, b) => Math.max(a, b));
@@ -220,18 +226,31 @@ export async function studyProstate(
   const { designs, categories } = inputSetsOf(analysis, train, warn);
 
   const trueRisks = columns.get(trueRiskColumn(horizon)) as Float64Array | undefined;
-  const steps = designs.length * (compared.length + 1) + Number(trueRisks !== undefined);
+  const causes = causesOfDeath(analysis, horizon, [train, test]);
+  const hazardModels = causes
+    ? compared.filter(({ options }) => !('weighting' in LEARNERS[options.model].options))
+    : [];
+  const steps =
+    designs.length * (compared.length + 1) +
+    Number(trueRisks !== undefined) +
+    (hazardModels.length && hazardModels.length + 1);
   let step = 0;
   const intervalProgress = (title: string) => {
     const at = step++;
     return (done: number) => onProgress?.(`${title}: intervals`, at + done / resamples, steps);
   };
   const told = new Set<string>();
-  async function runModel({ name, description, inputs }: InputSet): Promise<StudyModel> {
-    const table = { rows, columns: new Map([['months', months], ['died', died], ...inputs]) };
+  /** `events` is 1 for a death, or else 1 for a death from prostate cancer and 2 for any other. */
+  async function runModel(
+    { name, description, inputs }: InputSet,
+    chosen = compared,
+    events = died,
+  ): Promise<StudyModel> {
+    const table = { rows, columns: new Map([['months', months], ['died', events], ...inputs]) };
+    const competing = events.includes(2);
     const fits: { learner: ComparedLearner; seconds: number; risks: Float64Array }[] = [];
     const failed: { name: string; message: string }[] = [];
-    for (const learner of compared) {
+    for (const learner of chosen) {
       onProgress?.(`${name}: fitting ${learner.name}`, step++, steps);
       const onFitWarning = (warning: Warning): void => {
         const key = `${warning.code} ${warning.code === 'censored-as-survivors' || learner.name}`;
@@ -242,11 +261,15 @@ export async function studyProstate(
         });
       };
       try {
-        fits.push({ learner, ...(await fitAndPredict(table, learner, train, test, onFitWarning)) });
+        const options = { ...learner.options, competing: competing ? [2] : undefined };
+        fits.push({
+          learner,
+          ...(await fitAndPredict(table, { ...learner, options }, train, test, onFitWarning)),
+        });
       } catch (cause) {
         if (!(cause instanceof ElrError)) throw cause;
         const message = `${quote(learner.name)} failed in ${name}: ${withStudyOptions(cause.message, learner)}`;
-        if (failed.push({ name: learner.name, message }) === compared.length)
+        if (failed.push({ name: learner.name, message }) === chosen.length)
           throw new ElrError(cause.code, message, { cause });
         warn({ code: 'learner-failed', value: learner.name, message });
       }
@@ -255,7 +278,7 @@ export async function studyProstate(
     const figures = riskFigures(
       fits.map(({ risks }) => risks),
       reference,
-      observations,
+      events === died ? observations : { ...tested, event: pickRows(events, 1, test), horizon, competing },
       settings,
       intervalProgress(name),
     );
@@ -268,6 +291,13 @@ export async function studyProstate(
   }
   const models: StudyModel[] = [];
   for (const design of designs) models.push(await runModel(design));
+  const cancerDeath =
+    causes && hazardModels.length > 0
+      ? {
+          ...(await runModel(designs[designs.length - 1], hazardModels, causes.events)),
+          deaths: causes.deaths,
+        }
+      : undefined;
 
   return {
     simulated: isSimulated(analysis) || [...columns.keys()].some((name) => name.startsWith(TRUE_RISK)),
@@ -288,6 +318,7 @@ export async function studyProstate(
       return { name, model, seconds: times.length === models.length ? sum(times) : null };
     }),
     models,
+    cancerDeath,
     ceiling:
       trueRisks &&
       riskFigures(

@@ -63,7 +63,7 @@ export function resultElements(
   model: Model,
   row: readonly Cell[],
   results: readonly Result[],
-  { risks }: CalculatorWording,
+  { risks, note }: CalculatorWording,
 ): HTMLElement[] {
   const shown = results.map(({ name, value, text, interval }) => {
     const figure = Object.assign(element('data', '', text), { value });
@@ -77,6 +77,7 @@ export function resultElements(
       ...(interval ? [element('small', 'interval quiet', interval)] : []),
     );
   });
+  if (note) shown.push(element('p', 'quiet', note));
   if (!('threshold' in model) || model.threshold === undefined) return shown;
   const verdict = `At the model's threshold of ${riskText(model.threshold)}, the label is ${model.predict(row)}.`;
   return [...shown, element('p', 'quiet', verdict)];

@@ -169,7 +169,9 @@ export const modelDocument = (model: Model): Block[] => [
 
 export function gammaCharts(model: Model): Chart[] {
   const { label, relative } = presenterOf(model).tuningLoss;
-  const series = [model.summary, ...(model.summary.byHorizon ?? [])].flatMap((part): Series[] => {
+  // A hazard model has one path, which its horizons repeat.
+  const parts = model.summary.gammaPath ? [model.summary] : (model.summary.byHorizon ?? []);
+  const series = parts.flatMap((part): Series[] => {
     const path = (part.gammaPath ?? []).filter(({ loss }) => Number.isFinite(loss));
     const least = relative ? Math.min(...path.map(({ loss }) => loss)) : 0;
     const points = path.map(({ gamma, loss }) => [gamma, loss - least] as const).sort((a, b) => a[0] - b[0]);

@@ -58,6 +58,22 @@ function groupsBlocks({ models }: ProstateStudy): Block[] {
   ];
 }
 
+function cancerDeathBlocks({ cancerDeath, horizon }: ProstateStudy, heading: Block): Block[] {
+  if (!cancerDeath) return [];
+  const { name, deaths, learners } = cancerDeath;
+  const figures = ['concordance', 'auc', 'brier', 'observedOverExpected'] as const;
+  const rows = learners.map((one) => [
+    `${name} ${one.name}`,
+    ...figures.map((figure) => withInterval(one, figure)),
+  ]);
+  return [
+    heading,
+    `Deaths from prostate cancer within ${horizon} months: ${count(deaths)}. Other deaths compete with it, so each risk is a ` +
+      `cumulative incidence. The Aalen-Johansen estimate for the tested men is ${percent(learners[0].observedRisk)}.`,
+    { table: [['model', 'C-index', 'AUC', 'Brier score', 'Observed / expected'], ...rows] },
+  ];
+}
+
 function publishedBlocks({ published }: ProstateStudy): Block[] {
   const tables = (['weightedAccuracy', 'concordance'] as const).map((figure) => {
     const columns = Object.entries(published[figure]);
@@ -167,12 +183,13 @@ export function prostateTables(study: ProstateStudy): Block[] {
       ],
     },
     ...groupsBlocks(study),
+    ...cancerDeathBlocks(study, heading('Death from prostate cancer')),
     ...publishedBlocks(study),
   ];
 }
 
 /** A head, and a record for each model and learner. */
-export function prostateRecords({ simulated, models, ceiling }: ProstateStudy): Cell[][] {
+export function prostateRecords({ simulated, models, cancerDeath, ceiling }: ProstateStudy): Cell[][] {
   const record = (
     model: string | null,
     learner: string,
@@ -202,5 +219,8 @@ export function prostateRecords({ simulated, models, ceiling }: ProstateStudy): 
       ...failed.map((one) => record(name, one.name, null, undefined, one.message)),
     ]),
     ...(ceiling ? [record(null, 'true risk', null, ceiling)] : []),
+    ...(cancerDeath?.learners.map((one) =>
+      record(`${cancerDeath.name}, cancer death`, one.name, one.seconds, one),
+    ) ?? []),
   ];
 }

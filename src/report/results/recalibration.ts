@@ -9,17 +9,17 @@ import { presenterOf } from '../tasks/index.js';
 import type { Part } from '../tasks/presenter.js';
 import { modelJson } from './model.js';
 
-const SHOWN = /^(logLoss|brier|sensitivity|specificity|calibration|observed)/;
+const SHOWN = /^(logLoss|brier|sensitivity|specificity|calibration|integrated|observed)/;
 
 /** A model, and how it did on the rows that it was recalibrated with. */
 export type Measured = readonly [Model, Evaluation];
 
-const partsOf = ([model, evaluation]: Measured): Part<Figures & { threshold?: number }>[] =>
+const partsOf = ([model, evaluation]: Measured): Part<Figures>[] =>
   presenterOf(model)
     .evaluationParts(evaluation)
     .map(({ title, values }) => ({
       title,
-      values: { ...scalarsOf(values), threshold: 'threshold' in model ? model.threshold : undefined },
+      values: { ...scalarsOf(values), threshold: 'threshold' in model ? model.threshold : values.threshold },
     }));
 
 export function recalibrationJson(before: Measured, after: Measured): object {

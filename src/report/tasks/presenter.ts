@@ -34,6 +34,8 @@ export interface CalculatorWording {
   readonly answers: readonly { readonly name: string; readonly index: number }[];
   /** The answer that matters most. If it is the largest, they are shown in descending order. */
   readonly main: 'first' | 'last' | 'largest';
+  /** What the answers mean, if that needs saying. */
+  readonly note?: string;
   /** What to call each output that can be explained, where its own label says too little. */
   readonly outputs?: Readonly<Record<string, string>>;
 }

@@ -15,6 +15,10 @@ import type { ComparisonPresenter } from './presenter.js';
 const SHOWN = ['concordance', 'auc', 'brier'] as const;
 const RECORDED = [...SHOWN, 'unoConcordance', 'weightedAccuracy'] as const;
 
+const TWO_BRIER_SCORES =
+  'The Brier score above is a mean over the splits, each with its own estimate of censoring. The brier loss that ranks ' +
+  'the learners is a mean over all the tested rows and horizons, so the two can differ.';
+
 /** Each score as its rank within its own split, from 0 to 1, so that fits whose risks differ in level can be pooled. */
 function rankedWithin(scores: Float64Array, splits: readonly number[]): Float64Array {
   let end = 0;
@@ -64,6 +68,7 @@ export const survivalComparison: ComparisonPresenter<SurvivalComparison> = {
     }));
     return [
       ...tables,
+      TWO_BRIER_SCORES,
       ...(failed.length > 0 ? [`Failed: ${failed.map(({ name }) => name).join(', ')}.`] : []),
     ];
   },

@@ -1,13 +1,16 @@
 // How survival models and their results are presented.
-import type { SurvivalModel } from '../../api/types.js';
+
+import { coreOf } from '../../api/model.js';
+import type { Summary, SurvivalModel } from '../../api/types.js';
 import type { HorizonSummary } from '../../learners/details.js';
 import type { SurvivalOutcome } from '../../tasks/outcome.js';
 import { horizonClasses } from '../../tasks/survival/horizon-view.js';
+import { labelsWhere } from '../../tasks/survival/labels.js';
 import type { SurvivalEvaluation } from '../../validation/evaluate.js';
 import { ANY_COUNT, type Fact } from '../blocks.js';
 import type { Chart } from '../chart.js';
 import { kaplanMeierChart } from '../curves.js';
-import { brief, count, fixed, horizonText } from '../format.js';
+import { brief, count, fixed, horizonText, present } from '../format.js';
 import { learnerDetails, withoutEmptyColumns } from '../learner-details.js';
 import { curvesOf, hasBothStates, type PredictedRows, riskCharts, tally } from '../predicted-rows.js';
 import { eventsBy, statesAt } from './follow-up.js';
@@ -19,25 +22,64 @@ const HORIZON_COLUMNS: Readonly<Record<string, (part: HorizonSummary) => string 
   events: (part) => count(part.events),
   survivors: (part) => count(part.survivors),
   'censored earlier': (part) => count(part.censored),
-  'mean risk': (part) => fixed(part.prevalence),
+  'observed risk': (part) => fixed(part.prevalence),
+  'mean risk': ({ meanRisk }) => (meanRisk === undefined ? undefined : fixed(meanRisk)),
   'effective rows': ({ effectiveSampleSize: size }) => (size ? count(Math.round(size)) : undefined),
   units: ({ hidden }) => hidden?.toString(),
   gamma: ({ gamma }) => (gamma ? brief(gamma) : undefined),
   'tuning AUC': ({ tuning }) => tuning && fixed(tuning.auc),
 };
 
-function modelFacts({ time, event, positive, summary }: SurvivalModel): Fact[] {
-  const { censoring, weighting, byHorizon = [] } = summary;
-  const facts: Fact[] = [['Follow-up', `${time}; the event is ${event} = ${positive ?? 1}`]];
-  if (censoring) {
-    const weights = weighting === 'paper' ? "the paper's weights" : 'inverse probability weights';
-    facts.push([
-      'Censoring',
-      `${weights}, ${censoring === 'conditional' ? 'conditional on the inputs' : 'marginal'}`,
-    ]);
-  }
+const outcomeOf = (model: SurvivalModel): SurvivalOutcome => coreOf(model).meta.outcome as SurvivalOutcome;
+
+/** What a risk means, where more than one thing can end follow-up or it starts late. */
+function riskMeaning(outcome: SurvivalOutcome): string | undefined {
+  const { causes = [], labels, entry } = outcome;
+  const event = causes[0] ?? labels?.[0];
+  const censored = labelsWhere(outcome, (code) => code === 0);
+  const sentences = present(
+    causes.length > 1 &&
+      `The risk is that of ${event}, allowing that ${causes.slice(1).join(' or ')} may come first.`,
+    censored.length > 1 &&
+      `The risk is that of ${event} if none of these could prevent it: ${censored.join('; ')}. If any of them can, the real risk is lower.`,
+    entry &&
+      `It is counted from the earliest ${entry} in the training data, and not from this patient's own.`,
+  );
+  return sentences.join(' ') || undefined;
+}
+
+function censoringText({ censoring, weighting, timeVarying }: Summary): string {
+  if (censoring === 'hazard')
+    return `a hazard likelihood, with effects that ${timeVarying ? 'change with time' : 'stay the same over time'}`;
+  const weights = weighting === 'paper' ? "the paper's weights" : 'inverse probability weights';
+  return `${weights}, ${censoring === 'conditional' ? 'conditional on the inputs' : 'marginal'}`;
+}
+
+function observedText({ censoring, weighting }: Summary, competing: boolean): string {
+  if (weighting === 'paper' || censoring === 'conditional')
+    return 'the share of events under the censoring weights';
+  return `the ${competing ? 'Aalen-Johansen' : 'Kaplan-Meier'} estimate`;
+}
+
+function modelFacts(model: SurvivalModel): Fact[] {
+  const { time, event, positive, summary } = model;
+  const { entry, origin, causes = [positive ?? 1] } = outcomeOf(model);
+  const span = present(time, origin && `counted from ${origin}`, entry && `with entry at ${entry}`).join(
+    ', ',
+  );
+  const facts: Fact[] = [['Follow-up', `${span}; the event is ${event} = ${causes[0]}`]];
+  if (causes.length > 1) facts.push(['Competing', causes.slice(1).join('; ')]);
+  if (summary.censoring) facts.push(['Censoring', censoringText(summary)]);
+  const { byHorizon = [] } = summary;
   const rows = byHorizon.map((part) => Object.values(HORIZON_COLUMNS).map((cell) => cell(part) ?? ''));
-  return [...facts, ['Risk by', { table: withoutEmptyColumns([Object.keys(HORIZON_COLUMNS), ...rows]) }]];
+  const note = present(
+    `The observed risk is ${observedText(summary, causes.length > 1)}.`,
+    byHorizon[0]?.meanRisk !== undefined && "The mean risk is the model's own.",
+  );
+  return [
+    ...facts,
+    ['Risk by', { table: withoutEmptyColumns([Object.keys(HORIZON_COLUMNS), ...rows]) }, note.join(' ')],
+  ];
 }
 
 /** What the learner found for all horizons, and then at each one. */
@@ -85,7 +127,11 @@ export const survival: Presenter<'survival'> = {
   decisionCounts: () => ANY_COUNT,
   charts,
 
-  modelJson: ({ time, event, positive, horizons }) => ({ time, event, positive, horizons }),
+  modelJson(model) {
+    const { time, event, positive, causes, horizons } = model;
+    const { entry, origin } = outcomeOf(model);
+    return { time, event, entry, origin, positive, causes, horizons };
+  },
   modelFacts,
   learnerFacts,
   trainingCounts: ({ summary: { byHorizon = [] } }) =>
@@ -94,13 +140,17 @@ export const survival: Presenter<'survival'> = {
   tuningLoss: { label: 'Log loss above the least', relative: true },
   calculator: (model, unit) => ({
     risks: true,
+    note: riskMeaning(outcomeOf(model)),
     answers: model.horizons.map((horizon, index) => ({
-      name: `Risk by ${horizonText(model, horizon, unit)}`,
+      name: `Risk by ${horizonText(outcomeOf(model), horizon, unit)}`,
       index,
     })),
     main: 'last',
     outputs: Object.fromEntries(
-      model.horizons.map((horizon) => [horizon, `the event by ${horizonText(model, horizon, unit)}`]),
+      model.horizons.map((horizon) => [
+        horizon,
+        `the event by ${horizonText(outcomeOf(model), horizon, unit)}`,
+      ]),
     ),
   }),
 
