@@ -17,6 +17,7 @@ import { timesUpTo } from '../stats/survival/times.js';
 import { plainLink } from '../tasks/link.js';
 import type { SurvivalOutcome } from '../tasks/outcome.js';
 import { outputCount } from '../tasks/scoring.js';
+import { MAX_LOG_BASELINE } from '../tasks/survival/baseline.js';
 import { countForHazards } from '../tasks/survival/counts.js';
 import { timeGrid } from '../tasks/survival/grid.js';
 import type { FollowUp } from '../tasks/task.js';
@@ -40,8 +41,6 @@ const COX_OPTIONS = {
 
 /** The baseline is kept on a grid of about this many pieces with equal numbers of events. */
 const QUANTILES = 100;
-/** With MAX_LOG_RATIO, this keeps a row's hazard finite. */
-const MAX_LOG_BASELINE = 90;
 /** The test of proportional hazards is left out beyond this many rows times squared terms, since it costs several fits. */
 const MAX_TEST_WORK = 1e9;
 

@@ -197,7 +197,10 @@ test('the study also predicts death from prostate cancer, with other deaths comp
   const { analysis } = await simulateCohort({ men: 1500, seed: 2, horizon: 120 }, {});
   const few = [...analysis.columns].filter(([name]) => /^(months|died|age|stage|gleason)/.test(name));
   const options = { models: ['naive-bayes', { model: 'auto', effort: 'quick' }], bootstrap: false };
-  const columns = new Map([...few, [...analysis.columns].find(([name]) => name.startsWith(PREFIXES.elixhauser))]);
+  const columns = new Map([
+    ...few,
+    [...analysis.columns].find(([name]) => name.startsWith(PREFIXES.elixhauser)),
+  ]);
   const { cancerDeath, deaths, models } = await studyProstate({ ...analysis, columns }, options);
   expect(cancerDeath.learners).toHaveLength(1);
   expect(cancerDeath.deaths).toBeLessThan(deaths / 2);
@@ -206,7 +209,11 @@ test('the study also predicts death from prostate cancer, with other deaths comp
   expect(Math.abs(cancer.meanRisk - cancer.observedRisk)).toBeLessThan(0.025);
 
   const impossible = new Map(columns).set('died_of_cancer', new Float64Array(1500).fill(1));
-  await expect(studyProstate({ ...analysis, columns: impossible }, options)).rejects.toThrow('but 0 for "died"');
+  await expect(studyProstate({ ...analysis, columns: impossible }, options)).rejects.toThrow(
+    'but 0 for "died"',
+  );
   columns.delete('died_of_cancer');
-  expect((await studyProstate({ ...analysis, columns }, { ...options, models: ['cox'] })).cancerDeath).toBeUndefined();
+  expect(
+    (await studyProstate({ ...analysis, columns }, { ...options, models: ['cox'] })).cancerDeath,
+  ).toBeUndefined();
 });

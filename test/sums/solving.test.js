@@ -166,7 +166,7 @@ describe('censored follow-up', () => {
     const time = Float64Array.from(rows, ({ months }) => Math.ceil(months));
     const event = Float64Array.from(rows, ({ died }) => died);
     const weights = time.map(() => 1);
-    const targets = Float64Array.from([...time].flatMap((at, i) => [at, event[i]]));
+    const targets = Float64Array.from([...time].flatMap((at, i) => [at, event[i], 0]));
     const weigh = (cells, horizon, k) =>
       atHorizon(
         { count: 500, values: time, groups: time, targets, weights },

@@ -79,10 +79,15 @@ test('competing causes, late entry and splines go through the flags, the reports
   }));
   writeFileSync(path('c.csv'), toCsv(causes));
   const page = (name) => readFileSync(path(name), 'utf8');
-  const flags = '--competing other --entry joined --horizon 6,12 --model cox --splines age --reference stage=II';
+  const flags =
+    '--competing other --entry joined --horizon 6,12 --model cox --splines age --reference stage=II';
   const trained = run(`train c.csv ${FOLLOW_UP} ${flags} --out k.elr`);
-  expect(trained).toMatch(/with entry at joined.*Competing +other.*observed risk +mean risk.*Aalen-Johansen/s);
-  expect(trained).toMatch(/Hazard of dead.*stage = I \(vs II\).*Hazard of other.*knots of age.*chi-squared.*Baseline hazard/s);
+  expect(trained).toMatch(
+    /with entry at joined.*Competing +other.*observed risk +mean risk.*Aalen-Johansen/s,
+  );
+  expect(trained).toMatch(
+    /Hazard of dead.*stage = I \(vs II\).*Hazard of other.*knots of age.*chi-squared.*Baseline hazard/s,
+  );
   const evaluated = run('evaluate k.elr c.csv --horizon 9 --report e.html');
   expect(evaluated).toMatch(/horizon 9.*Cut for sensitivity and specificity.*Integrated calibration index/s);
   expect(page('e.html')).toContain('Aalen-Johansen by risk group');

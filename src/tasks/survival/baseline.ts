@@ -9,6 +9,8 @@ import { MAX_LOG_RATIO } from './scoring.js';
 
 /** Keeps a baseline finite where events came with no time at risk, as at time 0. */
 const LEAST_EXPOSURE_PER_EVENT = 1e-6;
+/** With MAX_LOG_RATIO, this keeps a row's hazard finite. */
+export const MAX_LOG_BASELINE = 90;
 const GOLDEN = (Math.sqrt(5) - 1) / 2;
 const SEARCH_STEPS = 16;
 
@@ -47,7 +49,7 @@ export function withBaselines(hazards: Hazards, scored: ScoredGridRows): Hazards
     const expected = dot(exposures, Float64Array.from(old));
     const factor = expected > 0 ? sum(events) / expected : 1;
     return old.map((hazard, j) => {
-      if (exposures[j] > 0) return Math.min(events[j] / exposures[j], Number.MAX_VALUE);
+      if (exposures[j] > 0) return Math.min(events[j] / exposures[j], Math.exp(MAX_LOG_BASELINE));
       return events[j] > 0 ? 1 / LEAST_EXPOSURE_PER_EVENT : hazard * factor;
     });
   });
