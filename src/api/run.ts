@@ -3,7 +3,7 @@
 import { ElrError, type Warning } from '../core/errors.js';
 import type { OptionValues } from '../core/options.js';
 import { callback, option, PRECISION, rule, SEED, wholeNumber, withDefaults } from '../core/options.js';
-import { coreCount, pause } from '../engine/host.js';
+import { coreCount, pauseIfDue } from '../engine/host.js';
 import { WorkerPool } from '../engine/worker-pool.js';
 import type { Run, Stage } from '../learners/contract.js';
 
@@ -53,10 +53,6 @@ const WORK_PER_THREAD = 5e9;
 /** Each thread holds sums of its own, so more than this are used only on request. */
 const DEFAULT_THREAD_LIMIT = 16;
 
-/** A turn of the event loop costs as much as a small fit, so it is taken only this often, over all fits. */
-const PAUSE_MS = 1;
-let pausedAt = -Infinity;
-
 export function startWorkers(threads: number, onWarning?: (warning: Warning) => void): WorkerPool {
   return new WorkerPool(threads, (reason) =>
     onWarning?.({
@@ -89,10 +85,7 @@ export async function withRun<T>(
     },
     async report(stage, done, total) {
       options.onProgress?.({ stage, done, total, threads: workers?.threads ?? 1 });
-      if (performance.now() - pausedAt > PAUSE_MS) {
-        await pause();
-        pausedAt = performance.now();
-      }
+      await pauseIfDue();
       checkAbort(options.signal);
     },
     workers(size) {

@@ -116,3 +116,14 @@ export function pause(): Promise<void> {
     }
   });
 }
+
+/** In a browser a turn of the event loop is slow, so work goes on for this long between two, counted over all fits. */
+const WORK_MS = 8;
+let pausedAt = -Infinity;
+
+/** Pauses unless the event loop has turned lately. */
+export async function pauseIfDue(): Promise<void> {
+  if (performance.now() - pausedAt < WORK_MS) return;
+  await pause();
+  pausedAt = performance.now();
+}

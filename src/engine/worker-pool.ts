@@ -1,4 +1,4 @@
-import { pause } from './host.js';
+import { pause, pauseIfDue } from './host.js';
 import { type Job, WorkerClient } from './worker-calls.js';
 
 export type { Job };
@@ -50,7 +50,8 @@ async function* inOrder<Task, Result>(
       }
       [next, more] = [undefined, !first.done];
       if (!first.done) results.push(quietly(start(first.value).then((result) => ({ result }))));
-      await pause();
+      // The workers' replies arrive only when the event loop turns.
+      await (limit > 1 ? pause() : pauseIfDue());
     }
   } finally {
     quietly(source.return());

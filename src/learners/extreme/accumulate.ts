@@ -1,7 +1,7 @@
 // The second step of a fit: one pass that sums the Gram matrix of [features, bias, targets] for each fold.
 import type { Rows } from '../../data/rows.js';
 import { type GramBlock, gramJob } from '../../engine/gram-job.js';
-import { pause } from '../../engine/host.js';
+import { pauseIfDue } from '../../engine/host.js';
 import { featureCount, type Precision } from '../../engine/network.js';
 import { BLOCK_ROWS, FAST_SCALE, triangleLength } from '../../engine/panel.js';
 import type { WorkerPool } from '../../engine/worker-pool.js';
@@ -80,7 +80,7 @@ export async function sumPass(
   const folds: Float64Array[] = [];
   for (let fold = 0; fold < pass.folds; fold++) {
     folds.push(addTriangles(await job.all(fold), length));
-    await pause();
+    await pauseIfDue();
   }
   return sumsOf(folds, precision);
 }

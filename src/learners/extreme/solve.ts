@@ -1,7 +1,7 @@
 // The last step of every fit with a hidden layer: choose γ, solve for the output weights, calibrate and save.
 
 import { optionName } from '../../core/option-names.js';
-import { pause } from '../../engine/host.js';
+import { pauseIfDue } from '../../engine/host.js';
 import type { Readout } from '../../engine/network.js';
 import { hiddenCount } from '../../engine/network.js';
 import { trainingOf } from '../../tasks/index.js';
@@ -92,9 +92,9 @@ export async function solveNetwork(
     if (!(gain >= WORTHWHILE) || tuned.setting.variant > 0) break;
   }
   const { spec, solver, tuned } = best as NonNullable<typeof best>;
-  await pause();
+  await pauseIfDue();
   const { readout, details } = await solver.finish(tuned.setting);
-  await pause();
+  await pauseIfDue();
   return {
     trained: saveNetwork(problem.probes, variantSpec(spec, tuned.setting.variant), tuned, readout, details),
     units: hiddenCount(spec.layer),
