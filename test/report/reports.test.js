@@ -56,6 +56,7 @@ test('train shows cross-validated figures, and how to repeat the run', () => {
     'Decision curve',
     'Importance',
     'The γ path',
+    ...INPUTS[1].split(',').map(() => expect.stringMatching(/^Effect of /)),
   ]);
 });
 

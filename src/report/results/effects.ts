@@ -2,7 +2,7 @@
 import type { Model } from '../../api/types.js';
 import { type Input, valueText } from '../../data/schema.js';
 import { type Effects, type EffectsOptions, effects } from '../../validation/effects.js';
-import { type Block, once, twoForms } from '../blocks.js';
+import { type Block, once, revealing, twoForms } from '../blocks.js';
 import type { Axis, Chart } from '../chart.js';
 import { brief, count, counted, fixed, present } from '../format.js';
 import { FEWEST_ROWS, SMALLEST_COUNT } from '../small-counts.js';
@@ -103,7 +103,7 @@ export function effectsBlock(
   const found = once(() =>
     effects(model, table, { weights, seed, onProgress: progressOf('tracing effects') }),
   );
-  return twoForms(async (coarse) => {
+  const section = twoForms(async (coarse) => {
     const least = coarse ? SMALLEST_COUNT : FEWEST_ROWS;
     const curves = (await found()).byInput
       .map((curve) => ({ ...curve, points: curve.points.filter(({ rows }) => rows >= least) }))
@@ -121,4 +121,6 @@ export function effectsBlock(
       { charts: effectCharts(model, curves.slice(0, MOST_CHARTS)) },
     ];
   });
+  // A mean risk times the number of rows comes close to the count of that outcome in training.
+  return revealing(presenterOf(model).trainingCounts(model), [section]);
 }

@@ -200,7 +200,7 @@ export function evaluationDocument(
         ...modelSummary(model, { details: false }),
         revealing(basicCounts(predicted), [importanceBlock(model, source, 'these rows')]),
         { charts: gammaCharts(model) },
-        effectsBlock(model, source),
+        revealing(basicCounts(predicted), [effectsBlock(model, source)]),
       ];
       const cohort = {
         table,
