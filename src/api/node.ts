@@ -4,7 +4,8 @@ import { ElrError, quote } from '../core/errors.js';
 import { checkOptions } from '../core/options.js';
 import type { Table } from '../data/table.js';
 import { openTable, type ReadOptions } from '../io/index.js';
-import { fileSource, readSaved, writeAtomically } from '../io/node/files.js';
+import { fileSource, readSaved } from '../io/node/files.js';
+import { writeAtomically } from '../io/node/write.js';
 import { READ_OPTIONS } from '../io/rules.js';
 import { load } from './learners.js';
 import { coreOf } from './model.js';
@@ -12,7 +13,8 @@ import type { Spec, Sums } from './sums/types.js';
 import type { Model } from './types.js';
 
 function toPath(file: string | URL): string {
-  if (typeof file === 'string') return file;
+  // Only on the command line does - stand for a standard stream.
+  if (typeof file === 'string') return file === '-' ? './-' : file;
   if (file instanceof URL && file.protocol === 'file:') return fileURLToPath(file);
   throw new ElrError('BAD_OPTION', `A file is named by its path or a file: URL, not ${quote(file)}.`);
 }
@@ -40,5 +42,5 @@ export async function saveSums(sums: Spec | Sums, file: string | URL): Promise<v
 /** Loads a model file. */
 export async function loadModel(file: string | URL): Promise<Model> {
   const path = toPath(file);
-  return readSaved(fileSource(path), load);
+  return readSaved(fileSource(path), load, 'model');
 }

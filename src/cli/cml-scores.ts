@@ -14,11 +14,12 @@ import { ElrError, quote } from '../core/errors.js';
 import { findColumn } from '../data/columns.js';
 import type { Table } from '../data/table.js';
 import { rowsToPredict } from '../data/table-values.js';
-import { csvLine } from '../io/csv-cell.js';
+import { writeAtomically } from '../io/node/write.js';
 import { checkOutput, openDataArgument, withReadFlags } from './data.js';
 import { addFlags, pick } from './flags.js';
-import { writeLines } from './output.js';
 import { list, wordPairs } from './parsers.js';
+import type { OutputBatches, OutputTable } from './table-output.js';
+import { columnCopier, tableParts } from './table-output.js';
 import { showWarning } from './terminal.js';
 
 interface Flags extends MeasurementColumns {
@@ -69,8 +70,8 @@ function chooseScores(table: Table, flags: Flags): { scores: ScoreName[]; source
   return { scores, sources: found.filter(({ name }) => needsOf(scores).includes(name)) };
 }
 
-/** One line for each patient, in order. The whole file is checked before the first. */
-async function* scoreLines(table: Table, flags: Flags): AsyncGenerator<string> {
+/** One row for each patient, in order. The whole file is checked before the first. */
+async function scoredTable(table: Table, flags: Flags): Promise<OutputTable> {
   const { scores, sources } = chooseScores(table, flags);
   const kept = flags.keep?.map((name) => findColumn(table, name, 'to keep')) ?? [...table.names.keys()];
   const added = scores.flatMap((name) => [name, `${name}_group`]);
@@ -82,21 +83,21 @@ async function* scoreLines(table: Table, flags: Flags): AsyncGenerator<string> {
       `The output would have two columns ${quote(table.names[twice])}. Name those to copy with --keep.`,
     );
   (await checkPatients(table, sources)).forEach(showWarning);
-  if (!flags.json) yield csvLine(names);
-  for await (const batch of rowsToPredict(table)) {
-    const copied = kept.map((column) => batch.cells(column));
-    const lines = readPatients(table, sources, batch).map((patient, row) => {
-      const results = scores.map((name) => scoreOf(name, patient));
-      const cells = [
-        ...copied.map((column) => column[row]),
-        ...results.flatMap((result) => [result?.score ?? null, result?.group ?? null]),
+  const copy = await columnCopier(table, kept, flags.out ?? '-', flags.json);
+  async function* batches(): OutputBatches {
+    for await (const batch of rowsToPredict(table)) {
+      const patients = readPatients(table, sources, batch);
+      const results = scores.map((name) => patients.map((patient) => scoreOf(name, patient)));
+      yield [
+        ...copy(batch),
+        ...results.flatMap((own) => [
+          Float64Array.from(own, (result) => result?.score ?? Number.NaN),
+          own.map((result) => result?.group ?? null),
+        ]),
       ];
-      return flags.json
-        ? `${JSON.stringify(Object.fromEntries(names.map((name, j) => [name, cells[j]])))}\n`
-        : csvLine(cells);
-    });
-    yield lines.join('');
+    }
   }
+  return { names, batches: batches() };
 }
 
 export function addCmlScores(program: Command): void {
@@ -110,14 +111,16 @@ export function addCmlScores(program: Command): void {
       list,
     )
     .option('--keep <columns>', 'Columns to copy to the output, which by default are all.', list)
-    .option('--out <file>', 'Writes to a file instead of stdout.')
+    .option('--out <file>', 'Writes to a file instead of stdout: as Parquet if its name ends in .parquet.')
     .option('--json', 'Prints one JSON object a line.')
     .addHelpText(
       'after',
       '\nA blank is never read as 0: the scores that need it stay blank.\n\nExample:\n  elr cml-scores clinic.csv --keep patient --units platelets=per-uL',
     );
   withReadFlags(withMeasurementFlags(command, MEASUREMENT_NAMES)).action(async (path: string, all: Flags) => {
-    if (all.out) checkOutput(all.out, [path]);
-    await writeLines(scoreLines(...(await openDataArgument(path, all))), all.out);
+    const out = all.out || '-';
+    checkOutput(out, [path]);
+    const scored = await scoredTable(...(await openDataArgument(path, all)));
+    await writeAtomically(out, tableParts(scored, out, all.json));
   });
 }

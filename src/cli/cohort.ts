@@ -2,20 +2,23 @@ import type { Command } from 'commander';
 import type { CodeSystem } from '../clinical/codes/codes.js';
 import { readGroupsFile } from '../clinical/codes/groups.js';
 import { readTreatments } from '../clinical/codes/treatments.js';
-import { csvOf } from '../clinical/cohort/analysis.js';
+import type { Analysis } from '../clinical/cohort/analysis.js';
+import { csvOf, tableOf } from '../clinical/cohort/analysis.js';
 import { buildCohort } from '../clinical/cohort/build.js';
 import type { InputFile, Layout } from '../clinical/cohort/layout.js';
 import { COHORT_OPTIONS, type CohortOptions } from '../clinical/cohort/options.js';
 import { ElrError } from '../core/errors.js';
 import { checkOptions } from '../core/options.js';
 import type { ReadOptions } from '../io/index.js';
-import { writeAtomically } from '../io/node/files.js';
+import { writeAtomically } from '../io/node/write.js';
 import { Reading } from '../io/source.js';
 import { readStart, readText } from '../io/text.js';
 import { claimsCohortDocument, claimsCohortRecords } from '../report/results/claims-cohort.js';
 import { checkOutput, openDataArgument, replayable, withReadFlags } from './data.js';
 import { addFlags, FILE, pick } from './flags.js';
 import { type FormatFlags, formatOf, showResult, withFormatFlags } from './output.js';
+import type { OutputBatches } from './table-output.js';
+import { columnCopier, isParquetName, tableParts } from './table-output.js';
 import { showStages, showWarning } from './terminal.js';
 
 export interface GroupFlags {
@@ -65,6 +68,22 @@ async function loadLayout(path: string): Promise<Layout> {
   }
 }
 
+/** An analysis table has a faster way to CSV than other tables, since it is nearly all flags. */
+export async function writeAnalysis(analysis: Analysis, path: string): Promise<void> {
+  const table = tableOf(
+    analysis,
+    Int32Array.from({ length: analysis.rows }, (_, row) => row),
+  );
+  const copy = await columnCopier(table, [...table.names.keys()], path);
+  async function* batches(): OutputBatches {
+    for await (const batch of table.batches()) yield copy(batch);
+  }
+  await writeAtomically(
+    path,
+    isParquetName(path) ? tableParts({ names: table.names, batches: batches() }, path) : csvOf(analysis),
+  );
+}
+
 async function run(flags: Flags, command: Command): Promise<void> {
   const format = formatOf(flags);
   checkCohortFlags(flags);
@@ -110,7 +129,7 @@ async function run(flags: Flags, command: Command): Promise<void> {
     registry: registry === undefined ? undefined : await open(registry),
   };
   const { analysis, summary } = await buildCohort(files, options);
-  await writeAtomically(out, csvOf(analysis));
+  await writeAnalysis(analysis, out);
   showResult({ format }, summary, claimsCohortDocument(summary, out), claimsCohortRecords(summary));
 }
 
@@ -130,7 +149,7 @@ export function addCohort(program: Command): void {
     .option('--inpatient <files...>', 'Claims of hospital stays.')
     .option('--outpatient <files...>', 'Outpatient claims.')
     .option('--carrier <files...>', "Physicians' claims.")
-    .requiredOption('--out <file>', 'Where to write the analysis table, as CSV.')
+    .requiredOption('--out <file>', 'Where to write the analysis table, as CSV or Parquet.')
     .addHelpText(
       'after',
       '\nExamples:\n  elr cohort --patients patients.csv --registry registry.csv --claims claims.csv --out cohort.csv\n' +

@@ -1,19 +1,21 @@
-// The DATA argument of every command, and the flags that say how to read it.
+// The DATA argument of every command, the flags that say how to read it, and the check of its outputs.
 
 import { randomUUID } from 'node:crypto';
 import { type BigIntStats, fstatSync, openSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import type { Command } from 'commander';
 import { ElrError } from '../core/errors.js';
 import type { Table } from '../data/table.js';
 import { type ByteSource, openTable, type ReadOptions } from '../io/index.js';
 import { fileSource, ioError, readBytes, readRange } from '../io/node/files.js';
+import { checkWritable, destinationOf, STDOUT } from '../io/node/write.js';
 import { READ_OPTIONS } from '../io/rules.js';
 import { addFlags, omit, pick } from './flags.js';
+import { reserveStdout } from './output.js';
 import { showWarning } from './terminal.js';
 
-const [STDIN, STDOUT] = [0, 1];
+const STDIN = 0;
 const CHUNK = 1 << 18;
 
 const alsoInput = (path: string): ElrError =>
@@ -87,10 +89,14 @@ export async function openDataArgument<Flags extends object>(
   return [await openTable(source, options), omit(flags, names)];
 }
 
+/** Whether two outputs lead to one place, under whatever names. */
+export const isSameOutput = (a: string, b: string): boolean => destinationOf(a) === destinationOf(b);
+
 /** Refuses, before any work is done, an output that cannot be written or would destroy an input. */
 export function checkOutput(path: string, inputs: readonly string[]): void {
-  const existing = stat(path);
-  if (inputs.some((input) => overwrites(existing, input))) throw alsoInput(path);
-  if (existing?.isDirectory()) throw ioError('write', path, { code: 'EISDIR' });
-  if (!stat(dirname(path))?.isDirectory()) throw ioError('write', path, { code: 'ENOENT' });
+  if (path === '') throw new ElrError('BAD_OPTION', 'An output needs the name of a file, or - for stdout.');
+  const existing = stat(path === '-' ? STDOUT : path);
+  if (inputs.some((input) => overwrites(existing, input))) throw alsoInput(path === '-' ? 'stdout' : path);
+  checkWritable(path);
+  if (destinationOf(path) === STDOUT) reserveStdout();
 }

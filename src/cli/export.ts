@@ -3,7 +3,7 @@ import { coreOf } from '../api/model.js';
 import { loadModel } from '../api/node.js';
 import type { Model } from '../api/types.js';
 import { ElrError } from '../core/errors.js';
-import { writeAtomically } from '../io/node/files.js';
+import { writeAtomically } from '../io/node/write.js';
 import type { Block, Fact } from '../report/blocks.js';
 import { calculatorHtml } from '../report/calculator/page.js';
 import { count } from '../report/format.js';

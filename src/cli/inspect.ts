@@ -27,7 +27,8 @@ async function isModelFile(source: ByteSource): Promise<boolean> {
 }
 
 async function inspectSaved(file: ByteSource, flags: Flags): Promise<void> {
-  const saved = await readSaved(file, (bytes) => (isStep(bytes) ? partsOf(bytes) : load(bytes)));
+  const kind = file.name.endsWith('.elr') ? 'model' : 'sums';
+  const saved = await readSaved(file, (bytes) => (isStep(bytes) ? partsOf(bytes) : load(bytes)), kind);
   if ('header' in saved) showResult(flags, sumsJson(saved), sumsDocument(saved));
   else showResult(flags, modelJson(saved), modelDocument(saved));
 }

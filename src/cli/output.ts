@@ -1,10 +1,8 @@
 // Prints a result on stdout, in the format that the user chose.
-import { once } from 'node:events';
 import { type Command, Option } from 'commander';
 import { ElrError } from '../core/errors.js';
 import type { Cell } from '../data/table.js';
 import { csvLine } from '../io/csv-cell.js';
-import { writeAtomically } from '../io/node/files.js';
 import type { Block } from '../report/blocks.js';
 import { layOutForMarkdown, layOutForTerminal } from '../report/layout.js';
 import { markdownText, terminalText } from '../report/text.js';
@@ -43,6 +41,13 @@ const MESSAGE_FIELDS: readonly unknown[] = ['message', 'problem', 'error'];
 const respelled = <Value>(field: unknown, value: Value): Value | string =>
   typeof value === 'string' && MESSAGE_FIELDS.includes(field) ? withFlags(value) : value;
 
+let isStdoutReserved = false;
+
+/** Once a file is to be written to stdout, results go to stderr, so that the two do not mix. */
+export function reserveStdout(): void {
+  isStdoutReserved = true;
+}
+
 /** Prints `result` for a program or `document` for a person. A command that has --format also gives its CSV `records`. */
 export function showResult(
   flags: FormatFlags,
@@ -58,11 +63,5 @@ export function showResult(
     markdown: () => `${printable(markdownText(layOutForMarkdown(document, withFlags)))}\n`,
   };
   clearProgress();
-  process.stdout.write(render[formatOf(flags)]());
-}
-
-/** Writes lines as they come, to the file if one is named and otherwise to stdout. */
-export async function writeLines(lines: AsyncIterable<string>, path?: string): Promise<void> {
-  if (path) return writeAtomically(path, lines);
-  for await (const text of lines) if (!process.stdout.write(text)) await once(process.stdout, 'drain');
+  (isStdoutReserved ? process.stderr : process.stdout).write(render[formatOf(flags)]());
 }

@@ -16,12 +16,10 @@ import { resultColumns, taskOf } from '../tasks/index.js';
 import { checkOutput, openDataArgument, withReadFlags } from './data.js';
 import { addFlags } from './flags.js';
 import { intervalColumns } from './interval-columns.js';
-import { writeLines } from './output.js';
 import { list, number } from './parsers.js';
 import { showWarning } from './terminal.js';
 
 const BYTES_PER_THREAD = 4e6;
-const WRITE_LENGTH = 2 ** 18;
 
 interface Flags {
   readonly keep?: string[];
@@ -31,17 +29,12 @@ interface Flags {
   readonly interval?: number;
 }
 
-function jsonLines(names: readonly string[], columns: ArrayLike<Cell>[]): string {
-  const record = (row: number): object => Object.fromEntries(names.map((name, j) => [name, columns[j][row]]));
-  return Array.from(columns[0], (_, row) => `${JSON.stringify(record(row))}\n`).join('');
-}
-
-/** One line of output for each row, in order. */
-async function* predictions(
+/** One row of output for each row of the table, in order. */
+async function predictions(
   model: Model,
   table: Table,
-  { keep = [], json, threads = 1, interval }: Flags,
-): AsyncGenerator<string> {
+  { keep = [], out = '-', json, threads = 1, interval }: Flags,
+): Promise<OutputTable> {
   const { meta } = coreOf(model);
   const values = tableValues(meta.inputs, table);
   const kept = keep.map((name) => findColumn(table, name, 'to keep'));
@@ -51,47 +44,20 @@ async function* predictions(
     ...taskOf(meta.outcome).resultNames,
     ...ends.names,
   ];
-  const twice = json && names.find((name, j) => names.indexOf(name) < j);
-  if (twice)
-    throw new ElrError(
-      'BAD_OPTION',
-      `The JSON output would have two keys ${quote(twice)}; do not keep that column.`,
-    );
-  // The header waits for the first rows, so that a file which fails at once prints nothing.
-  let header = json ? '' : csvLines(names.map((name) => [name]));
+  const copy = await columnCopier(table, kept, out, json);
   async function* pieces() {
-    for await (const batch of rowsToPredict(table)) {
-      yield {
-        values: values.read(batch),
-        rows: batch.rows,
-        cells: kept.map((column) => batch.cells(column)),
-      };
+    for await (const batch of rowsToPredict(table))
+      yield { values: values.read(batch), rows: batch.rows, cells: copy(batch) };
+  }
+  async function* batches(): OutputBatches {
+    for await (const [piece, scores] of parallelScorer(model, threads, showWarning)(pieces())) {
+      // The reader has refused any infinity, so there are always scores.
+      const results = [...resultColumns(meta, scores as Float64Array), ...ends.of(piece.values)];
+      yield [...piece.cells, ...(results as OutputColumn[])];
     }
+    values.warnings().forEach(showWarning);
   }
-  for await (const [{ cells, values: piece }, scores] of parallelScorer(
-    model,
-    threads,
-    showWarning,
-  )(pieces())) {
-    // The reader has refused any infinity, so there are always scores.
-    const columns = [...cells, ...resultColumns(meta, scores as Float64Array), ...ends.of(piece)];
-    yield header + (json ? jsonLines(names, columns) : csvLines(columns));
-    header = '';
-  }
-  yield header;
-  values.warnings().forEach(showWarning);
-}
-
-/** Joins short texts, since each write to a file has a cost of its own. */
-async function* inLargeParts(texts: AsyncIterable<string>): AsyncGenerator<string> {
-  let part = '';
-  for await (const text of texts) {
-    part += text;
-    if (part.length < WRITE_LENGTH) continue;
-    yield part;
-    part = '';
-  }
-  yield part;
+  return { names, batches: batches() };
 }
 
 /** A small file is scored before a worker has started. A pipe's size is not known. */
@@ -112,17 +78,18 @@ export function addPredict(program: Command): void {
       'Adds a low and a high column for each prediction, at a level such as 0.9.',
       number,
     )
-    .option('--out <file>', 'Writes to a file instead of stdout.')
+    .option('--out <file>', 'Writes to a file instead of stdout: as Parquet if its name ends in .parquet.')
     .option('--json', 'Prints one JSON object a line.')
     .addHelpText('after', '\nExample:\n  elr predict risk.elr new.csv --keep patient > scored.csv');
   withReadFlags(addFlags(command, WORK_OPTIONS)).action(
     async (modelPath: string, path: string, all: Flags) => {
-      if (all.out) checkOutput(all.out, [modelPath, path]);
+      const out = all.out || '-';
+ checkOutput(out, [modelPath, path]);
       checkOptions({ threads: all.threads }, { threads: WORK_OPTIONS.threads }, 'predict');
       const model = await loadModel(modelPath);
       const [table, flags] = await openDataArgument(path, all);
-      const lines = predictions(model, table, { threads: threadsFor(path), ...flags });
-      await writeLines(flags.out ? inLargeParts(lines) : lines, flags.out);
+const scored = await predictions(model, table, { threads: threadsFor(path), ...flags });
+ await writeAtomically(out, tableParts(scored, out, flags.json));
     },
   );
 }

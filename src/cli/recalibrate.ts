@@ -30,7 +30,7 @@ export function addRecalibrate(program: Command): void {
         levelOnly,
         onWarning: showWarning,
       });
-      await saveModel(model, out);
+      await writeAtomically(out, [model.toBytes()]);
       const before: Measured = [old, await evaluate(old, table, labels)];
       const after: Measured = [model, await evaluate(model, table, labels)];
       showResult({ json }, recalibrationJson(before, after), recalibrationDocument(before, after, out));

@@ -1,15 +1,16 @@
 // What every command's --report shares: its flags, its last section and the writing of the file.
 import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
-import { basename, resolve } from 'node:path';
+import { basename } from 'node:path';
 import type { Command } from 'commander';
 import { ElrError } from '../core/errors.js';
 import { version } from '../engine/generated/version.js';
-import { readBytes, writeAtomically } from '../io/node/files.js';
+import { readBytes } from '../io/node/files.js';
+import { writeAtomically } from '../io/node/write.js';
 import type { Block, Content, Fact } from '../report/blocks.js';
 import { pageHtml } from '../report/html.js';
 import { layOutForPage } from '../report/layout.js';
-import { checkOutput } from './data.js';
+import { checkOutput, isSameOutput } from './data.js';
 import { withFlags } from './spelling.js';
 
 export interface ReportFlags {
@@ -77,7 +78,7 @@ export function planReport<Flags extends object>(
   if (path === '' || path === '-') throw new ElrError('BAD_OPTION', '--report needs the name of a file.');
   const files = inputs.filter((input) => input !== undefined);
   checkOutput(path, files);
-  if (outputs.some((output) => output !== undefined && resolve(output) === resolve(path)))
+  if (outputs.some((output) => output !== undefined && isSameOutput(output, path)))
     throw new ElrError('BAD_OPTION', `--report names ${path}, and so does another output.`);
   const write: ReportWriter = async (document) => {
     const blocks = [

@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
 import { simulateCmlCohort } from '../clinical/cml/simulate.js';
 import { CML_STUDY_OPTIONS, type CmlStudyOptions, studyCml } from '../clinical/cml/study.js';
-import { csvLine } from '../io/csv-cell.js';
-import { writeAtomically } from '../io/node/files.js';
+import { writeAtomically } from '../io/node/write.js';
 import { cmlDocument, cmlRecords } from '../report/results/cml-study.js';
 import { withMeasurementFlags } from './cml-scores.js';
 import { COMPARISON_ARGUMENTS, loadLosses } from './compare-flags.js';
@@ -10,6 +9,8 @@ import { checkOutput, openDataArgument, withReadFlags } from './data.js';
 import { addFlags, omit } from './flags.js';
 import { type FormatFlags, formatOf, showResult, withFormatFlags } from './output.js';
 import { planReport, withReportFlags } from './report.js';
+import type { OutputBatches, OutputTable } from './table-output.js';
+import { tableParts } from './table-output.js';
 import { showFits, showWarning } from './terminal.js';
 
 interface Flags extends Omit<CmlStudyOptions, 'losses'>, FormatFlags {
@@ -20,11 +21,16 @@ interface Flags extends Omit<CmlStudyOptions, 'losses'>, FormatFlags {
 const MEASURED = ['basophils', 'spleen'] as const;
 const ABOUT_A_FILE = ['target', 'low', ...MEASURED, 'units'] as const;
 
-async function* cohortLines(seed: number): AsyncGenerator<string> {
-  yield csvLine(['patient', 'basophils', 'spleen', 'risk']);
-  yield simulateCmlCohort(seed)
-    .map(({ basophils, spleen, risk }, at) => csvLine([`simulated-${at + 1}`, basophils, spleen, risk]))
-    .join('');
+function simulatedTable(seed: number): OutputTable {
+  const patients = simulateCmlCohort(seed);
+  const names = ['basophils', 'spleen', 'risk'] as const;
+  async function* batches(): OutputBatches {
+    yield [
+      patients.map((_, at) => `simulated-${at + 1}`),
+      ...names.map((name) => patients.map((patient) => patient[name])),
+    ];
+  }
+  return { names: ['patient', ...names], batches: batches() };
 }
 
 export function addCmlStudy(study: Command): void {
@@ -34,7 +40,7 @@ export function addCmlStudy(study: Command): void {
       'low or high risk in CML from basophils and spleen size: four classifiers and ELR, compared by loss',
     )
     .argument('[data]', "a clinic's table (default: 1,640 simulated patients)")
-    .option('--save-cohort <file>', 'Also writes the simulated patients as CSV.')
+    .option('--save-cohort <file>', 'Also writes the simulated patients, as CSV or Parquet.')
     .addHelpText(
       'after',
       '\nExamples:\n  elr study cml\n  elr study cml clinic.csv --target group --format markdown > study.md',
@@ -57,7 +63,11 @@ export function addCmlStudy(study: Command): void {
         onProgress: showFits('comparing'),
         onWarning: showWarning,
       });
-      if (flags.saveCohort) await writeAtomically(flags.saveCohort, cohortLines(flags.seed ?? 1));
+      if (flags.saveCohort)
+        await writeAtomically(
+          flags.saveCohort,
+          tableParts(simulatedTable(flags.seed ?? 1), flags.saveCohort),
+        );
       const document = cmlDocument(result, table, { ...flags, losses });
       showResult({ format }, result, document, cmlRecords(result));
       await writeReport(document);

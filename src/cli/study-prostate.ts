@@ -1,7 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Command } from 'commander';
-import { type Analysis, csvOf } from '../clinical/cohort/analysis.js';
+import type { Analysis } from '../clinical/cohort/analysis.js';
 import { COHORT_OPTIONS, type CohortSettings } from '../clinical/cohort/options.js';
 import { readAnalysis } from '../clinical/prostate/inputs.js';
 import { SIMULATION_OPTIONS, simulateCohort } from '../clinical/prostate/simulate.js';
@@ -12,11 +12,13 @@ import {
   readProstateOptions,
   studyProstate,
 } from '../clinical/prostate/study.js';
+import { ElrError } from '../core/errors.js';
 import { checkOptions } from '../core/options.js';
-import { ioError, writeAtomically } from '../io/node/files.js';
+import { ioError } from '../io/node/files.js';
+import { writeTogether } from '../io/node/write.js';
 import { prostateDocument } from '../report/results/prostate-study.js';
 import { prostateRecords } from '../report/results/prostate-tables.js';
-import { COHORT_FILES, checkCohortFlags, type GroupFlags, loadGroups } from './cohort.js';
+import { COHORT_FILES, checkCohortFlags, type GroupFlags, loadGroups, writeAnalysis } from './cohort.js';
 import { COMPARISON_ARGUMENTS } from './compare-flags.js';
 import { checkOutput, openDataArgument, withReadFlags } from './data.js';
 import { addFlags, pick } from './flags.js';
@@ -38,6 +40,16 @@ interface Flags
 const DEFINITION = ['index', 'rule', 'ccs', 'ccsProcedures', 'landmark'] as const;
 const ABOUT_THE_SIMULATION = ['men', 'saveCohort', 'saveClaims', ...DEFINITION] as const;
 
+/** Makes the folder for the raw files, and checks that it takes one. */
+async function prepareFolder(folder: string): Promise<void> {
+  if (folder === '-')
+    throw new ElrError('BAD_OPTION', '--save-claims writes several files, so it needs a folder.');
+  await mkdir(folder, { recursive: true }).catch((cause) => {
+    throw ioError('write', folder, cause);
+  });
+  checkOutput(join(folder, 'simulated-claims.csv'), []);
+}
+
 async function onSimulatedMen(flags: Flags, options: ProstateOptions): Promise<[Analysis, ProstateStudy]> {
   const {
     men = SIMULATION_OPTIONS.men.default,
@@ -51,16 +63,13 @@ async function onSimulatedMen(flags: Flags, options: ProstateOptions): Promise<[
     paper,
   } = flags;
   checkOptions({ men }, SIMULATION_OPTIONS, 'the study');
-  if (saveClaims)
-    await mkdir(saveClaims, { recursive: true }).catch((cause) => {
-      throw ioError('write', saveClaims, cause);
-    });
+  if (saveClaims) await prepareFolder(saveClaims);
   if (saveCohort) checkOutput(saveCohort, [flags.ccs ?? [], flags.ccsProcedures ?? []].flat());
   const { onProgress, onWarning } = options;
   const definition = { ...(await loadGroups(flags)), index, rule, landmark, paper, onProgress, onWarning };
   const { analysis, summary, files } = await simulateCohort({ men, seed, horizon }, definition);
-  if (saveClaims) for (const file of files) await writeAtomically(join(saveClaims, file.name), file.open());
-  if (saveCohort) await writeAtomically(saveCohort, csvOf(analysis));
+  if (saveClaims) await writeTogether(files.map((file) => [join(saveClaims, file.name), file.open()]));
+  if (saveCohort) await writeAnalysis(analysis, saveCohort);
   return [analysis, await studyProstate(analysis, options, summary)];
 }
 
@@ -88,7 +97,7 @@ export function addProstateStudy(study: Command): void {
     'Gives no intervals.',
   );
   addFlags(command.optionsGroup('With no table, for the simulated men:'), SIMULATION_OPTIONS)
-    .option('--save-cohort <file>', 'Also writes their analysis table as CSV.')
+    .option('--save-cohort <file>', 'Also writes their analysis table, as CSV or Parquet.')
     .option('--save-claims <folder>', 'Also writes their raw files, which elr cohort reads.');
   addFlags(command, pick(COHORT_OPTIONS, DEFINITION), COHORT_FILES);
   withReadFlags(withReportFlags(command)).action(async (path: string | undefined, all: Flags) => {

@@ -3,7 +3,6 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { saveModel, saveSums } from '../api/node.js';
 import { ACCUMULATE_OPTIONS, type AccumulateOptions, accumulate } from '../api/sums/accumulate.js';
 import { isSums, partsOf, sumsPartsOf, toSpec, toSums } from '../api/sums/files.js';
 import { addSums } from '../api/sums/merge.js';
@@ -13,7 +12,10 @@ import { SPECIFY_OPTIONS, type SpecifyOptions, specify } from '../api/sums/speci
 import type { Spec, Sums, SumsParts } from '../api/sums/types.js';
 import type { Model } from '../api/types.js';
 import { ElrError } from '../core/errors.js';
-import { readSaved, writeTogether } from '../io/node/files.js';
+import { readSaved } from '../io/node/files.js';
+import { versionOf, writeIfUnchanged } from '../io/node/lock.js';
+import type { OutputFile } from '../io/node/write.js';
+import { checkWritable, destinationOf, writeAtomically, writeTogether } from '../io/node/write.js';
 import { count } from '../report/format.js';
 import { modelJson, modelSummary } from '../report/results/model.js';
 import { sumsFacts, sumsJson } from '../report/results/sums.js';
@@ -40,10 +42,11 @@ const command = (program: Command, name: string, out: string, example: string): 
 
 const withSolveFlags = (target: Command): Command => addFlags(target, SOLVE_OPTIONS, { calibrateOn: FILE });
 
-const readSums = async (path: string): Promise<SumsParts> => readSaved(await replayable(path), sumsPartsOf);
+const readSums = async (path: string): Promise<SumsParts> =>
+  readSaved(await replayable(path), sumsPartsOf, 'sums');
 
 async function saveStep(step: Spec | Sums, { out, json }: Output): Promise<void> {
-  await saveSums(step, out);
+  await writeAtomically(out, [step.toBytes()]);
   const parts = partsOf(step);
   showResult({ json }, sumsJson(parts), [{ facts: [...sumsFacts(parts), ['Saved', out]] }]);
 }
@@ -59,7 +62,7 @@ async function runSpec(path: string, all: SpecifyOptions & Output): Promise<void
 
 async function runAccumulate(specPath: string, path: string, all: AccumulateOptions & Output): Promise<void> {
   checkOutput(all.out, [specPath, path]);
-  const parts = await readSaved(await replayable(specPath), partsOf);
+  const parts = await readSaved(await replayable(specPath), partsOf, 'sums');
   const [table, { out, json, ...flags }] = await openDataArgument(path, all);
   const from = isSums(parts) ? toSums(parts) : toSpec(parts);
   await saveStep(await accumulate(from, table, { ...flags, ...REPORTING }), all);
@@ -81,49 +84,45 @@ async function runSolve(sumsPath: string, all: SolveFlags & Output): Promise<voi
     ? await openDataArgument(all.calibrateOn, all)
     : [undefined, all];
   const model = await solve(sums, { ...flags, ...REPORTING, calibrateOn: table });
-  await saveModel(model, out);
+  await writeAtomically(out, [model.toBytes()]);
   showModel(model, json, out);
 }
-
-const versionOf = (path: string): string => {
-  const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
-  return `${stats?.ino} ${stats?.mtimeNs}`;
-};
 
 async function runUpdate(
   sumsPath: string,
   path: string,
   all: AccumulateOptions & SolveFlags & Output,
 ): Promise<void> {
-  if (sumsPath === '-' || statSync(sumsPath, { throwIfNoEntry: false })?.isFIFO())
+  if (typeof destinationOf(sumsPath) === 'number' || statSync(sumsPath, { throwIfNoEntry: false })?.isFIFO())
     throw new ElrError('BAD_OPTION', 'update replaces the sums, so they must be a file.');
   checkOutput(all.out, [sumsPath, path, all.calibrateOn ?? path]);
   if (resolve(path) === resolve(sumsPath))
     throw new ElrError('BAD_OPTION', `${path} is given as both the sums and the data.`);
-  const version = versionOf(sumsPath);
-  const old = toSums(await readSums(sumsPath));
+  checkWritable(sumsPath);
   const [table, { out, json, gamma, calibration, threshold, calibrateOn: own, ...flags }] =
     await openDataArgument(path, all);
   const calibrateOn =
     own === undefined ? undefined : own === path ? table : (await openDataArgument(own, all))[0];
-  const sums = await accumulate(old, table, { ...flags, ...REPORTING });
   const choices = { gamma, calibration, threshold, calibrateOn, id: calibrateOn && all.id };
-  const model = await solve(sums, { ...choices, threads: flags.threads, ...REPORTING });
-  function* unlessChanged(): Generator<Uint8Array> {
-    yield sums.toBytes();
-    if (versionOf(sumsPath) !== version)
-      throw new ElrError(
-        'IO',
-        `${sumsPath} was changed during the update, so nothing was saved. Run the update again.`,
-      );
+  // If another update saves first, this one starts again from the sums that it left.
+  for (;;) {
+    const version = versionOf(sumsPath);
+    const old = toSums(await readSums(sumsPath));
+    const sums = await accumulate(old, table, { ...flags, ...REPORTING });
+    const model = await solve(sums, { ...choices, threads: flags.threads, ...REPORTING });
+    // The sums go last: until they are replaced, the same update can be run again.
+    const files: OutputFile[] = [
+      [out, [model.toBytes()]],
+      [sumsPath, [sums.toBytes()]],
+    ];
+    if (!(await writeIfUnchanged(sumsPath, version, () => writeTogether(files)))) continue;
+    const added = sums.rows - old.rows;
+    return showModel(
+      model,
+      json,
+      `${out}; ${sumsPath} now has ${count(added)} more row${added === 1 ? '' : 's'}`,
+    );
   }
-  // The sums go last: until they are replaced, the same update can be run again.
-  await writeTogether([
-    [out, [model.toBytes()]],
-    [sumsPath, unlessChanged()],
-  ]);
-  const added = sums.rows - old.rows;
-  showModel(model, json, `${out}; ${sumsPath} now has ${count(added)} more row${added === 1 ? '' : 's'}`);
 }
 
 export function addSumsCommands(program: Command): void {

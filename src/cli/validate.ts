@@ -3,8 +3,7 @@ import type { FitOptions } from '../api/fit.js';
 import { findColumn } from '../data/columns.js';
 import type { Table } from '../data/table.js';
 import { rowsToPredict } from '../data/table-values.js';
-import { csvLine } from '../io/csv-cell.js';
-import { writeAtomically } from '../io/node/files.js';
+import { writeAtomically } from '../io/node/write.js';
 import { answersIn, validationDocument } from '../report/results/validation.js';
 import { presenterOf } from '../report/tasks/index.js';
 import { taskOf } from '../tasks/index.js';
@@ -16,36 +15,45 @@ import { addFlags } from './flags.js';
 import { showResult, withJsonFlag } from './output.js';
 import { list } from './parsers.js';
 import { planReport, withReportFlags } from './report.js';
+import type { OutputBatches, OutputTable } from './table-output.js';
+import { columnCopier, tableParts } from './table-output.js';
 import { showFits, showSteps } from './terminal.js';
 
 type Flags = FitOptions & SplitOptions & { predictions?: string; keep?: string[]; json?: boolean };
 
-/** Each repeat has a line for every row of the table, in order. */
-async function* predictionLines(result: Validation, table: Table, keep: number[]): AsyncGenerator<string> {
+/** Each repeat has a row for every row of the table, in order. */
+async function predictionTable(
+  result: Validation,
+  table: Table,
+  keep: number[],
+  path: string,
+): Promise<OutputTable> {
   const { columnOptions, resultNames } = taskOf(presenterOf(result).validationOutcome(result));
   const targets = Object.values(columnOptions).flat();
   const copied = [...new Set([...keep, ...targets.map((name) => findColumn(table, name, 'the target'))])];
-  yield csvLine(['row', 'repeat', 'fold', ...copied.map((column) => table.names[column]), ...resultNames]);
-  for (const [repeat, predicted] of result.predictions.entries()) {
-    const values = answersIn(predicted);
-    const width = values.length / predicted.fold.length;
-    let row = 0;
-    for await (const batch of rowsToPredict(table)) {
-      const cells = copied.map((column) => batch.cells(column));
-      let text = '';
-      for (let at = 0; at < batch.rows; at++, row++) {
-        text += csvLine([
-          row + 1,
-          repeat + 1,
-          predicted.fold[row] || null,
-          ...cells.map((column) => column[at]),
-          ...('labels' in predicted ? [predicted.labels[row]] : []),
-          ...values.subarray(row * width, (row + 1) * width),
-        ]);
+  const names = ['row', 'repeat', 'fold', ...copied.map((column) => table.names[column]), ...resultNames];
+  const copy = await columnCopier(table, copied, path);
+  async function* batches(): OutputBatches {
+    for (const [repeat, predicted] of result.predictions.entries()) {
+      const values = answersIn(predicted);
+      const width = values.length / predicted.fold.length;
+      let first = 0;
+      for await (const batch of rowsToPredict(table)) {
+        const numbers = (of: (row: number) => number): Float64Array =>
+          Float64Array.from({ length: batch.rows }, (_, at) => of(first + at));
+        yield [
+          numbers((row) => row + 1),
+          numbers(() => repeat + 1),
+          numbers((row) => predicted.fold[row] || Number.NaN),
+          ...copy(batch),
+          ...('labels' in predicted ? [predicted.labels.slice(first, first + batch.rows)] : []),
+          ...Array.from({ length: width }, (_, k) => numbers((row) => values[row * width + k])),
+        ];
+        first += batch.rows;
       }
-      yield text;
     }
   }
+  return { names, batches: batches() };
 }
 
 export function addValidate(program: Command): void {
@@ -53,7 +61,7 @@ export function addValidate(program: Command): void {
     .command('validate')
     .description('cross-validate a way of training: every row is scored by a model that never saw it')
     .argument('<data>', 'the table')
-    .option('--predictions <file>', 'Writes the out-of-fold predictions as CSV.')
+    .option('--predictions <file>', 'Writes the out-of-fold predictions, as CSV or Parquet.')
     .option('--keep <columns>', 'Columns to copy to that file, such as an id.', list)
     .addHelpText(
       'after',
@@ -68,7 +76,7 @@ export function addValidate(program: Command): void {
     const kept = keep.map((name) => findColumn(table, name, 'to keep'));
     const options = toFitOptions(flags);
     const result = await crossValidate(table, { ...options, onProgress: showFits('validating') });
-    if (out) await writeAtomically(out, predictionLines(result, table, kept));
+    if (out) await writeAtomically(out, tableParts(await predictionTable(result, table, kept, out), out));
     const document = validationDocument(result, { table, options, progressOf: showSteps });
     showResult({ json }, { ...result, predictions: undefined }, document);
     await writeReport(document);

@@ -150,7 +150,7 @@ describe.skipIf(process.platform === 'win32')('faults', () => {
       );
       const watcher = watch(
         at(signal),
-        (_, name) => name.endsWith('.tmp') && !child.killed && child.kill(signal),
+        (_, name) => /^out\.csv\.\d+$/.test(name) && !child.killed && child.kill(signal),
       );
       child.stdin.end(many + '60,a\n'.repeat(2_000_000));
       const ended = await once(child, 'exit');

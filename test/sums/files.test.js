@@ -1,4 +1,15 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmdirSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { accumulate, load, merge, solve } from '../../src/index.ts';
 import { readContainer, writeContainer } from '../../src/io/container.ts';
@@ -96,6 +107,43 @@ describe('the commands', () => {
       stderr: expect.stringMatching(/Cannot write/),
     });
     expect([readdirSync(at('long')).length, read(name)]).toEqual([1, read('old.sums')]);
+  });
+
+  function copyOfSums(folder) {
+    mkdirSync(at(folder));
+    writeFileSync(at(`${folder}/live.sums`), readFileSync(at('old.sums')));
+    mkdirSync(at(`${folder}/live.sums.lock`));
+  }
+
+  test('two updates at once keep both shards, even if one names the sums through a link', async () => {
+    copyOfSums('race');
+    symlinkSync('race/live.sums', at('link.sums'));
+    // Each says when it asks for the lock, which is held until both have. By then both have read the old sums.
+    const announce = `const fs = require('node:fs');
+      const { mkdir } = fs;
+      fs.mkdir = (...args) => { console.error('locking'); mkdir(...args); };`;
+    writeFileSync(at('announce.cjs'), announce);
+    const updates = ['race/live.sums', 'link.sums'].map((sums, k) => {
+      writeFileSync(at(`shard${k}.csv`), toCsv(rows.slice(200 + 50 * k, 250 + 50 * k)));
+      const args = ['update', sums, `shard${k}.csv`, '--out', 'race/m.elr'];
+      return spawn(process.execPath, ['-r', './announce.cjs', projectPath('dist/cli.js'), ...args], {
+        cwd: at(),
+      });
+    });
+    const ends = Promise.all(updates.map((update) => once(update, 'exit')));
+    await Promise.all(updates.map((update) => once(update.stderr, 'data')));
+    rmdirSync(at('race/live.sums.lock'));
+    expect((await ends).map(([status]) => status)).toEqual([0, 0]);
+    expect(JSON.parse(run('inspect race/live.sums --json').stdout)).toMatchObject({ rows: 300, shards: 3 });
+    expect(load(readFileSync(at('race/m.elr'))).summary.rows).toBe(300);
+    expect(readdirSync(at('race'))).toEqual(['live.sums', 'm.elr']);
+  });
+
+  test('the lock of an update that was killed does not stop the next', () => {
+    copyOfSums('stale');
+    utimesSync(at('stale/live.sums.lock'), 0, 0);
+    expect(run('update stale/live.sums new.csv --out stale/m.elr').stdout).toMatch(/100 more rows/);
+    expect(readdirSync(at('stale'))).toEqual(['live.sums', 'm.elr']);
   });
 
   test('a shard that is merged twice is named, and nothing is written', () => {

@@ -1,15 +1,20 @@
-import { randomUUID } from 'node:crypto';
+// Reading files from disk, and the wording of the system's errors.
 import { createReadStream, read } from 'node:fs';
-import { type FileHandle, open, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { type FileHandle, open } from 'node:fs/promises';
 import { promisify } from 'node:util';
 import { ElrError } from '../../core/errors.js';
 import type { ByteSource } from '../bytes.js';
 import { isContainer } from '../container.js';
-import { removeIfStopped } from './temporary.js';
+import { count } from '../source.js';
 
 const REASONS: Record<string, string> = {
   ENOENT: 'there is no such file or folder',
   EACCES: 'permission is denied',
+  EPERM: 'permission is denied',
+  EROFS: 'the file system is read-only',
+  ELOOP: 'its links lead in a circle',
+  ENAMETOOLONG: 'its name is too long',
+  EBADF: 'it is not open',
   EISDIR: 'it is a folder',
   ENOTDIR: 'part of its path is not a folder',
   ENOSPC: 'the disk is full',
@@ -17,8 +22,12 @@ const REASONS: Record<string, string> = {
   EFBIG: 'the file is larger than the system allows',
 };
 
-/** More than any model or sums can take. */
-const MAX_SAVED_BYTES = 2e9;
+/** docs/data-files.md states these. A spec has the limit of sums. */
+const MAX_SAVED_BYTES = { model: 5e8, sums: 2e9 };
+type SavedKind = keyof typeof MAX_SAVED_BYTES;
+
+/** The first bytes of a saved file tell what it is, and hold its length at this offset. */
+const [START_BYTES, LENGTH_OFFSET] = [64, 16];
 
 export function ioError(verb: 'read' | 'write', path: string, cause: unknown): ElrError {
   if (cause instanceof ElrError) return cause;
@@ -72,86 +81,39 @@ export function fileSource(path: string): ByteSource {
   };
 }
 
-type Parts = Iterable<Uint8Array | string> | AsyncIterable<Uint8Array | string>;
-
-/** A file that is written but has not yet taken the place of the old one. */
-interface Staged {
-  commit(): Promise<void>;
-  discard(): Promise<void>;
-}
-
-/** A link is followed, and a pipe or device is written to directly: renaming would destroy them. */
-async function stage(given: string, parts: Parts): Promise<Staged> {
-  const existing = await stat(given).catch(() => undefined);
-  if (existing && !existing.isFile())
-    return { commit: () => writeFile(given, parts), discard: async () => {} };
-  const path = existing ? await realpath(given) : given;
-  const temporary = `${path}.${randomUUID().slice(0, 8)}.tmp`;
-  const release = removeIfStopped(temporary);
-  const discard = (): Promise<void> => rm(temporary, { force: true }).finally(release);
-  try {
-    // A private file stays private.
-    const file = await open(temporary, 'wx', existing && existing.mode & 0o777);
-    try {
-      // Each part is written while the next is made.
-      let writing: Promise<void> | undefined;
-      for await (const part of parts) {
-        await writing;
-        writing = file.writeFile(part);
-        writing.catch(() => {});
-      }
-      await writing;
-      await file.sync();
-    } finally {
-      await file.close();
-    }
-  } catch (error) {
-    await discard();
-    throw error;
-  }
-  return { commit: () => rename(temporary, path), discard };
-}
-
-/** Writes beside each file, and renames them in order once all are whole. So a failure leaves the old ones. */
-export async function writeTogether(
-  files: readonly (readonly [path: string, parts: Parts])[],
-): Promise<void> {
-  const staged: Staged[] = [];
-  const failing =
-    (path: string) =>
-    (cause: unknown): never => {
-      throw ioError('write', path, cause);
-    };
-  try {
-    for (const [path, parts] of files) staged.push(await stage(path, parts).catch(failing(path)));
-    for (const [at, { commit }] of staged.entries()) await commit().catch(failing(files[at][0]));
-  } finally {
-    for (const { discard } of staged) await discard();
-  }
-}
-
-export const writeAtomically = (path: string, parts: Parts): Promise<void> => writeTogether([[path, parts]]);
-
-/** A saved file's bytes. Of any other file, which may be huge, only enough to say what it is. */
-async function savedBytes(source: ByteSource): Promise<Uint8Array> {
+/**
+ * A saved file's bytes. Any other file may be huge, so reading stops as soon as there is enough to refuse it:
+ * after its first bytes if it is of another format, and after the length that it states if it goes on.
+ */
+async function savedBytes(source: ByteSource, kind: SavedKind): Promise<Uint8Array> {
   const chunks: Uint8Array[] = [];
   let size = 0;
+  let stated: number | undefined;
   for await (const chunk of source.open()) {
     chunks.push(chunk);
     size += chunk.length;
-    if (size >= 64 && !isContainer(Buffer.concat(chunks, 64))) break;
-    if (size > MAX_SAVED_BYTES)
+    if (size < START_BYTES) continue;
+    if (stated === undefined) {
+      const start = Buffer.concat(chunks, START_BYTES);
+      stated = isContainer(start) ? start.readUInt32LE(LENGTH_OFFSET) : 0;
+    }
+    if (stated > MAX_SAVED_BYTES[kind])
       throw new ElrError(
         'LIMIT',
-        `${source.name} is larger than ${MAX_SAVED_BYTES / 1e6} MB, the limit for a model or sums.`,
+        `${source.name} gives its size as ${count(stated)} bytes, and the limit for a ${kind} file is ${count(MAX_SAVED_BYTES[kind] / 1e6)} MB.`,
       );
+    if (size > stated) break;
   }
   return Buffer.concat(chunks);
 }
 
 /** Reads a model, spec or sums file with `read`, and puts the file's name in any refusal. */
-export async function readSaved<T>(source: ByteSource, read: (bytes: Uint8Array) => T): Promise<T> {
-  const bytes = await savedBytes(source);
+export async function readSaved<T>(
+  source: ByteSource,
+  read: (bytes: Uint8Array) => T,
+  kind: SavedKind,
+): Promise<T> {
+  const bytes = await savedBytes(source, kind);
   try {
     return read(bytes);
   } catch (error) {
