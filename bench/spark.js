@@ -1,5 +1,6 @@
-// Spark on one and two executors beside the plain command: node bench/spark.js [ROWS]
-// It prints the figures of docs/spark.md. Each time is one cold run, from starting the process to its end.
+// Spark on one and two executors beside the plain command: node bench/spark.js [ROWS] [--ratio]
+// --ratio runs only training on two executors and on two threads, and prints how their speeds compare.
+// Otherwise it prints the figures of docs/spark.md. Each time is one cold run, from starting the process to its end.
 import { spawnSync } from 'node:child_process';
 import {
   appendFileSync,
@@ -14,6 +15,7 @@ import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
 import { crc32 } from 'node:zlib';
 import { auc } from 'extreme-logistic/metrics';
 import { hasSpark, INSTALL_SPARK, lastLine, submit } from '../test/spark/submit.js';
@@ -89,7 +91,7 @@ async function checksum(paths) {
   return total;
 }
 
-async function measure(rows, cores) {
+function measureTraining(rows, cores) {
   const fit = ['data.csv', '--target', 'y', '--hidden', String(hidden)];
   const plain = elr('train', ...fit, '--ignore', 'id', '--threads', cores, '--out', 'plain.elr');
   const outputs = ['--out', `spark-${cores}.elr`, '--save-spec', 'spark.spec'];
@@ -97,14 +99,18 @@ async function measure(rows, cores) {
   check(job.rows === rows, `Spark read ${job.rows} rows.`);
   const [plainAuc, sparkAuc] = ['plain.elr', `spark-${cores}.elr`].map(heldOutAuc);
   check(Math.abs(plainAuc - sparkAuc) < AUC_TOLERANCE, `The AUCs are ${plainAuc} and ${sparkAuc}.`);
+  return { plain, job, plainAuc, sparkAuc };
+}
 
+async function measure(rows, cores) {
+  const training = measureTraining(rows, cores);
   const scoring = [`spark-${cores}.elr`, 'data.csv', '--keep', 'id', '--out'];
   const predict = elr('predict', ...scoring, 'scored.csv', '--threads', cores);
   const score = spark(cores, 'score.py', ...scoring, 'scored');
   const parts = readdirSync('scored').flatMap((name) => (name.startsWith('part-') ? `scored/${name}` : []));
   check((await checksum(parts)) === (await checksum(['scored.csv'])), 'The scores differ.');
   rmSync('scored', { recursive: true });
-  return { plain, job, predict, score, plainAuc, sparkAuc };
+  return { ...training, predict, score };
 }
 
 function checkSameModels() {
@@ -160,9 +166,18 @@ function projectionTable({ job }, rows, bytes) {
   ]);
 }
 
-async function main(rows) {
+function ratioLine({ plain, job }, rows) {
+  const stages = Object.entries(job.seconds).map(([stage, time]) => `${stage} ${seconds(time)}`);
+  return (
+    `On ${count(rows)} rows, two executors train at ${(plain.elapsed / job.elapsed).toFixed(2)}× the speed of two threads: ` +
+    `${seconds(job.elapsed)} (${stages.join(', ')}) against ${seconds(plain.elapsed)}.`
+  );
+}
+
+async function main(rows, ratioOnly) {
   writeRows('data.csv', rows, 2);
   writeRows('new.csv', CHUNK_ROWS, 1);
+  if (ratioOnly) return console.log(ratioLine(measureTraining(rows, 2), rows));
   const runs = [await measure(rows, 1), await measure(rows, 2)];
   checkSameModels();
   const { stdout, stderr } = spawnSync('spark-submit', ['--version'], { encoding: 'utf8' });
@@ -171,6 +186,7 @@ async function main(rows) {
   const text = [
     `${count(rows)} simulated rows × ${cols} inputs, ${count(hidden)} units. ${cpus()[0].model.trim()}, ${availableParallelism()} cores; ${versions}.`,
     timesTable(runs),
+    ratioLine(runs[1], rows),
     `AUC on ${count(CHUNK_ROWS)} new rows: ${plainAuc.toFixed(4)} from \`elr train\`, ${sparkAuc.toFixed(4)} from Spark.`,
     projectionTable(runs[1], rows, statSync('data.csv').size),
   ];
@@ -178,11 +194,15 @@ async function main(rows) {
 }
 
 if (hasSpark) {
-  const rows = Number(process.argv[2] ?? 5e6);
+  const { values, positionals } = parseArgs({
+    options: { ratio: { type: 'boolean' } },
+    allowPositionals: true,
+  });
+  const rows = Number(positionals[0] ?? 5e6);
   check(Number.isInteger(rows) && rows >= CHUNK_ROWS, `ROWS must be a whole number from ${CHUNK_ROWS}.`);
   const folder = mkdtempSync(join(tmpdir(), 'elr-spark-'));
   process.chdir(folder);
   process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
   process.on('SIGINT', () => process.exit(130));
-  await main(rows);
+  await main(rows, values.ratio);
 } else console.log(`Skipped: spark-submit is not on PATH. Install it: ${INSTALL_SPARK}`);

@@ -1,4 +1,4 @@
-"""Running the bundled `elr` command on the driver or an executor, with records on its standard input."""
+"""Running the bundled `elr` command on the driver or an executor, with rows on its standard input."""
 
 from __future__ import annotations
 
@@ -6,25 +6,16 @@ import os
 import re
 import subprocess
 import tempfile
-from array import array
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 from typing import IO
 
+from elr_feed import Feed
 from pyspark import SparkFiles, TaskContext
 
 BUNDLE = Path(__file__).resolve().parent.parent / "dist" / "spark" / "elr.cjs"
 BAD_DATA, WRONG_CALL = 1, 2
-# A place is one integer: the file's index above these bits, and the line or row in them.
-LINE_BITS = 40
-# The characters of a row in which every cell is empty.
-EMPTY_CELLS = b' \t,;|"'
-
-Record = tuple[int, bytes]
 
 
 class Failure(Exception):
@@ -33,86 +24,6 @@ class Failure(Exception):
     def __init__(self, message: str, code: int = BAD_DATA) -> None:
         super().__init__(message)
         self.code = code
-
-
-@dataclass(frozen=True)
-class Layout:
-    """What a task must know to hand records to `elr`, and to say where one came from."""
-
-    files: Sequence[str]
-    unit: str
-    header: bytes | None
-    flags: Sequence[str]
-
-    def is_record(self, text: bytes) -> bool:
-        return text != self.header and bool(text.strip(EMPTY_CELLS))
-
-    def describe(self, place: int) -> str:
-        file, line = divmod(place, 1 << LINE_BITS)
-        return f"{self.unit} {line} of {self.files[file]}"
-
-
-class Feed:
-    """Records as one CSV text. It remembers their places, since `elr` knows only the lines of that text."""
-
-    def __init__(self, layout: Layout, records: Iterable[Record]) -> None:
-        self.layout = layout
-        self.records = records
-        self.sent = 0
-        self.skipped = 0
-        self.empty_row: int | None = None
-        # Where each run of consecutive places starts, in the text and in the data.
-        self._lines = array("q")
-        self._places = array("q")
-
-    def write(self, stream: IO[bytes]) -> None:
-        header, line, shift = self.layout.header, 1, None
-        if header is not None:
-            stream.write(header + b"\n")
-            line += 1 + _line_breaks(header)
-        for place, text in self.records:
-            if not self.layout.is_record(text):
-                self.skipped += 1
-                if self.empty_row is None and text != header and text.strip():
-                    self.empty_row = place
-                continue
-            if place - line != shift:
-                shift = place - line
-                self._lines.append(line)
-                self._places.append(place)
-            stream.write(text + b"\n")
-            self.sent += 1
-            line += 1
-            if 10 in text or 13 in text:
-                line += _line_breaks(text)
-
-    def locate(self, message: str) -> str:
-        """Rewrites the places in one of `elr`'s messages as places in the user's files."""
-        files = self.layout.files
-        whole = files[0] if len(files) == 1 else "the data"
-
-        def rewrite(found: re.Match[str]) -> str:
-            if found["line"] is None:
-                return whole if found[0] == "stdin" else found[0]
-            line = int(found["line"])
-            run = bisect_right(self._lines, line) - 1
-            if run < 0:
-                return f"the header of {whole}"
-            text = self.layout.describe(self._places[run] + line - self._lines[run])
-            return text[0].upper() + text[1:] if found[0][0] == "L" else text
-
-        return re.sub(r'"(?:[^"\\]|\\.)*"|\b[Ll]ine (?P<line>\d+) of stdin\b|\bstdin\b', rewrite, message)
-
-
-def feed_of(layout: Layout, records: Iterable[Record]) -> Feed | None:
-    """None for a partition with no records, which needs no command."""
-    rest = iter(records)
-    first = next(rest, None)
-    return None if first is None else Feed(layout, chain([first], rest))
-
-
-def _line_breaks(text: bytes) -> int:
-    return text.count(b"\n") + text.count(b"\r") - text.count(b"\r\n")
 
 
 class Elr:

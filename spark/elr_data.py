@@ -1,4 +1,4 @@
-"""CSV or Parquet as records: a place, and a row's CSV text. Spark never parses a CSV cell; `elr` does."""
+"""CSV or Parquet as a data frame of rows, each with its place. Spark never parses a CSV cell; `elr` does."""
 
 from __future__ import annotations
 
@@ -9,37 +9,44 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from math import sqrt
-from urllib.parse import unquote
 
-from elr_command import LINE_BITS, WRONG_CALL, Failure, Layout, Record
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from elr_command import WRONG_CALL, Failure
+from elr_feed import LINE_BITS, LINE_MASK, CsvLayout, Layout, ParquetLayout
+from elr_files import display_name, list_files, parquet_footer, pattern_for
+from py4j.protocol import Py4JJavaError
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
-# A partition's text is copied to the executor's disk, and Parquet grows several times as text.
+# A partition is copied to the executor's disk, and Parquet grows several times when it is unpacked.
 PARTITION_BYTES = {"csv": 1 << 30, "parquet": 1 << 28}
 LARGER_THAN_ANY_FILE = 1 << 44
 # `elr` refuses a longer row, so an unclosed quote need not be followed further.
 RECORD_BYTES = 1 << 26
-LINE_MASK = (1 << LINE_BITS) - 1
+
+# A line's place and its text.
+Line = tuple[int, bytes]
 
 
 @dataclass(frozen=True)
 class Sampling:
     rows: int
     seed: str
-    # Rows with ids differ in their text. Others may not, and equal rows must not be drawn together.
-    by_text: bool
+    # Rows with ids differ in their content. Others may not, and equal rows must not be drawn together.
+    by_content: bool
     most_bytes: int | None = None
 
 
 @dataclass(frozen=True)
 class Data:
     layout: Layout
-    # The columns are `place` and `text`. There are `count` rows, blank ones included, and no header.
+    # The columns are those that elr_feed.py describes. There are `count` rows, blank ones included, and no header.
     records: DataFrame
     count: int
-    sample: list[Record]
+    sample: pa.Table
 
 
 @dataclass(frozen=True)
@@ -51,39 +58,27 @@ class _Census:
     open_quotes: bool
 
 
-def _name(uri: str) -> str:
-    return unquote(re.sub(r"^file:/+", "/", uri))
-
-
-def _quoted(text: Column) -> Column:
-    return F.concat(F.lit('"'), F.replace(text, F.lit('"'), F.lit('""')), F.lit('"'))
-
-
-def _cell(field: T.StructField) -> Column:
-    """Spark writes a number with the digits that tell it from its neighbours, and a date in ISO 8601."""
-    column = F.col("`" + field.name.replace("`", "``") + "`")
-    text = F.hex(column) if isinstance(field.dataType, T.BinaryType) else column.cast("string")
-    plain = isinstance(field.dataType, (T.NumericType, T.BooleanType, T.DateType))
-    return F.coalesce(text if plain else _quoted(text), F.lit(""))
-
-
-def _take_census(spark: SparkSession, source: DataFrame, text: Column, position: Column) -> _Census:
+def _take_census(
+    spark: SparkSession, source: DataFrame, content: list[Column], position: Column, size: Column, quotes: Column
+) -> _Census:
     """Counts the rows of each block that Spark cuts a file into, and so numbers every row in its file."""
+    # The columns get names of our own, which none of the user's can clash with.
+    names = [f"content{at}" for at in range(len(content))]
     rows = source.select(
         F.col("_metadata.file_path").alias("file"),
         F.col("_metadata.file_block_start").alias("start"),
         position.alias("position"),
-        text.alias("text"),
+        size.alias("size"),
+        quotes.alias("quotes"),
+        *(column.alias(name) for column, name in zip(content, names)),
     )
-    size = F.octet_length("text")
-    quotes = size - F.octet_length(F.replace("text", F.lit('"')))
-    totals = F.min("position"), F.count("*"), F.sum(size), F.max(quotes % 2)
+    totals = F.min("position"), F.count("*"), F.sum("size"), F.max(F.col("quotes") % 2)
     blocks = sorted(rows.groupBy("file", "start").agg(*totals).collect())
     files: list[str] = []
     shifts = []
     for file, own in groupby(blocks, lambda block: block[0]):
         place = (len(files) << LINE_BITS) + 1
-        files.append(file)
+        files.append(display_name(file))
         for _, start, first, count, _, _ in own:
             shifts.append({"file": file, "start": start, "shift": place - first})
             place += count
@@ -91,13 +86,13 @@ def _take_census(spark: SparkSession, source: DataFrame, text: Column, position:
     table = F.from_json(F.lit(json.dumps(shifts)), "array<struct<file: string, start: long, shift: long>>")
     known = spark.range(0, 1, 1, 1).select(F.inline(table))
     records = rows.join(F.broadcast(known), ["file", "start"]).select(
-        (F.col("position") + F.col("shift")).alias("place"), F.col("text").cast("binary")
+        (F.col("position") + F.col("shift")).alias("place"), *names
     )
-    count, size, odd = (sum(block[at] for block in blocks) for at in (3, 4, 5))
-    return _Census(files, records, count, size, odd > 0)
+    count, total, odd = (sum(block[at] for block in blocks) for at in (3, 4, 5))
+    return _Census(files, records, count, total, odd > 0)
 
 
-def _join_lines(lines: Iterable[Record], delimiter: str | None) -> Iterator[Record]:
+def _join_lines(lines: Iterable[Line], delimiter: str | None) -> Iterator[Line]:
     """Joins the lines of a row that has line breaks in quoted cells."""
     separators = re.escape(delimiter.encode()) if delimiter and len(delimiter) == 1 else rb"[,;|\t]"
     quoted_cell = re.compile(rb"(?:^|" + separators + rb') *"[^"]*(?:""[^"]*)*("?)')
@@ -124,14 +119,17 @@ def _cut(spark: SparkSession, partitions: int, most: int, file_cost: int) -> Non
     spark.conf.set("spark.sql.files.openCostInBytes", file_cost)
 
 
-def _csv_census(spark: SparkSession, args: argparse.Namespace, partitions: int) -> _Census:
-    source = spark.read.text(args.data, recursiveFileLookup=True)
-    census = _take_census(spark, source, F.col("value"), F.monotonically_increasing_id())
+def _csv_census(spark: SparkSession, pattern: str, args: argparse.Namespace, partitions: int) -> _Census:
+    source = spark.read.text(pattern, recursiveFileLookup=True)
+    size = F.octet_length("value")
+    quotes = size - F.octet_length(F.replace("value", F.lit('"')))
+    measures = [F.col("value").cast("binary")], F.monotonically_increasing_id(), size, quotes
+    census = _take_census(spark, source, *measures)
     if not census.open_quotes:
         return census
     # A cut could fall inside a quoted cell, so each file goes whole to one task.
     _cut(spark, 1, LARGER_THAN_ANY_FILE, LARGER_THAN_ANY_FILE)
-    whole = _take_census(spark, source, F.col("value"), F.monotonically_increasing_id())
+    whole = _take_census(spark, source, *measures)
     delimiter = args.delimiter
     lines = whole.records.rdd.map(lambda row: (row[0], bytes(row[1])))
     joined = lines.mapPartitions(lambda own: _join_lines(own, delimiter))
@@ -141,7 +139,7 @@ def _csv_census(spark: SparkSession, args: argparse.Namespace, partitions: int) 
 
 
 def _csv_header(
-    tops: list[Record], files: list[str], args: argparse.Namespace
+    tops: list[Line], files: list[str], args: argparse.Namespace
 ) -> tuple[int, bytes | None, str | None]:
     """The header's line, its text and the delimiter, from the first lines of every file."""
     line, delimiter = args.header_line, args.delimiter
@@ -167,70 +165,122 @@ def _csv_header(
     return line, headers[0], delimiter
 
 
-def _draw(census: _Census, sampling: Sampling, top_lines: int) -> tuple[list[Record], list[Record]]:
+def _draw(census: _Census, sampling: Sampling, top_lines: int) -> tuple[pa.Table, pa.Table]:
     """In one pass: each file's first lines, and a few more than enough rows of least hash, in its order."""
     wanted = sampling.rows
     if sampling.most_bytes:
         wanted = min(wanted, sampling.most_bytes * census.count // max(census.size, 1))
     share = min(1.0, (wanted + 6 * sqrt(wanted) + 50) / census.count) if wanted else 0.0
-    rank = F.shiftrightunsigned(F.xxhash64(F.lit(sampling.seed), "text" if sampling.by_text else "place"), 2)
-    is_top = F.col("place").bitwiseAND(LINE_MASK) <= top_lines
+    # Spark cannot hash a map.
+    content = [name for name, kind in census.records.dtypes[1:] if "map<" not in kind]
+    hashed = F.xxhash64(F.lit(sampling.seed), *(content if sampling.by_content else ["place"]))
     bar = int(share * (1 << 62))
-    found = (
-        census.records.select(rank.alias("rank"), "place", "text")
-        .where(is_top | (F.col("rank") < bar))
-        .collect()
+    rows = census.records.withColumn("rank", F.shiftrightunsigned(hashed, 2))
+    rows = rows.where((F.col("place").bitwiseAND(LINE_MASK) <= top_lines) | (F.col("rank") < bar))
+    if not wanted and len(census.files) == 1:
+        # The pass can then stop after the first lines.
+        rows = rows.limit(top_lines)
+    found = rows.toArrow()
+    tops = found.filter(pc.less_equal(_lines_of(found), top_lines)).sort_by("place")
+    drawn = found.filter(pc.less(found["rank"], bar)).sort_by([("rank", "ascending"), ("place", "ascending")])
+    return tops, drawn.drop_columns("rank")
+
+
+def _lines_of(rows: pa.Table) -> pa.ChunkedArray:
+    return pc.bit_wise_and(rows["place"], LINE_MASK)
+
+
+def _reading_flags(args: argparse.Namespace, **others: object) -> list[str]:
+    flags = {"decimal": args.decimal, "date-order": args.date_order, **others}
+    return [
+        *(f"--{name}={value}" for name, value in flags.items() if value),
+        *(f"--missing={text}" for text in args.missing),
+        *(f"--not-missing={text}" for text in args.not_missing),
+    ]
+
+
+def _read_csv(census: _Census, args: argparse.Namespace, sampling: Sampling) -> Data:
+    first, drawn = _draw(census, sampling, max(2, args.header_line or 0))
+    tops = list(zip(first[0].to_pylist(), first[1].to_pylist()))
+    line, header, delimiter = _csv_header(tops, census.files, args)
+    flags = _reading_flags(args, delimiter=delimiter, encoding=args.encoding)
+    flags.append(f"--header-line={int(header is not None)}")
+    layout = CsvLayout(census.files, flags, header, census.open_quotes)
+    is_record = layout.is_record(drawn[1].cast(pa.binary()).combine_chunks())
+    return Data(
+        layout,
+        census.records.where(F.col("place").bitwiseAND(LINE_MASK) > line),
+        census.count - sum(place & LINE_MASK <= line for place, _ in tops),
+        drawn.filter(pc.and_(pc.greater(_lines_of(drawn), line), is_record))[: sampling.rows],
     )
-    rows = sorted((rank, place, bytes(text)) for rank, place, text in found)
-    tops = sorted((place, text) for _, place, text in rows if place & LINE_MASK <= top_lines)
-    return tops, [(place, text) for rank, place, text in rows if rank < bar]
+
+
+def _size_of(column: Column, kind: T.DataType) -> Column:
+    """About how many bytes a cell takes in memory."""
+    if isinstance(kind, (T.StringType, T.BinaryType)):
+        return F.coalesce(F.octet_length(column), F.lit(0)) + 4
+    return 8 * F.greatest(F.size(column), F.lit(1)) if isinstance(kind, T.ArrayType) else F.lit(8)
+
+
+def _open_parquet(spark: SparkSession, pattern: str, listed: list[str]) -> DataFrame:
+    # Spark has no type for times in nanoseconds, which pandas writes. The feed gives them their type back.
+    spark.conf.set("spark.sql.legacy.parquet.nanosAsLong", True)
+    try:
+        source = spark.read.parquet(pattern, mergeSchema=True)
+    except Py4JJavaError as error:
+        cause = error.java_exception
+        while cause.getCause():
+            cause = cause.getCause()
+        raise Failure(f"Spark cannot read the Parquet data: {cause.getMessage()}") from None
+    for file in sorted(set(listed) - set(source.inputFiles())):
+        advice = "Name subfolders as column=value, or use a pattern."
+        raise Failure(f"Spark would leave out {display_name(file)}. {advice}")
+    return source
+
+
+def _parquet_layout(
+    spark: SparkSession, source: DataFrame, listed: list[str], files: list[str], flags: list[str]
+) -> ParquetLayout:
+    """Reads the files' own schemas until each column that may hold times as whole numbers has been seen."""
+    doubtful = {name for name, kind in source.dtypes if "bigint" in kind}
+    stored: dict[str, pa.DataType] = {}
+    metadata: dict[bytes, bytes] = {}
+    for file in listed:
+        schema = pq.read_schema(pa.BufferReader(parquet_footer(spark, file)))
+        stored = dict(zip(schema.names, schema.types)) | stored
+        metadata = (schema.metadata or {}) | metadata
+        if doubtful <= stored.keys():
+            break
+    return ParquetLayout(files, flags, source.columns, stored, metadata)
+
+
+def _parquet_census(spark: SparkSession, source: DataFrame) -> _Census:
+    columns = [F.col("`" + name.replace("`", "``") + "`") for name in source.columns]
+    sizes = F.array(*(_size_of(column, field.dataType) for column, field in zip(columns, source.schema)))
+    size = F.aggregate(sizes, F.lit(0), lambda total, one: total + one)
+    return _take_census(spark, source, columns, F.col("_metadata.row_index"), size, F.lit(0))
 
 
 def read_data(spark: SparkSession, args: argparse.Namespace, sampling: Sampling) -> Data:
     """Reads `args.data`, a file or a folder, and draws a sample that does not depend on the partitions."""
-    listed = spark.read.text(args.data, recursiveFileLookup=True).inputFiles()
+    pattern = pattern_for(spark, args.data)
+    listed = list_files(spark, pattern)
     kind = args.format or ("parquet" if any(file.endswith((".parquet", ".pq")) for file in listed) else "csv")
     if re.match(r"utf-?16|ucs|unicode", args.encoding or "", re.IGNORECASE):
         raise Failure("Spark cannot cut UTF-16 text into lines. Save the data as UTF-8.", WRONG_CALL)
+    if kind == "parquet" and (args.encoding or args.delimiter or args.header_line is not None):
+        raise Failure("--encoding, --delimiter and --header-line are for CSV, not Parquet.", WRONG_CALL)
     context = spark.sparkContext
     partitions = args.partitions or max(
         1, context.defaultParallelism // int(context.getConf().get("spark.task.cpus", "1"))
     )
     _cut(spark, partitions, PARTITION_BYTES[kind], 1024)
-    flags = {"decimal": args.decimal, "date-order": args.date_order}
-    if kind == "parquet":
-        if args.encoding or args.delimiter or args.header_line is not None:
-            raise Failure("--encoding, --delimiter and --header-line are for CSV, not Parquet.", WRONG_CALL)
-        source = spark.read.parquet(args.data, mergeSchema=True)
-        for file in sorted(set(listed) - set(source.inputFiles())):
-            raise Failure(
-                f"Spark would leave out {_name(file)}. Name subfolders as column=value, or use a pattern."
-            )
-        text = F.concat_ws(",", *map(_cell, source.schema.fields))
-        census = _take_census(spark, source, text, F.col("_metadata.row_index"))
-    else:
-        census = _csv_census(spark, args, partitions)
+    source = _open_parquet(spark, pattern, listed) if kind == "parquet" else None
+    census = _csv_census(spark, pattern, args, partitions) if source is None else _parquet_census(spark, source)
     if census.count == 0:
         raise Failure(f"{args.data} has no rows.")
-    files = [_name(file) for file in census.files]
-    header: bytes | None
-    if kind == "parquet":
-        drawn = _draw(census, sampling, 0)[1] if sampling.rows else []
-        line, above = 0, 0
-        header = ",".join('"' + name.replace('"', '""') + '"' for name in source.columns).encode()
-        flags |= {"delimiter": ",", "decimal": args.decimal or "."}
-    else:
-        tops, drawn = _draw(census, sampling, max(2, args.header_line or 0))
-        line, header, delimiter = _csv_header(tops, files, args)
-        above = sum(place & LINE_MASK <= line for place, _ in tops)
-        flags |= {"delimiter": delimiter, "encoding": args.encoding}
-    given = [f"--{name}={value}" for name, value in flags.items() if value]
-    given += [f"--header-line={int(header is not None)}", *(f"--missing={text}" for text in args.missing)]
-    layout = Layout(files, "row" if kind == "parquet" else "line", header, given)
-    sample = [(place, text) for place, text in drawn if place & LINE_MASK > line and layout.is_record(text)]
-    return Data(
-        layout,
-        census.records.where(F.col("place").bitwiseAND(LINE_MASK) > line),
-        census.count - above,
-        sample[: sampling.rows],
-    )
+    if source is None:
+        return _read_csv(census, args, sampling)
+    layout = _parquet_layout(spark, source, listed, census.files, _reading_flags(args))
+    sample = _draw(census, sampling, 0)[1][: sampling.rows] if sampling.rows else pa.table({})
+    return Data(layout, census.records, census.count, sample)

@@ -14,9 +14,10 @@ from pathlib import Path
 from typing import NoReturn
 from urllib.parse import quote, unquote
 
-from elr_command import BUNDLE, WRONG_CALL, Elr, Failure, Feed, open_elr
+from elr_command import BUNDLE, WRONG_CALL, Elr, Failure, open_elr
 from elr_data import Data
-from pyspark import AccumulatorParam
+from elr_feed import Feed
+from pyspark import AccumulatorParam, TaskContext
 from pyspark.errors import AnalysisException
 from pyspark.sql import SparkSession
 
@@ -44,7 +45,8 @@ def add_shared_flags(parser: argparse.ArgumentParser) -> None:
     for flag in "--encoding", "--delimiter", "--decimal", "--date-order":
         reading.add_argument(flag)
     reading.add_argument("--header-line", type=lambda text: 0 if text == "0" else positive(text))
-    reading.add_argument("--missing", action="append", default=[])
+    for flag in "--missing", "--not-missing":
+        reading.add_argument(flag, action="append", default=[])
 
 
 def flags_of(args: argparse.Namespace, *names: str) -> list[str]:
@@ -78,6 +80,13 @@ def start_spark(name: str) -> SparkSession:
 
 def threads_flag(spark: SparkSession) -> str:
     return f"--threads={spark.sparkContext.getConf().get('spark.task.cpus', '1')}"
+
+
+def partition_index() -> int:
+    """The number of the partition that this task works on."""
+    context = TaskContext.get()
+    assert context
+    return context.partitionId()
 
 
 @contextmanager

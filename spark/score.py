@@ -12,12 +12,16 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import IO
 
-from elr_command import WRONG_CALL, Elr, Failure, Feed, Record, feed_of, open_elr
+import pyarrow as pa
+from elr_command import WRONG_CALL, Elr, Failure, open_elr
 from elr_data import Data, Sampling, read_data
+from elr_feed import Feed, feed_of
+from elr_files import escaped
 from elr_job import (
     ByPartition,
     add_shared_flags,
     count_rows,
+    partition_index,
     read_file,
     report,
     run_job,
@@ -29,6 +33,7 @@ from elr_job import (
 )
 from pyspark.errors import AnalysisException
 from pyspark.sql import SparkSession
+from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
 CHUNK_BYTES = 1 << 20
@@ -47,29 +52,35 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--keep", action="append", default=[], help="columns to copy to the output, such as an id"
     )
-    return parser.parse_args()
+    args = parser.parse_args()
+    if args.out in ("-", "/dev/stdout"):
+        parser.error("--out must be a folder, since each partition writes a file of its own")
+    return args
 
 
 def check_output(spark: SparkSession, folder: str) -> None:
     """An empty folder will do: a failed job leaves one."""
     # Spark refuses to read a path that does not exist.
     with suppress(AnalysisException):
-        if spark.read.text(folder, recursiveFileLookup=True).inputFiles():
+        if spark.read.text(escaped(folder), recursiveFileLookup=True).inputFiles():
             raise Failure(f"{folder} already holds data; write the scores somewhere else.", WRONG_CALL)
 
 
-def output_schema(elr: Elr, call: list[str], data: Data) -> T.StructType:
+def output_schema(elr: Elr, call: list[str], keep: list[str], data: Data) -> T.StructType:
     """Scores a few rows to learn the columns. Kept cells and labels are text."""
-    lines = elr.run(call, Feed(data.layout, data.sample)).split("\n")
-    if not lines[0]:
-        raise Failure("The data has no rows.")
-    numbers = {
-        name: type(value) in (int, float) and name != "label" for name, value in json.loads(lines[0]).items()
-    }
+
+    def first_row(flags: list[str]) -> dict[str, object]:
+        line = elr.run([*call, *flags], Feed(data.layout, data.sample.to_batches())).split("\n")[0]
+        if not line:
+            raise Failure("The data has no rows.")
+        return json.loads(line)
+
+    scores = first_row([])
+    numbers = {name for name, value in scores.items() if type(value) in (int, float) and name != "label"}
     return T.StructType(
         [
-            T.StructField(name, T.DoubleType() if is_number else T.StringType())
-            for name, is_number in numbers.items()
+            T.StructField(name, T.DoubleType() if name in numbers else T.StringType())
+            for name in (first_row(keep) if keep else scores)
         ]
     )
 
@@ -94,37 +105,32 @@ def main() -> None:
         spark = start_spark("elr score")
         check_output(spark, args.out)
         data = read_data(spark, args, Sampling(TRIAL_ROWS * as_parquet, "1", False))
-        flags = [threads_flag(spark), *(f"--keep={names}" for names in args.keep), *["--json"] * as_parquet]
-        schema = (
-            output_schema(elr, ["predict", elr.path("model", model), "-", *flags], data)
-            if as_parquet
-            else None
-        )
+        flags = [threads_flag(spark), *["--json"] * as_parquet]
+        keep = [f"--keep={names}" for names in args.keep]
+        trial = ["predict", elr.path("model", model), "-", *flags]
+        schema = output_schema(elr, trial, keep, data) if as_parquet else None
     layout = data.layout
     reports = spark.sparkContext.accumulator({}, ByPartition())
     shared = spark.sparkContext.broadcast(model)
 
-    def score(index: int, rows: Iterable[Record]) -> Iterator[bytes]:
-        feed = feed_of(layout, rows)
+    def score(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        """Gives the lines of `elr predict`, many to a row. Spark ends each row of text with a line end."""
+        feed, index = feed_of(layout, batches), partition_index()
         if feed is None:
             return
         with task(f"partition {index}", node) as elr:
-            with elr.output(["predict", elr.path("model", shared.value), "-", *flags], feed) as out:
+            with elr.output(["predict", elr.path("model", shared.value), "-", *flags, *keep], feed) as out:
                 reports.add(
                     {index: report(feed, sum(1 for _ in out) if as_parquet else count_csv_rows(out), elr)}
                 )
                 out.seek(0)
-                if as_parquet:
-                    yield from out
-                # Spark ends each piece of text with a line end, so one piece may hold many lines.
-                while lines := out.readlines(CHUNK_BYTES):
-                    yield b"".join(lines)[:-1]
+                while text := out.read(CHUNK_BYTES) + out.readline():
+                    yield pa.record_batch([pa.array([text[:-1]], pa.string())], ["value"])
 
-    scored = data.records.rdd.mapPartitionsWithIndex(score)
+    table = data.records.mapInArrow(score, "value string")
     if schema:
-        table = spark.read.json(scored.map(bytes.decode), schema, mode="FAILFAST")
-    else:
-        table = spark.createDataFrame(scored.map(lambda text: (text.decode(),)), "value string")
+        lines = table.select(F.explode(F.split("value", "\n")).alias("line"))
+        table = lines.select(F.from_json("line", schema, {"mode": "FAILFAST"}).alias("row")).select("row.*")
     table.write.save(args.out, "parquet" if schema else "text", "append")
     rows = count_rows(data, reports.value)
     show_warnings(reports.value, [])

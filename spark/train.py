@@ -9,18 +9,24 @@ sys.dont_write_bytecode = True
 import argparse
 import json
 import os
+import stat
+import tempfile
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
-from elr_command import WRONG_CALL, Elr, Failure, Feed, Record, feed_of, open_elr
+import pyarrow as pa
+from elr_command import WRONG_CALL, Elr, Failure, open_elr
 from elr_data import Data, Sampling, read_data
+from elr_feed import Feed, feed_of
 from elr_job import (
     ByPartition,
     Report,
     add_shared_flags,
     count_rows,
     flags_of,
+    partition_index,
     positive,
     read_file,
     report,
@@ -37,6 +43,7 @@ from pyspark.sql import SparkSession
 SAMPLE_ROWS = 200_000
 # The sample goes to the driver, whose memory is 1 GB by default.
 SAMPLE_BYTES = 1 << 27
+SAMPLE_BATCH_ROWS = 10_000
 # How many sums one merge takes, and so the most that reach the driver.
 FAN_IN = 8
 SOLVE_FLAGS = "gamma", "calibration", "threshold"
@@ -73,6 +80,19 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
     ] * args.no_rows
 
 
+def check_writable(path: str) -> None:
+    file = Path(path).resolve()
+    is_stream = path in ("-", "/dev/stdout", "/dev/stderr") or file.exists() and not file.is_file()
+    if is_stream or not file.parent.is_dir():
+        raise Failure(f"Cannot write {path}: it must be a file in a folder on the driver's machine.")
+    if file.exists() and not (file.stat().st_mode & 0o222 and os.access(file, os.W_OK)):
+        raise Failure(f"Cannot write {path}: it is read-only.")
+    try:
+        tempfile.TemporaryFile(dir=file.parent).close()
+    except OSError as cause:
+        raise Failure(f"Cannot write {path}: {cause.strerror}.") from None
+
+
 def check_call(elr: Elr, args: argparse.Namespace, spec_flags: list[str]) -> None:
     """Finds a wrong call before hours are spent."""
     taken = [Path(path).resolve() for path in (args.data, args.spec) if path]
@@ -80,8 +100,7 @@ def check_call(elr: Elr, args: argparse.Namespace, spec_flags: list[str]) -> Non
         full = Path(path).resolve()
         if full in taken or taken[0] in full.parents:
             raise Failure(f"{path} is also an input or another output; write it somewhere else.", WRONG_CALL)
-        if full.is_dir() or not full.parent.is_dir() or not os.access(full.parent, os.W_OK):
-            raise Failure(f"Cannot write {path}: it must be a file in a folder on the driver's machine.")
+        check_writable(path)
         taken.append(full)
     if args.spec:
         # Every partition would add its rows to sums, and the old rows would count many times.
@@ -98,11 +117,22 @@ def check_call(elr: Elr, args: argparse.Namespace, spec_flags: list[str]) -> Non
 
 
 def save(path: str, content: bytes) -> None:
-    """Replaces the file only once the new one is whole."""
-    partial = Path(f"{path}.{os.getpid()}.tmp")
+    """Replaces the file as `elr` does: once the new one is whole, through any link, with its mode and owner."""
+    file = Path(path).resolve()
+    partial = Path(f"{file}.{os.urandom(4).hex()}")
     try:
-        partial.write_bytes(content)
-        partial.replace(path)
+        old = file.stat() if file.exists() else None
+        with open(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if old else 0o666), "wb") as new:
+            if old:
+                # Only root may give a file away, but anyone may keep a group that they belong to.
+                for owner in -1, old.st_uid:
+                    with suppress(OSError):
+                        os.fchown(new.fileno(), owner, old.st_gid)
+                os.fchmod(new.fileno(), stat.S_IMODE(old.st_mode))
+            new.write(content)
+            new.flush()
+            os.fsync(new.fileno())
+        partial.replace(file)
     except OSError as cause:
         raise Failure(f"Cannot write {path}: {cause.strerror}.") from None
     finally:
@@ -139,8 +169,8 @@ def sum_partitions(
     sent = context.accumulator(0)
     shared = context.broadcast(spec)
 
-    def accumulate(index: int, rows: Iterable[Record]) -> Iterator[Part]:
-        feed = feed_of(layout, rows)
+    def accumulate(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        feed, index = feed_of(layout, batches), partition_index()
         if feed is None:
             return
         with task(f"partition {index}", node) as elr:
@@ -150,7 +180,7 @@ def sum_partitions(
             sums = read_file(elr.path("sums"))
         if feed.sent:
             sent.add(len(sums))
-            yield index, sums
+            yield pa.record_batch([[index], [sums]], ["index", "sums"])
 
     def merged(parts: RDD[Part], offset: int) -> RDD[Part]:
         def merge_group(index: int, own: Iterable[Part]) -> Iterator[Part]:
@@ -165,7 +195,7 @@ def sum_partitions(
         groups = -(-parts.getNumPartitions() // FAN_IN)
         return parts.partitionBy(groups, lambda index: index % groups).mapPartitionsWithIndex(merge_group)
 
-    parts = data.records.rdd.mapPartitionsWithIndex(accumulate)
+    parts = data.records.mapInArrow(accumulate, "index long, sums binary").rdd
     tasks = 0
     while parts.getNumPartitions() > FAN_IN:
         tasks += parts.getNumPartitions()
@@ -184,7 +214,8 @@ def main() -> None:
         data = read_data(spark, args, sampling)
         read = time.monotonic()
         if not args.spec:
-            elr.run(["spec", "-", "--out", elr.path("spec"), *spec_flags], Feed(data.layout, data.sample))
+            sample = Feed(data.layout, data.sample.to_batches(SAMPLE_BATCH_ROWS))
+            elr.run(["spec", "-", "--out", elr.path("spec"), *spec_flags], sample)
         spec = read_file(args.spec or elr.path("spec"))
         if args.save_spec:
             save(args.save_spec, spec)
@@ -210,7 +241,7 @@ def main() -> None:
         "rows": rows,
         "partitions": partitions,
         "sampleRows": len(data.sample),
-        "bytes": {"sample": sum(len(text) for _, text in data.sample), "spec": len(spec), "sums": sent},
+        "bytes": {"sample": data.sample.nbytes, "spec": len(spec), "sums": sent},
         "seconds": {
             "survey": read - started,
             "spec": specified - read,

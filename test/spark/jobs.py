@@ -7,6 +7,8 @@ import sys
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 from pyspark.sql import SparkSession
 
 scripts = Path(__file__).resolve().parents[2] / "spark"
@@ -14,9 +16,26 @@ sys.path.insert(0, str(scripts))
 plan = json.loads(Path("plan.json").read_text())
 spark = SparkSession.builder.getOrCreate()
 
-parquet = plan["parquet"]
-rows = spark.read.json(parquet["from"], "cells array<string>").selectExpr(*parquet["columns"])
-rows.repartition(2).write.parquet(parquet["to"])
+# Two files as pandas writes them: with an index, and with types that Spark lacks or prints differently.
+cells = [json.loads(line) for line in Path("rows.jsonl").read_text().splitlines()]
+types = {
+    "age": pa.float32(),
+    "dose": pa.decimal128(9, 3),
+    "seen": pa.timestamp("ns"),
+    "smoker": pa.bool_(),
+    "died": pa.int32(),
+}
+columns = {
+    name: pa.array(texts, pa.string()).cast(types.get(name, pa.string()))
+    for name, texts in zip(plan["names"], zip(*cells))
+}
+columns["marker"] = [[row % 7 / 2, row % 3 / 4] for row in range(len(cells))]
+columns["number"] = columns["__index_level_0__"] = list(range(len(cells)))
+table = pa.table(columns, metadata={"pandas": json.dumps({"index_columns": ["number"]})})
+Path("table").mkdir()
+pq.write_table(table, "whole.parquet")
+pq.write_table(table[:700], "table/a.parquet")
+pq.write_table(table[700:], "table/b.parquet")
 
 results = {}
 for name, (script, *args) in plan["jobs"].items():

@@ -1,6 +1,15 @@
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import {
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { createRandom } from '../../bench/simulate.js';
+import { load } from '../../src/index.ts';
 import { projectPath } from '../support/data.js';
 import { elr, scratchFolder } from '../support/process.js';
 import { describeIf } from '../support/shared.js';
@@ -11,8 +20,7 @@ const path = scratchFolder();
 const ROWS = 1200;
 const PATIENCE = 400_000;
 const NAMES = ['patient', 'age', 'dose', 'seen', 'smoker', 'ward', 'site', 'died'];
-const TYPES = ['string', 'double', 'decimal(9,3)', 'date', 'boolean', 'string', 'string', 'int'];
-const FIT = ['--target', 'died', '--id', 'patient', '--hidden', '24'];
+const FIT = ['--target', 'died', '--id', 'patient', '--hidden', '24', '--not-missing', 'NA'];
 
 /** Simulated patients, with cells that a careless reader would change. */
 function patients(wards) {
@@ -58,6 +66,7 @@ function expectSameModel(name, data) {
   expect(readFileSync(path(`${name}.elr`)).equals(readFileSync(path('alone.elr')))).toBe(true);
 }
 
+const inputsOf = (model) => load(readFileSync(path(model))).inputs;
 const saving = (name) => ['--out', `${name}.elr`, '--save-spec', `${name}.spec`];
 const within = (settings) => ({ cwd: path(), timeout: PATIENCE, env: { TMPDIR: path('tmp') }, settings });
 // The jobs are too short for Java's optimising compiler to pay.
@@ -89,6 +98,8 @@ describeSpark('Spark', () => {
         wrapper.replace(/\$([A-Z_]+)/g, (_, name) => known[name]),
         { mode: 0o755 },
       );
+      write('private.sums', 'old', { mode: 0o600 });
+      symlinkSync('private.sums', path('cluster.sums'));
       const flags = ['--sample', '500', '--partitions', '9', '--save-sums', 'cluster.sums', '--json'];
       const args = ['plain.csv', ...FIT, ...saving('cluster'), ...flags, '--node', path('flaky-node')];
       job = submit('local-cluster[2,1,1024]', [projectPath('spark/train.py'), ...args], within(SETTINGS));
@@ -111,6 +122,16 @@ describeSpark('Spark', () => {
       expect(job.stdout.match(/^warning: .*no target.*/gm)).toEqual([expect.stringContaining('8 more')]);
     });
 
+    test('saves sums through a link, and keeps a private file private', () => {
+      expect(lstatSync(path('cluster.sums')).isSymbolicLink()).toBe(true);
+      expect(statSync(path('private.sums')).mode & 0o777).toBe(0o600);
+      expect(JSON.parse(run('inspect', 'private.sums', '--json')).kind).toBe('sums');
+    });
+
+    test('keeps NA as a level when it is told to', () => {
+      expect(inputsOf('cluster.elr').find(({ name }) => name === 'site').levels).toContain('NA');
+    });
+
     test('saves sums that elr update goes on from', () => {
       write('later.csv', csv(plain.slice(10, 60).map(([id, ...cells]) => [`9${id}`, ...cells])));
       const before = JSON.parse(run('inspect', 'cluster.sums', '--json')).rows;
@@ -126,6 +147,10 @@ describeSpark('Spark', () => {
       write('folder/a.csv', csv(plain.slice(700), { separator }));
       write('folder/b.csv', `${csv(plain.slice(0, 700), { separator })}\n;;;;;;;\n`);
       write('folder/none.csv', csv([], { separator }));
+      write('folder/_SUCCESS', '');
+      write('hidden/a.csv', csv(plain));
+      write('hidden/more/_b.csv', csv(plain));
+      write('frozen.sums', 'old', { mode: 0o444 });
       write('bad/a.csv', csv(plain.slice(0, 100)));
       write('bad/b.csv', csv(plain.with(1000, plain[1000].with(1, 'old')).slice(100)));
       write('ragged.csv', csv(broken.with(2, ['1', '2'])));
@@ -133,7 +158,7 @@ describeSpark('Spark', () => {
       write('swapped/b.csv', csv(plain, { names: NAMES.with(1, 'dose').with(2, 'age') }));
       // As a failed job leaves it.
       mkdirSync(path('scored'));
-      write('rows.jsonl', broken.map((cells) => JSON.stringify({ cells })).join('\n'));
+      write('rows.jsonl', broken.map((cells) => JSON.stringify(cells)).join('\n'));
       run('spec', 'broken.csv', ...FIT, '--out', 'given.spec');
       run(
         'train',
@@ -142,29 +167,30 @@ describeSpark('Spark', () => {
         'died',
         '--ignore',
         'patient',
-        '--hidden',
-        '24',
+        '--effort',
+        'quick',
         '--out',
         'm.elr',
       );
       const train = (data, ...flags) => ['train.py', data, ...flags];
       const score = (data, out) => ['score.py', 'm.elr', data, '--keep', 'patient,ward', '--out', out];
       const survival = ['--time', 'age', '--event', 'smoker', '--horizon', '60', '--ignore', 'patient'];
-      write('follow-up.csv', csv(plain.filter((row) => row[1] !== 'NaN')));
+      // As a pattern, this file's name would match the other's.
+      const followed = plain.filter((row) => row[1] !== 'NaN').map((row, index) => [String(index), ...row]);
+      write('all[1].csv', csv(followed, { names: ['index', ...NAMES] }));
+      write('all1.csv', csv(plain.slice(0, 100)));
       const plan = {
-        parquet: {
-          from: 'rows.jsonl',
-          to: 'table',
-          columns: NAMES.map((name, j) => `cast(cells[${j}] as ${TYPES[j]}) as ${name}`),
-        },
+        names: NAMES,
         scoredParquet: 'scored.parquet',
         jobs: {
           folder: train('folder', ...FIT, ...saving('folder'), '--sample', '500'),
-          parquet: train('table', '--spec', 'given.spec', ...saving('parquet')),
-          noId: train('follow-up.csv', ...survival, '--hidden', '24', ...saving('noId'), '--json'),
+          parquet: train('table', ...FIT, ...saving('parquet')),
+          noId: train('all[1].csv', ...survival, '--hidden', '24', ...saving('noId'), '--json'),
           badCell: train('bad', '--spec', 'given.spec', '--out', 'bad.elr', '--partitions', '3'),
           ragged: train('ragged.csv', ...FIT, '--out', 'bad.elr'),
           swapped: train('swapped', ...FIT, '--out', 'bad.elr'),
+          hidden: train('hidden', '--spec', 'given.spec', '--out', 'bad.elr'),
+          frozen: train('folder', ...FIT, '--out', 'bad.elr', '--save-sums', 'frozen.sums'),
           typo: train('folder', ...FIT, '--hiden', '3', '--out', 'bad.elr'),
           score: score('broken.csv', 'scored'),
           taken: score('broken.csv', 'folder'),
@@ -189,15 +215,20 @@ describeSpark('Spark', () => {
       expect(readFileSync(path('folder.spec')).equals(readFileSync(path('cluster.spec')))).toBe(true);
     });
 
-    test('Parquet gives the model of the same cells as CSV', () => {
+    test('Parquet gives the model of one machine, with nanosecond times and lists, and without its index', () => {
       succeeded('parquet');
-      expectSameModel('parquet', 'broken.csv');
+      expectSameModel('parquet', 'whole.parquet');
+      const inputs = inputsOf('parquet.elr');
+      expect(inputs.map(({ name }) => name)).toEqual([...NAMES.slice(1, -1), 'marker[0]', 'marker[1]']);
+      expect(inputs.find(({ name }) => name === 'seen').date).toBe(true);
     });
 
-    test('follow-up without ids keeps every row', () => {
+    test('follow-up without ids keeps every row of the file that was named, and leaves out its index', () => {
       succeeded('noId');
       const { rows, model } = JSON.parse(lastLine(results.noId.stdout));
       expect([rows, model.kind, model.horizons]).toEqual([ROWS - ROWS / 50, 'survival', [60]]);
+      expect(results.noId.stdout).toMatch(/^warning: .*"index"/m);
+      expect(inputsOf('noId.elr').map(({ name }) => name)).not.toContain('index');
     });
 
     test.each([
@@ -208,6 +239,8 @@ describeSpark('Spark', () => {
         new RegExp(`^error: Line ${csv(broken.slice(0, 2)).split('\n').length} of .*ragged.csv has 2`),
       ],
       ['swapped', 1, /^error: The header of .*b\.csv differs from that of .*a\.csv/],
+      ['hidden', 1, /^error: Spark would leave out .*hidden\/more\/_b\.csv/],
+      ['frozen', 1, /^error: Cannot write frozen\.sums: it is read-only/],
       ['taken', 2, /^error: folder already holds data/],
       ['typo', 2, /^error: unknown option '--hiden'/],
     ])('%s fails with its cause and place, and writes no model', (name, status, message) => {
@@ -215,7 +248,7 @@ describeSpark('Spark', () => {
       expect(readdirSync(path())).not.toContain('bad.elr');
     });
 
-    test('scores are those of elr predict, with the ids as written', () => {
+    test('scores of the default model are those of elr predict, with the ids as written', () => {
       succeeded('score');
       const parts = readdirSync(path('scored')).filter((name) => name.startsWith('part-'));
       const scored = parts.map((name) => readFileSync(path(`scored/${name}`), 'utf8')).join('');
@@ -225,7 +258,7 @@ describeSpark('Spark', () => {
 
     test('so are scores from Parquet to Parquet', () => {
       succeeded('scoreParquet');
-      const lines = run('predict', 'm.elr', 'broken.csv', '--keep', 'patient,ward', '--json')
+      const lines = run('predict', 'm.elr', 'whole.parquet', '--keep', 'patient,ward', '--json')
         .trim()
         .split('\n');
       const expected = lines

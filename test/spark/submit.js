@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 
 export const INSTALL_SPARK =
-  'micromamba create -p DIR -c conda-forge python=3.12 pyspark openjdk=17, then put DIR/bin first on PATH';
+  'micromamba create -p DIR -c conda-forge python=3.12 pyspark pyarrow pandas openjdk=17, then put DIR/bin first on PATH';
 
 export const hasSpark = (process.env.PATH ?? '')
   .split(delimiter)
