@@ -5,18 +5,20 @@ import { loadModel } from '../api/node.js';
 import { parallelScorer } from '../api/parallel.js';
 import { WORK_OPTIONS } from '../api/run.js';
 import type { Model } from '../api/types.js';
-import { ElrError, quote } from '../core/errors.js';
 import { checkOptions } from '../core/options.js';
 import { findColumn } from '../data/columns.js';
-import type { Cell, Table } from '../data/table.js';
+import type { Table } from '../data/table.js';
 import { rowsToPredict, tableValues } from '../data/table-values.js';
 import { coreCount } from '../engine/host.js';
-import { csvLines } from '../io/csv-columns.js';
+import { writeAtomically } from '../io/node/write.js';
+import type { OutputColumn } from '../io/parquet-writer.js';
 import { resultColumns, taskOf } from '../tasks/index.js';
 import { checkOutput, openDataArgument, withReadFlags } from './data.js';
 import { addFlags } from './flags.js';
 import { intervalColumns } from './interval-columns.js';
 import { list, number } from './parsers.js';
+import type { OutputBatches, OutputTable } from './table-output.js';
+import { columnCopier, tableParts } from './table-output.js';
 import { showWarning } from './terminal.js';
 
 const BYTES_PER_THREAD = 4e6;
@@ -84,12 +86,12 @@ export function addPredict(program: Command): void {
   withReadFlags(addFlags(command, WORK_OPTIONS)).action(
     async (modelPath: string, path: string, all: Flags) => {
       const out = all.out || '-';
- checkOutput(out, [modelPath, path]);
+      checkOutput(out, [modelPath, path]);
       checkOptions({ threads: all.threads }, { threads: WORK_OPTIONS.threads }, 'predict');
       const model = await loadModel(modelPath);
       const [table, flags] = await openDataArgument(path, all);
-const scored = await predictions(model, table, { threads: threadsFor(path), ...flags });
- await writeAtomically(out, tableParts(scored, out, flags.json));
+      const scored = await predictions(model, table, { threads: threadsFor(path), ...flags });
+      await writeAtomically(out, tableParts(scored, out, flags.json));
     },
   );
 }

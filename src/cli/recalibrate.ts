@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import { loadModel, saveModel } from '../api/node.js';
+import { loadModel } from '../api/node.js';
+import { writeAtomically } from '../io/node/write.js';
 import { type Measured, recalibrationDocument, recalibrationJson } from '../report/results/recalibration.js';
 import { evaluate } from '../validation/evaluate.js';
 import { RECALIBRATE_OPTIONS, type RecalibrateOptions, recalibrate } from '../validation/recalibrate.js';

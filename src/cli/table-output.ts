@@ -22,7 +22,9 @@ export const isParquetName = (path = ''): boolean => /\.(?:parquet|pq)$/i.test(p
 
 /** CSV writes null as a blank, and NaN as a word. */
 const withNulls = (column: OutputColumn): OutputColumn =>
-  column.includes(Number.NaN) ? Array.from(column, (cell: Cell) => (Number.isNaN(cell) ? null : cell)) : column;
+  column.includes(Number.NaN)
+    ? Array.from(column, (cell: Cell) => (Number.isNaN(cell) ? null : cell))
+    : column;
 
 /** Joins short texts, since each write to a file has a cost of its own. */
 async function* inLargeParts(texts: AsyncIterable<string>): AsyncGenerator<string> {

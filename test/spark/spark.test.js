@@ -40,7 +40,7 @@ function patients(wards) {
     ];
   });
 }
-const plain = patients(['east', 'west; "old"', 'süd, 2']);
+const plain = patients(['east', 'NA', 'west; "old"', 'süd, 2']);
 const broken = patients(['east', 'west\n"old"\n\nwing', 'süd, 2']);
 
 function csv(rows, { names = NAMES, separator = ',', end = '\n' } = {}) {
@@ -129,7 +129,7 @@ describeSpark('Spark', () => {
     });
 
     test('keeps NA as a level when it is told to', () => {
-      expect(inputsOf('cluster.elr').find(({ name }) => name === 'site').levels).toContain('NA');
+      expect(inputsOf('cluster.elr').find(({ name }) => name === 'ward').levels).toContain('NA');
     });
 
     test('saves sums that elr update goes on from', () => {
