@@ -31,7 +31,6 @@ export const WORK_OPTIONS = {
   onProgress: option(callback<Progress>(), 'Called from time to time with how far the work has come.'),
   onWarning: option(callback<Warning>(), 'Called with each warning, as it arises.'),
 };
-export type WorkOptions = OptionValues<typeof WORK_OPTIONS>;
 
 export const RUN_OPTIONS = {
   seed: option(

@@ -8,7 +8,7 @@ import type { Model } from '../api/types.js';
 import type { Option } from '../core/options.js';
 import { taskOf } from '../tasks/index.js';
 import { FOLLOW_UP_OPTIONS } from '../tasks/survival/options.js';
-import { addFlags, omit, pick, type Variant } from './flags.js';
+import { addFlags, type OptionVariant, omit, pick } from './flags.js';
 import { list } from './parsers.js';
 import { showProgress, showWarning } from './terminal.js';
 
@@ -22,11 +22,11 @@ function learnersText(some: readonly string[]): string {
 const isSame = (a: Option, b: Option): boolean =>
   a.help === b.help && a.allowed === b.allowed && a.default === b.default;
 
-function learnerOptions(): Record<string, Variant[]> {
+function learnerOptions(): Record<string, OptionVariant[]> {
   const declarations = Object.entries(LEARNERS).flatMap(([learner, { options }]) =>
     Object.entries(options).map(([name, option]) => ({ learner, name, option })),
   );
-  const byName: Record<string, Variant[]> = {};
+  const byName: Record<string, OptionVariant[]> = {};
   for (const { name, option } of declarations) {
     byName[name] ??= [];
     if (byName[name].some((variant) => isSame(variant, option))) continue;

@@ -7,7 +7,7 @@ import { list, missingTexts, number, numberOrWord, numbers, pairsOrWord } from '
 import { flagName, spellingOf, withFlags } from './spelling.js';
 
 /** An option's declaration. `learners` says in words which learners declare it so, if not all do. */
-export interface Variant extends Option {
+export interface OptionVariant extends Option {
   readonly learners?: string;
 }
 
@@ -59,7 +59,7 @@ class Flag extends CommanderOption {
 const distinct = <Item>(items: readonly Item[]): Item[] => [...new Set(items)];
 
 /** Undefined for a switch, and for an option that only a program can give. */
-function argumentOf(name: string, variants: readonly Variant[]): Argument | undefined {
+function argumentOf(name: string, variants: readonly OptionVariant[]): Argument | undefined {
   const syntax = variants.flatMap((variant) => variant.syntax);
   const reader = READERS.find(([form]) => syntax.includes(form));
   if (!reader) return undefined;
@@ -97,8 +97,8 @@ function choicesText(name: string, { allowed }: Option): string | undefined {
     .replace(/ or (?=.* or )/g, ', ');
 }
 
-function helpText(name: string, variants: readonly Variant[], argument?: Argument): string {
-  const noteOn = (variant: Variant): string => {
+function helpText(name: string, variants: readonly OptionVariant[], argument?: Argument): string {
+  const noteOn = (variant: OptionVariant): string => {
     const byDefault = variant.default === undefined ? '' : typedValue(name, variant.default);
     const isObvious = !argument && variants.length === 1;
     const notes = [
@@ -117,7 +117,7 @@ function helpText(name: string, variants: readonly Variant[], argument?: Argumen
 }
 
 /** The flags of one option: usually one, two for a switch whose default varies, and none if it cannot be typed. */
-export function flagsOf(name: string, variants: readonly Variant[], own?: Argument): CommanderOption[] {
+export function flagsOf(name: string, variants: readonly OptionVariant[], own?: Argument): CommanderOption[] {
   const derived = argumentOf(name, variants);
   const argument = own || derived ? { ...derived, ...ARGUMENTS[name], ...own } : undefined;
   const help = helpText(name, variants, argument);
@@ -141,7 +141,7 @@ export function flagsOf(name: string, variants: readonly Variant[], own?: Argume
 /** Adds the flags of all these options, but for those that the command has already. */
 export function addFlags(
   command: Command,
-  declared: Readonly<Record<string, Option | readonly Variant[]>>,
+  declared: Readonly<Record<string, Option | readonly OptionVariant[]>>,
   own: Readonly<Record<string, Argument>> = {},
 ): Command {
   for (const [name, variants] of Object.entries(declared)) {

@@ -13,7 +13,7 @@ export type Scaling = Float64Array;
 export const SCALING_FIELDS = 8;
 
 /** How Gaussian units measure distance: |x|² = Σ diagonal·x² + Σ (axis·x)². */
-export interface Metric {
+export interface DistanceMetric {
   /** One for each input. */
   readonly diagonal: Float64Array;
   /** Any number of rows. */
@@ -29,7 +29,7 @@ export interface Block {
   /** One more number for each unit: a Gaussian's falloff, or a linear unit's gain. */
   readonly factors: Float64Array;
   /** At most one block of a layer has a metric. */
-  readonly metric?: Metric;
+  readonly metric?: DistanceMetric;
 }
 
 /** A hidden layer on encoded rows. Its features are those of its blocks, in order, and each lies within ±½. */
@@ -61,7 +61,7 @@ export const featureCount = ({ blocks }: Layer): number =>
 export const hiddenCount = ({ blocks }: Layer): number =>
   blocks.reduce((count, { biases }) => count + biases.length, 0);
 
-export const metricOf = ({ inputs, blocks }: Layer): Metric =>
+export const metricOf = ({ inputs, blocks }: Layer): DistanceMetric =>
   blocks.find(({ metric }) => metric)?.metric ?? {
     diagonal: new Float64Array(inputs),
     axes: new Float64Array(0),

@@ -2,7 +2,7 @@
 import type { TrainArena } from './train-arena.js';
 
 /** What the engine needs of a task's `Loss`. */
-export interface RowLoss {
+export interface DifferentiableLoss {
   readonly name: string;
   readonly outputs: number;
   readonly positive?: number;
@@ -16,7 +16,7 @@ export interface RowLoss {
 }
 
 export interface PassModels {
-  readonly loss: RowLoss;
+  readonly loss: DifferentiableLoss;
   /** For each model, the fold that it leaves out, or -1. */
   readonly without: readonly number[];
 }

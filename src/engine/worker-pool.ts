@@ -7,7 +7,7 @@ export type { Job };
 const QUEUE_DEPTH = 3;
 const HANDSHAKE_MS = 10_000;
 
-/** A job, started on every thread of a crew. */
+/** A job, started on every thread of a pool. */
 export interface StartedJob<Task, Result> {
   /**
    * Does each task on some thread and yields the results in order, reading ahead only a little. With
@@ -65,14 +65,14 @@ export class WorkerPool {
 
   /** Workers start now and boot while the caller goes on. One that cannot start is left out and reported. */
   constructor(threads: number, onFailure: (reason: unknown) => void) {
-    const hire = async (): Promise<void> => {
+    const startWorker = async (): Promise<void> => {
       const worker = new WorkerClient();
       this.workers.push(worker);
       const timer = setTimeout(() => worker.stop('no answer'), HANDSHAKE_MS);
       try {
         await worker.call({});
       } catch (error) {
-        // A crew that was closed meanwhile has nothing to report.
+        // A pool that was closed meanwhile has nothing to report.
         if (!this.workers.includes(worker)) return;
         this.workers = this.workers.filter((other) => other !== worker);
         throw error;
@@ -81,7 +81,7 @@ export class WorkerPool {
       }
     };
     this.ready = quietly(
-      Promise.allSettled(Array.from({ length: threads - 1 }, hire)).then((results) => {
+      Promise.allSettled(Array.from({ length: threads - 1 }, startWorker)).then((results) => {
         const failed = results.find((result) => result.status === 'rejected');
         if (failed) onFailure(failed.reason);
       }),
@@ -97,7 +97,7 @@ export class WorkerPool {
     return this.workers.some((worker) => worker.failure);
   }
 
-  /** Replaces the crew's earlier job. */
+  /** Replaces the pool's earlier job. */
   async start<Setup, Task, Result>(
     job: Job<Setup, Task, Result>,
     setup: Setup,

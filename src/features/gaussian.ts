@@ -1,6 +1,6 @@
 // Gaussian units: exp(−falloff·|x − centre|²) − ½, kept as exp(w·x + bias − falloff·|x|²) − ½. They share one metric.
 import { type Matrix, multiply, zeros } from '../engine/dense.js';
-import type { Block, Metric } from '../engine/network.js';
+import type { Block, DistanceMetric } from '../engine/network.js';
 import { metricOf } from '../engine/network.js';
 import { dot } from '../linalg/matrix.js';
 import { centreColumns } from '../linalg/statistics.js';
@@ -38,7 +38,7 @@ export const FALLOFF = [0.2, 4];
 const CENTRE_ROWS = 1000;
 
 /** Each row times the metric's matrix Q, for which |x|² = x·Qx. */
-export function timesMetric({ diagonal, axes }: Metric, x: Matrix): Float64Array {
+export function timesMetric({ diagonal, axes }: DistanceMetric, x: Matrix): Float64Array {
   const matrix = { data: axes, rows: axes.length / x.cols, cols: x.cols };
   const result =
     axes.length > 0 ? multiply(multiply(x, matrix, 'second'), matrix).data : new Float64Array(x.data.length);

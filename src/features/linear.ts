@@ -3,7 +3,7 @@ import type { Block } from '../engine/network.js';
 import type { BlockType } from './block.js';
 import { EMPTY } from './block.js';
 
-export const linearBlock = (gains: Float64Array): Block => ({
+const linearBlock = (gains: Float64Array): Block => ({
   kind: 'linear',
   weights: EMPTY,
   biases: EMPTY,

@@ -129,7 +129,7 @@ export class Column {
     if (!evidence.isMostlyText) context.numeric.include(evidence);
   }
 
-  /** Decides what the evidence allows. Tells whether no cell seen so far is left with two readings. */
+  /** Chooses the column's format from the cells seen so far. Returns true if none of them is still ambiguous. */
   settle(): boolean {
     const { evidence } = this;
     const { ambiguousNumber, ambiguousDate, marks, orders } = evidence;
@@ -180,7 +180,7 @@ export class Column {
     return this.decimal?.charCodeAt(0) ?? 0;
   }
 
-  /** Whether only the file speaks for the decimal mark, and neither an option nor training does. */
+  /** Whether the decimal separator was inferred from this file, and not given by an option or by training. */
   private get isMarkInferred(): boolean {
     return !this.context.reading.options.decimal && this.trained?.decimal !== this.decimal;
   }

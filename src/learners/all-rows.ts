@@ -25,7 +25,8 @@ export async function allRows(data: Dataset, run: Run): Promise<Omit<Rows, 'grou
   const [values, targets, weights] = [inputs.length, 1, 1].map((width) => new Float64Array(count * width));
   let seen = 0;
   for await (const block of data.blocks()) {
-    // Rows that were not there before are reported by `blocks`, when the pass ends.
+    // If the data has grown since the survey, the extra rows are skipped. `blocks` reports that at the end of the
+    // pass.
     if (seen + block.count <= count) {
       values.set(block.values, seen * inputs.length);
       targets.set(block.targets, seen);

@@ -29,9 +29,9 @@ export type Drawing =
   | { readonly x: Axis; readonly estimates: readonly Estimate[]; readonly bars?: boolean };
 
 /** A confusion matrix: a row for each actual class, a column for each predicted one. */
-export interface Matrix {
+export interface ConfusionChart {
   readonly labels: readonly string[];
   readonly cells: readonly (readonly number[])[];
 }
 
-export type Chart = { readonly title: string; readonly caption: string } & (Drawing | Matrix);
+export type Chart = { readonly title: string; readonly caption: string } & (Drawing | ConfusionChart);

@@ -7,7 +7,7 @@ import { weightedMean } from '../stats/weights.js';
 import { pickFollowUp } from '../tasks/survival/follow-up.js';
 import type { FollowUp } from '../tasks/task.js';
 import { type Band, EVENT, riskGroups, type Scored } from './bands.js';
-import type { Chart, Matrix, Point, Series } from './chart.js';
+import type { Chart, ConfusionChart, Point, Series } from './chart.js';
 import { count } from './format.js';
 import { mergeNeighbours, SMALLEST_COUNT } from './small-counts.js';
 
@@ -225,7 +225,11 @@ export function agreementChart(target: string, curves: readonly Curve[], actual:
   };
 }
 
-export const matrixChart = (classes: readonly unknown[], cells: Matrix['cells'], caption: string): Chart => ({
+export const matrixChart = (
+  classes: readonly unknown[],
+  cells: ConfusionChart['cells'],
+  caption: string,
+): Chart => ({
   title: 'Confusion matrix',
   caption: `${caption} Percentages are of the actual class.`,
   labels: classes.map(String),

@@ -1,7 +1,7 @@
 // Renders blocks as one HTML file that makes no request. All text goes through `escaped`.
 import { sum } from '../linalg/matrix.js';
 import type { Content, Fact, TableBlock } from './blocks.js';
-import type { Chart, Drawing, Matrix } from './chart.js';
+import type { Chart, ConfusionChart, Drawing } from './chart.js';
 import { count, present } from './format.js';
 
 /** A table with more columns is set smaller, so that it fits the page. */
@@ -37,7 +37,7 @@ function tableHtml({ table: [head, ...body], align }: TableBlock): string {
   );
 }
 
-function matrixHtml({ labels, cells }: Matrix): string {
+function matrixHtml({ labels, cells }: ConfusionChart): string {
   const rows = each(cells, (row, k) => {
     const total = sum(row) || 1;
     const cell = (value: number): string =>

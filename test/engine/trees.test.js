@@ -4,7 +4,7 @@ import { inRange, numberBin } from '../../src/engine/trees/ensemble.ts';
 import { FoldRows } from '../../src/engine/trees/fold-rows.ts';
 import { createTreeArena } from '../../src/engine/trees/kernels.ts';
 import { createTreeScorer } from '../../src/engine/trees/scorer.ts';
-import { Splitter } from '../../src/engine/trees/splitter.ts';
+import { TreeSplitter } from '../../src/engine/trees/splitter.ts';
 import { largestGap, range } from '../support/plain.js';
 
 const total = (values) => values.reduce((sum, value) => sum + value, 0);
@@ -135,7 +135,7 @@ describe('growing a tree', () => {
     for (let count = 30; count <= 47; count++) {
       const width = 1 + (count % 9);
       const { rows, features, random } = randomRows(count, width, 1);
-      const splits = grow(new Splitter(rows, features, { ...SETTINGS, featureShare: 1 }, random));
+      const splits = grow(new TreeSplitter(rows, features, { ...SETTINGS, featureShare: 1 }, random));
       const all = features.flatMap(({ runs }, feature) =>
         runs.flatMap(rangesOf).map((packed) => ({ feature, range: packed })),
       );
@@ -150,7 +150,7 @@ describe('growing a tree', () => {
     for (let count = 30; count <= 47; count++) {
       const { rows, features, random } = randomRows(count, 3, 2);
       const splits = grow(
-        new Splitter(rows, features, { ...SETTINGS, featureShare: 1, rowShare: 0.5 }, random),
+        new TreeSplitter(rows, features, { ...SETTINGS, featureShare: 1, rowShare: 0.5 }, random),
       );
       const leaves = 2 ** splits.length;
       const [counts, gradients, hessians] = range(3).map(() => new Float64Array(2 * leaves));

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { checkOptions } from '../../src/core/options.js';
+import { errorLimit } from '../../src/learners/part/error-limit.js';
 import { part } from '../../src/learners/part/part.js';
-import { errorLimit } from '../../src/learners/part/pessimism.js';
 import { describeShared, reference, sharedPath } from '../support/shared.js';
 import { fromWeka, readRows, toSixDecimals, train } from './part-support.js';
 

@@ -9,7 +9,7 @@ import { sumPass } from '../../learners/extreme/accumulate.js';
 import type { FoldedRows } from '../../learners/extreme/panels.js';
 import { classOf } from '../../learners/tuning/folds.js';
 import { WORK_OPTIONS, withRun } from '../run.js';
-import { Cells, checkFolds } from './anonymity.js';
+import { checkFolds, SmallCellCounter } from './anonymity.js';
 import { isSums, partsOf, toSums } from './files.js';
 import { addSums } from './merge.js';
 import { foldsOf, NO_ROWS, RankedSample } from './ranks.js';
@@ -33,14 +33,17 @@ export interface AccumulateOptions extends OptionValues<typeof ACCUMULATE_OPTION
 /** Bands of weights must not depend on the shard, so they are set as if for this many rows. */
 const NOMINAL_ROWS = 2 ** 20;
 
-/** Counts one problem's rows as they go by, and keeps its sample or else counts its cells. */
+/**
+ * Counts the rows of problem `k`. With `keepRows` it keeps a sample to calibrate on, and otherwise it counts
+ * subgroups for the check of privacy.
+ */
 export function tally(header: SpecHeader, setup: Setup, pass: ShardPass, k: number, keepRows: boolean) {
   const classes = setup.classes?.length ?? 1;
   const [classRows, classWeights, foldRows] = [classes, classes, header.folds].map((length) =>
     new Array<number>(length).fill(0),
   );
   const sample = keepRows ? new RankedSample(header, classes) : undefined;
-  const cells = keepRows ? undefined : new Cells(header, setup);
+  const cells = keepRows ? undefined : new SmallCellCounter(header, setup);
   const step = weightStep(header);
   async function* blocks(): AsyncGenerator<FoldedRows> {
     for await (const block of pass.blocks()) {

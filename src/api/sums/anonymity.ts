@@ -1,4 +1,4 @@
-// Sums that are meant to be shared must not be of so few rows that they amount to the rows.
+// Sums over very few rows can reveal those rows, so they are checked before they are shared.
 
 import { ElrError, quote, type Warning } from '../../core/errors.js';
 import type { Rows } from '../../data/rows.js';
@@ -9,8 +9,11 @@ import type { SpecHeader, SumsParts } from './types.js';
 /** Medicare's least cell size. */
 const LEAST_CELL = 11;
 
-/** The sets of rows that an input marks off: each level, or a number's values other than its usual one; then its blanks. */
-const marksOf = (input: Input): string[] =>
+/**
+ * The subgroups that an input defines: one for each level, or one for numbers other than the median, and one for
+ * blanks.
+ */
+const subgroupNames = (input: Input): string[] =>
   [
     ...(input.type === 'category'
       ? input.levels.map((level) => `is ${quote(level)}`)
@@ -22,7 +25,7 @@ const marksOf = (input: Input): string[] =>
  * A fold's sums hold the totals of every input over each class, level and flag, so a rare one shows its rows.
  * This counts those cells.
  */
-export class Cells {
+export class SmallCellCounter {
   private readonly names: string[];
   /** Where each input's cells start. The classes' come first. */
   private readonly starts: number[];
@@ -35,7 +38,7 @@ export class Cells {
     this.names = setup.classes?.map((label) => `the outcome is ${quote(label)}`) ?? ['the outcome is known'];
     this.starts = header.inputs.map((input) => {
       const start = this.names.length;
-      this.names.push(...marksOf(input));
+      this.names.push(...subgroupNames(input));
       return start;
     });
     this.counts = new Float64Array(header.folds * this.names.length);

@@ -6,10 +6,16 @@ import { pilotRank } from '../../learners/extreme/pilot.js';
 import type { Digest } from './digest.js';
 import type { SpecHeader } from './types.js';
 
-/** Rows that the pilot used get a level past all others, so that none is ever kept. */
+/**
+ * The number of hash values. Adding it to the hash of a row that the pilot used ranks that row last, which keeps
+ * it out of the sample.
+ */
 const LEVELS = 2 ** 48;
 
-/** The fold follows from `key` alone, which stands for the row's id or position. `content` breaks up one id's rows. */
+/**
+ * The fold follows from `key` alone, which stands for the row's id or position. `content`, a hash of the row's
+ * values, gives different ranks to rows that share an id.
+ */
 export function rankOf(
   { seed, folds }: SpecHeader,
   key: number,

@@ -1,4 +1,4 @@
-// Reading one table under a spec: its rows as ranked numbers, and what they add up to besides their sums.
+// Reads one table under a spec. It encodes and ranks each row, and records totals such as blanks and ranges.
 
 import { ElrError, quote, type Warning } from '../../core/errors.js';
 import { optionName } from '../../core/option-names.js';

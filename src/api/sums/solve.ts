@@ -97,8 +97,11 @@ function probes(inputs: readonly Input[], seed: number): Rows {
   return { ...NO_ROWS, count: PROBE_ROWS, values };
 }
 
-/** Under the right curve, the weights of the rows that are known make up for those that were censored. */
-function warnOfDrift(
+/**
+ * If the censoring curve fits these rows, their censoring weights add up to about their original weight. Warns if
+ * they do not.
+ */
+function warnOfCensoringMismatch(
   who: string,
   { rows, weight }: Pick<SumsParts, 'rows' | 'weight'>,
   { classWeights }: CalibrationRows,
@@ -134,7 +137,7 @@ async function ownRows(
   const rows = finish();
   if (setup.horizons && pass.rows > 0) {
     const way = 'calibrate on rows that were followed as long, or make the spec at this context';
-    warnOfDrift('The rows to calibrate on', pass, rows, setup.horizons[k], way, run);
+    warnOfCensoringMismatch('The rows to calibrate on', pass, rows, setup.horizons[k], way, run);
   }
   return rows;
 }
@@ -191,7 +194,8 @@ async function solveProblem(context: Context, k: number, run: Run): Promise<Trai
       rawSlope: rawSlopeOf(method, outcome),
       probes: {
         sample: hasRows ? sample : probes(header.inputs, header.seed),
-        // The spec's ranges have headroom, so a regressor is held to a share of the sample's own.
+        // The spec widened each target's range. Undo that, so that the scoring error is measured against the
+        // sample's range.
         targetRanges: header.targetRanges.map(([low, high]) => [0, (high - low) / (2 * TARGET_HEADROOM + 1)]),
       },
       layers: [async () => ({ spec, solver: hasRows && !own ? solver : { ...solver, lossFromSums } })],
@@ -205,7 +209,14 @@ async function solveProblem(context: Context, k: number, run: Run): Promise<Trai
 function countHorizon(parts: SumsParts, horizon: number, k: number, run: Run): HorizonCounts {
   const { classRows, classWeights } = parts.problems[k];
   const [survivors, events] = classRows;
-  warnOfDrift('The rows', parts, parts.problems[k], horizon, 'make a new spec from all the rows', run);
+  warnOfCensoringMismatch(
+    'The rows',
+    parts,
+    parts.problems[k],
+    horizon,
+    'make a new spec from all the rows',
+    run,
+  );
   const counts = {
     horizon,
     events,

@@ -48,7 +48,7 @@ export interface SpecifyOptions extends FitOptions, OptionValues<typeof SPECIFY_
 /** Each fold has sums of its own, so ten would make the files twice as large. */
 const FOLDS = 5;
 const MAX_BYTES = 2 ** 30;
-/** A regression's later targets may lie this many widths of the sample's range beyond it. They then keep 18 bits. */
+/** A regression's later targets may lie this many widths of the sample's range beyond it. They are then summed with 18 bits of precision. */
 export const TARGET_HEADROOM = 31;
 /** Without rows, the censoring curve is kept only this finely. */
 const CURVE_CELLS = 50;

@@ -59,7 +59,7 @@ const MIN_VALUES = { fractions: 5, spleens: 20 };
 const SHORTEST_SPLEEN = 7;
 
 /** A heading's words in lower case, with a space on each side of each. */
-export const wordsOf = (heading: string): string =>
+export const headingWords = (heading: string): string =>
   ` ${heading
     .replace(/(\p{Ll}{2})(\p{Lu})/gu, '$1 $2')
     .toLowerCase()
@@ -90,8 +90,8 @@ function checkUnits(units: NonNullable<MeasurementColumns['units']>): void {
 
 function findMeasurement(table: Table, name: Measurement, given: string | undefined): number | undefined {
   if (given !== undefined) return findColumn(table, given, `the ${name}`);
-  const matches = table.names.filter((heading) => HEADINGS[name][0].test(wordsOf(heading)));
-  const exact = matches.filter((heading) => wordsOf(heading) === ` ${name} ` && !heading.includes('%'));
+  const matches = table.names.filter((heading) => HEADINGS[name][0].test(headingWords(heading)));
+  const exact = matches.filter((heading) => headingWords(heading) === ` ${name} ` && !heading.includes('%'));
   const likely = matches.length > 1 && exact.length === 1 && !PERCENTAGES.includes(name) ? exact : matches;
   if (likely.length < 2) return likely.length === 1 ? table.names.indexOf(likely[0]) : undefined;
   throw new ElrError(
@@ -113,7 +113,7 @@ export function findSources(
     if (column === undefined) return [];
     const { unit, units: factors } = MEASUREMENTS[name];
     const factor: number | undefined = factors[units[name]];
-    if (factor === undefined && HEADINGS[name][1]?.test(wordsOf(table.names[column]))) {
+    if (factor === undefined && HEADINGS[name][1]?.test(headingWords(table.names[column]))) {
       const found = `By its heading, ${quote(table.names[column])} is not in ${unit}, as the scores need`;
       throw new ElrError(
         'BAD_DATA',

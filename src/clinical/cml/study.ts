@@ -16,11 +16,11 @@ import { COMPARE_OPTIONS } from '../../validation/compare/options.js';
 import {
   checkPatients,
   findSources,
+  headingWords,
   MEASUREMENT_OPTIONS,
   type MeasurementColumns,
   missingColumns,
   readPatients,
-  wordsOf,
 } from './patients.js';
 import { PUBLISHED_COUNTS, PUBLISHED_SHARES, PUBLISHED_TABLE } from './published.js';
 import { FORMULAS, scoreOf } from './scores.js';
@@ -77,7 +77,7 @@ const FORMULA_AGREEMENT = 0.95;
 /** Reads a column of two labels as low and high. */
 function labelReader(table: Table, column: number, low?: string): (batch: Batch) => (string | null)[] {
   const isLow = (cell: unknown): boolean =>
-    low === undefined ? /^ low( risk)? $/.test(wordsOf(String(cell))) : levelFinder([low])(cell) === 0;
+    low === undefined ? /^ low( risk)? $/.test(headingWords(String(cell))) : levelFinder([low])(cell) === 0;
   let high: string | undefined;
   return (batch) =>
     batch.cells(column).map((cell, row) => {
@@ -95,7 +95,7 @@ function labelReader(table: Table, column: number, low?: string): (batch: Batch)
 
 function labelColumn(table: Table, { target, low }: Reading): number | undefined {
   if (target !== undefined) return findColumn(table, target, 'the risk group');
-  const found = table.names.findIndex((name) => /^ risk ?(group)? $/.test(wordsOf(name)));
+  const found = table.names.findIndex((name) => /^ risk ?(group)? $/.test(headingWords(name)));
   if (found < 0 && low !== undefined)
     throw new ElrError(
       'BAD_OPTION',

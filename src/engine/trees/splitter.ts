@@ -30,7 +30,7 @@ export interface SplitSettings {
   readonly noise: number;
 }
 
-export interface Split {
+export interface TreeSplit {
   readonly feature: number;
   readonly range: number;
 }
@@ -46,7 +46,7 @@ const paddedCount = ({ count }: Run): number => count + (count & 1);
 
 const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
-export class Splitter {
+export class TreeSplitter {
   private readonly rows: FoldRows;
   private readonly features: readonly Candidates[];
   private readonly settings: SplitSettings;
@@ -97,10 +97,10 @@ export class Splitter {
   }
 
   /** Grows a tree on the rows' current gradients. The arena may grow whenever it yields. */
-  *grow(): Generator<void, Split[]> {
+  *grow(): Generator<void, TreeSplit[]> {
     const { rows, at } = this;
     const { kernels } = rows.arena;
-    const splits: Split[] = [];
+    const splits: TreeSplit[] = [];
     rows.arena.u8.fill(0, rows.at.leaves, rows.at.leaves + rows.length);
     this.drawFeatures();
     if (this.candidates === 0 || !this.drawRows()) return splits;
@@ -252,7 +252,7 @@ export class Splitter {
   }
 
   /** Applies a candidate to all rows. The side with fewer of the sampled rows gets the bit, since it is summed next. */
-  private split(candidate: number, level: number, sampled: number): Split {
+  private split(candidate: number, level: number, sampled: number): TreeSplit {
     const { rows, features } = this;
     const { kernels } = rows.arena;
     let [feature, start, span] = this.locate(candidate);

@@ -48,7 +48,7 @@ type NetworkKind = 'linear' | 'hidden';
 /** The weights that the parts get where the rows say nothing. */
 const PRIORS = { trees: 0.55, hidden: 0.45, linear: 0 };
 
-/** The sum of the networks, times their weights, as one. The first has all the features, and the others its last ones. */
+/** The weighted sum of the readouts. The first covers every feature, and the others cover only the last features. */
 function addReadouts(
   readouts: readonly Readout[],
   weights: readonly number[],

@@ -17,7 +17,10 @@ import type { LayerSpec } from '../extreme/spec.js';
 import { shortened } from '../extreme/specify.js';
 
 const MIXED_UNITS = 300;
-/** The number of cosines is this over the number of rows. Width is cheap where rows are few, and it is there that a kernel gains most. */
+/**
+ * There are `timesRows` / rows cosine units, within `least` and `most`. Small tables gain most from them, and pay
+ * least.
+ */
 const COSINES = { timesRows: 250_000, least: 100, most: 1000 };
 const COSINE_FALLOFF = [0.15, 1.5];
 const COSINE_PENALTY = 30;
@@ -56,7 +59,10 @@ function relevanceOf(
 
 export const encodingOf = (data: Dataset): Encoding => learnEncoding(data, {}, true);
 
-/** Its second variant is the inputs alone. Without `importance` it has no other use, and gets no hidden units. */
+/**
+ * Draws the layer. Variant 0 has all the features, and variant 1 only the inputs. Without `importance`, no hidden
+ * units are drawn.
+ */
 export function drawLayer(
   data: Dataset,
   importance: Float64Array | undefined,

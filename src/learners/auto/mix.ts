@@ -35,7 +35,10 @@ export function totalLoss(loss: Loss, rows: Labelled, scores: Float64Array, hess
   return total;
 }
 
-/** The best weights for `parts`, which are scores less the constant ones, whatever their signs. */
+/**
+ * Fits a weight, which may be negative, for each part. The constant model's scores have been subtracted from each
+ * part's.
+ */
 async function fitWeights(
   loss: Loss,
   rows: Labelled,
@@ -93,7 +96,7 @@ export async function fitMix(
   const constant = loss.constantScores(rows);
   const none = { weights: parts.map(() => 0), intercepts: constant };
   const centred = parts.map((scores) => scores.map((score, at) => score - constant[at % constant.length]));
-  // The weight of this is a shift of all the scores, which makes the mean prediction right.
+  // A column of ones. Its weight is an intercept, which corrects the mean prediction.
   const ones = new Float64Array(parts[0].length).fill(1);
   for (let used = [...parts.keys()]; used.length > 0; ) {
     // What a dropped part was expected to give goes to the others.

@@ -6,7 +6,7 @@ const MAX_CELLS = 200_000;
 const PRIOR = 0.5;
 
 /** The training rows with every input made discrete. */
-export interface Cases {
+export interface DiscreteRows {
   readonly classes: number;
   readonly labels: Int32Array;
   readonly weights: Float64Array;
@@ -26,7 +26,7 @@ function logGamma(x: number): number {
 
 /** The weight in each cell of a node's table, whose index runs over its parents, its own state and the class. */
 export function countCells(
-  { classes, labels, weights, sizes, states }: Cases,
+  { classes, labels, weights, sizes, states }: DiscreteRows,
   node: number,
   parents: readonly number[],
 ): Float64Array {
@@ -43,7 +43,7 @@ export function countCells(
 }
 
 /** The log of the probability of a node's states given its parents', with the table integrated out. */
-function bayesScore(cases: Cases, node: number, parents: readonly number[]): number {
+function bayesScore(cases: DiscreteRows, node: number, parents: readonly number[]): number {
   const { classes } = cases;
   const size = cases.sizes[node];
   const counts = countCells(cases, node, parents);
@@ -63,7 +63,7 @@ function bayesScore(cases: Cases, node: number, parents: readonly number[]): num
 }
 
 /** Up to `limit` of the inputs before `node`, taken one at a time for as long as each raises the score. */
-export function chooseParents(cases: Cases, node: number, limit: number): number[] {
+export function chooseParents(cases: DiscreteRows, node: number, limit: number): number[] {
   const { sizes } = cases;
   const parents: number[] = [];
   if (limit === 0 || sizes[node] === 1) return parents;

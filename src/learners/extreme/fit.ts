@@ -4,7 +4,7 @@
 import type { Dataset } from '../../tasks/dataset.js';
 import type { Run, Trained } from '../contract.js';
 import type { TuningOptions } from '../tuning/tune.js';
-import { planFolds } from '../tuning/tune.js';
+import { planTuningFolds } from '../tuning/tune.js';
 import type { SharedLayer } from './shared-layer.js';
 import type { Solver } from './solve.js';
 import { solveNetwork } from './solve.js';
@@ -34,7 +34,10 @@ export async function fitNetwork(
   const { shared } = options;
   const hidden = shared?.units ?? options.hidden ?? WIDTHS[0];
   const widths = hidden !== 'auto' ? [hidden] : hasDual && data.rows <= FEW_ROWS ? WIDTHS.slice(-1) : WIDTHS;
-  const folds = planFolds(data, options, { ...run, wantsHeldOut: run.wantsHeldOut || widths.length > 1 });
+  const folds = planTuningFolds(data, options, {
+    ...run,
+    wantsHeldOut: run.wantsHeldOut || widths.length > 1,
+  });
   // Workers boot while the layer is drawn. Their work is the Gram matrix, and about four solves a fold.
   if (data.rows >= widths[0]) run.workers((data.rows + (folds - 1) * widths[0]) * widths[0] ** 2);
 

@@ -17,7 +17,7 @@ import type { Learner, Run, Trained } from '../contract.js';
 import { type DualSolution, dualScores, solveDual, weightShare } from '../dual.js';
 import { warnIfUnconverged } from '../extreme/irls.js';
 import { tunableInMemory } from '../tuning/in-memory.js';
-import { planFolds, type Setting, TUNING_OPTIONS, tune } from '../tuning/tune.js';
+import { planTuningFolds, type Setting, TUNING_OPTIONS, tune } from '../tuning/tune.js';
 import {
   KERNELS,
   type Kernel,
@@ -26,7 +26,7 @@ import {
   kernelValue,
   restoreKernel,
 } from './kernels.js';
-import { type NewtonResult, solveNewton } from './newton.js';
+import { type NewtonResult, solveKernelNewton } from './newton.js';
 
 /** Time grows as the cube of the rows and memory as their square. */
 const MAX_ROWS = 5000;
@@ -79,7 +79,7 @@ async function fitKernel(
   const { sample } = data;
   const outcome = data.outcome as ClassOutcome;
   checkRows(data.rows, Math.min(MAX_ROWS, sample.count));
-  const folds = planFolds(data, options, run);
+  const folds = planTuningFolds(data, options, run);
   const learned = learnEncoding(data, options, true);
   const encoding = options.scale === false ? inRawUnits(learned) : learned;
   const x = encodeRows(encoding, sample.values, sample.count);
@@ -115,7 +115,9 @@ async function fitKernel(
       freeBias: true,
     };
     // Newton's method converges quadratically, so the error left is about the square of the last move.
-    return iterate ? solveNewton(system, rows.length < sample.count ? 0.1 : 1e-6, pause) : solveDual(system);
+    return iterate
+      ? solveKernelNewton(system, rows.length < sample.count ? 0.1 : 1e-6, pause)
+      : solveDual(system);
   }
 
   const tunable = tunableInMemory(

@@ -52,7 +52,7 @@ async function fitOne(system: DualSystem, y: Float64Array, tolerance: number, pa
 }
 
 /** The system's targets are positive for each output's own class, and its ridge is 1/γ. */
-export async function solveNewton(
+export async function solveKernelNewton(
   system: DualSystem,
   tolerance: number,
   pause: () => Promise<void>,

@@ -4,14 +4,14 @@ import type { Label } from '../../data/values.js';
 import { choleskySubstitute, zeros } from '../../engine/dense.js';
 import { Z_95 } from '../../stats/level.js';
 import type { Coefficient } from '../details.js';
-import type { Solution } from './newton.js';
+import type { NewtonSolution } from './newton.js';
 import type { Coding, Term } from './terms.js';
 
 /** The normal distribution's 97.5% point. */
 
 /** The standard error of each entry of θ once it is in raw units. Entries that are not free get 0. */
 export function standardErrors(
-  { theta, factor }: Solution,
+  { theta, factor }: NewtonSolution,
   free: readonly number[],
   { centres, gains }: Coding,
 ): Float64Array | undefined {

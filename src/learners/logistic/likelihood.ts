@@ -31,7 +31,7 @@ interface Block {
   readonly weights: Float64Array;
 }
 
-export interface Evaluation {
+export interface LikelihoodPoint {
   readonly loss: number;
   readonly gradient: Float64Array;
   /** Both triangles are filled. */
@@ -41,7 +41,7 @@ export interface Evaluation {
 }
 
 /** θ has `terms` coefficients for each of the scored classes in turn. */
-export type Likelihood = (theta: Float64Array, withHessian: boolean) => Promise<Evaluation>;
+export type Likelihood = (theta: Float64Array, withHessian: boolean) => Promise<LikelihoodPoint>;
 
 /** Writes the softmax of `scores` to `p`, and returns the log loss of `label`. */
 function logLoss(scores: Float64Array, label: number, p: Float64Array): number {

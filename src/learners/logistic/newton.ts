@@ -3,7 +3,7 @@
 import type { Matrix } from '../../engine/dense.js';
 import { dampedFactor, solveWith, submatrix } from '../../linalg/definite.js';
 import { dot } from '../../linalg/matrix.js';
-import type { Evaluation, Likelihood } from './likelihood.js';
+import type { Likelihood, LikelihoodPoint } from './likelihood.js';
 import { lassoStep } from './steps.js';
 
 const MAX_ITERATIONS = 200;
@@ -23,7 +23,7 @@ const STRIDE = 8;
 const FADED = 1e-6;
 
 /** Minimise loss + Σ ridge·θ²/2 + Σ lasso·|θ| over the entries of θ that `free` lists. */
-export interface Problem {
+export interface NewtonProblem {
   readonly likelihood: Likelihood;
   readonly free: readonly number[];
   readonly ridge: Float64Array;
@@ -33,7 +33,7 @@ export interface Problem {
   readonly dear: boolean;
 }
 
-export interface Solution {
+export interface NewtonSolution {
   readonly theta: Float64Array;
   readonly loss: number;
   readonly objective: number;
@@ -47,14 +47,14 @@ export interface Solution {
 
 /** `first` is the evaluation at `start`, with its Hessian. */
 export async function solveNewton(
-  problem: Problem,
+  problem: NewtonProblem,
   start: Float64Array,
-  first: Evaluation,
-): Promise<Solution> {
+  first: LikelihoodPoint,
+): Promise<NewtonSolution> {
   const { likelihood, free, ridge, lasso, meanWeight, dear } = problem;
   const sparse = lasso.some((value) => value > 0);
   const pick = (values: Float64Array): Float64Array => new Float64Array(free).map((i) => values[i]);
-  function objectiveOf(at: Float64Array, { loss }: Evaluation): number {
+  function objectiveOf(at: Float64Array, { loss }: LikelihoodPoint): number {
     let penalty = 0;
     for (let i = 0; i < at.length; i++)
       penalty += lasso[i] * Math.abs(at[i]) + (ridge[i] * at[i] * at[i]) / 2;

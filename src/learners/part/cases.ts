@@ -18,7 +18,7 @@ interface Ordering {
   readonly rows: Int32Array;
 }
 
-export interface Column {
+export interface CaseColumn {
   readonly values: Float64Array;
   /** How many levels it has: 0 for a number. */
   readonly levels: number;
@@ -57,14 +57,14 @@ function separate(rows: Int32Array, count: number, marks: Uint8Array, rest: Int3
 }
 
 export class Cases {
-  readonly columns: readonly Column[];
+  readonly columns: readonly CaseColumn[];
   readonly labels: Int32Array;
   /** What is left of each row's weight; within a tree, the part of that which reaches the node. */
   readonly weights: Float64Array;
   readonly classes: number;
   /** The rows of the node being expanded come first, in the table's order. */
   readonly rows: Int32Array;
-  /** 1 for each row that `variantSpec` or `retain` is to keep, else 0. */
+  /** 1 for each row that `narrow` or `retain` is to keep, else 0. */
   readonly marks: Uint8Array;
   /** How many rows are uncovered. */
   count: number;
@@ -102,7 +102,7 @@ export class Cases {
   }
 
   /** Steps from a node of `count` rows to its child of the marked ones, and returns how many those are. */
-  variantSpec(count: number): number {
+  narrow(count: number): number {
     let kept = 0;
     for (const { rows } of this.orderings) {
       kept = separate(rows, count, this.marks, this.spare);
@@ -111,7 +111,7 @@ export class Cases {
     return kept;
   }
 
-  /** Undoes `variantSpec` by merging, so that memory does not grow with the tree's depth. */
+  /** Undoes `narrow` by merging, so that memory does not grow with the tree's depth. */
   widen(kept: number, count: number): void {
     const { spare } = this;
     for (const { keys, rows } of this.orderings) {

@@ -3,9 +3,9 @@
 // pruned to a leaf itself; once one is not, growth stops, and the path to the heaviest leaf is the rule.
 import { sum } from '../../linalg/matrix.js';
 import { type Cases, MISSING } from './cases.js';
-import type { ErrorLimit } from './pessimism.js';
+import type { ErrorLimit } from './error-limit.js';
 import { type Condition, type DecisionRule, majority } from './rules.js';
-import { information, type Split, Splitter, TIE } from './split.js';
+import { information, type NodeTest, Splitter, TIE } from './split.js';
 
 /** A subtree must save this many estimated errors to be kept. */
 const PRUNING_MARGIN = 0.1;
@@ -95,7 +95,7 @@ export class Grower {
     return this.errors(classWeights) < errors + PRUNING_MARGIN + TIE ? leaf : heaviest(split, branches);
   }
 
-  private branches({ input, cut }: Split, count: number): Branch[] {
+  private branches({ input, cut }: NodeTest, count: number): Branch[] {
     const { rows, labels, weights, classes, columns } = this.cases;
     const { values, levels } = columns[input];
     const known: Float64Array[] = [];
@@ -129,7 +129,7 @@ export class Grower {
 
   /** Expands a branch on its own rows and its share of those whose value is missing. */
   private descend(
-    { input, cut }: Split,
+    { input, cut }: NodeTest,
     at: number,
     branch: Branch,
     count: number,
@@ -148,9 +148,9 @@ export class Grower {
       wholeWeights.push(weights[row]);
       weights[row] *= branch.share;
     }
-    const kept = cases.variantSpec(count);
+    const kept = cases.narrow(count);
     const rule = this.expand(kept, branch.classWeights, depth + 1);
-    // After a branch that is no leaf, nothing more is expanded, so the order need not be mended.
+    // If the branch did not end as a leaf, the tree stops growing, so the order of the rows need not be restored.
     if (rule.conditions.length === 0) cases.widen(kept, count);
     for (let i = 0; i < shared.length; i++) weights[shared[i]] = wholeWeights[i];
     return rule;
@@ -158,7 +158,7 @@ export class Grower {
 }
 
 /** The rule of the heaviest leaf found under a split's branches, with that split's condition in front. */
-function heaviest({ input, cut }: Split, branches: readonly Branch[]): DecisionRule {
+function heaviest({ input, cut }: NodeTest, branches: readonly Branch[]): DecisionRule {
   let branch = 0;
   let most = -1;
   for (let at = 0; at < branches.length; at++) {

@@ -10,8 +10,8 @@ import type { ClassOutcome } from '../../tasks/outcome.js';
 import { outputCount } from '../../tasks/scoring.js';
 import type { Learner, Run, Trained } from '../contract.js';
 import { readCases } from './cases.js';
+import { errorLimit } from './error-limit.js';
 import { Grower } from './grow.js';
-import { errorLimit } from './pessimism.js';
 import { type DecisionRule, printRule } from './rules.js';
 import { restoreRules, saveRules } from './saved.js';
 

@@ -2,9 +2,9 @@
 import { type Input, valueText } from '../../data/schema.js';
 import type { Label } from '../../data/values.js';
 import { sum } from '../../linalg/matrix.js';
-import { type Split, TIE } from './split.js';
+import { type NodeTest, TIE } from './split.js';
 
-export interface Condition extends Split {
+export interface Condition extends NodeTest {
   /** The branch of the split that meets it. */
   readonly branch: number;
   /** How much of a row meets it when the row's value is missing. */

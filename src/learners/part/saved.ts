@@ -11,8 +11,8 @@ import { TIE } from './split.js';
 const FIELDS = 4;
 /** Stands in for a probability of 0, so that scores are finite. */
 const FLOOR = 1e-15;
-/** The log-odds of an even chance, which tip the label to the first class, as they do among more classes. */
-const TIP = 1e-12;
+/** Tiny log-odds that break an even tie in favour of the first class, as a tie among more classes is broken. */
+const TIE_LOG_ODDS = 1e-12;
 
 export function saveRules(rules: readonly DecisionRule[]): SavedParts {
   const fields: number[] = [];
@@ -96,7 +96,7 @@ export const restoreRules: Restore = ({ arrays }, inputs, outcome) => {
         mix(x, row * inputs.length);
         if (classes === 2) {
           const odds = logOf(positive) - logOf(1 - positive);
-          out[row] = Math.abs(odds) >= TIP ? odds : positive === 0 ? TIP : -TIP;
+          out[row] = Math.abs(odds) >= TIE_LOG_ODDS ? odds : positive === 0 ? TIE_LOG_ODDS : -TIE_LOG_ODDS;
         } else for (let k = 0; k < classes; k++) out[row * classes + k] = logOf(k);
       }
       return true;

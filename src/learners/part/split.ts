@@ -1,6 +1,6 @@
 // C4.5's choice of a test for a node (Quinlan 1993, chapters 2 and 3, with the charge for a cut of Quinlan 1996).
 import { sum } from '../../linalg/matrix.js';
-import { type Cases, type Column, MISSING } from './cases.js';
+import { type CaseColumn, type Cases, MISSING } from './cases.js';
 import { Tally } from './tally.js';
 
 /** Weights, and bits of information, that differ by less than this are equal: the first candidate wins. */
@@ -12,7 +12,7 @@ const LARGEST_SIDE = 25;
 /** A category with this many levels for each row has a gain too flattering to count towards the average. */
 const MANY_LEVELS = 0.3;
 
-export interface Split {
+export interface NodeTest {
   readonly input: number;
   /** For a number, branch 0 takes the values up to this and branch 1 the others. A category has a branch a level. */
   readonly cut: number;
@@ -49,7 +49,7 @@ export function information(weights: Float64Array): number {
 }
 
 /** The greatest training value up to midway between two, so that a rule names a value that occurs. */
-function cutBetween({ sorted, resolution }: Column, below: number, above: number): number {
+function cutBetween({ sorted, resolution }: CaseColumn, below: number, above: number): number {
   const middle = below / 2 + above / 2 + resolution / 10;
   let low = 0;
   for (let high = sorted.length; high - low > 1; ) {
@@ -85,7 +85,7 @@ export class Splitter {
   }
 
   /** Of the tests with at least the average gain on the first `count` rows, the one with the best gain ratio. */
-  choose(count: number, classWeights: Float64Array, total: number): Split | undefined {
+  choose(count: number, classWeights: Float64Array, total: number): NodeTest | undefined {
     const { columns } = this.cases;
     this.tally.fill(count);
     const candidates: Candidate[] = [];

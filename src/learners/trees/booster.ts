@@ -2,14 +2,14 @@
 import { createRandom, mix, permutation, type Random } from '../../core/random.js';
 import { FoldRows } from '../../engine/trees/fold-rows.js';
 import type { TreeArena } from '../../engine/trees/kernels.js';
-import { type Split, Splitter } from '../../engine/trees/splitter.js';
+import { type TreeSplit, TreeSplitter } from '../../engine/trees/splitter.js';
 import type { BinnedColumn, Feature } from './bins.js';
 import { LeafFitter } from './leaves.js';
 import { hasLevelScores, levelScoreFeature, SCORED_OUTPUTS } from './level-scores.js';
 import type { Problem } from './problem.js';
 
 export interface Tree {
-  readonly splits: readonly Split[];
+  readonly splits: readonly TreeSplit[];
   /** All outputs of each leaf in turn. */
   readonly values: Float32Array;
 }
@@ -71,7 +71,7 @@ export class Booster {
     yield* this.differentiate();
     yield* this.orderLevels(random, fold);
     const features = [...columns.map(({ feature }) => feature), ...model.ownFeatures];
-    const splitter = new Splitter(rows, features, settings, random);
+    const splitter = new TreeSplitter(rows, features, settings, random);
     const fitter = new LeafFitter(rows, settings.smoothing, problem.maxStep);
     for (;;) {
       yield;

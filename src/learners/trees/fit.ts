@@ -5,7 +5,7 @@ import type { Labelled, Loss } from '../../tasks/loss.js';
 import { assemble } from './assemble.js';
 import { type FoldModel, rowsWhere } from './booster.js';
 import { type BoostingTask, boostingJob, SLICE_MS } from './job.js';
-import { type Prepared, type Problem, prepare, type TreeData } from './problem.js';
+import { type PreparedTrees, type Problem, prepare, type TreeData } from './problem.js';
 
 export interface TreeInput extends TreeData {
   /** Its earlier job is replaced. */
@@ -80,7 +80,7 @@ function startHere(problem: Problem) {
 }
 
 /** Starts the job, and returns a function that does one task for every model. */
-async function startBoosting({ problem, models }: Prepared, pool: WorkerPool | undefined, pause: Pause) {
+async function startBoosting({ problem, models }: PreparedTrees, pool: WorkerPool | undefined, pause: Pause) {
   const shared = pool && pool.threads > 1 && models > 1 && typeof problem.loss === 'string';
   const started = shared ? await pool.start(boostingJob, problem) : startHere(problem);
   return async <Result>(task: Omit<BoostingTask, 'fold'>): Promise<Result[]> => {
@@ -98,7 +98,7 @@ async function startBoosting({ problem, models }: Prepared, pool: WorkerPool | u
 
 /** Puts the models' held-out scores in the order of the rows, and in the caller's units. */
 function outOfFold(
-  { problem, models, places, offsets, units }: Prepared,
+  { problem, models, places, offsets, units }: PreparedTrees,
   ofModels: readonly Float64Array[],
 ): Pick<TreeFit, 'heldOut' | 'scores'> {
   const { folds, outputs } = problem;

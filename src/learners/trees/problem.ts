@@ -43,7 +43,7 @@ export interface Problem {
   readonly seed: number;
 }
 
-export interface Prepared {
+export interface PreparedTrees {
   readonly problem: Problem;
   readonly models: number;
   /** Which of the caller's rows the problem has. */
@@ -57,7 +57,14 @@ export interface Prepared {
 }
 
 /** Chooses the rows to use and the number of models, within the memory allowed. Rows with no weight are left out. */
-function plan({ rows, levels, loss, folds, settings, seed }: TreeData): Pick<Prepared, 'places' | 'models'> {
+function plan({
+  rows,
+  levels,
+  loss,
+  folds,
+  settings,
+  seed,
+}: TreeData): Pick<PreparedTrees, 'places' | 'models'> {
   const features = levels.length + levels.filter(Boolean).length * Math.min(loss.outputs, SCORED_OUTPUTS);
   const capacity = MEMORY_BYTES / (features + 16 * loss.outputs + 48);
   const random = createRandom(mix(seed, 1));
@@ -97,7 +104,7 @@ function standardise({ count, targets, weights }: Labelled, starts: Float64Array
 }
 
 /** It yields between passes over the rows. */
-export function* prepare(data: TreeData): Generator<void, Prepared> {
+export function* prepare(data: TreeData): Generator<void, PreparedTrees> {
   const { rows, levels, loss, settings, seed } = data;
   const { outputs } = loss;
   const { places, models } = plan(data);

@@ -28,7 +28,10 @@ async function walk(start: number, lossAt: (exponent: number) => Promise<number>
   await lossAt(best + (known(best + 1) < known(best - 1) ? 0.5 : -0.5));
 }
 
-/** The trial of least loss, over the variants and from the γ `start`. A `fixed` γ is the model as given: no variant competes with it. */
+/**
+ * Searches γ from `start` for each variant, and returns the trial with the least loss. With a `fixed` γ, only the
+ * first variant is tried.
+ */
 export async function search<Trial extends { loss: number }>(
   { variants, start }: { readonly variants: number; readonly start?: number },
   data: Totals,

@@ -46,7 +46,10 @@ export interface Tunable {
   readonly searchRows?: number;
   /** The γ to start from. */
   readonly start?: number;
-  /** Groups (see `Rows`) whose labels shaped the first variant. Their scores count neither for it nor for the others. */
+  /**
+   * Groups (see `Rows`) whose labels shaped the first variant. Their rows are left out of every variant's tuning
+   * loss.
+   */
   readonly pilotGroups?: ReadonlySet<number>;
   /** For each fold, the rows that `heldOut` scores. */
   readonly rows: readonly Rows[];
@@ -73,7 +76,7 @@ export function warnOfUnevenWeights({ weights, count }: Rows, run: Run): void {
 }
 
 /** How many folds a fit needs: 1 if there is nothing to cross-validate. */
-export function planFolds(data: Dataset, options: TuningOptions, run: Run): number {
+export function planTuningFolds(data: Dataset, options: TuningOptions, run: Run): number {
   if (typeof options.gamma === 'number' && !calibrates(data, options) && !run.wantsHeldOut) return 1;
   warnOfRepeats(data, run);
   warnOfUnevenWeights(data.sample, run);

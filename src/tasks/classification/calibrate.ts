@@ -126,7 +126,7 @@ export function fitLink(
     const past = (scores[at] - knot) * gain;
     design[at * terms] = 1;
     design[at * terms + (binary && past > 0 ? 2 : 1)] = past;
-    // Platt's targets: a class of n rows is doubted by 1/(n + 2), so separated scores still give a finite slope.
+    // Platt's targets: in a class of n rows, 1 becomes 1 − 1/(n + 2), so separated scores still give a finite slope.
     const actual = targets[Math.floor(at / outputs)];
     const doubt = 1 / (counts[actual] + 2);
     wanted[at] = actual === (binary ? outcome.positive : at % outputs) ? 1 - doubt : doubt / (classes - 1);

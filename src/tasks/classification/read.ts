@@ -81,7 +81,7 @@ function checkClasses(
   const scattered =
     labels.length > MAX_CLASSES || labels.length > rows / 2 || !numbers.every(Number.isInteger);
   if (labels.length > 12 && !numbers.some(Number.isNaN)) {
-    const way = `To predict a number, use ${optionName('model', 'elm')} with ${optionName('task', 'regression')}.`;
+    const way = `To predict a number, use ${optionName('task', 'regression')}.`;
     const count = `${labels.length > MAX_CLASSES ? `over ${MAX_CLASSES}` : labels.length} different numbers`;
     if (scattered)
       throw new ElrError(

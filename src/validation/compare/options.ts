@@ -110,7 +110,7 @@ export interface CompareSettings extends Pick<CompareOptions, 'test' | 'weka' | 
   readonly split: SplitOptions & { readonly holdout?: number };
 }
 
-/** Those of them that can fit the task are compared, unless the task names its own. */
+/** The default learners. Those that cannot fit the task are skipped, and a task may give its own list. */
 const DEFAULT_MODELS: LearnerName[] = ['ls-elr', 'logistic', 'naive-bayes', 'bayes-net', 'mlp', 'part'];
 const DEFAULT_HOLDOUT = 0.66;
 
