@@ -1,11 +1,11 @@
 // Five-fold accuracy on public tables, beside the recorded results of three standard learners on the same folds.
-// Usage: npm run bench:accuracy -- [filter] [--hidden auto] [--model NAME] [--seed N] [--json]
+// Usage: npm run bench:auc -- [filter] [--hidden auto] [--model NAME] [--seed N] [--json]
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { fit } from 'extreme-logistic';
 import { auc, logLoss } from 'extreme-logistic/metrics';
-import { openFile } from 'extreme-logistic/node';
+import { readObjects, sharedFolder } from './arena.js';
 
 const PEERS = { logistic: 'logistic', svc_rbf: 'RBF SVM', boosting: 'boosting' };
 const FOLDS = 5;
@@ -24,27 +24,13 @@ const options = {
   seed: numeric(flags.seed),
   threads: numeric(flags.threads),
 };
-const folder = process.env.ELR_SHARED;
-if (!folder) {
-  console.error('Set ELR_SHARED to the folder that holds data/ and reference/accuracy_anchors.json.');
-  process.exit(2);
-}
+const folder = sharedFolder();
 
 const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
 
-async function readRows(path) {
-  const table = await openFile(path);
-  const rows = [];
-  for await (const batch of table.batches()) {
-    const columns = table.names.map((_, j) => batch.cells(j));
-    for (let i = 0; i < batch.rows; i++)
-      rows.push(Object.fromEntries(table.names.map((name, j) => [name, columns[j][i]])));
-  }
-  return { rows, target: table.names.at(-1) };
-}
-
 async function measure({ data, positive }) {
-  const { rows, target } = await readRows(join(folder, data));
+  const rows = await readObjects(join(folder, data));
+  const target = Object.keys(rows[0]).at(-1);
   // The recorded folds: a row's place among the rows of its class, modulo five.
   const seen = new Map();
   const folds = rows.map(
@@ -56,8 +42,8 @@ async function measure({ data, positive }) {
     const started = performance.now();
     const model = await fit(train, { ...options, target, positive });
     const seconds = (performance.now() - started) / 1000;
-    const risks = test.map((row) => model.probabilities(row)[model.classes.indexOf(positive)]);
-    const actual = test.map((row) => (row[target] === positive ? 1 : 0));
+    const risks = test.map((row) => model.probabilities(row)[model.classes.indexOf(model.positive)]);
+    const actual = test.map((row) => (String(row[target]) === positive ? 1 : 0));
     results.push({ auc: auc(actual, risks), log_loss: logLoss(actual, risks), fit_seconds: seconds });
   }
   return averaged(results);

@@ -1,6 +1,6 @@
 // Calls to a worker thread, and the worker's side of them. Replies come in the order of the calls.
 import { ElrError, type ErrorCode } from '../core/errors.js';
-import { workerSource } from './generated/worker.js';
+
 import { parentPort, startThread, type Thread } from './host.js';
 
 /** Work that any thread can do: `start` builds its state there and returns the handler of its tasks. */
@@ -14,12 +14,13 @@ type Request = { job: string; setup: unknown } | { task: unknown } | Record<stri
 type Reply = { result: unknown } | { code: ErrorCode; message: string };
 
 export class WorkerClient {
-  private readonly thread: Thread = startThread(workerSource);
+  private readonly thread: Thread;
   private readonly waiting: { resolve(result: unknown): void; reject(error: ElrError): void }[] = [];
   /** Why it no longer answers. */
   failure?: ElrError;
 
-  constructor() {
+  constructor(source: string) {
+    this.thread = startThread(source);
     this.thread.listen((reply: Reply) => {
       const call = this.waiting.shift();
       this.thread.hold(this.waiting.length > 0);

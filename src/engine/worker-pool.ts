@@ -62,11 +62,15 @@ async function* inOrder<Task, Result>(
 export class WorkerPool {
   private workers: WorkerClient[] = [];
   private readonly ready: Promise<unknown>;
+  private closed = false;
 
   /** Workers start now and boot while the caller goes on. One that cannot start is left out and reported. */
   constructor(threads: number, onFailure: (reason: unknown) => void) {
     const startWorker = async (): Promise<void> => {
-      const worker = new WorkerClient();
+      // The workers' script is large, and most pages never need it.
+      const { workerSource } = await import('./generated/worker.js');
+      if (this.closed) return;
+      const worker = new WorkerClient(workerSource);
       this.workers.push(worker);
       const timer = setTimeout(() => worker.stop('no answer'), HANDSHAKE_MS);
       try {
@@ -126,6 +130,7 @@ export class WorkerPool {
   }
 
   close(): void {
+    this.closed = true;
     for (const worker of this.workers.splice(0)) worker.stop('closed');
   }
 }

@@ -15,9 +15,6 @@ const LOSSES: Record<LossSpec['name'], (spec: LossSpec) => Loss> = {
 
 export const createLoss = (spec: LossSpec): Loss => LOSSES[spec.name](spec);
 
-export const specOfLoss = ({ name, outputs, positive, causes }: Loss): LossSpec => ({
-  name,
-  outputs,
-  positive,
-  causes,
-});
+/** The loss without its functions, which cannot be sent to a worker. */
+export const specOfLoss = (loss: Loss): LossSpec =>
+  Object.fromEntries(Object.entries(loss).filter(([, value]) => typeof value !== 'function')) as LossSpec;

@@ -1,7 +1,7 @@
 // Adds a saved model and its scores for each learner and kind that has none yet. It never replaces one.
-// The patients are simulated.
+// It does the same for a spec and sums of the present format. The patients are simulated.
 import { existsSync, writeFileSync } from 'node:fs';
-import { fit } from 'extreme-logistic';
+import { accumulate, fit, merge, solve, specify } from 'extreme-logistic';
 import { createRandom } from '../../bench/simulate.js';
 
 const { uniform, normal } = createRandom(1);
@@ -44,6 +44,13 @@ const fixtures = [
   ...Object.entries(LEARNERS).flatMap(([model, own]) =>
     Object.entries(KINDS).map(([kind, outcome]) => [`${model}.${kind}`, { model, ...own, ...outcome }]),
   ),
+  ...['auto', 'trees'].flatMap((model) => [
+    ...Object.entries(KINDS).map(([kind, outcome]) => [`${model}.${kind}`, { model, ...outcome }]),
+    [`${model}.regression`, { model, task: 'regression', target: 'months' }],
+  ]),
+  ['irls-elr.hazard', { model: 'irls-elr', ...NETWORK, ...KINDS.survival, censoring: 'hazard' }],
+  ['cox.splines', { model: 'cox', ...KINDS.survival, splines: ['age'] }],
+  ['logistic.intervals', { model: 'logistic', ...KINDS.two, confidenceIntervals: true }],
   ['cox.survival', { model: 'cox', ...KINDS.survival }],
   ['elm.regression', { model: 'elm', task: 'regression', target: ['months', 'died'], ...NETWORK }],
 ];
@@ -55,4 +62,19 @@ for (const [name, options] of fixtures) {
   const scores = [...(model.probabilitiesBatch ?? model.riskBatch ?? model.predictBatch)(probes)];
   writeFileSync(path('elr'), model.toBytes());
   writeFileSync(path('json'), `${JSON.stringify({ rows: probes, scores })}\n`);
+}
+
+const stepPath = (extension) => new URL(`../fixtures/format-2.${extension}`, import.meta.url);
+if (!existsSync(stepPath('spec'))) {
+  const all = [...rows, ...rows.map((row) => ({ ...row, age: row.age + 1 }))];
+  const [earlier, later] = [all.slice(0, 100), all.slice(100)];
+  const spec = await specify(earlier, { ...KINDS.two, hidden: 8, features: ['age', 'marker', 'stage'] });
+  const sums = await accumulate(spec, earlier);
+  const model = await solve(merge([sums, await accumulate(spec, later)]), { gamma: 10 });
+  writeFileSync(stepPath('spec'), spec.toBytes());
+  writeFileSync(stepPath('sums'), sums.toBytes());
+  writeFileSync(
+    stepPath('sums.json'),
+    `${JSON.stringify({ later, probabilities: [...model.probabilitiesBatch(later)] })}\n`,
+  );
 }

@@ -21,8 +21,8 @@ import { registry, sumsOf } from './support.js';
 
 const rows = registry(300);
 
-test('a spec and sums of format 1 still add and solve', async () => {
-  const fixture = (extension) => readFileSync(projectPath(`test/fixtures/format-1.${extension}`));
+test.each([1, 2])('a spec and sums of format %i still add and solve', async (format) => {
+  const fixture = (extension) => readFileSync(projectPath(`test/fixtures/format-${format}.${extension}`));
   const { later, probabilities } = JSON.parse(fixture('sums.json'));
   const model = await solve(merge([fixture('sums'), await accumulate(fixture('spec'), later)]), {
     gamma: 10,

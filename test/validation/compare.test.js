@@ -171,7 +171,10 @@ describe('compare', () => {
     const determined = rows.map((row) => ({ ...row, died: row.site === 'north' }));
     const warned = async (data) =>
       (await compare(data, { ...OPTIONS, models: ['part'] })).warnings.map(({ code }) => code);
-    expect([await warned(determined), await warned(rows)]).toEqual([['label-determined'], []]);
+    expect([await warned(determined), await warned(rows)]).toEqual([
+      ['outcome-leak', 'label-determined'],
+      [],
+    ]);
     const control = new AbortController();
     const onProgress = ({ fit }) => fit === 2 && control.abort();
     await expectRejection(compare(rows, { ...OPTIONS, signal: control.signal, onProgress }), 'ABORTED');

@@ -24,9 +24,9 @@ export interface Feature extends Candidates {
 export interface BinnedColumn {
   readonly feature: Feature;
   /** A number's bin for each row, or a category's `levelSlot`. */
-  readonly codes: Uint8Array | Uint16Array;
+  readonly codes: Uint8Array | Uint32Array;
   /** For a category: the group of each slot. Group 0 pools the rare levels, and the others follow by size. */
-  readonly groups?: Uint16Array;
+  readonly groups?: Uint32Array;
 }
 
 /** A number with few binary digits, close to the middle of the gap: at least `low`, and below `high`. */
@@ -101,7 +101,7 @@ function* binNumbers(
 }
 
 function binLevels(values: Float64Array, column: number, levels: number): BinnedColumn {
-  const codes = new Uint16Array(values.length);
+  const codes = new Uint32Array(values.length);
   const counts = new Int32Array(levelSlot(levels));
   for (let row = 0; row < values.length; row++) {
     codes[row] = levelSlot(values[row]);
@@ -110,7 +110,7 @@ function binLevels(values: Float64Array, column: number, levels: number): Binned
   const common = [...counts.keys()]
     .filter((slot) => counts[slot] >= MIN_LEVEL_ROWS)
     .sort((a, b) => counts[b] - counts[a]);
-  const groups = new Uint16Array(counts.length);
+  const groups = new Uint32Array(counts.length);
   for (const [rank, slot] of common.entries()) groups[slot] = rank + 1;
   const bins = Math.min(common.length, SINGLE_LEVELS) + 1;
   const table = Float64Array.from(groups, (group) => (group < bins ? group : 0));

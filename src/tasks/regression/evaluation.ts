@@ -50,6 +50,7 @@ export const numberEvaluation = {
   metrics: { rmse: 'lower', mae: 'lower', r2: 'higher' },
   comparison: {
     options: [],
+    learners: ['auto', 'trees', 'ls-elr'],
     pooled: true,
     losses: { squared: errorLoss((error) => error * error), absolute: errorLoss(Math.abs) },
   },

@@ -51,7 +51,7 @@ const someOf = <Item>() =>
 export const COMPARE_OPTIONS = {
   models: option(
     someOf<LearnerName | LearnerChoice>(),
-    'The learners; by default those of ls-elr, logistic, naive-bayes, bayes-net, mlp and part that fit the task, or for survival ls-elr, logistic, cox and auto.',
+    'The learners; by default ls-elr, logistic, naive-bayes, bayes-net, mlp and part, for regression auto, trees and ls-elr, and for survival ls-elr, logistic, cox and auto.',
   ),
   losses: option(someOf<Loss>(), "The losses, of which the first decides; by default all of the task's own."),
   costs: option(
