@@ -192,6 +192,8 @@ describe('late entry', () => {
     expect((await fit(entering(0), options)).summary.rows).toBe(people.length);
     await expectRejection(fit(entering(1), options), 'BAD_VALUE', /"entered" on row 3 .*ends before that/);
     await expectRejection(specify(people, OPTIONS), 'BAD_OPTION', /sums cannot allow for `entry`/);
+    const matrix = { x: [[1, 0]], y: [[2, 1]] };
+    await expectRejection(fit(matrix, { horizon: 1, entry: 'x1' }), 'BAD_OPTION', /`entry` names a column/);
   });
 
   test("cox has R's coefficients and baseline hazard", async () => {

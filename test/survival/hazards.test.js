@@ -141,6 +141,12 @@ test('times in whole years do not understate the risk', async () => {
     expect(Math.abs(fitted.risk({ x: 0.5 }, year) - (1 - curve.at(year)))).toBeLessThan(0.02);
 });
 
+test('events at time 0 do not overstate the risk', async () => {
+  const people = range(100).map((i) => ({ x: i % 7, months: i % 2 ? 0 : 5, died: i % 2 }));
+  const fitted = await fit(people, { ...COLUMNS, horizon: 3, model: 'trees' });
+  expect(fitted.risk({ x: 1 })).toBeCloseTo(0.5, 1);
+});
+
 test('weights are refused with the hazard likelihood, which only irls-elr offers', async () => {
   const options = { ...COLUMNS, horizon: 12, censoring: 'hazard' };
   await expectRejection(

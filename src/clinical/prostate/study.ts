@@ -20,7 +20,6 @@ import {
 } from '../../core/options.js';
 import { pickRows, sum } from '../../linalg/matrix.js';
 import { prepareSurvival } from '../../stats/survival/metrics.js';
-import { isLater } from '../../stats/survival/times.js';
 import { answersOf } from '../../tasks/scoring.js';
 import { COMPARISON_LEVEL } from '../../validation/compare/figures.js';
 import {
@@ -33,7 +32,7 @@ import { holdoutPlan, TRAINING_SHARE } from '../../validation/holdout.js';
 import { scoreTable } from '../../validation/subset.js';
 import { type Analysis, isSimulated, isText, tableOf } from '../cohort/analysis.js';
 import type { CohortSummary } from '../cohort/build.js';
-import { causesOfDeath } from './causes.js';
+import { causesOfDeath, checkFollowUp } from './deaths.js';
 import { type RiskFigures, riskFigures } from './figures.js';
 import { type Categories, type InputSet, inputSetsOf } from './inputs.js';
 import { PUBLISHED } from './published.js';
@@ -146,24 +145,6 @@ export function readProstateOptions(options: ProstateOptions): CompareSettings {
     };
   });
   return { ...settings, compared };
-}
-
-function checkFollowUp(time: Float64Array, event: Float64Array, horizon: number, who: string): number {
-  const deaths = sum(event.map((died, row) => Number(died === 1 && !isLater(time[row], horizon))));
-  const men = `the ${time.length} ${who}`;
-  if (deaths === 0) {
-    const when = event.includes(1) ? `within ${horizon} months` : 'during follow-up';
-    throw new ElrError(
-      'BAD_DATA',
-      `Nobody dies ${when} among ${men}, so no risk of death can be fitted or measured. The study needs more men, or longer follow-up.`,
-    );
-  }
-  const longest = time.reduce((a, b) => Math.max(a, b));
-  if (longest > horizon || time.some((months, row) => months === horizon && !event[row])) return deaths;
-  throw new ElrError(
-    'BAD_DATA',
-    `None of ${men} is followed beyond ${longest} months. Set ${optionName('horizon')} below that.`,
-  );
 }
 
 /** A learner's advice names its own options. In the study they are given inside `models`, so the advice says so. */

@@ -68,6 +68,8 @@ export function placeOnGrid({ time, event, entry, weights }: FollowUp, times: re
   const to = time.map((at, row) => {
     const end = place(at, piece[row]);
     if (!cause[row]) return end;
+    // An event at the very start has no earlier time, so it is put in the middle of the first piece.
+    if (end === 0) return 0.5;
     const before = place(sorted[timesBefore(sorted, at) - 1] ?? 0, piece[row]);
     return (Math.max(before, from[row]) + end) / 2;
   });

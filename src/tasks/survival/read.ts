@@ -137,7 +137,15 @@ export function surveyFollowUp(roles: Roles, options: SurvivalReadOptions): Targ
   };
 }
 
-function timeAndEvent({ targets }: Opened, { time, event }: OutcomeColumnOptions): OutcomeColumn[] {
+function timeAndEvent(
+  { targets }: Opened,
+  { time, event, entry, origin }: OutcomeColumnOptions,
+): OutcomeColumn[] {
+  if (targets && (entry ?? origin) !== undefined)
+    throw new ElrError(
+      'BAD_OPTION',
+      `${optionName(entry === undefined ? 'origin' : 'entry')} names a column, so give the data as rows or a table, and not as { x, y }.`,
+    );
   if (targets && (time ?? event) !== undefined)
     throw new ElrError(
       'BAD_OPTION',

@@ -1,9 +1,30 @@
-// The causes of the men's deaths, where the table has them.
+// The men's deaths: whether there are enough to study, and their causes where the table has them.
 
 import { ElrError, quote } from '../../core/errors.js';
+import { optionName } from '../../core/option-names.js';
+import { sum } from '../../linalg/matrix.js';
 import { isLater } from '../../stats/survival/times.js';
 import type { Analysis } from '../cohort/analysis.js';
 import { CANCER_DEATH } from './simulate.js';
+
+/** Refuses men whose follow-up cannot be studied, and gives their deaths by the horizon. */
+export function checkFollowUp(time: Float64Array, event: Float64Array, horizon: number, who: string): number {
+  const deaths = sum(event.map((died, row) => Number(died === 1 && !isLater(time[row], horizon))));
+  const men = `the ${time.length} ${who}`;
+  if (deaths === 0) {
+    const when = event.includes(1) ? `within ${horizon} months` : 'during follow-up';
+    throw new ElrError(
+      'BAD_DATA',
+      `Nobody dies ${when} among ${men}, so no risk of death can be fitted or measured. The study needs more men, or longer follow-up.`,
+    );
+  }
+  const longest = time.reduce((a, b) => Math.max(a, b));
+  if (longest > horizon || time.some((months, row) => months === horizon && !event[row])) return deaths;
+  throw new ElrError(
+    'BAD_DATA',
+    `None of ${men} is followed beyond ${longest} months. Set ${optionName('horizon')} below that.`,
+  );
+}
 
 /**
  * `events` is 1 for a death from prostate cancer and 2 for any other, and `deaths` counts the first kind by the horizon.
