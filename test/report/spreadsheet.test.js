@@ -137,7 +137,7 @@ test("a comparison's curve of follow-up is not lowered by splits whose risks sit
   const outcome = { kind: 'survival', time: 'months', event: 'died', horizons: [5] };
   const observations = {
     outcome,
-    targets: Float64Array.of(1, 1, 9, 0, 1, 1, 9, 0),
+    targets: Float64Array.of(1, 1, 0, 9, 0, 0, 1, 1, 0, 9, 0, 0),
     weights: Float64Array.of(1, 1, 1, 1),
   };
   const learners = [{ name: 'right in each', values: Float64Array.of(0.2, 0.1, 0.9, 0.8) }];
