@@ -6,11 +6,11 @@ import { calibrationPlot, rocPlot } from './plots.js';
 const $ = (id) => document.getElementById(id);
 const create = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const optionsFor = (names) => names.map((name, at) => new Option(name, at));
-/** A message without its advice on command-line flags, which this page lacks. */
+/** A message without its advice on options, which are named in backticks and which this page lacks. */
 const plain = (message) =>
   message
     .split(/(?<=\.) (?=[A-Z])/)
-    .filter((sentence, at) => at === 0 || !/[ (]--[a-z]/.test(sentence))
+    .filter((sentence, at) => at === 0 || !/`[a-z]/.test(sentence))
     .join(' ');
 let data;
 let worker;

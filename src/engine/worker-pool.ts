@@ -63,12 +63,15 @@ export class WorkerPool {
   private workers: WorkerClient[] = [];
   private readonly ready: Promise<unknown>;
   private closed = false;
+  /** Workers whose script is still being loaded. */
+  private loading = 0;
 
   /** Workers start now and boot while the caller goes on. One that cannot start is left out and reported. */
   constructor(threads: number, onFailure: (reason: unknown) => void) {
     const startWorker = async (): Promise<void> => {
       // The workers' script is large, and most pages never need it.
-      const { workerSource } = await import('./generated/worker.js');
+      this.loading++;
+      const { workerSource } = await import('./generated/worker.js').finally(() => this.loading--);
       if (this.closed) return;
       const worker = new WorkerClient(workerSource);
       this.workers.push(worker);
@@ -93,7 +96,7 @@ export class WorkerPool {
   }
 
   get threads(): number {
-    return this.workers.length + 1;
+    return this.loading + this.workers.length + 1;
   }
 
   /** Whether a worker has died since it started. */

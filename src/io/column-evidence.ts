@@ -1,5 +1,6 @@
 // What the cells of a file show of how its numbers and dates are written.
 import type { Cell } from '../data/table.js';
+import { isPaddedCode } from '../data/values.js';
 import { type DateOrder, type WrittenDate, writtenDate } from '../data/written-date.js';
 import { type DecimalMark, type WrittenNumber, writtenNumber } from '../data/written-number.js';
 
@@ -25,6 +26,8 @@ export class ColumnEvidence extends Conventions {
   /** How many cells have each form, and how many are text. */
   private forms = new Map<string, number>();
   texts = 0;
+  /** Whether some cell is a code such as `007`, which makes the column a category. */
+  hasCodes = false;
   /** The first number with two readings, and the separators that such numbers have. */
   ambiguousNumber?: string;
   readonly ambiguousMarks = new Set<string>();
@@ -48,6 +51,7 @@ export class ColumnEvidence extends Conventions {
   private addText(cell: string): string | undefined {
     const number = writtenNumber(cell);
     if (number) {
+      this.hasCodes ||= isPaddedCode(cell);
       this.addNumber(number, cell);
       return number.unit;
     }

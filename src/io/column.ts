@@ -73,9 +73,9 @@ export class Column {
   }
 
   /** Applies the option `notMissing`, once the first rows have been seen. Among numbers, `NA` stays a blank. */
-  keepWords(isText = this.evidence.isMostlyText): void {
+  keepWords({ isMostlyText, hasCodes } = this.evidence): void {
     const { notMissing } = this.context.reading.options;
-    if (notMissing && isText) this.clean = this.cleaner(trimmed(notMissing));
+    if (notMissing && (isMostlyText || hasCodes)) this.clean = this.cleaner(trimmed(notMissing));
   }
 
   /** The same column, for a model whose training read it in this way. */
@@ -86,7 +86,7 @@ export class Column {
       const hasNewBlanks = trained.missing?.some((word) => !this.missing.includes(word)) ?? false;
       column = new Column(this.name, this.position, this.context, trained, this.evidence.copy(hasNewBlanks));
       column.settle();
-      column.keepWords(this.evidence.isMostlyText);
+      column.keepWords(this.evidence);
       this.asTrained.set(trained, column);
     }
     return column;

@@ -5,11 +5,11 @@ import { patients, readLabelled } from '../support/data.js';
 import { largestGap, meanGap } from '../support/plain.js';
 import { describeShared, sharedPath } from '../support/shared.js';
 
-describeShared('at default settings', () => {
+describeShared('ls-elr at its default settings', () => {
   test.each(['magic', 'eeg_eye_state'])('fast and f64 differ by a mean |ΔP| ≤ 2e-3 on %s', async (name) => {
     const { x, y } = readLabelled(sharedPath(`data/${name}.csv`));
-    const fast = await fit({ x, y });
-    const exact = await fit({ x, y }, { precision: 'f64' });
+    const fast = await fit({ x, y }, { model: 'ls-elr' });
+    const exact = await fit({ x, y }, { model: 'ls-elr', precision: 'f64' });
     const gap = meanGap(fast.probabilitiesBatch(x), exact.probabilitiesBatch(x));
     expect(gap).toBeGreaterThan(0);
     expect(gap).toBeLessThanOrEqual(2e-3);

@@ -314,7 +314,7 @@ describe('options and gaps', () => {
   });
 
   test('gamma with no penalty, and too many coefficients, are refused', async () => {
-    await expect(fit(rows, { ...LOGISTIC, penalty: 'none', gamma: 1 })).rejects.toThrow(/only with penalty/);
+    await expect(fit(rows, { ...LOGISTIC, penalty: 'none', gamma: 1 })).rejects.toThrow(/only with `penalty/);
     const x = Array.from({ length: 6 }, (_, i) =>
       Array.from({ length: 2000 }, (_, j) => Math.sin(i * j + i)),
     );

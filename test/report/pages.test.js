@@ -174,7 +174,8 @@ describeChromium('pages in Chromium', () => {
       at(),
     );
     await open('report.html');
-    expect(await page.locator('.plot > svg').count()).toBe(5);
+    // Five of performance, and an effect curve for each of the four inputs.
+    expect(await page.locator('.plot > svg').count()).toBe(9);
     await expectWellMade();
     expect((await page.pdf()).subarray(0, 5).toString()).toBe('%PDF-');
   });

@@ -44,9 +44,9 @@ test('on test data, each target has the figures of evaluate, and a loss is their
   expect(wide.risk.absolute).toBeCloseTo(mean(byTarget.map(({ mae }) => mae)), 10);
 });
 
-test('the default learners are those that can fit a regression, and a holdout has its share', async () => {
+test('the default learners of a regression are three, and a holdout has its share', async () => {
   const { learners, failed, splits } = await compare(rows, { ...COLUMNS, hidden: 10, holdout: 0.75 });
-  expect([learners.map(({ name }) => name), failed]).toEqual([['ls-elr'], []]);
+  expect([learners.map(({ name }) => name), failed]).toEqual([['auto', 'trees', 'ls-elr'], []]);
   expect(splits).toMatchObject([{ trainRows: 90, testRows: 30 }]);
 });
 

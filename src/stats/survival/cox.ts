@@ -81,7 +81,7 @@ const RULES = {
 export type SavedCox = Pick<CoxFit, 'coefficients' | 'baseline'>;
 
 /** A row's log hazard ratio against the row whose values are the baseline's `means`. */
-export function coxScore({ coefficients, baseline }: SavedCox, row: ArrayLike<number>): number {
+function coxScore({ coefficients, baseline }: SavedCox, row: ArrayLike<number>): number {
   const values = toVector(row, 'row');
   if (values.length !== coefficients.length) {
     const counts = `${values.length} values, but the model has ${coefficients.length} columns`;

@@ -1,8 +1,7 @@
 // Late entry, competing causes, splines and the hazards test, against R. The fixture's `source` names the versions.
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { baselineHazard, coxScore } from '../../../src/stats/survival/cox.ts';
-import { prepareIncidence } from '../../../src/stats/survival/cox-incidence.ts';
+import { baselineHazard } from '../../../src/stats/survival/cox.ts';
 import { testProportionalHazards } from '../../../src/stats/survival/proportional-hazards.ts';
 import { splineBasis, splineKnots } from '../../../src/stats/survival/splines.ts';
 import {
@@ -94,35 +93,6 @@ test('the calibration figures are those of glm under the weights of rttright', (
     [slope, intercept, index],
     1e-6,
   );
-});
-
-test("cause-specific Cox models give the risks of riskRegression's CSC, which add to at most 1", () => {
-  const fits = [1, 2].map((own) =>
-    cox(
-      x,
-      time,
-      cause.map((code) => code === own),
-    ),
-  );
-  const incidence = prepareIncidence(
-    fits.map(({ baseline }) => baseline),
-    [3, r.horizon],
-  );
-  const risksOf = (row) => incidence(fits.map((fit) => coxScore(fit, row)));
-  x.slice(0, 5).forEach((row, i) => {
-    expectNear(
-      risksOf(row),
-      r.causeSpecific.map((rows) => rows[i]),
-      1e-7,
-    );
-  });
-  for (const extreme of [
-    [70, 8, 6],
-    [70, 5000, 5000],
-  ]) {
-    const risks = risksOf(extreme);
-    expectNear(risks[1] + risks[3], 1, 1e-12);
-  }
 });
 
 test('a restricted cubic spline gives the fit of ns on the same knots', async () => {

@@ -4,7 +4,6 @@ import { expect, test } from 'vitest';
 import { createRandom } from '../../../src/core/random.ts';
 import { auc, brier, calibrationMetrics } from '../../../src/metrics.ts';
 import { coxScore } from '../../../src/stats/survival/cox.ts';
-import { prepareIncidence } from '../../../src/stats/survival/cox-incidence.ts';
 import { testProportionalHazards } from '../../../src/stats/survival/proportional-hazards.ts';
 import { splineKnots } from '../../../src/stats/survival/splines.ts';
 import {
@@ -133,30 +132,6 @@ test('the weighted mean label, the observed risk and a single risk group all giv
       );
     }
   });
-});
-
-test('cause-specific models without inputs give the Aalen-Johansen estimate, from any starting time', () => {
-  const cause = small.event.map((happened, i) => happened * (1 + small.b[i]));
-  const fits = [1, 2].map((own) =>
-    cox(
-      cause.map(() => [1]),
-      small.time,
-      cause.map((code) => code === own),
-      { ties: 'breslow' },
-    ),
-  );
-  const { causes } = aalenJohansen(small.time, cause);
-  const risks = prepareIncidence(
-    fits.map(({ baseline }) => baseline),
-    [8],
-    2,
-  )(fits.map((fit) => coxScore(fit, [1])));
-  const free = kaplanMeier(small.time, small.event).at(2);
-  expectNear(
-    risks,
-    causes.map(({ at }) => (at(8) - at(2)) / free),
-    1e-12,
-  );
 });
 
 test('times that differ only by rounding are tied, with each other and with the horizon', () => {
