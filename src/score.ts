@@ -1,4 +1,4 @@
-// The tiny entry: loading and scoring ELR and ELM models, and nothing else.
+// The tiny entry: loading and scoring the models of learners/portable.ts, and nothing else.
 import { restoreModel, type SavedModel } from './api/model.js';
 import type { Model } from './api/types.js';
 import { ElrError, quote } from './core/errors.js';
@@ -6,14 +6,11 @@ import { isPortable, PORTABLE } from './learners/portable.js';
 
 export type { Classifier, Model, Regressor, SurvivalModel } from './api/types.js';
 
-/** An ELR or ELM model from `model.toBytes()`, or from the parsed JSON of one. */
+/** A default, trees, ELR or ELM model from `model.toBytes()`, or from the parsed JSON of one. */
 export function load(saved: SavedModel): Model {
   return restoreModel(saved, (name) => {
     if (isPortable(name)) return PORTABLE[name];
     const way = "Load it with `import { load } from 'extreme-logistic'`.";
-    throw new ElrError(
-      'UNSUPPORTED_MODEL',
-      `/score reads ELR and ELM models, and this one is ${quote(name)}. ${way}`,
-    );
+    throw new ElrError('UNSUPPORTED_MODEL', `/score cannot read a ${quote(name)} model. ${way}`);
   });
 }

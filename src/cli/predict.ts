@@ -6,7 +6,7 @@ import { parallelScorer } from '../api/parallel.js';
 import { WORK_OPTIONS } from '../api/run.js';
 import type { Model } from '../api/types.js';
 import { checkOptions } from '../core/options.js';
-import { findColumn } from '../data/columns.js';
+import { findColumns } from '../data/columns.js';
 import type { Table } from '../data/table.js';
 import { rowsToPredict, tableValues } from '../data/table-values.js';
 import { coreCount } from '../engine/host.js';
@@ -39,7 +39,7 @@ async function predictions(
 ): Promise<OutputTable> {
   const { meta } = coreOf(model);
   const values = tableValues(meta.inputs, table);
-  const kept = keep.map((name) => findColumn(table, name, 'to keep'));
+  const kept = keep.flatMap((name) => findColumns(table, name, 'to keep'));
   const ends = intervalColumns(model, interval);
   const names = [
     ...kept.map((column) => table.names[column]),

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { FitOptions } from '../api/fit.js';
-import { findColumn } from '../data/columns.js';
+import { findColumn, findColumns } from '../data/columns.js';
 import type { Table } from '../data/table.js';
 import { rowsToPredict } from '../data/table-values.js';
 import { writeAtomically } from '../io/node/write.js';
@@ -73,7 +73,7 @@ export function addValidate(program: Command): void {
     else if (all.keep) command.error('error: --keep needs --predictions');
     const [writeReport, rest] = planReport(all, [path], [all.predictions]);
     const [table, { predictions: out, keep = [], json, ...flags }] = await openDataArgument(path, rest);
-    const kept = keep.map((name) => findColumn(table, name, 'to keep'));
+    const kept = keep.flatMap((name) => findColumns(table, name, 'to keep'));
     const options = toFitOptions(flags);
     const result = await crossValidate(table, { ...options, onProgress: showFits('validating') });
     if (out) await writeAtomically(out, tableParts(await predictionTable(result, table, kept, out), out));

@@ -1,6 +1,6 @@
 // How a cell becomes a model's value, whether it came from a file, an object, an array or a form.
 // This runs when a model scores, so it only applies a column's reading. io/column.ts finds the reading of a file.
-import type { ColumnReading, Input } from './schema.js';
+import { type ColumnReading, type Input, LAST_DAY } from './schema.js';
 import { cellNumber, dateText, isMissing, levelFinder } from './values.js';
 
 const BLANK_WORDS = new Set(' NA na N/A n/a NaN nan NAN null Null NULL . ? <NA> NaT \\N #NV'.split(' '));
@@ -46,7 +46,7 @@ export const readingOf = (input: Input): ColumnReading =>
 
 /** Whether every finite number given for this input is its own value, so that it needs no conversion. */
 export const takesNumbersAsGiven = (input: Input): boolean =>
-  input.type === 'number' && !input.reading?.missing?.map(blankNumber).some(Number.isFinite);
+  input.type === 'number' && !input.date && !input.reading?.missing?.map(blankNumber).some(Number.isFinite);
 
 /** Turns a cell into the input's value (see schema.ts), or gives undefined if the input cannot take the cell. */
 export function cellReader(input: Input): (raw: unknown) => number | undefined {
@@ -61,7 +61,10 @@ export function cellReader(input: Input): (raw: unknown) => number | undefined {
     if (code !== undefined) return code;
     const cell = clean(raw);
     if (cell === null) return NaN;
-    if (!find) return cellNumber(cell, reading);
+    if (!find) {
+      const number = cellNumber(cell, reading);
+      return reading.date && Math.abs(number ?? 0) > LAST_DAY ? undefined : number;
+    }
     const label = typeof cell === 'object' ? dateText(cell) : cell;
     if (label === undefined) return undefined;
     code = find(label);

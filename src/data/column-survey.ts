@@ -204,6 +204,13 @@ export class ColumnSurvey {
       return undefined;
     }
     if (!this.isText && this.low < this.high && differOnlyByRounding(this.low, this.high)) {
+      if (Math.abs(this.low) > Number.MAX_SAFE_INTEGER && !this.chosen) {
+        note(
+          'id-column',
+          'has long whole numbers that differ only in their last digits, like an id, so it was left out.',
+        );
+        return undefined;
+      }
       this.constant = values.length > 0 ? quantiles(values, [0.5])[0] : this.low;
       this.low = this.high = this.constant;
       values.fill(this.constant);

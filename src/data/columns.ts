@@ -3,7 +3,7 @@ import { ElrError, quote } from '../core/errors.js';
 import { optionName } from '../core/option-names.js';
 import { suggestion } from '../core/suggestion.js';
 import { readingOf, takesNumbersAsGiven } from './cell-value.js';
-import { type ColumnReading, type Input, isEmpty } from './schema.js';
+import { type ColumnReading, type Input, isEmpty, LAST_DAY } from './schema.js';
 import type { Batch, Table } from './table.js';
 import { levelFinder } from './values.js';
 
@@ -52,7 +52,9 @@ export function readNumbers(
   stride = 1,
   trained?: ColumnReading,
 ): void {
-  const bad = batch.numbers(column, out, offset, stride, trained);
+  let bad = batch.numbers(column, out, offset, stride, trained);
+  for (let row = 0; trained?.date && bad < 0 && row < batch.rows; row++)
+    if (Math.abs(out[offset + row * stride]) > LAST_DAY) bad = row;
   if (bad < 0) return;
   const wanted = trained?.date ? 'a date written like the others' : 'a finite number';
   const way = `Correct the cell, or read it as blank with ${optionName('missing')}.`;

@@ -50,8 +50,8 @@ export interface CategoryInput {
 /** One input of a model. */
 export type Input = NumberInput | CategoryInput;
 
-/** About the year 10,000. */
-const LAST_DAY = 2.9e6;
+/** About the year 10,000. A larger number is no count of days since 1970, but perhaps one of seconds or milliseconds. */
+export const LAST_DAY = 2.9e6;
 
 export const isEmpty = (input: Input): boolean => input.type === 'number' && input.empty === true;
 

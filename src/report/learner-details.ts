@@ -95,13 +95,15 @@ function hazardTables(
   subject: Subject,
   { splines = [] }: Partial<Details>,
 ): Values {
+  const placeOf = (term: HazardTerm): number => terms.findIndex(({ input }) => input === term.input);
   const tables = [...new Set(terms.map(({ cause }) => cause))].flatMap(
     (cause): Values => [
       ...(cause === undefined ? [] : [`Hazard of ${cause}`]),
       termTable(
         subject,
         'hazard ratio',
-        terms.filter((term) => term.cause === cause),
+        // A spline's terms stand together, where its first one does.
+        terms.filter((term) => term.cause === cause).sort((a, b) => placeOf(a) - placeOf(b)),
       ),
     ],
   );
@@ -182,15 +184,21 @@ export function learnerDetails(details: Partial<Details>, subject: Subject): Fac
     trees,
     sampledRows,
   } = details;
+  const event = hazardRatios?.[0]?.cause;
+  const ofEvent = event === undefined ? [] : [`For the hazard of ${event}:`];
   const facts: (Fact | undefined)[] = [
-    parts && ['Parts', partTable(parts)],
+    parts && [
+      'Parts',
+      partTable(parts),
+      ...(details.loss ? [`They minimise the ${details.loss} loss.`] : []),
+    ],
     trees
       ? ['Trees', count(trees) + (sampledRows ? `, fitted to a sample of ${count(sampledRows)} rows` : '')]
       : undefined,
     coefficients && ['Coefficients', ...coefficientTables(coefficients, subject, details)],
     hazardRatios && ['Hazard ratios', ...hazardTables(hazardRatios, subject, details)],
-    proportionalHazards?.[0] && ['Proportionality', ...hazardsTestTable(proportionalHazards)],
-    baselineHazard && ['Baseline hazard', baselineText(details)],
+    proportionalHazards?.[0] && ['Proportionality', ...ofEvent, ...hazardsTestTable(proportionalHazards)],
+    baselineHazard && ['Baseline hazard', ...ofEvent, baselineText(details)],
     distributions && ['Distributions', ...distributionTable(distributions, subject)],
     network && ['Network', ...networkTable(network, subject)],
     rules && ['Rules', ...ruleList(rules)],

@@ -39,6 +39,8 @@ export interface SurvivalOutcome extends OutcomeBase {
   /** The columns of late entry and of the starting date, if there were any. */
   readonly entry?: string;
   readonly origin?: string;
+  /** Present if the origin and the times were dates. */
+  readonly dated?: true;
   /** The event's labels, then those of competing causes and of censoring. Absent where events are coded 0/1 or false/true. */
   readonly labels?: readonly Label[];
   /** Each label's cause, counting from 1, or 0 for censoring. Both are absent if all labels but the first mean censored. */

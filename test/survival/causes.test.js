@@ -232,6 +232,16 @@ test('dates are counted in days from their origin', async () => {
     'BAD_VALUE',
     /row 5 .*before the origin/,
   );
+  const inMilliseconds = dated.map((row) => ({
+    ...row,
+    start: +new Date(row.start),
+    [model.time]: +new Date(row[model.time]),
+  }));
+  await expectRejection(
+    evaluate(model, inMilliseconds),
+    'BAD_VALUE',
+    /in training follow-up was given as dates/,
+  );
   await expectRejection(fit(dated, { ...options, origin: 'age' }), 'BAD_VALUE', /both be dates/);
 });
 

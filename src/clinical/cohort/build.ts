@@ -12,7 +12,7 @@ import { type ClaimCounts, type ClaimRows, type ClaimsFile, claimsReader } from 
 import { Codebook, type Family, IS_PROSTATE_CANCER } from './codebook.js';
 import { applyEligibility, daysLived, dayText, followUpOf, MONTH_DAYS, type Step } from './eligibility.js';
 import { ClaimFindings } from './findings.js';
-import { findColumns, type InputFile } from './layout.js';
+import { findFileColumns, type InputFile } from './layout.js';
 import { type CohortOptions, type CohortSettings, readCohortOptions } from './options.js';
 import { type People, readPeople } from './people.js';
 import { type FACTORS, noSharedIds, readRegistry } from './registry.js';
@@ -203,10 +203,10 @@ export async function buildCohort(
   const treatments =
     options.treatments ?? builtInTreatments().filter(({ system }) => !settings.paper || system === 'hcpcs');
   const book = new Codebook(settings.system, families, treatments, settings.exclude);
-  const claimColumns = findColumns('claims', files.claims, options);
+  const claimColumns = findFileColumns('claims', files.claims, options);
 
   onProgress?.('reading the patients', 0);
-  const people = await readPeople(files.patients, findColumns('patients', files.patients, options));
+  const people = await readPeople(files.patients, findFileColumns('patients', files.patients, options));
   const { diagnosis } = people;
   if (settings.excludeManagedCare && !people.has.managedCare)
     throw new ElrError(
@@ -227,7 +227,7 @@ export async function buildCohort(
 
   let factors: (typeof FACTORS)[number][] = [];
   if (files.registry) {
-    const [columns] = findColumns('registry', [files.registry], options);
+    const [columns] = findFileColumns('registry', [files.registry], options);
     factors = await readRegistry(files.registry, columns, people, layout?.unknown, warn);
   } else {
     const counts = await pass('finding diagnoses in', ({ who, days, codes }) => {

@@ -134,7 +134,7 @@ function matching({ names }: Table, wanted: Names): number[] {
 }
 
 /** Finds the columns of some files of one kind. A name that the user gave must be in at least one of them. */
-export function findColumns<Kind extends FileKind>(
+export function findFileColumns<Kind extends FileKind>(
   kind: Kind,
   files: readonly InputFile[],
   { preset, layout }: { readonly preset?: keyof typeof PRESETS; readonly layout?: Layout },

@@ -84,7 +84,8 @@ export function planTuningFolds(data: Dataset, options: TuningOptions, run: Run)
 }
 
 export function warnOfNoSignal(run: Run): void {
-  const cause = 'The inputs may hold no signal, or a class may lie in too few rows or groups to be tested.';
+  const cause =
+    'The inputs may hold no signal, or the outcome may vary in too few rows or groups to be tested.';
   run.warn({
     code: 'no-signal',
     message: `Out-of-fold scores were no better than chance, so every row gets the same answer. ${cause}`,

@@ -63,13 +63,17 @@ function blanksText(model: Model): string {
   );
 }
 
-function learnerFact({ learner, summary: { hidden, solver } }: Model): Fact {
-  const units =
-    hidden === 0
-      ? 'the inputs alone (hidden units did no better)'
-      : hidden && `${count(hidden)} hidden units`;
-  return ['Model', present(learner, units, solver === 'eq14' && 'Eq 14').join(', ')];
+function contentsOf({ hidden, parts, trees }: Model['summary']): (string | false | 0 | undefined)[] {
+  const units = hidden && `${count(hidden)} hidden units`;
+  if (!parts) return [hidden === 0 ? 'the inputs alone (hidden units did no better)' : units];
+  const linear = parts.some(({ name, weight }) => name === 'linear' && weight > 0);
+  return [trees && `${count(trees)} trees`, units, linear && 'a linear part'];
 }
+
+const learnerFact = ({ learner, summary }: Model): Fact => [
+  'Model',
+  present(learner, ...contentsOf(summary), summary.solver === 'eq14' && 'Eq 14').join(', '),
+];
 
 function inputsFact({ inputs }: Model): Fact {
   const lines = Object.entries(INPUT_TYPES).flatMap(([type, words]) => {

@@ -4,6 +4,7 @@ import type { NumberOutcome } from '../../tasks/outcome.js';
 import type { RegressorEvaluation } from '../../validation/evaluate.js';
 import { agreementChart } from '../curves.js';
 import { estimateText, type FigureName, titleOf } from '../figures.js';
+import { learnerDetails } from '../learner-details.js';
 import { curvesOf } from '../predicted-rows.js';
 import { SMALLEST_COUNT } from '../small-counts.js';
 import type { Presenter } from './presenter.js';
@@ -38,7 +39,8 @@ export const regression: Presenter<'regressor'> = {
 
   modelJson: ({ targets }) => ({ targets }),
   modelFacts: ({ targets }) => [['Target', targets.join(', ')]],
-  learnerFacts: () => [],
+  learnerFacts: ({ summary, inputs }) =>
+    learnerDetails(summary, { inputs, classes: [], positive: undefined }),
   trainingCounts: () => [],
   tuningLoss: { label: '1 − R²' },
   calculator: ({ targets }) => ({

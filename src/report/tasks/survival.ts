@@ -73,6 +73,7 @@ function modelFacts(model: SurvivalModel): Fact[] {
   const { byHorizon = [] } = summary;
   const rows = byHorizon.map((part) => Object.values(HORIZON_COLUMNS).map((cell) => cell(part) ?? ''));
   const note = present(
+    causes.length > 1 && 'The survivors include those who had a competing event first.',
     `The observed risk is ${observedText(summary, causes.length > 1)}.`,
     byHorizon[0]?.meanRisk !== undefined && "The mean risk is the model's own.",
   );
@@ -112,7 +113,8 @@ const titled = <Values extends { readonly horizon: number }>(byHorizon: readonly
   byHorizon.map((values) => ({ title: `horizon ${values.horizon}`, values }));
 
 export const survival: Presenter<'survival'> = {
-  subject: (outcome, unit) => `${outcome.event} by ${horizonText(outcome, outcome.horizons, unit)}`,
+  subject: (outcome, unit) =>
+    `${outcome.causes?.[0] ?? outcome.event} by ${horizonText(outcome, outcome.horizons, unit)}`,
   headings: (outcome, unit) =>
     outcome.horizons.map((horizon) => `, by ${horizonText(outcome, horizon, unit)}`),
 

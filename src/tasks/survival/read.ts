@@ -63,7 +63,7 @@ export function followUpReader(roles: Roles, outcome: SurvivalOutcome): (batch: 
   const rule = trainedCoding(outcome);
   return (batch) =>
     followUpTargets({
-      ...readTimes(roles, batch, Math.max(...horizons)),
+      ...readTimes(roles, batch, Math.max(...horizons), outcome.dated),
       event: readEvents(roles, batch, find, rule).map((at) => codes[at]),
     });
 }
@@ -99,9 +99,11 @@ export function surveyFollowUp(roles: Roles, options: SurvivalReadOptions): Targ
     : [flagFinder(), `events must be coded 0/1 or false/true. ${NAME_IT}`];
   const parts: Float64Array[][] = [];
   let rows = 0;
+  let dated: true | undefined;
   return {
     read(batch, weights) {
-      const times = readTimes(roles, batch, Math.max(...horizons));
+      const times = readTimes(roles, batch, Math.max(...horizons), dated);
+      if (times.dated) dated = true;
       parts.push([followUpTargets({ ...times, event: readEvents(roles, batch, find, rule) }), weights]);
       rows += batch.rows;
       return rowNumbers(rows - batch.rows, batch.rows);
@@ -123,7 +125,16 @@ export function surveyFollowUp(roles: Roles, options: SurvivalReadOptions): Targ
       checkHorizons(horizons, followUp.time);
       return {
         facts: {
-          outcome: { kind: 'survival', time: timeName, event: name, ...coding, horizons, entry, origin },
+          outcome: {
+            kind: 'survival',
+            time: timeName,
+            event: name,
+            ...coding,
+            horizons,
+            entry,
+            origin,
+            dated,
+          },
           followUp: { ...followUp, event, competing: event.some((cause) => cause > 1) },
           classRows: [rows],
           classWeights: [sum(weights)],

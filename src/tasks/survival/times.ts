@@ -13,12 +13,16 @@ const INSTANT = 1e-5;
 export const columnWith = ({ targets, targetRoles }: Roles, role: 'entry' | 'origin'): number | undefined =>
   targets[targetRoles.indexOf(role)];
 
-/** Each row's time, and its time of entry if there is such a column. `horizon` gives the scale of the times. */
+/**
+ * Each row's time, and its time of entry if there is such a column. `horizon` gives the scale of the times.
+ * `dated` says whether they were dates, and `expectsDates` that they were in training.
+ */
 export function readTimes(
   roles: Roles,
   batch: Batch,
   horizon: number,
-): { time: Float64Array; entry?: Float64Array } {
+  expectsDates?: boolean,
+): { time: Float64Array; entry?: Float64Array; dated: boolean } {
   const { names } = roles.table;
   const [entryColumn, originColumn] = [columnWith(roles, 'entry'), columnWith(roles, 'origin')];
   const isDated = (column: number): boolean => DATE.test(String(batch.cells(column)[0]));
@@ -47,8 +51,11 @@ export function readTimes(
     return values;
   }
 
+  const dated = originColumn !== undefined && isDated(originColumn);
+  if (expectsDates && !dated)
+    refuse(roles.targets[0], 0, 'in training follow-up was given as dates. Write them like 2024-12-31');
   const time = elapsedIn(roles.targets[0]);
-  if (entryColumn === undefined) return { time };
+  if (entryColumn === undefined) return { time, dated };
   const entry = elapsedIn(entryColumn);
   const instant = (row: number): number => INSTANT * Math.max(time[row], horizon);
   const late = entry.findIndex((at, row) => at > time[row] + instant(row));
@@ -57,5 +64,5 @@ export function readTimes(
     late,
     `follow-up ends before that. Give the entry and the time on one scale, such as age`,
   );
-  return { time: time.map((at, row) => Math.max(at, entry[row] + instant(row))), entry };
+  return { time: time.map((at, row) => Math.max(at, entry[row] + instant(row))), entry, dated };
 }
