@@ -271,7 +271,7 @@ describe('dates and blank columns', () => {
     const model = await fit(visits, { ...QUICK, target: 'died' });
     const [{ message }] = model.check({ ...visits[0], seen: '2031-05-06' });
     expect(message).toBe('"seen" is 2031-05-06, outside the training range of 2020-01-13 to 2020-02-21.');
-    expect(model.check({ ...visits[0], seen: 1e300 })[0].message).toContain('1e+300');
+    expect(() => model.predict({ ...visits[0], seen: 1e300 })).toThrow('1e+300');
     expect(() => model.predict({ ...visits[0], seen: 'soon' })).toThrow('takes a date');
     const messages = [];
     await readRows(model, await openTable('seen,age\n2020,40\n'), {

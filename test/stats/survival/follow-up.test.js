@@ -3,7 +3,6 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { createRandom } from '../../../src/core/random.ts';
 import { auc, brier, calibrationMetrics } from '../../../src/metrics.ts';
-import { coxScore } from '../../../src/stats/survival/cox.ts';
 import { testProportionalHazards } from '../../../src/stats/survival/proportional-hazards.ts';
 import { splineKnots } from '../../../src/stats/survival/splines.ts';
 import {
@@ -16,6 +15,9 @@ import {
 } from '../../../src/survival.ts';
 import { expectThrow } from '../../support/refusal.js';
 import { expectNear, small, total } from './support.js';
+
+const coxScore = ({ coefficients, baseline }, x) =>
+  total(x.map((value, j) => (value - baseline.means[j]) * coefficients[j]));
 
 const HORIZON = 5;
 const row = fc.record({
