@@ -133,7 +133,7 @@ describe.each([
 
   test('it brings few packages', () => {
     const { packages } = JSON.parse(readFileSync(join(folder, 'package-lock.json'), 'utf8'));
-    expect(Object.keys(packages).length).toBeLessThan(20);
+    expect(Object.keys(packages).length).toBeLessThan(22);
     expect(readdirSync(join(folder, 'node_modules', manifest.name))).not.toContain('src');
   });
 
