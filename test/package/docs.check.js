@@ -123,10 +123,12 @@ const blocksOf = (page, language) =>
   [...readFileSync(projectPath(page), 'utf8').matchAll(/^```(\w*)\n(.*?)^```/gms)].flatMap(
     ([, kind, code]) => (language.test(kind) ? code : []),
   );
+/** Its code is an excerpt of the source, which cannot run alone. */
+const FOR_DEVELOPERS = 'docs/architecture.md';
 const PAGES = [
   'README.md',
   ...readdirSync(projectPath('docs')).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : [])),
-];
+].filter((page) => page !== FOR_DEVELOPERS);
 
 const hasExamples = (page) =>
   blocksOf(page, /^(js|ts)$/).length > 0 || /^(npx )?elr /m.test(blocksOf(page, /^sh$/).join('\n'));
