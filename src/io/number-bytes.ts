@@ -1,5 +1,6 @@
 // Writes a number as JSON does, with the fewest digits that read back as the same double. Probabilities, which are
 // most of what is written, take a route that is several times faster than making a string.
+import { upperHalf } from './numbers.js';
 
 export const MAX_NUMBER_BYTES = 25;
 const [POINT, ZERO] = [46, 48];
@@ -9,12 +10,6 @@ const LEAST = Float64Array.of(1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6);
 /** A choice that is closer than this, in units of the 17th digit, is left to the engine. */
 const DOUBT = 1e-6;
 const BITS = new DataView(new ArrayBuffer(8));
-
-/** The upper half of a double's bits, so that products of halves are exact (Veltkamp's split). */
-function upperHalf(value: number): number {
-  const spread = value * 134217729;
-  return spread - (spread - value);
-}
 
 /** Writes a whole number below 2³¹ as `count` digits. */
 function writeDigits(whole: number, count: number, bytes: Uint8Array, at: number): void {

@@ -4,7 +4,7 @@ const POWERS_OF_TEN = Float64Array.from({ length: 23 }, (_, power) => Number(`1e
 const POINT = 46;
 
 /** The upper half of a double's bits, so that products of halves are exact (Veltkamp's split). */
-function upperHalf(value: number): number {
+export function upperHalf(value: number): number {
   const spread = value * (2 ** 27 + 1);
   return spread - (spread - value);
 }

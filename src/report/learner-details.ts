@@ -17,7 +17,7 @@ type Values = (string | TableBlock)[];
 const termName = (input: string, level?: Label): string =>
   level === undefined ? input : `${input} = ${level}`;
 
-const inputNamed = ({ inputs }: Subject, name: string): Input =>
+export const inputNamed = ({ inputs }: Pick<Subject, 'inputs'>, name: string): Input =>
   inputs.find((input) => input.name === name) as Input;
 
 function numberText(value?: number): string {

@@ -66,7 +66,7 @@ export function prepareCalibration(
   });
 }
 
-function logit(p: number): number {
+export function logit(p: number): number {
   return Math.log(Math.max(p, LEAST_PROBABILITY) / Math.max(1 - p, LEAST_PROBABILITY));
 }
 

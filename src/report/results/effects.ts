@@ -1,10 +1,11 @@
 // What `effects` found, as tables and as charts.
 import type { Model } from '../../api/types.js';
-import { type Input, valueText } from '../../data/schema.js';
+import { valueText } from '../../data/schema.js';
 import { type Effects, type EffectsOptions, effects } from '../../validation/effects.js';
 import { type Block, once, revealing, twoForms } from '../blocks.js';
 import type { Axis, Chart } from '../chart.js';
 import { brief, count, counted, fixed, present } from '../format.js';
+import { inputNamed } from '../learner-details.js';
 import { FEWEST_ROWS, SMALLEST_COUNT } from '../small-counts.js';
 import { presenterOf } from '../tasks/index.js';
 import type { CalculatorWording } from '../tasks/presenter.js';
@@ -20,9 +21,6 @@ const MEANING =
 const CAVEAT = 'They describe the model, not causes.';
 
 type Curve = Effects['byInput'][number];
-
-const inputNamed = ({ inputs }: Model, name: string): Input =>
-  inputs.find((input) => input.name === name) as Input;
 
 export function effectsDocument({ outputs, rows, sampled, byInput }: Effects, model: Model): Block[] {
   const { answers, risks } = presenterOf(model).calculator(model);

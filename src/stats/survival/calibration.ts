@@ -3,8 +3,7 @@
 // hundred points however many rows there are, which makes a bootstrap cheap and moves the slope by about 1e-5.
 
 import { sum } from '../../linalg/matrix.js';
-import { calibrationMetrics } from '../calibration.js';
-import { LEAST_PROBABILITY } from '../probabilities.js';
+import { calibrationMetrics, logit } from '../calibration.js';
 import { weightedMean } from '../weights.js';
 import type { Runs } from './check.js';
 import { KNOT_QUANTILES, splineBasis } from './splines.js';
@@ -23,8 +22,6 @@ export type HorizonCalibration = {
 const [WIDEST_BIN, WIDEST_SHARE] = [0.02, 1 / 200];
 const MAX_STEPS = 50;
 
-const logit = (p: number): number =>
-  Math.log(Math.max(p, LEAST_PROBABILITY) / Math.max(1 - p, LEAST_PROBABILITY));
 const logistic = (x: number): number => 1 / (1 + Math.exp(-x));
 
 /** Merged rows, in order of their logits. */
