@@ -106,7 +106,10 @@ async function replaceFile(
     chown: false as never,
     async tmpfileCreated(temporary) {
       if (old) await keepOwner(temporary, old);
-      await pipeline(parts, fs.createWriteStream(temporary, { highWaterMark: BUFFER_BYTES, flush: true }));
+      const stream = fs.createWriteStream(temporary, { highWaterMark: BUFFER_BYTES, flush: true });
+      // If the first part failed while the file was still being opened, that would create it again after its removal.
+      await once(stream, 'ready');
+      await pipeline(parts, stream);
       await beforeRename();
     },
   });
