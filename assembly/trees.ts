@@ -1,4 +1,4 @@
-// The binary that grows boosted trees. docs/trees.md describes the method.
+// The binary that grows boosted trees. docs/explanations/trees.md describes the method.
 // Arrays over rows are padded to a multiple of 16 rows, and the padding has no weight.
 export { addGains, bestCandidate, cumulate, fillHistograms } from './tree-histograms';
 export { logisticGradients, poissonGradients, softmaxGradients, squaredGradients } from './tree-losses';

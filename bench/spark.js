@@ -1,6 +1,6 @@
 // Spark on one and two executors beside the plain command: node bench/spark.js [ROWS] [--ratio]
 // --ratio runs only training on two executors and on two threads, and prints how their speeds compare.
-// Otherwise it prints the figures of docs/spark.md. Each time is one cold run, from starting the process to its end.
+// Otherwise it prints the figures of docs/guides/spark.md. Each time is one cold run, from starting the process to its end.
 import { spawnSync } from 'node:child_process';
 import {
   appendFileSync,

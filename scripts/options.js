@@ -1,4 +1,4 @@
-// Writes docs/options.md from the declarations of the options. Run it after `npm run build`.
+// Writes docs/reference/options.md from the declarations of the options. Run it after `npm run build`.
 import { writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { loadOptionTables } from './option-tables.js';
@@ -44,4 +44,4 @@ export const optionsPage = async () =>
   `${[INTRODUCTION, ...(await loadOptionTables()).map(section)].join('\n\n')}\n`;
 
 if (process.argv[1] === fileURLToPath(import.meta.url))
-  writeFileSync(new URL('../docs/options.md', import.meta.url), await optionsPage());
+  writeFileSync(new URL('../docs/reference/options.md', import.meta.url), await optionsPage());

@@ -1,4 +1,4 @@
-// The file container; docs/file-formats.md has the layout. Reading it executes nothing.
+// The file container; docs/reference/file-formats.md has the layout. Reading it executes nothing.
 import { ElrError } from '../core/errors.js';
 
 const MAGIC = '\x89ELR\r\n\x1a\n';

@@ -48,7 +48,7 @@ async function openText(source: ByteSource, reading: Reading): Promise<Table> {
   return openCsv(source, reading, start);
 }
 
-/** Opens a data file, whose format is told from its content. docs/file-types.md lists the forms it reads. */
+/** Opens a data file, whose format is told from its content. docs/reference/file-types.md lists the forms it reads. */
 export async function openTable(file: ByteSource, options: ReadOptions = {}): Promise<Table> {
   const reading = new Reading(file.name, options);
   const source = (await signatureOf(file)).startsWith(GZIP) ? gunzipped(file) : file;

@@ -71,8 +71,8 @@ test.each([
   expect(withFlags(message)).toBe(shown);
 });
 
-test('docs/options.md is current (if not, run node scripts/options.js)', async () => {
-  expect(text('docs/options.md')).toBe(await optionsPage());
+test('docs/reference/options.md is current (if not, run node scripts/options.js)', async () => {
+  expect(text('docs/reference/options.md')).toBe(await optionsPage());
 });
 
 test("the published types have each option's help and default", () => {

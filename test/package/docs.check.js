@@ -127,7 +127,9 @@ const blocksOf = (page, language) =>
 const FOR_DEVELOPERS = 'docs/architecture.md';
 const PAGES = [
   'README.md',
-  ...readdirSync(projectPath('docs')).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : [])),
+  ...readdirSync(projectPath('docs'), { recursive: true }).flatMap((name) =>
+    name.endsWith('.md') ? `docs/${name}` : [],
+  ),
 ].filter((page) => page !== FOR_DEVELOPERS);
 
 const hasExamples = (page) =>

@@ -164,7 +164,7 @@ test('the exports, options, members, commands, flags and codes are those on reco
   expect(surface).toMatchFileSnapshot('surface.txt'));
 
 test('the manual names every export and every warning', () => {
-  const manual = readdirSync(projectPath('docs'))
+  const manual = readdirSync(projectPath('docs'), { recursive: true })
     .filter((name) => name.endsWith('.md'))
     .map((name) => text(`docs/${name}`))
     .join('\n');

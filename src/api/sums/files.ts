@@ -1,4 +1,4 @@
-// Specs and sums to and from their files; docs/file-formats.md has the layout.
+// Specs and sums to and from their files; docs/reference/file-formats.md has the layout.
 
 import { ElrError } from '../../core/errors.js';
 import type { Rows } from '../../data/rows.js';

@@ -1,4 +1,4 @@
-// Gives a learner more useful columns in place of large categories, and beside dates. docs/trees.md has the method.
+// Gives a learner more useful columns in place of large categories, and beside dates. docs/explanations/trees.md has the method.
 
 import { type ColumnFacts, LARGE_CATEGORY } from '../../data/column-survey.js';
 import { designRows, designWidth } from '../../data/design.js';

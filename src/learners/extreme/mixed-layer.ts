@@ -1,4 +1,4 @@
-// The default layer: half sparse sigmoids, half Gaussians, and the inputs themselves. docs/methods.md has the reasons.
+// The default layer: half sparse sigmoids, half Gaussians, and the inputs themselves. docs/explanations/methods.md has the reasons.
 import { concatenate } from '../../data/rows.js';
 import type { Encoding } from '../../data/scaling.js';
 import type { Block, Precision } from '../../engine/network.js';

@@ -1,4 +1,4 @@
-// The recipe. docs/trees.md gives the reasons for these values.
+// The recipe. docs/explanations/trees.md gives the reasons for these values.
 import type { SplitSettings } from '../../engine/trees/splitter.js';
 import type { Loss } from '../../tasks/loss.js';
 
