@@ -7,6 +7,7 @@ import { WORK_OPTIONS } from '../api/run.js';
 import type { Model } from '../api/types.js';
 import { checkOptions } from '../core/options.js';
 import { findColumns } from '../data/columns.js';
+import { NOTES_COLUMN, rowNotes } from '../data/row-notes.js';
 import type { Table } from '../data/table.js';
 import { rowsToPredict, tableValues } from '../data/table-values.js';
 import { coreCount } from '../engine/host.js';
@@ -29,35 +30,40 @@ interface Flags {
   readonly json?: boolean;
   readonly threads?: number;
   readonly interval?: number;
+  readonly notes?: boolean;
 }
 
 /** One row of output for each row of the table, in order. */
 async function predictions(
   model: Model,
   table: Table,
-  { keep = [], out = '-', json, threads = 1, interval }: Flags,
+  { keep = [], out = '-', json, threads = 1, interval, notes }: Flags,
 ): Promise<OutputTable> {
   const { meta } = coreOf(model);
-  const values = tableValues(meta.inputs, table);
+  const reader = tableValues(meta.inputs, table);
   const kept = keep.flatMap((name) => findColumns(table, name, 'to keep'));
   const ends = intervalColumns(model, interval);
   const names = [
     ...kept.map((column) => table.names[column]),
     ...taskOf(meta.outcome).resultNames,
     ...ends.names,
+    ...(notes ? [NOTES_COLUMN] : []),
   ];
   const copy = await columnCopier(table, kept, out, json);
   async function* pieces() {
-    for await (const batch of rowsToPredict(table))
-      yield { values: values.read(batch), rows: batch.rows, cells: copy(batch) };
+    for await (const batch of rowsToPredict(table)) {
+      const values = reader.read(batch);
+      const noted = notes ? [rowNotes(meta.inputs, reader, batch, values)] : [];
+      yield { values, rows: batch.rows, cells: copy(batch), noted };
+    }
   }
   async function* batches(): OutputBatches {
     for await (const [piece, scores] of parallelScorer(model, threads, showWarning)(pieces())) {
       // The reader has refused any infinity, so there are always scores.
       const results = [...resultColumns(meta, scores as Float64Array), ...ends.of(piece.values)];
-      yield [...piece.cells, ...(results as OutputColumn[])];
+      yield [...piece.cells, ...(results as OutputColumn[]), ...piece.noted];
     }
-    values.warnings().forEach(showWarning);
+    reader.warnings().forEach(showWarning);
   }
   return { names, batches: batches() };
 }
@@ -79,6 +85,10 @@ export function addPredict(program: Command): void {
       '--interval <level>',
       'Adds a low and a high column for each prediction, at a level such as 0.9.',
       number,
+    )
+    .option(
+      '--notes',
+      "Adds a column with each row's warnings: blanks, unseen levels and numbers out of range.",
     )
     .option('--out <file>', 'Writes to a file instead of stdout: as Parquet if its name ends in .parquet.')
     .option('--json', 'Prints one JSON object a line.')
