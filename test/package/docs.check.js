@@ -1,4 +1,6 @@
-// Runs the examples of the README and the manual, each page in a folder of its own with simulated files.
+// Runs the examples of the README and the manual, each page in a folder of its own, and checks their links.
+// The tutorials start in an empty project. The other pages are also given simulated files.
+import { spawnSync } from 'node:child_process';
 import {
   cpSync,
   existsSync,
@@ -9,15 +11,14 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { beforeAll, expect, test } from 'vitest';
 import { createRandom } from '../../src/core/random.ts';
 import { fit } from '../../src/index.ts';
 import { patients, projectPath, toCsv } from '../support/data.js';
-import { elr, runNode, scratchFolder } from '../support/process.js';
+import { scratchFolder } from '../support/process.js';
+import { describeIf } from '../support/shared.js';
+import { blocksOf, linesNotPrinted, runBlocks } from './examples.js';
 
-/** Commands that install, benchmark or start Spark. The other checks, and the benchmarks, run those. */
-const ELSEWHERE = /^(npm|npx (?!elr)|node (bench|examples)|export|conda|curl|spark-submit|RSCRIPT=|cd|git)/;
 const TABLES = ['patients', 'new', 'held-out', 'test', 'clinic', 'north', 'south', 'march'];
 
 function simulated(count, seed) {
@@ -46,105 +47,86 @@ function simulated(count, seed) {
 
 const at = scratchFolder();
 const rows = simulated(200, 1);
-const url = (path) => JSON.stringify(pathToFileURL(path).href);
 
-/** What the snippets take as given. A snippet's own `model` stays for the later ones of its page. */
-const PRELUDE = `
-import { readFileSync } from 'node:fs';
+/** What the scripts of a guide take as given. */
+const GIVEN = `
+import { readFileSync, writeFileSync } from 'node:fs';
 import * as library from 'extreme-logistic';
 const rows = JSON.parse(readFileSync('rows.json', 'utf8'));
 const x = rows.map(({ age, marker }) => [age, marker]);
 Object.assign(globalThis, library, {
   rows, visits: rows, clinicRows: rows, testRows: rows, row: rows[0], x, y: rows.map(({ died }) => died),
   weights: [[0.01, 1]], biases: [0], signal: undefined, onProgress() {}, onWarning() {},
-  model: library.load(readFileSync('risk.elr')),
+  model: library.load(readFileSync('given.elr')),
+  keepModel: (model) => writeFileSync('given.elr', model.toBytes()),
   input: { files: [new Blob([readFileSync('patients.csv')])] },
   fetch: async (name) => new Response(readFileSync(name)),
 });`;
 
+/** A script's own `model` stays for the later ones of its page. A bundler imports JSON without being told. */
+const withGiven = (code) => `import './given.mjs';
+${code.replace(/import (\w+) from '\.\/model\.json';/, 'const $1 = globalThis.model.toJSON();')}
+${/^const model = /m.test(code) ? 'keepModel(model);' : ''}`;
+
 beforeAll(async () => {
-  const template = at('template');
-  mkdirSync(join(template, 'examples'), { recursive: true });
-  for (const name of ['wdbc.csv', 'prostate_seer_simulated.csv'])
-    cpSync(projectPath(`examples/${name}`), join(template, 'examples', name));
-  for (const [k, name] of TABLES.entries())
-    writeFileSync(join(template, `${name}.csv`), toCsv(simulated(200, k + 1)));
-  writeFileSync(join(template, 'rows.json'), JSON.stringify(rows));
+  const write = (name, content) => writeFileSync(at(`given/${name}`), content);
+  cpSync(projectPath('examples'), at('given/examples'), { recursive: true });
+  for (const [k, name] of TABLES.entries()) write(`${name}.csv`, toCsv(simulated(200, k + 1)));
+  write('rows.json', JSON.stringify(rows));
+  write('given.mjs', GIVEN);
   const model = await fit(rows, { target: 'died', features: ['age', 'stage'], hidden: 20 });
-  for (const name of ['risk.elr', 'model.elr']) writeFileSync(join(template, name), model.toBytes());
-  mkdirSync(at('node_modules'));
-  symlinkSync(projectPath(''), at('node_modules/extreme-logistic'), 'junction');
+  for (const name of ['risk.elr', 'model.elr', 'given.elr']) write(name, model.toBytes());
 });
 
-function runCommands(block, cwd) {
-  for (const line of block.replaceAll('\\\n', '').split('\n')) {
-    const command = line.replace(/(^|\s)#.*/, '').trim();
-    if (!command || ELSEWHERE.test(command)) continue;
-    const [words, output] = command.replace(/^npx /, '').split(' > ');
-    const [program, ...args] = words.match(/"[^"]*"|\S+/g).map((word) => word.replaceAll('"', ''));
-    const { status, stdout, stderr } = elr(args, { cwd, timeout: 300_000 });
-    expect([program, status], `${command}\n${stderr}`).toEqual(['elr', 0]);
-    if (output) writeFileSync(join(cwd, output), stdout);
-  }
-}
-
-/** A comment that is a whole literal states the line's value, so it becomes an assertion. */
-function withAssertions(code) {
-  const isLiteral = (text) => /^[-\d.,:\s[\]{}]+$/.test(text.replace(/'[^']*'|\w+(?=:)/g, '0'));
-  const asserted = code.replace(
-    /^(const (\w+) = )?(\w.*); \/\/ (.*)$/gm,
-    (line, declared, name, value, comment) => {
-      if (!isLiteral(comment)) return line;
-      return declared ? `${declared}${value}; same(${name}, ${comment});` : `same(${value}, ${comment});`;
-    },
-  );
-  const kept = /^const model = /m.test(code) ? 'globalThis.model = model;' : '';
-  return `import { deepStrictEqual as same } from 'node:assert';\n${asserted}\n${kept}`;
-}
-
-function runScripts(blocks, cwd) {
-  const paths = blocks.map((code, k) => {
-    const path = join(cwd, `example-${k}.mjs`);
-    // A bundler imports JSON without being told.
-    writeFileSync(
-      path,
-      withAssertions(
-        code.replace(/import (\w+) from '\.\/model\.json';/, 'const $1 = globalThis.model.toJSON();'),
-      ),
-    );
-    return `await import(${url(path)});`;
-  });
-  writeFileSync(join(cwd, 'page.mjs'), [PRELUDE, ...paths].join('\n'));
-  const { status, stderr } = runNode(['page.mjs'], { cwd, timeout: 300_000 });
-  expect(status, stderr).toBe(0);
-}
-
-const blocksOf = (page, language) =>
-  [...readFileSync(projectPath(page), 'utf8').matchAll(/^```(\w*)\n(.*?)^```/gms)].flatMap(
-    ([, kind, code]) => (language.test(kind) ? code : []),
-  );
-/** Its code is an excerpt of the source, which cannot run alone. */
-const FOR_DEVELOPERS = 'docs/architecture.md';
+const read = (page) => readFileSync(projectPath(page), 'utf8');
 const PAGES = [
   'README.md',
   ...readdirSync(projectPath('docs'), { recursive: true }).flatMap((name) =>
     name.endsWith('.md') ? `docs/${name}` : [],
   ),
-].filter((page) => page !== FOR_DEVELOPERS);
+];
+/** Its code is an excerpt of the source, which cannot run alone. */
+const FOR_DEVELOPERS = 'docs/architecture.md';
 
-const hasExamples = (page) =>
-  blocksOf(page, /^(js|ts)$/).length > 0 || /^(npx )?elr /m.test(blocksOf(page, /^sh$/).join('\n'));
+async function checkExamples(page, blocks) {
+  const cwd = at(page.replace(/\W/g, '-'));
+  const startsEmpty = page.startsWith('docs/tutorials/');
+  mkdirSync(join(cwd, 'node_modules'), { recursive: true });
+  symlinkSync(projectPath(''), join(cwd, 'node_modules/extreme-logistic'), 'junction');
+  if (!startsEmpty) cpSync(at('given'), cwd, { recursive: true });
+  for (const output of await runBlocks(blocks, cwd, startsEmpty ? undefined : withGiven)) {
+    expect
+      .soft(output.shown.trim(), `An output is empty. The example printed:\n${output.printed}`)
+      .not.toBe('');
+    expect.soft(linesNotPrinted(output), `The example printed:\n${output.printed}`).toEqual([]);
+  }
+}
 
-test.each(PAGES.filter(hasExamples))('the examples of %s run', (page) => {
-  const folder = (kind) => {
-    const cwd = at(`${page.replace(/\W/g, '-')}-${kind}`);
-    cpSync(at('template'), cwd, { recursive: true });
-    return cwd;
-  };
-  const scripts = blocksOf(page, /^(js|ts)$/);
-  if (scripts.length > 0) runScripts(scripts, folder('js'));
-  const cwd = folder('sh');
-  for (const block of blocksOf(page, /^sh$/)) runCommands(block, cwd);
+for (const page of PAGES.filter((name) => name !== FOR_DEVELOPERS)) {
+  const blocks = blocksOf(read(page));
+  const runs = ({ language, code }) =>
+    /^(js|ts|python)$/.test(language) || (language === 'sh' && /^(npx )?elr /m.test(code));
+  if (!blocks.some(runs)) continue;
+  const python = blocks.flatMap(({ language, code }) => (language === 'python' ? code : []));
+  const imports = python
+    .join('')
+    .match(/^(import|from) .*/gm)
+    ?.join('; ');
+  const hasPython = !imports || spawnSync('python', ['-c', imports]).status === 0;
+  describeIf(hasPython, `no \`python\` on PATH can run: ${imports}`)(page, () => {
+    test('its examples run, and print what it shows', () => checkExamples(page, blocks));
+  });
+}
+
+test.each([
+  ['AUC 0.91 on 1,000 rows', 'Reading\nAUC   0.93 on 1,020 rows', true],
+  ['Trained in … s: 12%', 'Trained in 3.2 s: 15%', true],
+  ['AUC 0.91', 'AUC 0.81', false],
+  ['label 1', 'label 0', false],
+  ['benign', 'not benign', false],
+  ['first\nsecond', 'second\nfirst', false],
+])('a shown output %j beside the real %j passes: %s', (shown, printed, passes) => {
+  expect(linesNotPrinted({ shown, printed }).length === 0).toBe(passes);
 });
 
 test('every link between the pages leads somewhere', () => {
