@@ -11,9 +11,13 @@ export type { Spec, Sums } from './api/sums/types.js';
 export type { Classifier, Model, Regressor, Summary, SurvivalModel } from './api/types.js';
 export { ElrError, type ErrorCode, type Warning } from './core/errors.js';
 export type { Data } from './data/memory-table.js';
+export type { Row } from './data/row-reader.js';
+export type { RowBatch } from './data/row-scorer.js';
 export type { Input } from './data/schema.js';
+export type { Table } from './data/table.js';
 export type { Label } from './data/values.js';
 export type { ReadOptions } from './io/source.js';
+export type { ThresholdRule } from './stats/threshold.js';
 export {
   type Comparison,
   compare,
@@ -22,9 +26,24 @@ export {
 } from './validation/compare/compare.js';
 export type { Loss } from './validation/compare/losses.js';
 export type { CompareOptions } from './validation/compare/options.js';
-export { type CrossValidateOptions, crossValidate, type Validation } from './validation/cross-validate.js';
+export {
+  type ClassifierValidation,
+  type CrossValidateOptions,
+  crossValidate,
+  type RegressorValidation,
+  type SurvivalValidation,
+  type Validation,
+} from './validation/cross-validate.js';
 export { type Effects, type EffectsOptions, effects } from './validation/effects.js';
-export { type EvaluateOptions, type Evaluation, evaluate } from './validation/evaluate.js';
+export {
+  type ClassifierEvaluation,
+  type EvaluateOptions,
+  type Evaluation,
+  evaluate,
+  type RankingEvaluation,
+  type RegressorEvaluation,
+  type SurvivalEvaluation,
+} from './validation/evaluate.js';
 export { type ExplainOptions, type Explanation, explain } from './validation/explain.js';
 export { type Importance, type ImportanceOptions, importance } from './validation/importance.js';
 export { type RecalibrateOptions, recalibrate } from './validation/recalibrate.js';

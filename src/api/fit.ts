@@ -14,6 +14,7 @@ import { sum } from '../linalg/matrix.js';
 import { assignRoles, type Dataset, surveyData } from '../tasks/dataset.js';
 import { checkTaskOptions, TASK_OPTIONS, TASKS, taskTypeFor } from '../tasks/index.js';
 import { warnOfLeaks } from '../tasks/leaks.js';
+import type { DataWithKeys, WithColumns } from './column-names.js';
 import { finishModel } from './finish.js';
 import {
   CONFIDENCE_OPTIONS,
@@ -130,24 +131,30 @@ async function fitRoles(
 }
 
 /** Trains a model: of survival with a `horizon`, a regressor with `task: 'regression'`, and otherwise a classifier. */
-export function fit(
-  data: Data,
-  options: FitOptions & { horizon: number | readonly number[] },
+export function fit<Key extends PropertyKey, Name extends string>(
+  data: DataWithKeys<Key>,
+  options: WithColumns<FitOptions, Key, Name> & { horizon: number | readonly number[] },
 ): Promise<SurvivalModel>;
-export function fit(
-  data: Data,
-  options: FitOptions & { task: 'regression'; target: string },
+export function fit<Key extends PropertyKey, Name extends string>(
+  data: DataWithKeys<Key>,
+  options: WithColumns<FitOptions, Key, Name> & { task: 'regression'; target: string },
 ): Promise<Regressor<number>>;
 export function fit(
   data: Data & { y: ArrayLike<number> },
   options: FitOptions & { task: 'regression' },
 ): Promise<Regressor<number>>;
-export function fit(data: Data, options: FitOptions & { task: 'regression' }): Promise<Regressor>;
-export function fit(
-  data: Data,
-  options?: FitOptions & { task?: 'classification'; horizon?: undefined },
+export function fit<Key extends PropertyKey, Name extends string>(
+  data: DataWithKeys<Key>,
+  options: WithColumns<FitOptions, Key, Name> & { task: 'regression' },
+): Promise<Regressor>;
+export function fit<Key extends PropertyKey, Name extends string>(
+  data: DataWithKeys<Key>,
+  options?: WithColumns<FitOptions, Key, Name> & { task?: 'classification'; horizon?: undefined },
 ): Promise<Classifier>;
-export function fit(data: Data, options?: FitOptions): Promise<Model>;
+export function fit<Key extends PropertyKey, Name extends string>(
+  data: DataWithKeys<Key>,
+  options?: WithColumns<FitOptions, Key, Name>,
+): Promise<Model>;
 export async function fit(data: Data, given: FitOptions = {}): Promise<Model> {
   const options = checkFitOptions(given);
   return withRun(options, typeof (options.threshold ?? 0) !== 'number', async (run, warnings) => {

@@ -2,6 +2,7 @@
 
 import { ElrError, quote } from '../core/errors.js';
 import { unwrapRows } from '../data/arrow-rows.js';
+import type { Row } from '../data/row-reader.js';
 import { type Container, writeContainer } from '../io/container.js';
 import { auto, trees } from '../learners/auto/auto.js';
 import { bayesNet } from '../learners/bayes-net/bayes-net.js';
@@ -81,7 +82,7 @@ function restorer(name: string): Restore {
 const EXTRAS = { unwrap: unwrapRows, intervals: intervalMethods };
 
 /** A model from `model.toBytes()`, or from the parsed JSON of one. */
-export function load(saved: SavedModel): Model {
+export function load<In extends Row = Row>(saved: SavedModel): Model<In> {
   return restoreModel(saved, restorer, EXTRAS);
 }
 

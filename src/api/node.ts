@@ -2,6 +2,7 @@
 import { fileURLToPath } from 'node:url';
 import { ElrError, quote } from '../core/errors.js';
 import { checkOptions } from '../core/options.js';
+import type { Row } from '../data/row-reader.js';
 import type { Table } from '../data/table.js';
 import { openTable, type ReadOptions } from '../io/index.js';
 import { fileSource, readSaved } from '../io/node/files.js';
@@ -40,7 +41,7 @@ export async function saveSums(sums: Spec | Sums, file: string | URL): Promise<v
 }
 
 /** Loads a model file. */
-export async function loadModel(file: string | URL): Promise<Model> {
+export async function loadModel<In extends Row = Row>(file: string | URL): Promise<Model<In>> {
   const path = toPath(file);
   return readSaved(fileSource(path), load, 'model');
 }

@@ -21,28 +21,28 @@ const POOL_OPTIONS = {
 };
 export type PoolOptions = OptionValues<typeof POOL_OPTIONS>;
 
-type Batches = Iterable<RowBatch> | AsyncIterable<RowBatch>;
+type Batches<In extends Row> = Iterable<RowBatch<In>> | AsyncIterable<RowBatch<In>>;
 
 /** A classifier on several threads. Results equal the model's own. */
-export interface ClassifierPool {
-  probabilitiesBatch(x: RowBatch): Promise<Float64Array>;
+export interface ClassifierPool<In extends Row = Row> {
+  probabilitiesBatch(x: RowBatch<In>): Promise<Float64Array>;
   /** One result for each batch, in order. It reads only a little ahead of what its consumer has taken. */
-  probabilitiesStream(batches: Batches): AsyncGenerator<Float64Array>;
+  probabilitiesStream(batches: Batches<In>): AsyncGenerator<Float64Array>;
 }
 
 /** The same for a regressor. */
-export interface RegressorPool {
-  predictBatch(x: RowBatch): Promise<Float64Array>;
-  predictStream(batches: Batches): AsyncGenerator<Float64Array>;
+export interface RegressorPool<In extends Row = Row> {
+  predictBatch(x: RowBatch<In>): Promise<Float64Array>;
+  predictStream(batches: Batches<In>): AsyncGenerator<Float64Array>;
 }
 
 /** The same for a survival model: rows × horizons. */
-export interface SurvivalPool {
-  riskBatch(x: RowBatch): Promise<Float64Array>;
-  riskStream(batches: Batches): AsyncGenerator<Float64Array>;
+export interface SurvivalPool<In extends Row = Row> {
+  riskBatch(x: RowBatch<In>): Promise<Float64Array>;
+  riskStream(batches: Batches<In>): AsyncGenerator<Float64Array>;
 }
 
-type Pool = ClassifierPool | RegressorPool | SurvivalPool;
+type Pool<In extends Row = Row> = ClassifierPool<In> | RegressorPool<In> | SurvivalPool<In>;
 
 /** A few milliseconds of work: long beside a message, short beside a frame. */
 const PIECE_ROWS = 2048;
@@ -57,10 +57,19 @@ interface BatchPiece extends Piece {
 }
 
 /** Spreads large batches and streams over all cores. Its workers start on first use and stop when idle. */
-export function createPool(model: Classifier, options?: PoolOptions): ClassifierPool;
-export function createPool(model: Regressor, options?: PoolOptions): RegressorPool;
-export function createPool(model: SurvivalModel, options?: PoolOptions): SurvivalPool;
-export function createPool(model: Model, options?: PoolOptions): Pool;
+export function createPool<In extends Row = Row>(
+  model: Classifier<In>,
+  options?: PoolOptions,
+): ClassifierPool<In>;
+export function createPool<In extends Row = Row>(
+  model: Regressor<number | number[], In>,
+  options?: PoolOptions,
+): RegressorPool<In>;
+export function createPool<In extends Row = Row>(
+  model: SurvivalModel<In>,
+  options?: PoolOptions,
+): SurvivalPool<In>;
+export function createPool<In extends Row = Row>(model: Model<In>, options?: PoolOptions): Pool<In>;
 export function createPool(model: Model, options: PoolOptions = {}): Pool {
   checkOptions(options, POOL_OPTIONS, 'createPool');
   const { inputs, outcome, link } = coreOf(model).meta;
@@ -73,7 +82,7 @@ export function createPool(model: Model, options: PoolOptions = {}): Pool {
   const read = createRowReader(inputs);
 
   /** With `tapered`, a batch's last pieces are smaller, so that the threads finish together. */
-  async function* pieces(batches: Batches, tapered: boolean): AsyncGenerator<BatchPiece> {
+  async function* pieces(batches: Batches<Row>, tapered: boolean): AsyncGenerator<BatchPiece> {
     if (!(Symbol.iterator in Object(batches) || Symbol.asyncIterator in Object(batches))) {
       throw new ElrError('BAD_DATA', 'A stream must be an iterable of batches.');
     }
@@ -99,7 +108,7 @@ export function createPool(model: Model, options: PoolOptions = {}): Pool {
     }
   }
 
-  async function* results(batches: Batches, tapered: boolean): AsyncGenerator<Float64Array> {
+  async function* results(batches: Batches<Row>, tapered: boolean): AsyncGenerator<Float64Array> {
     let out = new Float64Array(0);
     for await (const [{ values, batch, first, total }, scores] of score(pieces(batches, tapered))) {
       const rows = values.length / width;
@@ -117,6 +126,6 @@ export function createPool(model: Model, options: PoolOptions = {}): Pool {
     return result;
   }
 
-  const stream = (batches: Batches): AsyncGenerator<Float64Array> => results(batches, false);
+  const stream = (batches: Batches<Row>): AsyncGenerator<Float64Array> => results(batches, false);
   return Object.freeze({ [`${method}Batch`]: one, [`${method}Stream`]: stream }) as unknown as Pool;
 }

@@ -10,7 +10,7 @@ import type { Input } from './schema.js';
 import type { ArrowLike } from './table.js';
 
 /** Rows to score: an array of objects or of arrays, a flat matrix, ml-matrix's `Matrix`, or an apache-arrow `Table`. */
-export type RowBatch = readonly Row[] | MatrixLike | ArrowLike;
+export type RowBatch<In extends Row = Row> = readonly In[] | MatrixLike | ArrowLike;
 
 /** Reduces a batch to a flat matrix, or to rows that are asked for in order. `names` are the model's inputs. */
 export type Unwrap = (

@@ -1,3 +1,4 @@
+import type { DataWithKeys, WithColumns } from '../api/column-names.js';
 import { checkFitOptions, type FitOptions } from '../api/fit.js';
 import { type Progress, withRun } from '../api/run.js';
 import { ElrError, type Warning } from '../core/errors.js';
@@ -211,19 +212,22 @@ async function report(
 }
 
 /** How well `fit` with these options does on rows that it has not seen. All that it learns stays inside the folds. */
-export function crossValidate(
-  data: Data,
-  options: CrossValidateOptions & { horizon: number | readonly number[] },
+export function crossValidate<Key extends PropertyKey, Name extends string>(
+  data: DataWithKeys<Key>,
+  options: WithColumns<CrossValidateOptions, Key, Name> & { horizon: number | readonly number[] },
 ): Promise<SurvivalValidation>;
-export function crossValidate(
-  data: Data,
-  options: CrossValidateOptions & { task: 'regression' },
+export function crossValidate<Key extends PropertyKey, Name extends string>(
+  data: DataWithKeys<Key>,
+  options: WithColumns<CrossValidateOptions, Key, Name> & { task: 'regression' },
 ): Promise<RegressorValidation>;
-export function crossValidate(
-  data: Data,
-  options?: CrossValidateOptions & { task?: 'classification'; horizon?: undefined },
+export function crossValidate<Key extends PropertyKey, Name extends string>(
+  data: DataWithKeys<Key>,
+  options?: WithColumns<CrossValidateOptions, Key, Name> & { task?: 'classification'; horizon?: undefined },
 ): Promise<ClassifierValidation>;
-export function crossValidate(data: Data, options?: CrossValidateOptions): Promise<Validation>;
+export function crossValidate<Key extends PropertyKey, Name extends string>(
+  data: DataWithKeys<Key>,
+  options?: WithColumns<CrossValidateOptions, Key, Name>,
+): Promise<Validation>;
 export async function crossValidate(data: Data, given: CrossValidateOptions = {}): Promise<Validation> {
   const [options, split] = checkedOptions(given);
   const onProgress = (progress: Progress): void => given.onProgress?.({ ...progress, fit: 0, fits: 0 });

@@ -1,4 +1,5 @@
 // Effect curves (partial dependence): the mean answer over some rows, when one input is set to each of several values.
+import type { DataWithKeys, WithColumns } from '../api/column-names.js';
 import { type Core, coreOf, type Meta } from '../api/model.js';
 import { checkAbort } from '../api/run.js';
 import type { Model } from '../api/types.js';
@@ -143,6 +144,11 @@ const labelOf = (input: Input, value: number): Label =>
   input.type === 'number' ? value : input.levels[value];
 
 /** A curve for each input: how the model's mean probability, prediction or risk changes with it. The rows need no labels. */
+export function effects<Key extends PropertyKey, Name extends string>(
+  model: Model,
+  data: DataWithKeys<Key>,
+  options?: WithColumns<EffectsOptions, Key, Name>,
+): Promise<Effects>;
 export async function effects(model: Model, data: Data, options: EffectsOptions = {}): Promise<Effects> {
   checkOptions(options, EFFECTS_OPTIONS, 'effects');
   const settings = withDefaults(options, EFFECTS_OPTIONS);

@@ -1,3 +1,4 @@
+import type { DataWithKeys, WithColumns } from '../api/column-names.js';
 import { coreOf } from '../api/model.js';
 import { checkAbort } from '../api/run.js';
 import type { Classifier, Model, Regressor, SurvivalModel } from '../api/types.js';
@@ -154,27 +155,31 @@ function warnIfReversed(
 }
 
 /** How well a model, or the score column of that name, does on labelled rows. */
-export function evaluate(
+export function evaluate<Key extends PropertyKey, Name extends string>(
   model: Classifier,
-  data: Data,
-  options?: EvaluateOptions,
+  data: DataWithKeys<Key>,
+  options?: WithColumns<EvaluateOptions, Key, Name>,
 ): Promise<ClassifierEvaluation>;
-export function evaluate(
+export function evaluate<Key extends PropertyKey, Name extends string>(
   model: Regressor,
-  data: Data,
-  options?: EvaluateOptions,
+  data: DataWithKeys<Key>,
+  options?: WithColumns<EvaluateOptions, Key, Name>,
 ): Promise<RegressorEvaluation>;
-export function evaluate(
+export function evaluate<Key extends PropertyKey, Name extends string>(
   model: SurvivalModel,
-  data: Data,
-  options?: EvaluateOptions,
+  data: DataWithKeys<Key>,
+  options?: WithColumns<EvaluateOptions, Key, Name>,
 ): Promise<SurvivalEvaluation>;
-export function evaluate(
+export function evaluate<Key extends PropertyKey, Name extends string>(
   model: Model,
-  data: Data,
-  options?: EvaluateOptions,
+  data: DataWithKeys<Key>,
+  options?: WithColumns<EvaluateOptions, Key, Name>,
 ): Promise<Exclude<Evaluation, RankingEvaluation>>;
-export function evaluate(model: Model | string, data: Data, options?: EvaluateOptions): Promise<Evaluation>;
+export function evaluate<Key extends PropertyKey, Name extends string>(
+  model: Model | string,
+  data: DataWithKeys<Key>,
+  options?: WithColumns<EvaluateOptions, Key, Name>,
+): Promise<Evaluation>;
 export async function evaluate(
   model: Model | string,
   data: Data,

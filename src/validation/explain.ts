@@ -59,7 +59,11 @@ export interface Explanation {
 }
 
 /** One row's contributions by input column: Shapley values against the typical training row. */
-export function explain(model: Model, row: Row, options: ExplainOptions = {}): Explanation {
+export function explain<In extends Row = Row>(
+  model: Model<In>,
+  row: NoInfer<In>,
+  options: ExplainOptions = {},
+): Explanation {
   checkOptions(options, EXPLAIN_OPTIONS, 'explain');
   const core = coreOf(model);
   const { inputs, outcome, link } = core.meta;

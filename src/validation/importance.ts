@@ -1,3 +1,4 @@
+import type { DataWithKeys, WithColumns } from '../api/column-names.js';
 import { coreOf, type Meta } from '../api/model.js';
 import { checkAbort } from '../api/run.js';
 import type { Model } from '../api/types.js';
@@ -109,6 +110,11 @@ function rowsToShuffle(sample: Rows, inputs: number, seed: number, repeat: numbe
 }
 
 /** Permutation importance: how much worse a model does on labelled rows when one input column is shuffled. */
+export function importance<Key extends PropertyKey, Name extends string>(
+  model: Model,
+  data: DataWithKeys<Key>,
+  options?: WithColumns<ImportanceOptions, Key, Name>,
+): Promise<Importance>;
 export async function importance(
   model: Model,
   data: Data,

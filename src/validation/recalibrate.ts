@@ -1,3 +1,4 @@
+import type { DataWithKeys, WithColumns } from '../api/column-names.js';
 import { withoutSpread } from '../api/intervals/spread.js';
 import { createModel } from '../api/learners.js';
 import { coreOf } from '../api/model.js';
@@ -44,6 +45,11 @@ const INTERVALS_DROPPED = {
 };
 
 /** A new model with the same scores, whose probabilities or risks are fitted to these rows, such as a new site's. */
+export function recalibrate<Kind extends Model, Key extends PropertyKey, Name extends string>(
+  model: Kind,
+  data: DataWithKeys<Key>,
+  options?: WithColumns<RecalibrateOptions, Key, Name>,
+): Promise<Exclude<Kind, Regressor>>;
 export async function recalibrate<Kind extends Model>(
   model: Kind,
   data: Data,

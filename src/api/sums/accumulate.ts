@@ -8,6 +8,7 @@ import type { Data } from '../../data/memory-table.js';
 import { sumPass } from '../../learners/extreme/accumulate.js';
 import type { FoldedRows } from '../../learners/extreme/panels.js';
 import { classOf } from '../../learners/tuning/folds.js';
+import type { DataWithKeys, WithColumns } from '../column-names.js';
 import { WORK_OPTIONS, withRun } from '../run.js';
 import { checkFolds, SmallCellCounter } from './anonymity.js';
 import { isSums, partsOf, toSums } from './files.js';
@@ -68,6 +69,11 @@ export function tally(header: SpecHeader, setup: Setup, pass: ShardPass, k: numb
 }
 
 /** Sums a table's rows under a spec. Given sums in place of a spec, it returns them with these rows added. */
+export function accumulate<Key extends PropertyKey, Name extends string>(
+  from: Saved<Spec | Sums>,
+  data: DataWithKeys<Key>,
+  options?: WithColumns<AccumulateOptions, Key, Name>,
+): Promise<Sums>;
 export async function accumulate(
   from: Saved<Spec | Sums>,
   data: Data,

@@ -20,6 +20,7 @@ import { DEFAULT_TRUNCATE } from '../../stats/survival/weights.js';
 import { assignRoles, type Dataset, surveyData } from '../../tasks/dataset.js';
 import { censoringCurve } from '../../tasks/survival/censoring-curve.js';
 import type { HorizonWeighting } from '../../tasks/survival/options.js';
+import type { DataWithKeys, WithColumns } from '../column-names.js';
 import { checkFitOptions, type FitOptions, warnOfData } from '../fit.js';
 import type { LearnerName } from '../learners.js';
 import { learnersWhere } from '../learners.js';
@@ -104,6 +105,10 @@ export const savedColumn = (given: unknown): string | true | undefined =>
   typeof given === 'string' || given === undefined ? given : true;
 
 /** Fixes the encoding and the hidden layer from a table, which may be a sample of the rows to come. */
+export function specify<Key extends PropertyKey, Name extends string>(
+  data: DataWithKeys<Key>,
+  options?: WithColumns<SpecifyOptions, Key, Name>,
+): Promise<Spec>;
 export async function specify(data: Data, given: SpecifyOptions = {}): Promise<Spec> {
   const checked: SpecifyOptions & { model: LearnerName } = checkFitOptions(
     OBJECT.test(given) ? { ...given, model: given.model ?? 'ls-elr' } : given,

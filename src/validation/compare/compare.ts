@@ -1,3 +1,4 @@
+import type { DataWithKeys, WithColumns } from '../../api/column-names.js';
 import type { FitOptions } from '../../api/fit.js';
 import type { LearnerName } from '../../api/learners.js';
 import { type Progress, withRun } from '../../api/run.js';
@@ -234,23 +235,26 @@ export async function runComparison(
 }
 
 /** Fits several learners on identical splits, and finds the one whose loss on held-out rows is least. */
-export function compare(
-  data: Data,
-  options: CompareOptions & { horizon: number | readonly number[] },
+export function compare<Key extends PropertyKey, Name extends string>(
+  data: DataWithKeys<Key>,
+  options: WithColumns<CompareOptions, Key, Name> & { horizon: number | readonly number[] },
 ): Promise<SurvivalComparison>;
-export function compare(
-  data: Data,
-  options: CompareOptions & { task: 'regression' },
+export function compare<Key extends PropertyKey, Name extends string>(
+  data: DataWithKeys<Key>,
+  options: WithColumns<CompareOptions, Key, Name> & { task: 'regression' },
 ): Promise<RegressorComparison>;
-export function compare(
-  data: Data,
-  options?: CompareOptions & { task?: 'classification'; horizon?: undefined },
+export function compare<Key extends PropertyKey, Name extends string>(
+  data: DataWithKeys<Key>,
+  options?: WithColumns<CompareOptions, Key, Name> & { task?: 'classification'; horizon?: undefined },
 ): Promise<Comparison>;
-export function compare(
-  data: Data,
-  options?: CompareOptions & { task?: 'classification' },
+export function compare<Key extends PropertyKey, Name extends string>(
+  data: DataWithKeys<Key>,
+  options?: WithColumns<CompareOptions, Key, Name> & { task?: 'classification' },
 ): Promise<Comparison | SurvivalComparison>;
-export function compare(data: Data, options?: AnyOptions): Promise<AnyComparison>;
+export function compare<Key extends PropertyKey, Name extends string>(
+  data: DataWithKeys<Key>,
+  options?: WithColumns<AnyOptions, Key, Name>,
+): Promise<AnyComparison>;
 export function compare(data: Data, options: AnyOptions = {}): Promise<AnyComparison> {
   return runComparison(data, options);
 }
