@@ -1,11 +1,11 @@
-// The built package in real Chromium: bundled with no configuration, and as it is shipped.
+// The built package in real browsers: bundled with no configuration, and as it is shipped.
 import { readFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { fit, load } from '../../src/index.ts';
 import { patients, projectPath } from '../support/data.js';
 import { largestGap, meanGap } from '../support/plain.js';
-import { describeChromium, launch, serve, visit } from './pages.js';
+import { describeBrowsers, serve } from './pages.js';
 
 /** The content security policy of each page. */
 const POLICIES = {
@@ -37,11 +37,11 @@ const UNBUNDLED = {
   '/module.js': `import { load } from '/score.js'; ${ANSWER}`,
 };
 
-describeChromium('in Chromium', () => {
+describeBrowsers('the package', ({ name, visit }) => {
   const rows = patients(1500);
   const options = { target: 'died', hidden: 60, threads: 2 };
   let server;
-  let browser;
+
   let inNode;
 
   beforeAll(async () => {
@@ -64,20 +64,13 @@ describeChromium('in Chromium', () => {
       (url) => (url in POLICIES ? '<script src="/elr.js"></script>' : files[url]),
       POLICIES,
     );
-    browser = await launch();
+
     inNode = await fit(rows, options);
   });
 
-  afterAll(async () => {
-    await browser?.close();
-    server?.close();
-  });
+  afterAll(() => server?.close());
 
-  async function open(path) {
-    const page = await browser.newPage();
-    await page.goto(server.origin + path);
-    return page;
-  }
+  const open = async (path) => (await visit(server.origin + path)).page;
 
   const fitIn = (page) =>
     page.evaluate(
@@ -103,7 +96,7 @@ describeChromium('in Chromium', () => {
   test.each(['script-tag', 'module', 'classic-worker', 'module-worker'])(
     'as a %s, /score gives the scores of Node',
     async (form) => {
-      const { page, faults } = await visit(browser, `${server.origin}/${form}`);
+      const { page, faults } = await visit(`${server.origin}/${form}`);
       const some = rows.slice(0, 100);
       const found = await page.evaluate(
         (json) => globalThis.score(JSON.parse(json)),
@@ -116,7 +109,8 @@ describeChromium('in Chromium', () => {
 
   test('a fit runs on a worker with no cross-origin isolation, and scores as in Node', async () => {
     const page = await open('/open');
-    const [found] = await Promise.all([fitIn(page), page.waitForEvent('worker')]);
+    // Playwright is told of a new worker only by Chromium.
+    const [found] = await Promise.all([fitIn(page), name === 'Chromium' && page.waitForEvent('worker')]);
     expect(await page.evaluate(() => crossOriginIsolated)).toBe(false);
     expect(found).toMatchObject({ threads: 2, warnings: [], engine: 'wasm' });
     expect(largestGap(found.all, load(found.saved).probabilitiesBatch(rows))).toBeLessThan(1e-12);

@@ -1,9 +1,9 @@
-// The readers that load on demand, bundled for a page and run in Chromium.
+// The readers that load on demand, bundled for a page and run in browsers.
 import { readFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { expect, test } from 'vitest';
 import { projectPath } from '../support/data.js';
-import { describeChromium, launch, serve, visit } from './pages.js';
+import { describeBrowsers, serve } from './pages.js';
 
 const FORMATS = ['csv', 'xlsx', 'parquet', 'feather', 'arrows', 'json'];
 const APP = `
@@ -15,7 +15,7 @@ const APP = `
     return values;
   };`;
 
-describeChromium('in a browser', () => {
+describeBrowsers('reading files', ({ visit }) => {
   test('every format gives the same cells from a Blob', async ({ onTestFinished }) => {
     const { outputFiles } = await build({
       stdin: { contents: APP, resolveDir: projectPath('') },
@@ -27,9 +27,9 @@ describeChromium('in a browser', () => {
     });
     const files = new Map(outputFiles.map(({ path, text }) => [path, text]));
     files.set('/', '<!doctype html><script type="module" src="/stdin.js"></script>');
-    const [server, browser] = await Promise.all([serve((url) => files.get(url)), launch()]);
-    onTestFinished(() => browser.close().finally(server.close));
-    const { page, faults } = await visit(browser, `${server.origin}/`);
+    const server = await serve((url) => files.get(url));
+    onTestFinished(() => void server.close());
+    const { page, faults } = await visit(`${server.origin}/`);
     const found = [];
     for (const format of FORMATS) {
       const bytes = [...readFileSync(projectPath(`test/fixtures/typed/cohort.${format}`))];

@@ -1,13 +1,13 @@
-// The calculator and the reports in real Chromium, opened from files.
-import { readFileSync, writeFileSync } from 'node:fs';
+// The calculator and the reports in real browsers, opened from files.
+import { writeFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import axe from 'axe-core';
 import Papa from 'papaparse';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { afterEach, beforeAll, expect, test } from 'vitest';
 import { LEARNERS } from '../../src/api/learners.ts';
 import { fit } from '../../src/index.ts';
 import { calculatorHtml } from '../../src/report/calculator/page.ts';
-import { describeChromium, launch } from '../package/pages.js';
+import { describeBrowsers } from '../package/pages.js';
 import { scratchFolder } from '../support/process.js';
 import { clinic, csvOf, HOSTILE, run } from './support.js';
 
@@ -15,9 +15,9 @@ import { clinic, csvOf, HOSTILE, run } from './support.js';
 const near = (values) => Array.from(values, (value) => expect.closeTo(value, 14));
 const FORMULA = '=HYPERLINK("x")';
 
-describeChromium('pages in Chromium', () => {
+describeBrowsers('pages', ({ visit, download }) => {
   const at = scratchFolder();
-  const faults = [];
+
   const hostile = ({ age, marker, stage, seen, died }) => ({
     age,
     [HOSTILE]: marker,
@@ -27,7 +27,7 @@ describeChromium('pages in Chromium', () => {
   });
   const rows = clinic(300).map(hostile);
   const patient = { age: 71.5, [HOSTILE]: 1.25, stage: HOSTILE, seen: '2021-03-04' };
-  let browser;
+  let faults;
   let page;
   let model;
 
@@ -64,18 +64,13 @@ describeChromium('pages in Chromium', () => {
   }
 
   beforeAll(async () => {
-    browser = await launch();
-    page = await browser.newPage();
-    page.on('console', (message) => message.type() === 'error' && faults.push(message.text()));
-    page.on('pageerror', (error) => faults.push(error.message));
-    page.on('request', (request) => /^(file|blob|data):/.test(request.url()) || faults.push(request.url()));
+    ({ page, faults } = await visit('about:blank'));
     model = await fit(rows, { target: 'died', positive: HOSTILE, hidden: 40 });
     writeFileSync(at('model.elr'), model.toBytes());
     writeRaw('test.csv', clinic(200, 2).map(hostile));
     run(['export', 'model.elr', '--out', 'calculator.html', '--test', 'test.csv', '--title', HOSTILE], at());
   });
   afterEach(() => expect(faults.splice(0)).toEqual([]));
-  afterAll(() => browser?.close());
 
   test("the calculator gives Node's risk by keyboard, with what drives it", async () => {
     await open('calculator.html');
@@ -118,12 +113,9 @@ describeChromium('pages in Chromium', () => {
       dataTransfer.items.add(new File([text], 'ward.csv'));
       document.body.dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true }));
     }, Papa.unparse(given));
-    const [download] = await Promise.all([
-      page.waitForEvent('download'),
-      page.getByRole('link').press('Enter'),
-    ]);
-    expect(download.suggestedFilename()).toBe('ward-scored.csv');
-    const [head, ...body] = Papa.parse(readFileSync(await download.path(), 'utf8').trim()).data;
+    const saved = await download(page, () => page.getByRole('link').press('Enter'));
+    expect(saved.name).toBe('ward-scored.csv');
+    const [head, ...body] = Papa.parse(saved.bytes.toString().trim()).data;
     expect(body.flatMap((cells) => cells.slice(-2).map(Number))).toEqual(
       near(model.probabilitiesBatch(given)),
     );
@@ -207,7 +199,7 @@ describeChromium('pages in Chromium', () => {
         ),
       ),
     ).toBe('refused');
-    await expect.poll(() => faults.join()).toMatch(/Content Security Policy/);
+    await expect.poll(() => faults.join()).toMatch(/Content.Security.Policy|page’s settings blocked/);
     await open('both.html');
     faults.length = 0;
   });

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { describe } from 'vitest';
 
 const folder = process.env.ELR_SHARED;
@@ -16,6 +16,13 @@ export function describeIf(available, lack) {
     describe.skip(title, body);
   };
 }
+
+/** The path of the first of these programs that is on PATH. */
+export const onPath = (...programs) =>
+  (process.env.PATH ?? '')
+    .split(delimiter)
+    .flatMap((directory) => programs.map((program) => join(directory, program)))
+    .find(existsSync);
 
 /** Read reference files inside `test` or `beforeAll`: the body of a skipped `describe` still runs. */
 export const describeShared = describeIf(
