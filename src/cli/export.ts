@@ -3,6 +3,7 @@ import { coreOf } from '../api/model.js';
 import { loadModel } from '../api/node.js';
 import type { Model } from '../api/types.js';
 import { ElrError } from '../core/errors.js';
+import { toOnnx } from '../export/onnx.js';
 import { writeAtomically } from '../io/node/write.js';
 import type { Block, Fact } from '../report/blocks.js';
 import { calculatorHtml } from '../report/calculator/page.js';
@@ -31,9 +32,13 @@ const RESAMPLES = 200;
 
 const ABOUT_THE_TEST = ['group', 'weights'] as const;
 
+/** The flags that mean nothing for an ONNX file. */
+const FOR_A_PAGE = ['title', 'about', 'timeUnit', 'test'];
+
 const EXAMPLE = `
-Example:
-  elr export risk.elr --out risk.html --title "Five-year risk" --test held-out.csv`;
+Examples:
+  elr export risk.elr --out risk.html --title "Five-year risk" --test held-out.csv
+  elr export risk.elr --out risk.onnx`;
 
 async function testOn(model: Model, path: string, flags: Flags): Promise<Block> {
   const [table] = await openDataArgument(path, flags);
@@ -47,12 +52,18 @@ async function testOn(model: Model, path: string, flags: Flags): Promise<Block> 
   return testSection(model, result, { table, options, progressOf: showSteps }, flags.timeUnit);
 }
 
+async function calculatorPage(model: Model, flags: Flags): Promise<string> {
+  const tested = flags.test === undefined ? undefined : await testOn(model, flags.test, flags);
+  const document = calculatorDocument(model, flags, tested);
+  return calculatorHtml(model, await layOutForPage(document, withFlags), flags.timeUnit);
+}
+
 export function addExport(program: Command): void {
   const command = program
     .command('export')
-    .description('write a model as a risk calculator: one HTML file that works offline')
+    .description('write a model as a risk calculator (one HTML file that works offline), or as ONNX')
     .argument('<model>', 'a saved model')
-    .requiredOption('--out <page>', 'Where to write the page.')
+    .requiredOption('--out <file>', 'Where to write the page, or the ONNX model if the name ends in .onnx.')
     .option('--title <text>', "The page's title, which by default says what the model predicts.")
     .option('--about <text>', 'A sentence or two under the title: for which patients, and in what units.')
     .option('--time-unit <word>', 'For survival, what the horizons are counted in, such as months.')
@@ -66,29 +77,33 @@ export function addExport(program: Command): void {
     const { out, test, timeUnit, includeTrainingRows } = flags;
     const idle = test === undefined && ABOUT_THE_TEST.find((name) => name in flags);
     if (idle) command.error(`error: --${idle} needs --test`);
+    const isOnnx = /\.onnx$/i.test(out);
+    const misplaced = command.options.find(
+      (option) => isOnnx && FOR_A_PAGE.includes(option.attributeName()) && option.attributeName() in flags,
+    );
+    if (misplaced)
+      command.error(`error: ${misplaced.long} is for a calculator page, and not for an ONNX file`);
     checkOutput(out, test === undefined ? [path] : [path, test]);
     const model = await loadModel(path);
     if (timeUnit !== undefined && taskOf(coreOf(model).meta.outcome).columnOptions.time === undefined)
       command.error('error: --time-unit is for a survival model');
+    // A learner that has no ONNX form is refused first, since insisting would not help.
+    const onnx = isOnnx ? toOnnx(model) : undefined;
+    const product = isOnnx ? 'file' : 'page';
     const exposed = exposure(model);
     if (exposed && !includeTrainingRows)
       throw new ElrError(
         'BAD_DATA',
-        `Anyone with the page could read patients' rows out of it: ${exposed}. Export another model, or insist with --include-training-rows.`,
+        `Anyone with the ${product} could read patients' rows out of it: ${exposed}. Export another model, or insist with --include-training-rows.`,
       );
-    const document = calculatorDocument(
-      model,
-      flags,
-      test === undefined ? undefined : await testOn(model, test, flags),
-    );
-    const html = await calculatorHtml(model, await layOutForPage(document, withFlags), timeUnit);
-    await writeAtomically(out, [html]);
-    const bytes = Buffer.byteLength(html);
+    const contents = onnx ?? (await calculatorPage(model, flags));
+    await writeAtomically(out, [contents]);
+    const bytes = Buffer.byteLength(contents);
     const facts: Fact[] = [
       ['Saved', `${out} (${count(Math.ceil(bytes / 1000))} kB)`],
       [
         'Training rows',
-        exposed ? 'can be read out of this page: guard it as you do the data' : 'not in the page',
+        exposed ? `can be read out of this ${product}: guard it as you do the data` : `not in the ${product}`,
       ],
     ];
     showResult(flags, { out, bytes, holdsRows: exposed !== undefined }, [{ facts }]);

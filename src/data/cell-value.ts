@@ -3,7 +3,9 @@
 import { type ColumnReading, type Input, LAST_DAY } from './schema.js';
 import { cellNumber, dateText, isMissing, levelFinder } from './values.js';
 
-const BLANK_WORDS = new Set(' NA na N/A n/a NaN nan NAN null Null NULL . ? <NA> NaT \\N #NV'.split(' '));
+export const BLANK_WORDS = new Set(
+  ' NA na N/A n/a NaN nan NAN null Null NULL . ? <NA> NaT \\N #NV'.split(' '),
+);
 /** A spreadsheet's errors in any language, such as #N/A, #DIV/0! and #WERT!. */
 const SPREADSHEET_ERROR = /^#(?:\p{Lu}\/\p{Lu}|[\p{Lu}¡¿/0]{3,}[!?])$/u;
 
@@ -12,7 +14,7 @@ export const isUsualBlank = (text: string): boolean =>
   BLANK_WORDS.has(text) || (text[0] === '#' && SPREADSHEET_ERROR.test(text));
 
 /** Lets -999 also match -999.0 and -999,0. */
-const blankNumber = (cell: unknown): number => +String(cell).replace(/,(?!\d{3})/, '.');
+export const blankNumber = (cell: unknown): number => +String(cell).replace(/,(?!\d{3})/, '.');
 
 /**
  * Trims a cell's text, and gives null for a blank. `isBlankWord` is for a format such as ARFF, which has its

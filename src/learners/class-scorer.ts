@@ -4,7 +4,7 @@ import type { ClassOutcome, Outcome } from '../tasks/outcome.js';
 import { checkSaved } from './contract.js';
 
 /** Scaled inputs stop this far out, so that no score overflows. */
-const FAR = 1e12;
+export const FAR = 1e12;
 
 export const bounded = (value: number): number => (Math.abs(value) > FAR ? Math.sign(value) * FAR : value);
 

@@ -66,7 +66,7 @@ export interface Terms {
   readonly width: number;
 }
 
-const swapFirst = <Item>(items: readonly Item[], at = 0): Item[] =>
+export const swapFirst = <Item>(items: readonly Item[], at = 0): Item[] =>
   items.with(0, items[at]).with(at, items[0]);
 
 export function createTerms(

@@ -43,6 +43,8 @@ const COX_OPTIONS = {
 const QUANTILES = 100;
 /** The test of proportional hazards is left out beyond this many rows times squared terms, since it costs several fits. */
 const MAX_TEST_WORK = 1e9;
+/** The scores of a model of format 1 stop here, so that they are finite. */
+export const MAX_LOG_ODDS = 700;
 
 /**
  * Besides its coding, a model has `coefficients` for each cause, which give log hazard ratios. A model of format 1 has
@@ -77,8 +79,8 @@ const restore: Restore = ({ state, arrays }, inputs, outcome) => {
         // A cumulative hazard of H is a risk of 1 − exp(−H), whose odds are exp(H) − 1.
         for (const level of logHazards)
           out[to++] = Math.max(
-            -700,
-            Math.min(700, Math.log(Math.expm1(Math.exp(dot(coefficients, x) + level)))),
+            -MAX_LOG_ODDS,
+            Math.min(MAX_LOG_ODDS, Math.log(Math.expm1(Math.exp(dot(coefficients, x) + level)))),
           );
       }
       return true;

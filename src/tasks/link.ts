@@ -19,7 +19,7 @@ export function logitOf(curve: Curve, score: number): number {
 export const sigmoid = (logit: number): number => 1 / (1 + Math.exp(-logit));
 
 /** Beyond these log-odds, a probability would round to 0 or 1. */
-const MAX_LOGIT = 36;
+export const MAX_LOGIT = 36;
 
 /** The probability that a curve gives a raw score. It is never exactly 0 or 1. */
 export const probabilityOf = (curve: Curve, score: number): number =>

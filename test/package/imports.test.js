@@ -7,7 +7,9 @@ import { projectPath } from '../support/data.js';
 
 /** A folder may import from itself and from those before it. The entry files come after them all. */
 const FOLDERS =
-  'core engine linalg data io stats features tasks learners api validation clinical report cli'.split(' ');
+  'core engine linalg data io stats features tasks learners api validation clinical export report cli'.split(
+    ' ',
+  );
 
 const files = readdirSync(projectPath('src'), { recursive: true })
   .map((name) => name.replaceAll('\\', '/'))

@@ -34,7 +34,7 @@ test('importing touches no window, compiles nothing and prints nothing', () => {
     const touched = [];
     for (const name of ['window', 'document', 'WebAssembly', 'Worker'])
       Object.defineProperty(globalThis, name, { get: () => void touched.push(name) });
-    for (const entry of ['', '/score', '/linalg', '/metrics', '/survival', '/clinical']) await import('extreme-logistic' + entry);
+    for (const entry of ['', '/score', '/linalg', '/metrics', '/survival', '/clinical', '/onnx']) await import('extreme-logistic' + entry);
     console.log(JSON.stringify(touched));`);
   expect(touched).toEqual([]);
 });

@@ -9,6 +9,7 @@ import * as elr from '../../src/index.ts';
 import * as linalg from '../../src/linalg.ts';
 import * as metrics from '../../src/metrics.ts';
 import * as node from '../../src/node.ts';
+import * as onnx from '../../src/onnx.ts';
 import * as score from '../../src/score.ts';
 import * as survival from '../../src/survival.ts';
 import { patients, projectPath } from '../support/data.js';
@@ -25,7 +26,7 @@ vi.mock('../../src/core/options.ts', async (original) => {
   return { ...actual, checkOptions };
 });
 
-const ENTRIES = { index: elr, score, linalg, metrics, survival, clinical, node };
+const ENTRIES = { index: elr, score, linalg, metrics, survival, clinical, onnx, node };
 const text = (path) => readFileSync(projectPath(path), 'utf8');
 const line = (title, names) => `${title}: ${[...new Set(names)].sort().join(' ')}`;
 const matches = (source, pattern) => [...source.matchAll(pattern)].map((match) => match[1]);

@@ -17,7 +17,7 @@ export interface MixtureState {
 /** What the names of the trees' arrays start with. */
 export const TREES = 'trees/';
 /** A logarithm stops here, so that its exponential is finite. */
-const MAX_LOG = 700;
+export const MAX_LOG = 700;
 
 export const restoreMixture: Restore = ({ state, arrays }, inputs, outcome) => {
   const { network, logarithmic } = state as MixtureState;

@@ -14,7 +14,7 @@ import type { Scoring } from '../task.js';
 /** A log hazard ratio stops here, so that sums of hazards are finite. */
 export const MAX_LOG_RATIO = 600;
 /** A little less than 1, so that rounding never takes the sum of the risks above 1. */
-const EVERYONE = 1 - 1e-14;
+export const EVERYONE = 1 - 1e-14;
 
 /**
  * Replaces the scores with risks. Horizons are fitted apart, so a row's risks may cross. They are sorted, which never
