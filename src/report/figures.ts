@@ -96,6 +96,16 @@ const CONTINUOUS: readonly FigureName[] = [
 
 export const isContinuous = (name: FigureName): boolean => CONTINUOUS.includes(name);
 
+/**
+ * Whether the Brier score times the rows is the number of mistakes, to within one. That is so where the probabilities
+ * are all near 0 or 1, and the log loss and the AUC then count mistakes too.
+ */
+export function brierCountsMistakes(figures: Figures, rows: number, classes = 2): boolean {
+  const { brier = NaN, weightedAccuracy = NaN, accuracy = weightedAccuracy } = figures;
+  // Past two classes, a mistake adds 1 for the class that was missed and 1 for the class that was chosen.
+  return rows * Math.abs((classes > 2 ? brier / 2 : brier) - (1 - accuracy)) < 1;
+}
+
 /** The names of the CSV columns of a figure and its interval. */
 export const estimateColumns = (name: string): string[] => [name, `${name}_low`, `${name}_high`];
 

@@ -29,6 +29,10 @@ export const brief = (value: number): string =>
 export const firstFew = (items: readonly string[], most = 6): string =>
   items.slice(0, most).join(', ') + (items.length > most ? ` and ${items.length - most} more` : '');
 
+/** Such as "a", "a and b" or "a, b and c". */
+export const listText = (items: readonly string[]): string =>
+  items.length > 1 ? `${items.slice(0, -1).join(', ')} and ${items.at(-1)}` : items.join('');
+
 /** The texts that apply, from a list in which each may have a condition. */
 export const present = (...texts: (string | false | 0 | undefined)[]): string[] =>
   texts.filter((text): text is string => Boolean(text));
@@ -51,10 +55,7 @@ export function horizonText(
   horizons: unknown,
   given?: string,
 ): string {
-  const times = [horizons]
-    .flat()
-    .join(', ')
-    .replace(/, (?!.*,)/, ' and ');
+  const times = listText([horizons].flat().map(String));
   const named = (origin === undefined ? time : 'days').match(TIME_UNIT);
   const unit =
     given ?? (named?.length === 1 ? named[0].toLowerCase().replace(times === '1' ? /s$/ : '', '') : '');

@@ -24,16 +24,20 @@ const scrolling = (name: string, table: string): string =>
 const cellHtml = (cell: string): string =>
   `<td><span>${escaped(cell).replace(/ (?=\()|(?<=-\d\d to) /g, '</span> <span>')}</span></td>`;
 
-function tableHtml({ table: [head, ...body], align }: TableBlock): string {
+function tableHtml({ table: [head, ...body], align, caption }: TableBlock): string {
   const heads = each(head, (cell) => (cell ? `<th scope="col">${escaped(cell)}</th>` : '<td></td>'));
   const classes = present(align, head.length > MOST_ROOMY_COLUMNS && 'crowded');
   const rows = each(body, ([name, ...cells]) => {
     const first = `<th scope="row"${name.startsWith(' ') ? ' class="inner"' : ''}>${escaped(name)}</th>`;
     return `<tr>${first}${each(cells, cellHtml)}</tr>\n`;
   });
-  return scrolling(
-    head.join(', '),
-    `<table class="${classes.join(' ')}"><thead><tr>${heads}</tr></thead><tbody>${rows}</tbody></table>`,
+  const note = caption ? `<p class="quiet">${escaped(caption)}</p>` : '';
+  return (
+    note +
+    scrolling(
+      head.join(', '),
+      `<table class="${classes.join(' ')}"><thead><tr>${heads}</tr></thead><tbody>${rows}</tbody></table>`,
+    )
   );
 }
 
@@ -89,6 +93,10 @@ function blockHtml(block: Content): string {
   // The heading above a page's figures already says what their title does.
   if ('figures' in block) return listHtml('figures', block.figures);
   if ('tiles' in block) return listHtml('tiles', block.tiles);
+  if ('conclusion' in block) {
+    const sentences = each(block.conclusion, blockHtml);
+    return sentences && `<section class="conclusion"><h2>Conclusion</h2>${sentences}</section>`;
+  }
   if ('header' in block) return '';
   return block.charts.length > 0 ? `<div class="charts">${each(block.charts, chartHtml)}</div>` : '';
 }

@@ -5,6 +5,20 @@ import type { LossRanking } from '../validation/compare/ranking.js';
 import { meanAndSd } from '../validation/figures.js';
 import type { Chart, Estimate } from './chart.js';
 import { wilson } from './curves.js';
+import { present } from './format.js';
+
+/** What each built-in loss is called in a sentence, and what it measures. */
+const LOSSES: Readonly<Record<string, readonly [name: string, meaning: string]>> = {
+  'zero-one': ['error rate', 'Zero-one loss is the share of rows that are given the wrong class.'],
+  log: ['log loss', 'Log loss judges the probabilities, and punishes a confident mistake most.'],
+  brier: ['Brier score', 'The Brier score is the mean squared error of the probabilities.'],
+  hinge: ['hinge loss', 'Hinge loss counts the rows whose true class does not lead by a clear margin.'],
+  squared: ['squared error', 'This is the mean squared difference between prediction and outcome.'],
+  absolute: ['absolute error', 'This is the mean distance between prediction and outcome.'],
+};
+
+export const lossName = (loss: string): string =>
+  Object.hasOwn(LOSSES, loss) ? LOSSES[loss][0] : `${loss} loss`;
 
 /** Student's two-sided 5% point, by bisection. */
 async function criticalT(degrees: number): Promise<number> {
@@ -30,7 +44,7 @@ function methodFor({ splits }: AnyComparison, { loss, rivals }: LossRanking): Me
   );
   if (splits.length > 1) {
     return [
-      "Lines are 95% intervals from the spread over the splits, with Nadeau and Bengio's correction. They can overlap where a paired test still finds a lead.",
+      "The lines are 95% intervals from the spread over the splits, with Nadeau and Bengio's correction. Two lines can overlap even though the paired test below finds a real difference.",
       async (_, risk, bySplit) => {
         const error = meanAndSd(bySplit).sd * Math.sqrt(1 / splits.length + tested / trained);
         const reach = error * (await criticalT(splits.length - 1));
@@ -40,9 +54,9 @@ function methodFor({ splits }: AnyComparison, { loss, rivals }: LossRanking): Me
   }
   // McNemar's test is used only where rows are unweighted and independent, as Wilson's interval needs.
   if (loss === 'zero-one' && rivals.every(({ test }) => test === 'mcnemar'))
-    return ["Lines are Wilson's 95% intervals.", async (_, risk) => wilson(risk, tested)];
+    return ["The lines are Wilson's 95% intervals.", async (_, risk) => wilson(risk, tested)];
   return [
-    "Lines are 95% intervals of each learner's paired difference from the best: one that reaches the best may be level with it.",
+    "The lines are 95% intervals of each learner's difference from the best. A learner whose line reaches the best may be just as good.",
     async (name, risk) => {
       const { t, degreesOfFreedom, difference = 0 } = rivals.find(({ learner }) => learner === name) ?? {};
       if (!t || !degreesOfFreedom) return undefined;
@@ -71,9 +85,12 @@ export async function lossChart(result: AnyComparison, ranking: LossRanking): Pr
   );
   return {
     title: `Loss: ${loss}`,
-    caption: explained
-      ? 'With 95% intervals, made as before.'
-      : `Less is better, and the least is in colour. ${method}`,
+    caption: present(
+      Object.hasOwn(LOSSES, loss) && LOSSES[loss][1],
+      explained
+        ? 'Lower is better, and the lines are 95% intervals.'
+        : `Lower is better, and the lowest is in colour. ${method}`,
+    ).join(' '),
     x: { label: 'Mean loss on held-out rows' },
     estimates: estimates.sort((a, b) => a.value - b.value),
   };

@@ -1,6 +1,4 @@
-// Medicare's rule: no count from 1 to 10 may be shown, or follow from what is shown. Zero may.
-// Blanking a cell is not enough, because it can be worked out from the totals. So small cells are merged with others.
-import { sum } from '../linalg/matrix.js';
+// Medicare's rule: no count from 1 to 10 may be shown, or follow from what is shown. A count of zero may be shown.
 
 export const SMALLEST_COUNT = 11;
 
@@ -35,15 +33,4 @@ export function mergeNeighbours(parts: readonly (readonly number[])[]): Merged[]
     if (merged.length > 0) absorb(merged[merged.length - 1], last);
   }
   return merged;
-}
-
-/** Pools the parts that have a small count, with as many of the next smallest as that takes. The pool comes last. */
-export function poolSmall(parts: readonly (readonly number[])[]): Merged[] {
-  const all = parts.map((counts, at): Merged => ({ counts: [...counts], parts: [at] }));
-  const [pool, ...unsafe] = all.filter((part) => !isSafe(part));
-  if (!pool) return all;
-  const spare = all.filter(isSafe).sort((a, b) => sum(b.counts) - sum(a.counts));
-  for (const part of unsafe) absorb(pool, part);
-  while (!isSafe(pool) && spare.length > 0) absorb(pool, spare.pop() as Merged);
-  return isSafe(pool) ? [...spare.sort((a, b) => a.parts[0] - b.parts[0]), pool] : [];
 }

@@ -82,7 +82,7 @@ function samplingUnits(
 }
 
 /** Interpolates linearly, as R and NumPy do by default. */
-function quantile(sorted: Float64Array, share: number): number {
+export function quantile(sorted: Float64Array, share: number): number {
   if (sorted.length === 0) return NaN;
   const position = share * (sorted.length - 1);
   const below = sorted[Math.floor(position)];

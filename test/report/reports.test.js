@@ -8,7 +8,7 @@ import { fit } from '../../src/index.ts';
 import { layOutForPage } from '../../src/report/layout.ts';
 import { exposure } from '../../src/report/results/model.ts';
 import { prostateDocument } from '../../src/report/results/prostate-study.ts';
-import { isSmall, mergeNeighbours, poolSmall } from '../../src/report/small-counts.ts';
+import { isSmall, mergeNeighbours } from '../../src/report/small-counts.ts';
 import { elr, scratchFolder } from '../support/process.js';
 import { clinic, csvOf, readPage, run } from './support.js';
 
@@ -95,12 +95,12 @@ describe('--hide-small-counts', () => {
   test('merging keeps every row and leaves no small count', () => {
     const parts = fc.array(fc.tuple(fc.nat(25), fc.nat(25)), { minLength: 1 });
     const totals = (all) => [0, 1].map((k) => all.reduce((sum, counts) => sum + counts[k], 0));
-    const holds = (given, merge) => {
-      const merged = merge(given).map(({ counts }) => counts);
+    const holds = (given) => {
+      const merged = mergeNeighbours(given).map(({ counts }) => counts);
       expect(merged.flat().filter(isSmall)).toEqual([]);
       expect(totals(merged)).toEqual(totals(given).some(isSmall) ? [0, 0] : totals(given));
     };
-    fc.assert(fc.property(parts, fc.constantFrom(mergeNeighbours, poolSmall), holds), { seed: 1 });
+    fc.assert(fc.property(parts, holds), { seed: 1 });
   });
 
   /** The counts between all the cuts that the ROC curve and the confusion matrix give, taken together. */

@@ -4,14 +4,11 @@ import { type CmlStudy, type CmlStudyOptions, readStudyRows } from '../../clinic
 import { openData } from '../../data/memory-table.js';
 import type { Cell, Table } from '../../data/table.js';
 import type { LabelledTable } from '../../validation/labelled-table.js';
-import { type Block, once, onPage, revealing } from '../blocks.js';
+import { type Block, once, onPage, revealing, twoForms, withoutCounts } from '../blocks.js';
 import { count, percent } from '../format.js';
 import { paperBlocks, paperSection } from '../paper-choice.js';
 import { cohortSection, outcomeCounts, readCohort, reportHeader, TOO_FEW } from './cohort.js';
-import { comparisonRecords, learnerBlocks, splitText, testedCounts } from './comparison.js';
-
-const LABEL_IS_FORMULA =
-  'The label is a formula of the inputs, so accuracy near 100% is to be expected and says nothing about prognosis.';
+import { comparisonRecords, conclusionOf, learnerBlocks, splitText, testedCounts } from './comparison.js';
 
 function publishedBlocks({ table, choice }: CmlStudy['published']): Block[] {
   const rows = (['holdout', 'crossValidation'] as const).flatMap((method) =>
@@ -51,10 +48,20 @@ export function cmlDocument(study: CmlStudy, clinic: Table | undefined, options:
   const cohort = once(() => readPatients(clinic, options));
   const mark = simulated ? ' (simulated)' : '';
   const title = `The CML study${simulated ? ', on simulated patients' : ''}`;
+  const conclusion = twoForms((coarse, mayShow) => {
+    const parts = [
+      [crossValidation, `In cross-validation${mark}`],
+      [holdout, `In the holdout${mark}`],
+    ] as const;
+    const sentences = parts.flatMap(([part, when]) =>
+      mayShow(testedCounts(part)) ? conclusionOf(part, coarse, when) : [],
+    );
+    return [{ conclusion: sentences }];
+  });
   const results = [
     { heading: `The CML study, on ${count(holdout.rows)} ${simulated ? 'SIMULATED ' : ''}patients` },
     `${aboutText(study)} Low risk, the positive class, is ${percent(holdout.shares[0])} of the cohort.`,
-    onPage(warnings.some(({ code }) => code === 'label-is-formula') ? [{ notice: LABEL_IS_FORMULA }] : []),
+    conclusion,
     ...[holdout, crossValidation].map((part) =>
       revealing(testedCounts(part), [{ heading: splitText(part) + mark }, ...learnerBlocks(part)], [TOO_FEW]),
     ),
@@ -65,11 +72,12 @@ export function cmlDocument(study: CmlStudy, clinic: Table | undefined, options:
       'Study report',
       title,
       holdout.rows,
-      (rows) => `Low or high risk, from ${rows}, one for each patient.`,
+      (rows) =>
+        `${simulated ? 'No real patient is in these results. ' : ''}The learners tell low risk from high risk in ${rows}, one for each patient.`,
     ),
     revealing(async () => outcomeCounts(await cohort()), results, [aboutText(study), TOO_FEW]),
     onPage(async () => cohortSection(await cohort())),
-    ...publishedBlocks(published),
+    withoutCounts(publishedBlocks(published)),
     { warnings },
   ];
 }

@@ -11,7 +11,7 @@ import {
 import { type Block, revealing, twoForms } from '../blocks.js';
 import { type CohortSource, characteristics } from '../characteristics.js';
 import { counted } from '../format.js';
-import { SMALLEST_COUNT } from '../small-counts.js';
+import { isSmall, SMALLEST_COUNT } from '../small-counts.js';
 import { presenterOf } from '../tasks/index.js';
 
 /** Gives the callback for a piece of work that a page needs, such as "shuffling". */
@@ -25,12 +25,16 @@ export interface Source<Options> {
 }
 
 export const TOO_FEW: Block = {
-  notice: `Performance is not shown: its figures would give away a count under ${SMALLEST_COUNT}.`,
+  notice: 'Performance is not shown, because its figures would give away a small count.',
 };
 
-/** A block that names a number of rows, which `make` is given in words. */
+/** A block that names the size of a table, which `make` is given in words. */
 export const withRowCount = (rows: number, make: (text: string) => Block): Block =>
-  revealing([rows], [make(counted(rows, 'row'))], [make(`fewer than ${SMALLEST_COUNT} rows`)]);
+  revealing(
+    [{ total: rows }],
+    [make(counted(rows, 'row'))],
+    [make(isSmall(rows) ? `fewer than ${SMALLEST_COUNT} rows` : 'a hidden number of rows')],
+  );
 
 export const predictingText = (outcome: Outcome, timeUnit?: string): string =>
   `Predicting ${presenterOf(outcome).subject(outcome, timeUnit)}`;
@@ -57,7 +61,7 @@ export function cohortSection(
   const reason = `no outcome${missingScore ? ', no score' : ''} or a weight of 0`;
   return [
     { heading: 'The cohort' },
-    twoForms((coarse) => characteristics(source, coarse)),
-    ...(left > 0 ? [withRowCount(left, (rows) => `Left out for having ${reason}: ${rows}.`)] : []),
+    twoForms((coarse, mayShow) => characteristics(source, coarse, mayShow)),
+    ...(left > 0 ? [withRowCount(left, (rows) => `The table leaves out ${rows} with ${reason}.`)] : []),
   ];
 }

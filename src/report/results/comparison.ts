@@ -2,11 +2,12 @@
 import type { Cell } from '../../data/table.js';
 import { sum } from '../../linalg/matrix.js';
 import type { AnyComparison, ComparisonPredictions } from '../../validation/compare/compare.js';
-import { type LossRanking, SIGNIFICANCE_LEVEL } from '../../validation/compare/ranking.js';
 import type { LabelledTableOptions } from '../../validation/labelled-table.js';
 import { ANY_COUNT, type Block, once, onPage, revealing, twoForms } from '../blocks.js';
-import { count, fixed, present } from '../format.js';
+import { count, listText, present } from '../format.js';
 import { lossChart } from '../losses.js';
+import { conclusionText, rankingBlocks } from '../rankings.js';
+import type { Count } from '../shown-counts.js';
 import { presenterOf } from '../tasks/index.js';
 import {
   cohortSection,
@@ -21,15 +22,6 @@ import {
 /** The losses that are not counts of mistakes. */
 const CONTINUOUS_LOSSES = ['log', 'brier', 'squared'];
 
-const TESTS = {
-  'corrected-t': 'corrected resampled t',
-  'paired-t': 'paired t',
-  mcnemar: "McNemar's exact",
-  sign: 'sign',
-};
-
-const pText = (p: number): string => (p < 0.0001 ? '<0.0001' : fixed(p));
-
 export function splitText({ method, folds, repeats, splits, weka }: AnyComparison): string {
   const sizes = `${count(splits[0].trainRows)} rows train and ${count(splits[0].testRows)} test`;
   const how = {
@@ -40,43 +32,6 @@ export function splitText({ method, folds, repeats, splits, weka }: AnyCompariso
   return `${how}${repeats > 1 ? `, repeated ${repeats} times` : ''}${weka && method !== 'test' ? ", on Weka's splits" : ''}`;
 }
 
-function conclusion({ loss, learner, risk, significant, rivals }: LossRanking): string {
-  const level = rivals.filter(({ difference }) => difference === 0).map((rival) => rival.learner);
-  const start = `Least risk under ${loss} loss: ${[learner, ...level].join(', ')} (${fixed(risk)}).`;
-  if (rivals.length === 0) return start;
-  if (level.length > 0) return `${start} They are level.`;
-  if (significant)
-    return `${start} Its lead over every other learner is more than chance (p < ${SIGNIFICANCE_LEVEL}).`;
-  const close = rivals.filter(({ p }) => !(p < SIGNIFICANCE_LEVEL)).map((rival) => rival.learner);
-  return `${start} Its lead over ${close.join(', ')} may be chance.`;
-}
-
-/** The learners' risks under some losses, of which the first decides. */
-function rankingBlocks({ learners }: AnyComparison, rankings: readonly LossRanking[]): Block[] {
-  if (rankings.length === 0) return [];
-  const [best] = rankings;
-  const risks = [
-    ['empirical risk', ...rankings.map(({ loss }) => loss)],
-    ...learners.map(({ name, risk }) => [
-      name,
-      ...rankings.map(({ loss, risk: least }) => `${risk[loss] === least ? '*' : ''}${fixed(risk[loss])}`),
-    ]),
-  ];
-  if (best.rivals.length === 0) return [{ table: risks }, conclusion(best)];
-  const largestP = rankings.map(({ rivals }) => pText(Math.max(...rivals.map(({ p }) => p))));
-  const leads = best.rivals.map(({ learner, difference, p, test }) => [
-    learner,
-    fixed(difference),
-    pText(p),
-    TESTS[test],
-  ]);
-  return [
-    { table: [...risks, ["p of the least's (*) lead", ...largestP]] },
-    conclusion(best),
-    { table: [['against', 'more risk', 'p', 'test'], ...leads] },
-  ];
-}
-
 /** The counts of rows that any of a comparison's figures reveals. */
 export function testedCounts(result: AnyComparison): number[] {
   const { splits, repeats } = result;
@@ -84,26 +39,47 @@ export function testedCounts(result: AnyComparison): number[] {
   return [tested, splits[0].trainRows, ...(presenterOf(result).comparison.counts?.(result) ?? [])];
 }
 
-/** The learners' figures and their ranking. A page opens with the conclusion and the charts, `curves` first. */
-export function learnerBlocks(result: AnyComparison, curves: readonly Block[] = []): Block[] {
+/** What can be shown of a comparison where small counts are hidden, and the learners that are left out of it. */
+function withoutMistakes(result: AnyComparison): { safe: AnyComparison; hidden: string[] } {
+  const hidden = presenterOf(result).comparison.revealingLearners?.(result) ?? [];
+  const learners = result.learners.filter(({ name }) => !hidden.includes(name));
+  const verdicts = result.verdicts
+    .filter(({ loss }) => CONTINUOUS_LOSSES.includes(loss))
+    .map((ranking) => (hidden.includes(ranking.learner) ? { ...ranking, risk: NaN } : ranking));
+  const best = verdicts[0] ?? result.best;
+  return { safe: { ...result, learners, verdicts, best } as AnyComparison, hidden };
+}
+
+/** The sentence that says which learner did best, or none if that cannot be shown. `when` opens it. */
+export function conclusionOf(result: AnyComparison, coarse: boolean, when: string): string[] {
+  const { verdicts } = coarse ? withoutMistakes(result).safe : result;
+  return verdicts.slice(0, 1).map((ranking) => conclusionText(ranking, when));
+}
+
+function figureBlocks(result: AnyComparison, whole: AnyComparison, curves: readonly Block[]): Block[] {
+  if (result.learners.length === 0) return [];
   const presenter = presenterOf(result).comparison;
-  const continuous = result.verdicts.filter(({ loss }) => CONTINUOUS_LOSSES.includes(loss));
-  const opening = twoForms(async (coarse) => {
-    const verdicts = coarse ? continuous : result.verdicts;
-    return [
-      ...verdicts.slice(0, 1).map(conclusion),
-      ...result.failed.map(({ name, message }) => ({
-        notice: `${name} failed.${coarse ? '' : ` ${message}`}`,
-      })),
-      revealing(ANY_COUNT, curves),
-      { charts: await Promise.all(verdicts.map((ranking) => lossChart({ ...result, verdicts }, ranking))) },
-      ...(presenter.charts?.(result) ?? []),
-    ];
-  });
+  const charts = onPage(async () => [
+    ...curves,
+    { charts: await Promise.all(result.verdicts.map((ranking) => lossChart(result, ranking))) },
+    ...(presenter.charts?.(result, whole) ?? []),
+  ]);
+  return [charts, ...presenter.tables(result, whole), ...rankingBlocks(result)];
+}
+
+/** The learners' figures and their ranking. On a page the charts come first, and `curves` are the first of those. */
+export function learnerBlocks(result: AnyComparison, curves: readonly Block[] = []): Block[] {
+  const { safe, hidden } = withoutMistakes(result);
+  const failures = twoForms((coarse) =>
+    result.failed.map(({ name, message }) => ({ notice: `${name} failed.${coarse ? '' : ` ${message}`}` })),
+  );
+  const notice = `The figures of ${listText(hidden)} are left out, because they would give away a small count of mistakes.`;
   return [
-    opening,
-    ...presenter.tables(result),
-    revealing(ANY_COUNT, rankingBlocks(result, result.verdicts), rankingBlocks(result, continuous)),
+    failures,
+    revealing(ANY_COUNT, figureBlocks(result, result, curves), [
+      ...(hidden.length > 0 ? [{ notice }] : []),
+      ...figureBlocks(safe, result, []),
+    ]),
   ];
 }
 
@@ -118,14 +94,15 @@ export function comparisonDocument(
   const presenter = presenterOf(result).comparison;
   const cohort = once(() => readCohort(table, options));
   const curves = onPage(() => {
-    // Only so many curves fit a chart, so the best learners come first.
+    // The legend lists the learners from the best to the worst.
     const risks = new Map(result.learners.map(({ name, risk }) => [name, risk[result.best.loss]]));
     const learners = predictions.learners.toSorted(
       (a, b) => Number(risks.get(a.name)) - Number(risks.get(b.name)),
     );
     return [{ charts: presenter.curves?.({ ...predictions, learners }) ?? [] }];
   });
-  const counts = async (): Promise<number[]> => [
+  const counts = async (): Promise<Count[]> => [
+    { total: result.rows },
     ...outcomeCounts(await cohort()),
     ...outcomeCounts(predictions.observations),
     ...testedCounts(result),
@@ -135,18 +112,26 @@ export function comparisonDocument(
     `${splitText(result)}.`,
     presenter.note?.(result),
   );
+  const conclusion = twoForms((coarse) => [
+    { conclusion: conclusionOf(result, coarse, 'On rows that were held out of training') },
+  ]);
   const title = predictingText(predictions.observations.outcome);
   return [
     reportHeader(
       'Comparison report',
       title,
       result.rows,
-      (rows) => `Learners compared on identical splits of ${rows}.`,
+      (rows) => `The learners were compared on identical splits of ${rows}.`,
     ),
     onPage([{ heading: 'The learners' }]),
     revealing(
       counts,
-      [introduction.join(' '), ...learnerBlocks(result, [curves]), ...(presenter.appendix?.(result) ?? [])],
+      [
+        conclusion,
+        introduction.join(' '),
+        ...learnerBlocks(result, [curves]),
+        ...(presenter.appendix?.(result) ?? []),
+      ],
       [TOO_FEW],
     ),
     onPage(async () => cohortSection({ ...(await cohort()), roles: options })),

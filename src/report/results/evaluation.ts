@@ -19,11 +19,12 @@ import {
 } from '../figures.js';
 import { count, present } from '../format.js';
 import type { PredictedRows } from '../predicted-rows.js';
+import type { Count } from '../shown-counts.js';
 import { FEWEST_ROWS } from '../small-counts.js';
 import { presenterOf } from '../tasks/index.js';
 import { cohortSection, predictingText, reportHeader, type Source } from './cohort.js';
 import { effectsBlock } from './effects.js';
-import { gammaCharts, importanceBlock, modelSummary } from './model.js';
+import { gammaBlock, importanceBlock, modelSummary } from './model.js';
 import { basicCounts, decisionCounts, performanceSection } from './performance.js';
 
 const SUBGROUP_FIGURES: FigureName[] = [
@@ -127,12 +128,25 @@ function subgroupSection(result: Evaluation, data: () => Promise<EvaluationData>
   // One hidden subgroup would follow from the others, so all those of its column are hidden.
   const byColumn = [...new Set(subgroups.map(({ column }) => column))].map((name) => {
     const ofColumn = ({ column }: { column: string }): boolean => column === name;
-    const counts = async (): Promise<number[]> => {
+    const counts = async (): Promise<Count[]> => {
       const { whole, subgroups: all } = await data();
-      return all.filter(ofColumn).flatMap(({ members }) => basicCounts(selectEvaluationRows(whole, members)));
+      const { outcome, targets } = whole.observations;
+      const presenter = presenterOf(outcome);
+      const groups = presenter.groupsOf(outcome, targets);
+      return all.filter(ofColumn).flatMap(({ value, members }) => {
+        const own = subgroups.filter((group) => ofColumn(group) && group.value === value);
+        const parts = own.flatMap((group) => presenter.evaluationParts(group).map(({ values }) => values));
+        const byOutcome = presenter
+          .groupNames(outcome)
+          .map((_, k) => members.filter((row) => groups[row] === k));
+        return [
+          ...basicCounts(selectEvaluationRows(whole, members), parts),
+          ...byOutcome.map((rows) => ({ members: rows })),
+        ];
+      });
     };
     return revealing(counts, subgroupTables(result, subgroups.filter(ofColumn), isContinuous), [
-      { notice: `The subgroups of ${name} are hidden: some have small counts.` },
+      { notice: `The subgroups of ${name} are hidden, because their figures would give away a small count.` },
     ]);
   });
   return [
@@ -195,12 +209,17 @@ export function evaluationDocument(
     onPage(async () => {
       const predicted = await rows();
       const { outcome } = predicted.observations;
+      const counts = () =>
+        basicCounts(
+          predicted,
+          parts.map(({ values }) => values),
+        );
       const aboutModel = model && [
         { heading: 'The model' },
         ...modelSummary(model, { details: false }),
-        revealing(basicCounts(predicted), [importanceBlock(model, source, 'these rows')]),
-        { charts: gammaCharts(model) },
-        revealing(basicCounts(predicted), [effectsBlock(model, source)]),
+        revealing(counts, [importanceBlock(model, source, 'these rows')]),
+        gammaBlock(model),
+        revealing(counts, [effectsBlock(model, source)]),
       ];
       const cohort = {
         table,

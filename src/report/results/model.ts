@@ -4,7 +4,7 @@ import { ElrError } from '../../core/errors.js';
 import { type Input, isEmpty, valueText } from '../../data/schema.js';
 import { type ImportanceOptions, importance } from '../../validation/importance.js';
 import { learnedFromBlanks } from '../blanks.js';
-import { ANY_COUNT, type Block, type Fact, onPage, revealing, rowLevel } from '../blocks.js';
+import { ANY_COUNT, type Block, type Fact, onPage, revealing, rowLevel, withoutCounts } from '../blocks.js';
 import type { Chart, Series } from '../chart.js';
 import { titleOf } from '../figures.js';
 import { brief, count, firstFew, fixed, present, short } from '../format.js';
@@ -159,8 +159,8 @@ export function modelSummary(model: Model, { details = true } = {}): Block[] {
     !isEmpty(input) && model.summary.rows - input.missing < FEWEST_ROWS;
   const showsRows = summaryExposure(model) !== undefined || model.inputs.some(hasFewValues);
   return [
-    showsRows ? rowLevel(full, safe) : revealing(ANY_COUNT, full, safe),
-    onPage([{ facts: [['Seed', String(model.summary.seed)]] }]),
+    revealing(ANY_COUNT, showsRows ? [rowLevel(full, safe)] : full, safe),
+    withoutCounts([onPage([{ facts: [['Seed', String(model.summary.seed)]] }])]),
   ];
 }
 
@@ -171,7 +171,7 @@ export const modelDocument = (model: Model): Block[] => [
   inputTable(model.inputs),
 ];
 
-export function gammaCharts(model: Model): Chart[] {
+export function gammaBlock(model: Model): Block {
   const { label, relative } = presenterOf(model).tuningLoss;
   // A hazard model has one path, which its horizons repeat.
   const parts = model.summary.gammaPath ? [model.summary] : (model.summary.byHorizon ?? []);
@@ -183,10 +183,9 @@ export function gammaCharts(model: Model): Chart[] {
     return points.length > 1 ? [{ name, style: 'dots', points }] : [];
   });
   const caption =
-    'The loss in the tuning folds at each γ that was tried. A larger γ follows the data more closely.';
-  return series.length > 0
-    ? [{ title: 'The γ path', caption, x: { label: 'γ', log: true }, y: { label }, series }]
-    : [];
+    'γ sets how closely the model follows its training data, and a larger γ follows it more closely. Each dot is the loss in the tuning folds at one γ that was tried.';
+  const chart: Chart = { title: 'The γ path', caption, x: { label: 'γ', log: true }, y: { label }, series };
+  return withoutCounts([{ charts: series.length > 0 ? [chart] : [] }]);
 }
 
 /** There is no chart where the rows are too few to shuffle. `rows` says in words which rows they are. */
@@ -201,15 +200,18 @@ export function importanceBlock(
     try {
       const settings = { target, time, event, weights, seed, repeats, onProgress: progressOf('shuffling') };
       const { metric, byInput } = await importance(model, table, settings);
-      const some = byInput.length > MOST_BARS ? ` The first ${MOST_BARS} of ${count(byInput.length)}.` : '';
+      const some =
+        byInput.length > MOST_BARS
+          ? ` These are the ${MOST_BARS} that matter most, of ${count(byInput.length)} inputs.`
+          : '';
       const chart = {
         title: 'Importance',
-        caption: `How much worse the model does on ${rows} when one input is shuffled.${some} Inputs that say the same thing hide each other.`,
-        x: { label: `${titleOf(metric)}, worse by` },
+        caption: `Each bar shows how much worse the model does on ${rows} when the values of one input are shuffled.${some} Two inputs that carry the same information can both look unimportant.`,
+        x: { label: `Worsening of ${titleOf(metric)}` },
         estimates: byInput.slice(0, MOST_BARS).map(({ name, mean }) => ({ name, value: mean })),
         bars: true,
       };
-      return [{ charts: [chart] }];
+      return [withoutCounts([{ charts: [chart] }])];
     } catch (error) {
       if (error instanceof ElrError && error.code === 'BAD_DATA') return [];
       throw error;

@@ -1,8 +1,10 @@
 // How some predictions did: for each horizon or target, the main figures, all the figures and the plots.
 import { columnOf } from '../../linalg/matrix.js';
-import type { EvaluationRows } from '../../validation/evaluation-data.js';
+import { taskOf } from '../../tasks/index.js';
 import { ANY_COUNT, type Block, once, onPage, revealing, twoForms } from '../blocks.js';
 import {
+  brierCountsMistakes,
+  type ComparedEstimates,
   type Estimates,
   type FigureFilter,
   type FigureName,
@@ -31,8 +33,9 @@ const MOST_HEADLINES = 4;
 /** With so few values a score is a category: its AUC and its curve, beside the cohort's table, reveal its counts. */
 const FEW_VALUES = 12;
 
-/** The counts that any figure at all of these rows reveals. */
-export function basicCounts({ observations, model, score }: EvaluationRows): number[] {
+/** The counts that any figure at all of these rows reveals. `parts` are those figures. */
+export function basicCounts(rows: PredictedRows, parts: readonly ComparedEstimates[]): number[] {
+  const { observations, model, score } = rows;
   const { outcome, targets, weights } = observations;
   const groups = presenterOf(outcome).groupsOf(outcome, targets);
   const byValue = [model, score].flatMap((predictions) => {
@@ -40,7 +43,13 @@ export function basicCounts({ observations, model, score }: EvaluationRows): num
     if (!scores || new Set(scores).size > FEW_VALUES) return [];
     return tally(Array.from(scores, (value, row) => `${value} ${groups[row]}`));
   });
-  return [...outcomeCounts(observations), ...byValue];
+  const countsMistakes = (figures: Estimates = {}): boolean =>
+    brierCountsMistakes(figures, weights.length, taskOf(outcome).classes?.length);
+  const mistakes = parts.flatMap((part) => {
+    if (countsMistakes(part.score)) return ANY_COUNT;
+    return countsMistakes(part) ? decisionCounts(rows) : [];
+  });
+  return [...outcomeCounts(observations), ...byValue, ...mistakes];
 }
 
 export const decisionCounts = (rows: PredictedRows): readonly number[] =>
@@ -112,5 +121,9 @@ export function performanceSection(performance: Performance): Block {
       twoForms(async (coarse) => [{ charts: (await charts[Number(coarse)]())[k].slice(0, mostCharts) }]),
     ];
   });
-  return revealing(async () => basicCounts(await rows()), [...sections, ...details], [{ heading }, TOO_FEW]);
+  return revealing(
+    async () => basicCounts(await rows(), parts),
+    [...sections, ...details],
+    [{ heading }, TOO_FEW],
+  );
 }

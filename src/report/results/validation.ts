@@ -12,7 +12,16 @@ import {
 import { type LabelledTable, placeAsPredicted } from '../../validation/labelled-table.js';
 import { rowsWhere } from '../../validation/splits.js';
 import { observationsOf } from '../../validation/subset.js';
-import { ANY_COUNT, type Block, type Fact, once, onPage, revealing, rowLevel } from '../blocks.js';
+import {
+  ANY_COUNT,
+  type Block,
+  type Fact,
+  once,
+  onPage,
+  revealing,
+  rowLevel,
+  withoutCounts,
+} from '../blocks.js';
 import { type FigureName, figureTable, figureText, namesIn, titleOf } from '../figures.js';
 import { count, present, rounded } from '../format.js';
 import type { PredictedRows } from '../predicted-rows.js';
@@ -29,7 +38,7 @@ import {
   TOO_FEW,
 } from './cohort.js';
 import { effectsBlock } from './effects.js';
-import { gammaCharts, importanceBlock, modelSummary } from './model.js';
+import { gammaBlock, importanceBlock, modelSummary } from './model.js';
 import { decisionCounts, performanceSection } from './performance.js';
 
 const TRAINING_FOLDS = 5;
@@ -112,7 +121,11 @@ function introduction(result: Validation, { group, orderBy, stratify }: Options)
     'positive' in result && result.positive !== undefined && `positive class ${result.positive}`,
   ).join(', ');
   const others = left > 0 ? `; ${count(left)} more had no target or weight 0` : '';
-  return revealing([rows, left], [{ lines: [`${count(rows)} rows in ${method}${others}`] }], [method]);
+  return revealing(
+    [{ total: rows }, { total: left }],
+    [{ lines: [`${count(rows)} rows in ${method}${others}`] }],
+    [method],
+  );
 }
 
 /** Where the folds' risks differ in level, as with few rows of one outcome, pooling them understates the AUC. */
@@ -220,10 +233,10 @@ export function trainingDocument(model: Model, source: Source<FitOptions>, run: 
       ];
     }),
     ...modelSummary(model),
-    { facts: run },
+    withoutCounts([{ facts: run }]),
     importanceBlock(model, source, 'its own training rows'),
     onPage(async () => [
-      { charts: gammaCharts(model) },
+      gammaBlock(model),
       effectsBlock(model, source),
       ...cohortSection({ ...(await cohort()), roles: source.options }),
     ]),

@@ -5,10 +5,12 @@ import type { ClassOutcome } from '../../tasks/outcome.js';
 import type { Comparison, LearnerResult } from '../../validation/compare/compare.js';
 import { ANY_COUNT, type Block, revealing } from '../blocks.js';
 import { matrixChart } from '../curves.js';
+import { brierCountsMistakes } from '../figures.js';
 import { count, fixed, percent } from '../format.js';
 import { learnerRecords } from '../learner-records.js';
 import { paperSection } from '../paper-choice.js';
 import { type Events, learnersRocChart, MOST_CURVES } from '../predicted-rows.js';
+import { isSmall } from '../small-counts.js';
 import type { ComparisonPresenter } from './presenter.js';
 
 const COLUMNS = {
@@ -70,9 +72,9 @@ export const classComparison: ComparisonPresenter<Comparison> = {
     positive === undefined
       ? `Rates are means over the ${classes.length} classes.`
       : `The positive class is ${positive}.`,
-  tables: (result) => [
+  tables: (result, whole) => [
     revealing(
-      decisionCounts(result),
+      decisionCounts(whole),
       [learnerTable(result, Object.keys(COLUMNS) as Column[])],
       [
         learnerTable(result, ['seconds', 'AUC']),
@@ -84,13 +86,13 @@ export const classComparison: ComparisonPresenter<Comparison> = {
     revealing(ANY_COUNT, result.weka ? confusionTables(result) : []),
     ...(result.paper ? [paperSection("The CML paper's loss", result.paper, result.classes)] : []),
   ],
-  charts(result) {
+  charts(result, whole) {
     const { learners, best, classes, repeats } = result;
     const caption = `Of ${best.learner}, on held-out rows${repeats > 1 ? ', summed over the repeats' : ''}.`;
     const charts = learners
       .filter(({ name }) => name === best.learner && classes.length <= MOST_CLASSES)
       .map(({ confusion }) => matrixChart(classes, confusion, caption));
-    return [revealing(decisionCounts(result), [{ charts }])];
+    return [revealing(decisionCounts(whole), [{ charts }])];
   },
   curves({ observations, learners }) {
     const { classes, positive } = observations.outcome as ClassOutcome;
@@ -112,6 +114,13 @@ export const classComparison: ComparisonPresenter<Comparison> = {
       // The rows that only trained are the cohort less those that were tested.
       return method === 'test' ? [tested] : [tested, Math.round(shares[k] * rows - tested)];
     }),
+  revealingLearners: (result) =>
+    result.learners
+      .filter((learner) => brierCountsMistakes(learner, learner.rows / result.repeats, result.classes.length))
+      .filter(
+        (learner) => learner.accuracy < 1 && decisionCounts({ ...result, learners: [learner] }).some(isSmall),
+      )
+      .map(({ name }) => name),
   records(result) {
     const { paper, method } = result;
     const classes = paper ? result.classes : [];

@@ -45,15 +45,17 @@ export interface ComparisonPresenter<Result> {
   subject(result: Result): string;
   /** A sentence on how to read the figures. */
   note?(result: Result): string | undefined;
-  /** The learners' figures. */
-  tables(result: Result): Block[];
+  /** The figures of the learners of `result`. `whole` also has any learners that a page leaves out. */
+  tables(result: Result, whole: Result): Block[];
   /** What follows the ranking of the learners. */
   appendix?(result: Result): Block[];
-  charts?(result: Result): Block[];
+  charts?(result: Result, whole: Result): Block[];
   /** The curves of the learners together, of which the best come first. */
   curves?(predictions: ComparisonPredictions): Chart[];
   /** Counts of rows that the figures reveal, besides the sizes of the splits. */
   counts?(result: Result): number[];
+  /** The learners whose every figure would give away a small count of mistakes. */
+  revealingLearners?(result: Result): string[];
   /** The head and the records of the CSV. */
   records(result: Result): Cell[][];
 }

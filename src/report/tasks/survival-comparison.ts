@@ -1,11 +1,18 @@
 // The tables, charts and records of a comparison on censored follow-up.
 import { concatenate } from '../../data/rows.js';
-import { columnOf } from '../../linalg/matrix.js';
+import { columnOf, sum } from '../../linalg/matrix.js';
 import { countUpTo } from '../../stats/survival/curves.js';
 import type { SurvivalOutcome } from '../../tasks/outcome.js';
 import type { SurvivalComparison } from '../../validation/compare/compare.js';
 import type { Chart } from '../chart.js';
-import { type Estimates, estimateCells, estimateColumns, estimateText, titleOf } from '../figures.js';
+import {
+  brierCountsMistakes,
+  type Estimates,
+  estimateCells,
+  estimateColumns,
+  estimateText,
+  titleOf,
+} from '../figures.js';
 import { count, horizonText } from '../format.js';
 import { learnerRecords } from '../learner-records.js';
 import { learnersRocChart } from '../predicted-rows.js';
@@ -90,6 +97,12 @@ export const survivalComparison: ComparisonPresenter<SurvivalComparison> = {
         note,
       );
     });
+  },
+  revealingLearners(result) {
+    const rows = sum(result.splits.map(({ testRows }) => testRows)) / result.repeats;
+    return result.learners
+      .filter(({ byHorizon }) => byHorizon.some((figures) => brierCountsMistakes(figures, rows)))
+      .map(({ name }) => name);
   },
   records: (result) =>
     learnerRecords(result, {
