@@ -1,6 +1,7 @@
 """Checks and runs ONNX files. It reads a JSON list of { path, columns } and writes a result for each."""
 import json
 import sys
+import time
 
 import numpy as np
 import onnx
@@ -28,12 +29,18 @@ def run(path, columns):
             for name, array in zip(names, arrays)
         }
 
+    def seconds():
+        start = time.process_time()
+        session.run(names, feed)
+        return time.process_time() - start
+
     return {
         "metadata": metadata,
         "domains": sorted({node.domain for node in model.graph.node}),
         "all": outputs(None),
         "first": outputs(1),
         "none": outputs(0),
+        "seconds": seconds(),
     }
 
 
