@@ -8,11 +8,8 @@ import { arenaPath, arenaTables, readObjects, splitsOf, TARGET } from './arena.j
 
 const USUAL = [
   'adult',
-  'telco',
   'hotel',
   'jobs',
-  'leaves',
-  'concrete',
   'diamonds',
   'adult:ls-elr',
   'leaves:ls-elr',
