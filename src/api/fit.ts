@@ -33,7 +33,7 @@ export const FIT_OPTIONS = {
   ...ROLE_OPTIONS,
   model: option(
     oneOf(...(Object.keys(LEARNERS) as LearnerName[])),
-    'The learner, which by default is auto, or ls-elr if an option is given that ls-elr takes and auto does not.',
+    'The learner, which is the method that fits the model. The default is auto, or ls-elr if you give an option that ls-elr takes and auto does not.',
   ),
   ...CONFIDENCE_OPTIONS,
   ...RUN_OPTIONS,
@@ -98,7 +98,7 @@ export function warnOfData(data: Dataset, model: LearnerName, { warn }: Run): vo
   if (meanWeight >= 0.5 || LEARNERS[model].relativeWeights) return;
   const message =
     `The weights average ${+meanWeight.toPrecision(2)}, and ${quote(model)} reads a weight as a number of rows, ` +
-    'so it sees less evidence than there is. Scale them to average 1.';
+    'so it acts as if there were fewer rows than there are. Rescale the weights so that they average 1.';
   warn({ code: 'small-weights', value: meanWeight, message });
 }
 

@@ -15,7 +15,7 @@ import type { Classifier, Model, Regressor, SurvivalModel } from './types.js';
 const POOL_OPTIONS = {
   threads: option(
     WORK_OPTIONS.threads,
-    "Threads in all, the caller's among them, which by default is one for each core.",
+    'The number of threads, counting the calling one. The default is one for each core.',
   ),
   onWarning: WORK_OPTIONS.onWarning,
 };

@@ -22,25 +22,25 @@ export interface Progress {
 export const WORK_OPTIONS = {
   threads: option(
     wholeNumber(1, 256),
-    "Threads in all, the caller's among them, which by default are as many cores as the work is worth.",
+    'The number of threads, counting the calling one. By default small jobs use one, and large jobs up to one for each core.',
   ),
   signal: option(
     rule<AbortSignal>('an AbortSignal', (value) => typeof Object(value).aborted === 'boolean'),
-    'Stops the work with the error code ABORTED.',
+    'Cancels the work, which then fails with the error code ABORTED.',
   ),
-  onProgress: option(callback<Progress>(), 'Called from time to time with how far the work has come.'),
+  onProgress: option(callback<Progress>(), 'Called from time to time with the progress of the work.'),
   onWarning: option(callback<Warning>(), 'Called with each warning, as it arises.'),
 };
 
 export const RUN_OPTIONS = {
   seed: option(
     SEED,
-    'Decides everything that is drawn at random, such as the hidden layer and the folds.',
+    'The random seed, for the hidden layer, the folds and every other random choice. The same seed gives the same model.',
     1,
   ),
   precision: option(
     PRECISION,
-    'Whether features are rounded to 12 bits and summed exactly, or doubles are used throughout.',
+    'The arithmetic: fast rounds the values of the hidden layer to 12 bits, and f64 uses double precision throughout.',
     'fast',
   ),
   ...WORK_OPTIONS,
@@ -56,7 +56,7 @@ export function startWorkers(threads: number, onWarning?: (warning: Warning) => 
   return new WorkerPool(threads, (reason) =>
     onWarning?.({
       code: 'no-workers',
-      message: `Worker threads could not start, so fewer do the work (${reason})`,
+      message: `Worker threads could not start, so the work runs on fewer threads (${reason})`,
     }),
   );
 }

@@ -10,7 +10,7 @@ export function addClinical(program: Command): void {
   addCohort(program);
   const study = program
     .command('study')
-    .description("run a paper's whole study, on your file or on simulated patients");
+    .description('repeat the study of one of the two papers, on your own file or on simulated patients');
   addCmlStudy(study);
   addProstateStudy(study);
 }

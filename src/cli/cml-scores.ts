@@ -36,7 +36,7 @@ export function withMeasurementFlags(command: Command, names: readonly Measureme
       .map((unit) => `${name}=${unit}`),
   );
   const units = { placeholder: '<list>', parse: wordPairs, values: others.join(', ') };
-  command.optionsGroup('Columns, where their headings do not say:');
+  command.optionsGroup('Naming the columns, if their headings are not recognised:');
   return addFlags(command, pick(MEASUREMENT_OPTIONS, [...names, 'units']), { units });
 }
 
@@ -103,16 +103,21 @@ async function scoredTable(table: Table, flags: Flags): Promise<OutputTable> {
 export function addCmlScores(program: Command): void {
   const command = program
     .command('cml-scores')
-    .description('the Sokal, Hasford, EUTOS and ELTS scores and risk groups of patients with CML, as CSV')
+    .description(
+      'compute the Sokal, Hasford, EUTOS and ELTS risk scores for patients with chronic myeloid leukaemia (CML)',
+    )
     .argument('<data>', 'one row for each patient, measured at diagnosis')
     .option(
       '--scores <list>',
-      `Some of ${SCORE_NAMES.join(', ')}; by default all that the columns allow.`,
+      `The scores to compute, from ${SCORE_NAMES.join(', ')}. The default is every score whose measurements are in the table.`,
       list,
     )
-    .option('--keep <columns>', 'Columns to copy to the output, which by default are all.', list)
-    .option('--out <file>', 'Writes to a file instead of stdout: as Parquet if its name ends in .parquet.')
-    .option('--json', 'Prints one JSON object a line.')
+    .option('--keep <columns>', 'Columns to copy to the output. The default is all of them.', list)
+    .option(
+      '--out <file>',
+      'Writes to this file instead of stdout. It is CSV, or Parquet if the name ends in .parquet.',
+    )
+    .option('--json', 'Writes one JSON object for each row (JSON Lines) instead of CSV.')
     .addHelpText(
       'after',
       '\nA blank is never read as 0: the scores that need it stay blank.\n\nExample:\n  elr cml-scores clinic.csv --keep patient --units platelets=per-uL',

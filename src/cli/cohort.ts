@@ -62,9 +62,13 @@ async function loadLayout(path: string): Promise<Layout> {
   try {
     return JSON.parse(text);
   } catch (cause) {
-    throw new ElrError('BAD_OPTION', `The column map ${path} is not JSON: ${(cause as Error).message}`, {
-      cause,
-    });
+    throw new ElrError(
+      'BAD_OPTION',
+      `The column map ${path} is not valid JSON: ${(cause as Error).message}`,
+      {
+        cause,
+      },
+    );
   }
 }
 
@@ -139,13 +143,16 @@ export function addCohort(program: Command): void {
     .description('turn patient, registry and claims files into one table of men with prostate cancer')
     .requiredOption(
       '--patients <files...>',
-      'Birth, death, sex and enrolment, with a row for each person, spell or year.',
+      'Files of birth, death, sex and enrolment, with one row for each person, period of enrolment or year.',
     )
     .option(
       '--registry <file>',
-      'Diagnoses and tumour factors; by default the diagnosis is the first claim with the cancer.',
+      "A cancer registry's file of diagnoses and tumour factors. Without one, the first claim that mentions prostate cancer counts as the diagnosis.",
     )
-    .option('--claims <files...>', 'Claims with a column that tells their source.')
+    .option(
+      '--claims <files...>',
+      'Claims files in which a column says whether each claim is inpatient, outpatient or carrier.',
+    )
     .option('--inpatient <files...>', 'Claims of hospital stays.')
     .option('--outpatient <files...>', 'Outpatient claims.')
     .option('--carrier <files...>', "Physicians' claims.")

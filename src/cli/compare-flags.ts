@@ -42,9 +42,11 @@ export function learnerChoices(text: string, earlier: LearnerChoice[] = []): Lea
 export const COMPARISON_ARGUMENTS: Readonly<Record<'models' | 'losses', Argument>> = {
   models: {
     parse: learnerChoices,
-    values: 'each with any options after a colon, as in part,ls-elr:hidden=200,gamma=10',
+    values: "a learner's options follow a colon, as in part,ls-elr:hidden=200,gamma=10",
   },
-  losses: { values: `${LOSS_NAMES.join(', ')}, or a .js or .mjs file whose default export is your own` },
+  losses: {
+    values: `${LOSS_NAMES.join(', ')}, or a .js or .mjs file whose default export is a loss function`,
+  },
 };
 
 async function importLoss(path: string): Promise<Loss> {

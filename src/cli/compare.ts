@@ -24,14 +24,14 @@ function share(text: string): number {
   const value = given > 1 || text.endsWith('%') ? given / 100 : given;
   if (value > 0 && value < 1) return value;
   throw new InvalidArgumentError(
-    'It must be the share of the rows that trains, such as 66% or 0.66. Put the data before --holdout.',
+    'It must be the share of the rows to train on, such as 66% or 0.66. If that was the data file, put it before --holdout.',
   );
 }
 
 export function addCompare(program: Command): void {
   const command = program
     .command('compare')
-    .description('fit several learners on identical splits, and find the one with the least loss')
+    .description('compare several learners on the same training and test rows')
     .argument('<data>', 'the table')
     .addHelpText(
       'after',

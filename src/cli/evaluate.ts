@@ -24,7 +24,7 @@ Examples:
 export function addEvaluate(program: Command): void {
   const command: Command = program
     .command('evaluate')
-    .description('measure a model, an existing score column, or both, on a labelled table')
+    .description('measure how well a model, or an existing score, predicts known outcomes')
     .usage('[options] [model] <data>')
     .argument('[model]', 'a saved model; with --score it may be left out')
     .argument('[data]', 'the table')

@@ -60,15 +60,13 @@ function strayFlag(all: Flags): string | undefined {
         : [undefined, IMPORTANCE_OPTIONS];
   const names = ['effects', ...Object.keys({ ...IMPORTANCE_OPTIONS, ...EXPLAIN_OPTIONS })];
   const stray = names.find((name) => name in all && !(name in own));
-  return stray && `${flagName(stray)} ${mode ? `cannot go with ${mode}` : 'needs --row'}`;
+  return stray && `${flagName(stray)} ${mode ? `cannot be used with ${mode}` : 'needs --row'}`;
 }
 
 export function addExplain(program: Command): void {
   const command = program
     .command('explain')
-    .description(
-      "show which columns a model relies on, how they change its predictions, or what each adds to one row's",
-    )
+    .description("show which columns a model relies on and how, or explain one row's prediction")
     .argument('<model>', 'a saved model')
     .argument('<data>', 'the table; it needs the true labels unless --row or --effects is given')
     .addHelpText('after', EXAMPLES);
@@ -76,10 +74,13 @@ export function addExplain(program: Command): void {
   addFlags(command.optionsGroup('Permutation importance:'), IMPORTANCE_OPTIONS);
   command
     .optionsGroup('Effect curves:')
-    .option('--effects', 'Shows how the mean prediction changes with each column; it also takes --weights.');
+    .option(
+      '--effects',
+      'Shows how the mean prediction changes with each column. --weights applies here too.',
+    );
   command
     .optionsGroup("One row's contributions:")
-    .option('--row <n>', 'Which row; the first after the header is 1.', number);
+    .option('--row <n>', 'The row to explain. The first row after the header is 1.', number);
   addFlags(command, EXPLAIN_OPTIONS);
   withReadFlags(command).action(async (modelPath: string, path: string, all: Flags) => {
     const fault = strayFlag(all);

@@ -94,7 +94,7 @@ export function addExport(program: Command): void {
     if (exposed && !includeTrainingRows)
       throw new ElrError(
         'BAD_DATA',
-        `Anyone with the ${product} could read patients' rows out of it: ${exposed}. Export another model, or insist with --include-training-rows.`,
+        `Anyone with the ${product} could read patients' rows out of it: ${exposed}. Export another model, or allow this with --include-training-rows.`,
       );
     const contents = onnx ?? (await calculatorPage(model, flags));
     await writeAtomically(out, [contents]);

@@ -44,7 +44,10 @@ const ABOUT_THE_MODEL = ['model', 'task', 'classWeights', 'threshold', 'confiden
 export function withFitFlags(command: Command): Command {
   const others = [...ABOUT_THE_MODEL, ...Object.keys({ ...FOLLOW_UP_OPTIONS, ...RUN_OPTIONS })];
   addFlags(command.optionsGroup('Columns:'), omit(FIT_OPTIONS, others));
-  addFlags(command.optionsGroup('Censored follow-up, in place of --target:'), FOLLOW_UP_OPTIONS);
+  addFlags(
+    command.optionsGroup('Survival data (time to an event), in place of --target:'),
+    FOLLOW_UP_OPTIONS,
+  );
   addFlags(command.optionsGroup('Model:'), { ...pick(FIT_OPTIONS, ABOUT_THE_MODEL), ...LEARNER_OPTIONS });
   return addFlags(command.optionsGroup('Running:'), RUN_OPTIONS);
 }

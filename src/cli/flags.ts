@@ -133,7 +133,7 @@ export function flagsOf(name: string, variants: readonly OptionVariant[], own?: 
     const offHelp =
       at > 0
         ? `The opposite of ${flagName(name)}.`
-        : `Turns this off: ${help.replace(/^./, (first) => first.toLowerCase())}`;
+        : `Turns off the default, which ${help.replace(/^./, (first) => first.toLowerCase())}`;
     return new Flag(flagName(name, off), off ? offHelp : help, name);
   });
 }

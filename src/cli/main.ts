@@ -20,13 +20,15 @@ const WRONG_CALL = 2;
 
 export function createProgram(): Command {
   const program = new Command('elr')
-    .description('Train and run non-linear risk models (Extreme Logistic Regression).')
+    .description(
+      'Train, validate and use models that predict a class, a number or the risk of an event from a table.',
+    )
     .version(version)
     .exitOverride()
     .showHelpAfterError('(--help lists the options)')
     .addHelpText(
       'after',
-      '\nResults go to stdout, progress and warnings to stderr. DATA may be - for stdin.\nExit codes: 0 success, 1 bad data, 2 wrong call.',
+      '\nResults go to stdout, progress and warnings to stderr. Give - as <data> to read stdin.\nExit codes: 0 for success, 1 for bad data, 2 for a mistake in the command.',
     );
   for (const add of [
     addTrain,

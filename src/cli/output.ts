@@ -17,7 +17,7 @@ export interface FormatFlags {
 export const withFormatFlags = (command: Command): Command =>
   command
     .addOption(
-      new Option('--format <kind>', 'How to print the result, which by default is as a table.').choices([
+      new Option('--format <kind>', 'How to print the result. The default is table.').choices([
         'table',
         'json',
         'csv',
@@ -28,7 +28,7 @@ export const withFormatFlags = (command: Command): Command =>
 
 export function formatOf({ format, json }: FormatFlags): NonNullable<FormatFlags['format']> {
   if (json && format && format !== 'json')
-    throw new ElrError('BAD_OPTION', `--json cannot go with --format ${format}.`);
+    throw new ElrError('BAD_OPTION', `--json cannot be used with --format ${format}.`);
   return json ? 'json' : (format ?? 'table');
 }
 

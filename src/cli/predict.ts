@@ -77,21 +77,24 @@ function threadsFor(path: string): number {
 export function addPredict(program: Command): void {
   const command = program
     .command('predict')
-    .description('score a table: CSV with the kept columns, then the label and each p_<class>, or the risk')
+    .description("write a model's prediction for each row of a table")
     .argument('<model>', 'a saved model')
     .argument('<data>', 'the table; columns are matched by name')
     .option('--keep <columns>', 'Columns to copy to the output, such as an id.', list)
     .option(
       '--interval <level>',
-      'Adds a low and a high column for each prediction, at a level such as 0.9.',
+      "Adds the low and high ends of an interval to each prediction. The level is the interval's coverage, such as 0.9.",
       number,
     )
     .option(
       '--notes',
       "Adds a column with each row's warnings: blanks, unseen levels and numbers out of range.",
     )
-    .option('--out <file>', 'Writes to a file instead of stdout: as Parquet if its name ends in .parquet.')
-    .option('--json', 'Prints one JSON object a line.')
+    .option(
+      '--out <file>',
+      'Writes to this file instead of stdout. It is CSV, or Parquet if the name ends in .parquet.',
+    )
+    .option('--json', 'Writes one JSON object for each row (JSON Lines) instead of CSV.')
     .addHelpText('after', '\nExample:\n  elr predict risk.elr new.csv --keep patient > scored.csv');
   withReadFlags(addFlags(command, WORK_OPTIONS)).action(
     async (modelPath: string, path: string, all: Flags) => {

@@ -12,7 +12,7 @@ import { showWarning } from './terminal.js';
 export function addRecalibrate(program: Command): void {
   const command = program
     .command('recalibrate')
-    .description("fit a saved model's probabilities to new labelled rows, such as another site's")
+    .description("adjust a saved model's probabilities to a new population, such as another site's")
     .argument('<model>', 'a saved classifier or survival model')
     .argument('<data>', 'the table')
     .requiredOption('--out <model>', 'Where to save the new model.')

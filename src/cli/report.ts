@@ -27,7 +27,7 @@ export const withReportFlags = (command: Command): Command =>
     .option('--report <file>', 'Also writes the results, with plots, as one offline HTML page.')
     .option(
       '--hide-small-counts',
-      "Keeps counts from 1 to 10 out of that page, as Medicare's data rules require.",
+      "Hides counts from 1 to 10 in the report, as Medicare's data rules require.",
     );
 
 const shellWord = (word: string): string =>

@@ -37,7 +37,7 @@ export function addCmlStudy(study: Command): void {
   const command = study
     .command('cml')
     .description(
-      'low or high risk in CML from basophils and spleen size: four classifiers and ELR, compared by loss',
+      'compare five classifiers that predict low or high risk in chronic myeloid leukaemia from basophils and spleen size',
     )
     .argument('[data]', "a clinic's table (default: 1,640 simulated patients)")
     .option('--save-cohort <file>', 'Also writes the simulated patients, as CSV or Parquet.')

@@ -86,7 +86,9 @@ async function onTable(
 export function addProstateStudy(study: Command): void {
   const command = study
     .command('prostate')
-    .description('death after prostate cancer, from claims: six sets of inputs and six learners')
+    .description(
+      'compare six sets of inputs and six learners that predict death after prostate cancer from insurance claims',
+    )
     .argument('[data]', 'a table that elr cohort wrote (default: 105,000 simulated men)')
     .addHelpText(
       'after',
@@ -94,11 +96,14 @@ export function addProstateStudy(study: Command): void {
     );
   addFlags(withFormatFlags(command), PROSTATE_OPTIONS, COMPARISON_ARGUMENTS).option(
     '--no-bootstrap',
-    'Gives no intervals.',
+    'Skips the confidence intervals, which saves time.',
   );
   addFlags(command.optionsGroup('With no table, for the simulated men:'), SIMULATION_OPTIONS)
     .option('--save-cohort <file>', 'Also writes their analysis table, as CSV or Parquet.')
-    .option('--save-claims <folder>', 'Also writes their raw files, which elr cohort reads.');
+    .option(
+      '--save-claims <folder>',
+      'Also writes their patient, registry and claims files, which elr cohort can read.',
+    );
   addFlags(command, pick(COHORT_OPTIONS, DEFINITION), COHORT_FILES);
   withReadFlags(withReportFlags(command)).action(async (path: string | undefined, all: Flags) => {
     const [writeReport, flags] = planReport(all, [path, all.ccs, all.ccsProcedures], [all.saveCohort]);

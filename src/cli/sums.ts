@@ -127,7 +127,7 @@ async function runUpdate(
 
 export function addSumsCommands(program: Command): void {
   const spec = command(program, 'spec', 'spec', 'sample.csv --target died --id patient --out risk.spec')
-    .description('fix the encoding and the hidden layer from a sample, for training in steps')
+    .description("start training in steps: save the model's design (a spec), chosen from a sample")
     .argument('<data>', 'the table, or a sample of it');
   withReadFlags(withFitFlags(addFlags(spec, SPECIFY_OPTIONS))).action(runSpec);
 
@@ -137,24 +137,24 @@ export function addSumsCommands(program: Command): void {
     'sums',
     'risk.spec north.csv --id patient --out north.sums',
   )
-    .description("sum a table's rows under a spec")
+    .description('reduce a table to the sums that training needs, using a spec')
     .argument('<spec>', 'a saved spec, or sums to add to')
     .argument('<data>', 'the table');
   withReadFlags(addFlags(accumulating, ACCUMULATE_OPTIONS)).action(runAccumulate);
 
   command(program, 'merge', 'sums', 'north.sums south.sums --out all.sums')
-    .description('add files of sums that share a spec')
+    .description('combine files of sums that were made with the same spec')
     .argument('<sums...>', 'the files')
     .action(runMerge);
 
   const solving = command(program, 'solve', 'model', 'all.sums --out risk.elr')
-    .description('turn sums into a model')
+    .description('fit a model from saved sums')
     .argument('<sums>', 'saved sums');
   withReadFlags(withSolveFlags(solving)).action(runSolve);
 
   const updating = command(program, 'update', 'model', 'all.sums march.csv --out risk.elr')
     .description('add new rows to saved sums, in place, and write the new model')
     .argument('<sums>', 'saved sums; the file is replaced')
-    .argument('<data>', 'the new rows alone');
+    .argument('<data>', 'a table of only the new rows');
   withReadFlags(withSolveFlags(addFlags(updating, SHARD_OPTIONS))).action(runUpdate);
 }

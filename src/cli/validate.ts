@@ -59,10 +59,13 @@ async function predictionTable(
 export function addValidate(program: Command): void {
   const command = program
     .command('validate')
-    .description('cross-validate a way of training: every row is scored by a model that never saw it')
+    .description('estimate by cross-validation how well a model will predict new rows')
     .argument('<data>', 'the table')
-    .option('--predictions <file>', 'Writes the out-of-fold predictions, as CSV or Parquet.')
-    .option('--keep <columns>', 'Columns to copy to that file, such as an id.', list)
+    .option(
+      '--predictions <file>',
+      "Writes each row's prediction by the model that was trained without it, as CSV or Parquet.",
+    )
+    .option('--keep <columns>', 'Columns to copy to the file of predictions, such as an id.', list)
     .addHelpText(
       'after',
       '\nExample:\n  elr validate patients.csv --target died --group patient --predictions held-out.csv',

@@ -227,7 +227,10 @@ export class ColumnSurvey {
 
     if (!this.isText || present === 0) {
       if (this.counting && present >= 20 && this.high - this.low + 1 === present) {
-        note('row-number', `counts the rows. If it is an id, leave it out with ${optionName('ignore')}.`);
+        note(
+          'row-number',
+          `looks like a row number, and is used as an input. If it is an id, leave it out with ${optionName('ignore')}.`,
+        );
       }
       const range: [number, number] = present > 0 ? [this.low, this.high] : [0, 0];
       checkSpan(name, range, LEAST_SPAN, Number.MAX_VALUE);
@@ -251,7 +254,7 @@ export class ColumnSurvey {
     if (levels.size > limit) {
       const first = this.largeCategories
         ? 'Merge'
-        : `Use ${optionName('model', 'auto')}, which takes a million, merge`;
+        : `Use ${optionName('model', 'auto')}, which allows a million categories. Or merge`;
       const ways = `${first} its rare levels, leave it out with ${optionName('ignore')}, or make it the ${optionName('group')}.`;
       throw new ElrError('LIMIT', `${quote(name)} has more than ${limit} categories. ${ways}`);
     }
@@ -265,7 +268,10 @@ export class ColumnSurvey {
       large ? LEAST_ROWS : 1,
     );
     if (labels.length === 0) {
-      note('id-column', `has no text that is in ${LEAST_ROWS} rows or more, like an id, so it was left out.`);
+      note(
+        'id-column',
+        `has no value that occurs in ${LEAST_ROWS} rows or more, like an id, so it was left out.`,
+      );
       return undefined;
     }
     this.recode = recode;

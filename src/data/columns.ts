@@ -69,7 +69,7 @@ export function checkSpan(
   most: number,
 ): void {
   if (low === high || (high - low >= least && high - low <= most)) return;
-  const found = `${quote(name)} runs from ${low} to ${high}, which is beyond the arithmetic`;
+  const found = `${quote(name)} runs from ${low} to ${high}, which is too wide or too narrow a range to compute with`;
   throw new ElrError('LIMIT', `${found}. Give it in other units.`);
 }
 

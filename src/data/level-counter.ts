@@ -52,8 +52,13 @@ export function warnOfSimilarLevels(
   const texts = new Set(levels.map(String));
   const value = [...texts].find((text) => /\p{L}[.,;]$/u.test(text) && texts.has(text.slice(0, -1)));
   if (value === undefined) return;
-  const found = `In ${quote(column)}, ${quote(value)} and ${quote(value.slice(0, -1))} were taken for different levels`;
-  warn({ code: 'similar-levels', column, value, message: `${found}. If they are one, correct the cells.` });
+  const found = `In ${quote(column)}, ${quote(value)} and ${quote(value.slice(0, -1))} were treated as different categories`;
+  warn({
+    code: 'similar-levels',
+    column,
+    value,
+    message: `${found}. If they mean the same, correct the cells.`,
+  });
 }
 
 /** Warns if NA was read as a blank beside levels such as EU and US, where it may be North America or Namibia. */

@@ -14,11 +14,11 @@ const MAX_WEIGHT = 1e100;
 export const ROLE_OPTIONS = {
   weights: option(
     either(NAME, listOf<number>()),
-    'The column of row weights, where a weight of 3 counts as the row three times.',
+    'The column of row weights. A row with weight 3 counts as three rows.',
   ),
   group: option(
     either(NAME, listOf<Cell>()),
-    'The column that says whose row it is, so that the rows of one patient share a fold.',
+    "The column that identifies the patient, or other group, that each row belongs to. Cross-validation keeps a group's rows in one fold.",
   ),
 };
 
@@ -69,7 +69,7 @@ export function findRoles(
   if (twice !== undefined) {
     throw new ElrError(
       'BAD_OPTION',
-      `${quote(table.names[twice])} is named twice among ${[...new Set(outcome.map(({ role }) => role))].join(', ')}, weights and group.`,
+      `${quote(table.names[twice])} role))].join(', ')}, weights and group. => role))].join(', ')}, weights and group.`,
     );
   }
   return { table, targets, targetRoles: outcome.map(({ role }) => role), weights, group };
@@ -132,7 +132,7 @@ export function groupReader({ table, group }: Roles, limit: number, known = new 
       if (cell === null) {
         throw new ElrError(
           'BAD_VALUE',
-          `The group ${quote(table.names[group])} is blank on ${batch.place(row)}.`,
+          `The group ${quote(table.names[group])} is blank on ${batch.place(row)}. Every row needs a group.`,
           { place: { ...batch.locate?.(row), column: table.names[group] } },
         );
       }

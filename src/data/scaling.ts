@@ -30,10 +30,10 @@ const SHAPE_ROWS = 2000;
 export const SCALING_OPTIONS = {
   scale: option(
     oneOf(true, false, 'standard'),
-    'Whether numbers have their long tails shortened and are standardised, or are only standardised.',
+    'How numeric inputs are scaled. By default their long tails are compressed and they are then standardised; standard only standardises them.',
     true,
   ),
-  clip: option(BOOLEAN, 'Whether numbers are clipped to their 0.1% and 99.9% quantiles.', true),
+  clip: option(BOOLEAN, 'Limits each numeric input to the range between its 0.1% and 99.9% quantiles.', true),
 };
 export type ScalingOptions = OptionValues<typeof SCALING_OPTIONS>;
 

@@ -27,10 +27,16 @@ export const sampleCapacity = (columns: number): number =>
   Math.min(SAMPLE_ROWS, Math.ceil(SAMPLE_VALUES / columns));
 
 export const INPUT_OPTIONS = {
-  features: option(NAMES, 'The input columns, which by default are all that have no other use.'),
+  features: option(NAMES, 'The input columns. The default is every column that no other option names.'),
   ignore: option(NAMES, 'Columns to leave out.'),
-  categorical: option(NAMES, 'Columns whose numbers are codes of categories.'),
-  caseSensitive: option(BOOLEAN, 'Keeps labels and levels apart that differ only in letter case.'),
+  categorical: option(
+    NAMES,
+    'Columns to treat as categories although they hold numbers, such as a stage or a site code.',
+  ),
+  caseSensitive: option(
+    BOOLEAN,
+    'Treats labels and category values that differ only in letter case, such as Yes and yes, as different.',
+  ),
 };
 export type InputOptions = OptionValues<typeof INPUT_OPTIONS>;
 
@@ -190,7 +196,11 @@ export async function surveyRows<Facts>(
     const found = survey.finish([raw.values, surveys.length, at], observer.warn);
     return found ? { input: found.input, facts: found.facts, survey, at } : [];
   });
-  if (kept.length === 0) throw new ElrError('BAD_DATA', 'No input column is left to learn from.');
+  if (kept.length === 0)
+    throw new ElrError(
+      'BAD_DATA',
+      'No input column is left to learn from. The table needs a column, besides the outcome, that is not ignored or an id.',
+    );
   for (const warning of leftOutWarnings(leftOut)) observer.warn(warning);
 
   for (const { survey, at } of kept) survey.recodeColumn(raw.values, at, surveys.length);
@@ -225,7 +235,10 @@ export async function surveyRows<Facts>(
         yield weigh(toRows(usable, readValues(batch), targets));
       }
       if (seen !== rows)
-        throw new ElrError('BAD_DATA', `The data changed while it was read: ${rows} rows, then ${seen}.`);
+        throw new ElrError(
+          'BAD_DATA',
+          `The data changed while it was read: ${rows} rows, then ${seen}. Training reads it more than once, so it must stay the same until the end.`,
+        );
     },
   };
   const constants = kept.map(({ survey }) => survey.constant);

@@ -149,11 +149,11 @@ export function tableValues(inputs: readonly Input[], table: Table): TableValues
         if (input.type === 'number' && (farthest > CHANCE_DISTANCE || 2 * outside > total))
           found.push(rangeWarning(input, `${rows(outside)}, farthest on ${first}`, value, cell));
         if (missing > blank.rows && input.missing === 0) {
-          const message = `${quote(column)} is blank in ${rows(missing)} and was filled; it never was in training.`;
+          const message = `${quote(column)} is blank in ${rows(missing)} but never was in training. A typical value was used in its place.`;
           found.push({ code: 'missing', column, value: missing, message });
         }
         if (j === 0 && blank.rows > 0 && inputs.some((other) => other.missing === 0)) {
-          const message = `Every input is blank in ${rows(blank.rows)}, first on ${blank.first}, and was filled.`;
+          const message = `Every input is blank in ${rows(blank.rows)}, first on ${blank.first}. Typical values were used in their place.`;
           found.unshift({ code: 'missing', value: blank.rows, message });
         }
         return found;

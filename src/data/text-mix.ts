@@ -77,7 +77,7 @@ export class TextMix {
       ? `correct the cell or read it as blank with ${optionName('missing')}`
       : 'remove the leading zeros';
     const message =
-      `${(byText ? text : code).first}, so the column was taken for ${this.ofLevel.length} categories. ` +
+      `${(byText ? text : code).first}, so the column was treated as ${this.ofLevel.length} categories. ` +
       `If it is a number, ${way}; if not, name ${quote(this.name)} in ${optionName('categorical')}.`;
     return { code: 'numbers-as-categories', column: this.name, message };
   }

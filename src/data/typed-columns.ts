@@ -80,7 +80,7 @@ export function pandasIndex(fields: readonly Field[], metadata: string | undefin
 }
 
 export function indexWarning(source: string, column: string): Warning {
-  const message = `The column ${quote(column)} of ${source} is the index of a data frame. It was taken for row labels and left out.`;
+  const message = `The column ${quote(column)} of ${source} is the index of a data frame. It was treated as row labels and left out.`;
   return { code: 'index-column', message, column };
 }
 

@@ -104,7 +104,9 @@ function sparseRow(words: ArffLine, attributes: readonly Attribute[]): Cell[] {
     const word = words.word('an index or "}"');
     const index = Number(word);
     if (!/^\d+$/.test(word) || index >= row.length || seen.has(index))
-      throw words.error(`has the index ${quote(word)}. Each of 0 to ${row.length - 1} may come once.`);
+      throw words.error(
+        `has the index ${quote(word)}. An index must be from 0 to ${row.length - 1}, and may occur only once in a row.`,
+      );
     seen.add(index);
     row[index] = readCell(words, attributes[index]);
   }

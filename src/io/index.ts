@@ -33,7 +33,7 @@ async function openText(source: ByteSource, reading: Reading): Promise<Table> {
   const { name } = source;
   const start = await readStart(readText(source, reading), 1 << 15);
   if (start.split('\n', 1)[0].includes('\0'))
-    throw new ElrError('BAD_FILE', `${name} has zero bytes, so it is not plain text. ${ENCODING_ADVICE}`);
+    throw new ElrError('BAD_FILE', `${name} contains NUL bytes, so it is not plain text. ${ENCODING_ADVICE}`);
   if (/^\s*<(?:!doctype html|html|\?xml)/i.test(start))
     throw new ElrError(
       'BAD_FILE',
@@ -60,7 +60,7 @@ export async function openTable(file: ByteSource, options: ReadOptions = {}): Pr
   if (signature.startsWith(OWN))
     throw new ElrError(
       'BAD_FILE',
-      `${file.name} is a model, a spec or sums, but a table of rows belongs there.`,
+      `${file.name} is a saved model, spec or sums, but a table of rows is needed here. Check the order of the arguments.`,
     );
   const kind = UNSUPPORTED.find(([start]) => signature.startsWith(start))?.[1];
   if (kind)

@@ -86,7 +86,7 @@ function layOut(rows: readonly TopRow[], reading: Reading): Layout {
   for (const [position, name] of written.entries()) {
     if (!name && !data.some(({ cells }) => cells[position])) gaps.push(position);
     else if (position < firstName) {
-      const message = `${reading.name} starts with a column that has no name. It was taken for row labels and left out.`;
+      const message = `${reading.name} starts with a column that has no name. It was treated as row labels and left out.`;
       reading.warn({ code: 'index-column', message });
     } else {
       names.push(name || `column${position + 1}`);
@@ -97,7 +97,7 @@ function layOut(rows: readonly TopRow[], reading: Reading): Layout {
   let above = header?.line ?? 0;
   if (header && !isNamedBlank(data[0], reading) && startsWithUnits(data)) {
     above = data[0].line;
-    const message = `Words stand above the numbers on ${reading.place(above)}. They were taken for units and skipped.`;
+    const message = `There are words above the numbers, on ${reading.place(above)}. They were treated as a row of units and skipped.`;
     reading.warn({ code: 'units-row', message, value: above });
   }
   return { header, above, names, positions, width, gaps: gaps.filter((position) => position < width) };
@@ -164,7 +164,7 @@ async function* dataRows(
         emptyLine ||= line;
         if (keepEmpty) kept.push(row);
       } else if (isHeader(grid, row)) {
-        const message = `The column names come again on ${reading.place(line)}. Such rows were skipped.`;
+        const message = `The column names are repeated on ${reading.place(line)}. Such rows were skipped.`;
         reading.warn({ code: 'repeated-header', message, value: line });
       } else {
         checkRow(grid, row, layout, reading);

@@ -11,29 +11,32 @@ const TEXTS = rule<readonly string[]>(
 );
 
 export const READ_OPTIONS = {
-  encoding: option(TEXT, "The file's encoding, such as windows-1252, which by default is UTF-8."),
+  encoding: option(TEXT, "The file's text encoding, such as windows-1252. The default is UTF-8."),
   delimiter: option(
     rule<string>(
       'one character or "tab"',
       (value) => TEXT.test(value) && /^(?:[^"\r\n]|tab|\\t)$/.test(value),
       'word',
     ),
-    'The character between cells, or "tab", which by default is found from the first rows.',
+    'The character between cells. By default it is detected from the first rows.',
   ),
-  decimal: option(oneOf('.', ','), 'The decimal mark, which by default is found from the values.'),
+  decimal: option(oneOf('.', ','), 'The decimal separator. By default it is detected from the values.'),
   sheet: option(
     either(TEXT, numberThat('a position', Number.isInteger)),
-    "A worksheet's name, or its position from 1, which by default is the first that holds a table.",
+    'The worksheet to read, by name or by position from 1. The default is the first that holds a table.',
   ),
   headerLine: option(
     numberThat('a line number, or 0 for no header', (line) => Number.isInteger(line) && line >= 0),
-    'The line that holds the column names, from 1, or 0 if none does.',
+    'The number of the line that holds the column names, counting from 1. Give 0 if there are no names.',
   ),
-  missing: option(TEXTS, 'More spellings of a missing value, such as n.d. or -999.'),
-  notMissing: option(TEXTS, 'Usual spellings of a missing value, such as NA, that are real values here.'),
+  missing: option(TEXTS, 'Further texts to read as missing values, such as n.d. or -999.'),
+  notMissing: option(
+    TEXTS,
+    'Texts that normally mean a missing value, such as NA, but are real values in this file.',
+  ),
   dateOrder: option(
     oneOf('dmy', 'mdy', 'ymd'),
-    'The order of day, month and year in a date such as 01/02/2024, which by default is found from the values.',
+    'The order of day, month and year in a date such as 01/02/2024. By default it is detected from the values.',
   ),
   onWarning: option(callback<Warning>(), 'Called with each warning about how the file was read.'),
 };

@@ -26,11 +26,11 @@ const isPair = (value: unknown): boolean => typeof value === 'string' && value.i
 export const TERM_OPTIONS = {
   splines: option(
     NAMES,
-    'The numeric inputs whose effects are restricted cubic splines, and not straight lines.',
+    'The numeric inputs to fit with a curve (a restricted cubic spline) instead of a straight line.',
   ),
   knots: option(
     wholeNumber(3, 7),
-    'The knots of each spline, by default 4; given alone, it makes a spline of every number that has 10 values or more.',
+    `The number of knots in each spline, 4 by default. Without ${optionName('splines')}, it makes a spline of every numeric input that has at least 10 different values.`,
   ),
   reference: option(
     rule<References>(
@@ -41,7 +41,7 @@ export const TERM_OPTIONS = {
           : OBJECT.test(value) && Object.values(value).every(LABEL.test),
       'words',
     ),
-    "The level that a category's other levels are compared with, such as grade=2; by default it is the first.",
+    'The reference level of a category, with which its other levels are compared, such as grade=2. The default is the first level.',
   ),
 };
 type TermOptions = OptionValues<typeof TERM_OPTIONS>;

@@ -29,10 +29,10 @@ import { warnOfFewEvents, withMeanRisks } from './follow-up.js';
 import { listTerms } from './logistic/terms.js';
 
 const COX_OPTIONS = {
-  ties: option(oneOf('efron', 'breslow'), 'How events at one time are treated.', 'efron'),
+  ties: option(oneOf('efron', 'breslow'), 'The method for events that happen at the same time.', 'efron'),
   ridge: option(
     either(oneOf(0), POSITIVE),
-    'A penalty of ridge/2 on the squares of the standardised coefficients.',
+    'The strength of a penalty that shrinks the coefficients. It is ridge/2 times the sum of their squares, on standardised inputs.',
     0,
   ),
   clip: { ...SCALING_OPTIONS.clip, default: false },

@@ -29,7 +29,7 @@ export function warnOfFewEvents(
   const events = (followUp as FollowUp).event.filter((cause) => cause === 1).length;
   if (events >= EVENTS_PER_TERM * terms) return;
   const message =
-    `The number of events, ${events}, is less than ${EVENTS_PER_TERM} for each of the inputs' terms (${terms}), ` +
+    `The number of events, ${events}, is less than ${EVENTS_PER_TERM} for each input term (the model has ${terms}), ` +
     'so the risks may be unstable. Use fewer inputs or more patients, and validate the model.';
   run.warn({ code: 'few-events', value: events, message });
 }

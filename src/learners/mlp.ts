@@ -23,13 +23,13 @@ import { checkSaved, type Learner, type Restore } from './contract.js';
 const MLP_OPTIONS = {
   hidden: option(
     either(oneOf('auto'), wholeNumber(1, 10_000)),
-    'How many hidden units; auto is half of the input columns plus the classes.',
+    'The number of hidden units. auto is the number of input columns plus the number of classes, halved.',
     'auto',
   ),
-  epochs: option(wholeNumber(1, 1_000_000), 'Passes over the rows.', 500),
+  epochs: option(wholeNumber(1, 1_000_000), 'The number of passes over the rows.', 500),
   learningRate: option(
     numberThat('a number above 0, up to 1', (rate) => rate > 0 && rate <= 1),
-    'The size of a step.',
+    'The step size of gradient descent.',
     0.3,
   ),
   momentum: option(

@@ -13,7 +13,7 @@ import { checkSaved, type Learner, type Restore } from './contract.js';
 import type { Distribution } from './details.js';
 
 export const NAIVE_BAYES_OPTIONS = {
-  smoothing: option(POSITIVE, 'What is added to every count of a level.', 1),
+  smoothing: option(POSITIVE, 'The number that is added to every count, so that no probability is 0.', 1),
 };
 
 /** A class's variance below this share of the column's is rounding: the column is constant in that class. */

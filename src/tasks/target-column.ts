@@ -14,7 +14,7 @@ export const TARGET_OPTIONS = {
   ),
   task: option(
     oneOf('classification', 'regression'),
-    'Whether the target holds classes or numbers.',
+    'Whether to predict a class or a number.',
     'classification',
   ),
 };

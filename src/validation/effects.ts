@@ -22,7 +22,7 @@ import { STEP_OPTIONS, stepReporter } from './progress.js';
 
 export const EFFECTS_OPTIONS = {
   weights: ROLE_OPTIONS.weights,
-  seed: option(SEED, 'Decides the sample of rows.', 1),
+  seed: option(SEED, 'The random seed for the sample of rows.', 1),
   ...STEP_OPTIONS,
 };
 

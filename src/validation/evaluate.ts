@@ -31,10 +31,10 @@ export const EVALUATE_OPTIONS = {
   ...EVALUATION_DATA_OPTIONS,
   bootstrap: option(
     RESAMPLES,
-    `The number of resamples for percentile intervals, such as 1000; ${optionName('group')} or ${optionName('level')} also asks for them.`,
+    `Adds confidence intervals, from this many bootstrap resamples, such as 1000. Giving ${optionName('group')} or ${optionName('level')} also adds them.`,
   ),
   level: option(BOOTSTRAP_LEVEL, 'The coverage of the intervals.', 0.95),
-  seed: option(SEED, 'Decides the resamples.', 1),
+  seed: option(SEED, 'The random seed for the resamples.', 1),
 };
 
 /** The options of `evaluate`. `task`, `positive` and `competing` are for a score column alone: a model knows its own. */
@@ -131,7 +131,10 @@ function planResampling(
   const groups = whole.groups && new Set(whole.groups).size;
   if ((groups ?? weights.length) < FEW_UNITS) {
     const found = `Only ${groups ?? weights.length} ${groups ? 'groups' : 'rows'} can be resampled`;
-    warn({ code: 'few-to-resample', message: `${found}, so the intervals are too narrow.` });
+    warn({
+      code: 'few-to-resample',
+      message: `${found}, so the intervals are too narrow. Do not rely on them.`,
+    });
   }
 
   const step = stepReporter(resamples * evaluatorOf(outcome).parts * (1 + subgroups.length), options);

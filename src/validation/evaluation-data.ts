@@ -27,25 +27,28 @@ export const EVALUATION_DATA_OPTIONS = {
   ...LABEL_OPTIONS,
   group: option(
     ROLE_OPTIONS.group,
-    "The column that says whose row it is, so that one patient's rows are resampled together.",
+    "The column that identifies the patient, or other group, that each row belongs to. The bootstrap keeps a group's rows together.",
   ),
   threshold: option(
     PROBABILITY,
-    "For two classes, the probability from which a row is positive, which by default is the model's, or else 0.5.",
+    "For two classes, the probability from which a row is labelled positive. The default is the model's threshold, or 0.5 without a model.",
   ),
-  by: option(either(NAME, NAMES), 'Columns for each of whose values the figures are given again.'),
-  caseSensitive: option(BOOLEAN, 'Keeps subgroups apart that differ only in letter case.'),
+  by: option(
+    either(NAME, NAMES),
+    'Columns that define subgroups, such as sex. The figures are repeated for each subgroup.',
+  ),
+  caseSensitive: option(BOOLEAN, 'Treats subgroups whose names differ only in letter case as different.'),
   score: option(
     either(NAME, listOf<number | null>()),
-    'A column of existing scores, in which higher means the positive class or an earlier event.',
+    'A column of existing scores to evaluate. A higher score must mean the positive class, or an earlier event.',
   ),
   scoreKind: option(
     oneOf('probability', 'ranking'),
-    'What the scores are; by default, probabilities if they lie from 0 to 1 and are not all 0 or 1.',
+    'Whether the scores are probabilities or only rank the rows. By default they count as probabilities if they lie from 0 to 1 and are not all 0 or 1.',
   ),
   horizon: option(
     TASK_OPTIONS.horizon,
-    "For survival, the horizons to evaluate at, which by default are those of the model's that the follow-up reaches.",
+    "For survival, the horizons at which to evaluate. The default is each of the model's horizons that the follow-up reaches.",
   ),
   ...STEP_OPTIONS,
 };
@@ -59,9 +62,9 @@ export const SCORE_ALONE_OPTIONS = {
   ),
   positive: option(
     TASK_OPTIONS.positive,
-    'Without a model, the positive class, which by default is the last in sorted order, or the labels of the event.',
+    'Without a model, the positive class (by default the last in sorted order), or the labels that mean the event.',
   ),
-  competing: option(TASK_OPTIONS.competing, 'Without a model, the labels of causes that rule out the event.'),
+  competing: option(TASK_OPTIONS.competing, 'Without a model, the labels that mean a competing cause.'),
 };
 
 type EvaluationDataOptions = OptionValues<typeof EVALUATION_DATA_OPTIONS & typeof SCORE_ALONE_OPTIONS>;

@@ -21,13 +21,13 @@ import { type RowFunction, shapley } from './shapley.js';
 export const EXPLAIN_OPTIONS = {
   output: option(
     LABEL,
-    'The class, target or horizon to explain; by default the positive or predicted class, the first target or the last horizon.',
+    'The class, target or horizon to explain. The default is the positive class (of more than two, the predicted one), the first target or the last horizon.',
   ),
   orders: option(
     wholeNumber(2, 10_000),
-    'The number of random orders of the inputs, where more than 12 differ from the typical row; by default 100, or fewer past 40 inputs.',
+    'When more than 12 inputs differ from the typical row, their contributions are estimated from this many random orders of the inputs. The default is 100, or fewer above 40 inputs.',
   ),
-  seed: option(SEED, 'Decides the random orders.', 1),
+  seed: option(SEED, 'The random seed for the orders of the inputs.', 1),
 };
 
 /** An order scores a row for each input, and a row costs more the more inputs it has, so wide tables get fewer orders. */

@@ -16,7 +16,7 @@ import {
 } from './splits.js';
 
 export const TRAINING_SHARE = numberThat(
-  'the share that trains, between 0 and 1',
+  'the share of the rows to train on, between 0 and 1',
   (share) => share > 0 && share < 1,
 );
 

@@ -37,10 +37,10 @@ export const IMPORTANCE_OPTIONS = {
   ...LABEL_OPTIONS,
   metric: option(
     oneOf<Metric[]>(...new Set(METRICS)),
-    'The figure that shuffling makes worse; by default logLoss for classes, rmse for one target, r2 for several and concordance for survival.',
+    'The metric by which importance is measured. The default is logLoss for classes, rmse for one target, r2 for several and concordance for survival.',
   ),
   repeats: option(wholeNumber(1, 1000), 'The number of shuffles of each column.', 5),
-  seed: option(SEED, 'Decides the shuffles and the sample of rows.', 1),
+  seed: option(SEED, 'The random seed for the shuffles and the sample of rows.', 1),
   ...STEP_OPTIONS,
 };
 
@@ -82,7 +82,11 @@ async function readSample({ inputs, outcome }: Meta, roles: Roles, seed: number,
   }
   const sample = reservoir.take();
   if (!sample) throw noRows();
-  if (rows < 2) throw new ElrError('BAD_DATA', 'One row cannot be shuffled: importance needs many.');
+  if (rows < 2)
+    throw new ElrError(
+      'BAD_DATA',
+      'Importance is measured by shuffling values between rows, so it needs more than one row.',
+    );
   return { sample, rows, leftOut, warnings: reader.warnings() };
 }
 

@@ -21,7 +21,7 @@ export const RECALIBRATE_OPTIONS = {
   ),
   levelOnly: option(
     BOOLEAN,
-    'Changes only the overall level of the probabilities or risks, and keeps their slope, which suits a small sample.',
+    'Only shifts the probabilities or risks up or down, and keeps the calibration slope. Use it when you have few rows.',
   ),
   onWarning: RUN_OPTIONS.onWarning,
 };

@@ -17,23 +17,23 @@ import { outputCount } from '../tasks/scoring.js';
 export const LABEL_OPTIONS = {
   target: option(
     TASK_OPTIONS.target,
-    'The column of true labels, which by default is the one that the model was trained on.',
+    'The column of true outcomes. The default is the one that the model was trained on.',
   ),
   time: option(
     TASK_OPTIONS.time,
-    'For survival, the column of follow-up times, which by default is as in training.',
+    'For survival, the column of follow-up times. The default is the one used in training.',
   ),
   event: option(
     TASK_OPTIONS.event,
-    'For survival, the column that says whether the event ended follow-up, which by default is as in training.',
+    'For survival, the column that says whether the event happened. The default is the one used in training.',
   ),
   entry: option(
     TASK_OPTIONS.entry,
-    'For survival, the column of late entry, which by default is as in training.',
+    'For survival, the column of entry times. The default is the one used in training.',
   ),
   origin: option(
     TASK_OPTIONS.origin,
-    'For survival, the column of starting dates, which by default is as in training.',
+    'For survival, the column of starting dates. The default is the one used in training.',
   ),
   weights: ROLE_OPTIONS.weights,
 };

@@ -21,13 +21,17 @@ import type { LabelledTable } from './labelled-table.js';
 export const SPLIT_OPTIONS = {
   folds: option(
     wholeNumber(2, 100_000),
-    `The number of folds, which by default is 10, or 5 with ${optionName('orderBy')}.`,
+    `The number of folds. The default is 10, or 5 with ${optionName('orderBy')}.`,
   ),
-  repeats: option(wholeNumber(1, 1000), 'How many times the rows are split afresh.', 1),
-  stratify: option(BOOLEAN, 'Whether each part gets its share of each class, or of the events.', true),
+  repeats: option(
+    wholeNumber(1, 1000),
+    'How many times to repeat the validation, each time with a new random split.',
+    1,
+  ),
+  stratify: option(BOOLEAN, 'Gives every fold the same share of each class, or of the events.', true),
   orderBy: option(
     either(NAME, listOf<number | string | Date>()),
-    'A column of dates or numbers, so that each fold trains on earlier rows and tests on the next ones.',
+    'Validates in time order, by this column of dates or numbers: each fold trains on earlier rows and tests on the next ones.',
   ),
 };
 export type SplitOptions = OptionValues<typeof SPLIT_OPTIONS>;
@@ -173,7 +177,10 @@ export function splitByTime(
 function forwardPlan(labelled: Splittable, order: Float64Array, wanted: number, warn: Warn): Plan {
   const starts = periodStarts(order, wanted);
   if (starts.length === 0)
-    throw new ElrError('BAD_DATA', `${optionName('orderBy')} is the same in every row, so none comes later.`);
+    throw new ElrError(
+      'BAD_DATA',
+      `${optionName('orderBy')} is the same in every row, so the rows cannot be split into earlier and later ones.`,
+    );
   warnOfFewer(warn, `There are only ${starts.length + 1} different times`, starts.length, wanted);
   return {
     folds: starts.length,
@@ -182,7 +189,7 @@ function forwardPlan(labelled: Splittable, order: Float64Array, wanted: number, 
       for (const [at, start] of starts.entries()) {
         const { train, test } = splitByTime(labelled, order, start, starts[at + 1]);
         if (train.length === 0) {
-          const cause = 'every earlier row belongs to a group that it tests';
+          const cause = 'every earlier row belongs to a group that is in its test set';
           throw new ElrError('BAD_DATA', `Fold ${at + 1} has no rows to train on: ${cause}.`);
         }
         yield { repeat: 1, fold: at + 1, train, test };
@@ -196,7 +203,7 @@ export function checkSplitOptions({ orderBy, repeats = 1, stratify }: SplitOptio
   const other = optionName(stratify ? 'stratify' : 'repeats');
   throw new ElrError(
     'BAD_OPTION',
-    `${optionName('orderBy')} fixes the folds, so it cannot go with ${other}.`,
+    `${optionName('orderBy')} fixes the folds, so it cannot be used with ${other}.`,
   );
 }
 

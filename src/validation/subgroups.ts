@@ -32,7 +32,10 @@ export function subgroupReader(table: Table, name: string, caseSensitive: boolea
       const codes = Float64Array.from(batch.cells(at), (cell) => (cell === null ? BLANK : counter.add(cell)));
       if (counter.size <= MAX_SUBGROUPS) return codes;
       const found = `${quote(column)} has more than ${MAX_SUBGROUPS} different values`;
-      throw new ElrError('LIMIT', `${found}, too many for subgroups. Put them in bands first.`);
+      throw new ElrError(
+        'LIMIT',
+        `${found}, too many for subgroups. Group its values into a few ranges first.`,
+      );
     },
     finish(codes, warn) {
       const declared = table.declared?.[at];

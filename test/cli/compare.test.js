@@ -64,7 +64,7 @@ test('elr cml-scores refuses a wrong unit, converts a named one, and leaves a bl
 test('elr study cml says that its patients are simulated, and that their label is a formula', () => {
   const { stdout, stderr } = run('study cml --models bayes-net,part --save-cohort cohort.csv');
   expect(stdout).toMatch(/1,640 SIMULATED patients.*1,082 rows train and 558 test.*259 \+ 308 exceeds/s);
-  expect(stderr).toContain('The label is a formula of the inputs');
+  expect(stderr).toContain('The risk group can be computed from the inputs');
   expect(readFileSync(path('cohort.csv'), 'utf8')).toMatch(/\nsimulated-1640,\d+,\d+,(low|high)\n$/);
 });
 

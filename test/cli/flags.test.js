@@ -77,6 +77,6 @@ test('docs/reference/options.md is current (if not, run node scripts/options.js)
 
 test("the published types have each option's help and default", () => {
   expect(text('dist/types/api/fit.d.ts')).toMatch(
-    /For mlp: Passes over the rows\. The default is `500`\.\s+\*\/\s+readonly epochs\?/,
+    /For mlp: The number of passes over the rows\. The default is `500`\.\s+\*\/\s+readonly epochs\?/,
   );
 });

@@ -146,7 +146,7 @@ describe('codes as people write them', () => {
       'BAD_OPTION',
       /defined for "icd9"/,
     );
-    expectThrow(() => comorbidityScore(['4280'], { index: 'charlson' }), 'BAD_VALUE', /no category/);
+    expectThrow(() => comorbidityScore(['4280'], { index: 'charlson' }), 'BAD_VALUE', /not a category/);
     expectThrow(() => comorbidityScore([], { index: 'charlson', weights: 'vanWalraven' }), 'BAD_OPTION');
     const confirm = (claim) => confirmedComorbidities([claim], { ...ICD9, before: '2010-01-01' });
     expectThrow(() => confirm({ source: 'carrier', date: '2009-02-30' }), 'BAD_VALUE', /date of claim 0/);

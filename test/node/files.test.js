@@ -114,7 +114,7 @@ test('links to a file that does not exist yet are followed, and a circle of link
   expect(lstatSync(at('dangling.elr')).isSymbolicLink()).toBe(true);
   expect(new Uint8Array(readFileSync(at('versions/next.elr')))).toEqual(model.toBytes());
   symlinkSync('circle', at('circle'));
-  await expectRejection(saveModel(model, at('circle')), 'IO', /in a circle/);
+  await expectRejection(saveModel(model, at('circle')), 'IO', /form a loop/);
 });
 
 test('an open descriptor is written where it stands', async () => {

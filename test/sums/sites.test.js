@@ -102,6 +102,6 @@ test('a site with another name for its ids calibrates as it solves and as it upd
   }
   await expectRejection(solve(both, { id: 'mrn' }), 'BAD_OPTION', /calibrateOn/);
   const swapped = elr(['accumulate', sums, out, '--out', scratch('none')]);
-  expect(swapped.stderr).toMatch(/south.elr is a model, a spec or sums, but a table/);
+  expect(swapped.stderr).toMatch(/south.elr is a saved model, spec or sums, but a table/);
   expect(existsSync(scratch('none'))).toBe(false);
 });

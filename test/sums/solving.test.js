@@ -151,7 +151,7 @@ describe('with no rows kept', () => {
 
   test('sums of a handful are refused, and those of fewer rows than features warn', async () => {
     const [spec] = await pool({ hidden: 100 });
-    await expectRejection(accumulate(spec, sites[1].slice(0, 20)), 'BAD_DATA', /would give away/);
+    await expectRejection(accumulate(spec, sites[1].slice(0, 20)), 'BAD_DATA', /would reveal their values/);
     expect(await warned((options) => accumulate(spec, sites[1].slice(0, 200), options))).toEqual([
       'revealing-sums',
       'rare-in-sums',

@@ -82,7 +82,7 @@ test.each([
   ['validate d.csv --target died --predictions d.csv', 'also an input'],
   ['evaluate m.elr --score points', "argument 'data'"],
   ['explain m.elr d.csv --row 151', 'only 150 rows'],
-  ['explain m.elr d.csv --row 1 --repeats 2', 'cannot go with --row'],
+  ['explain m.elr d.csv --row 1 --repeats 2', 'cannot be used with --row'],
 ])('elr %s is a wrong call', (line, message) => {
   expect(elr(folder, line)).toMatchObject({
     status: 2,

@@ -153,7 +153,7 @@ test('progress counts the fits, and an abort stops them', async () => {
 test.each([
   [{ folds: 1 }, '`folds` must be'],
   [{ fold: 3 }, 'Did you mean "folds"'],
-  [{ orderBy: 'a', repeats: 2 }, 'cannot go with `repeats`'],
+  [{ orderBy: 'a', repeats: 2 }, 'cannot be used with `repeats`'],
   [{ orderBy: Array(60).fill(1) }, 'the same in every row'],
   [{ group: Array(60).fill('p') }, 'at least two groups'],
   [{ orderBy: patients(60).map(({ died }) => +(died === 'yes')) }, /In fold 1, .*only one class/],

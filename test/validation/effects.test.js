@@ -72,7 +72,7 @@ test('the command prints the curves, and a report draws them without rare levels
   expect(JSON.parse(run('explain', '--effects', '--json').stdout)).toEqual(await effects(model, rows));
   expect(run('explain', '--effects').stdout).toMatch(/site +north +0\.\d{4}/);
   expect(run('explain', '--effects', '--repeats', '2').stderr).toContain(
-    '--repeats cannot go with --effects',
+    '--repeats cannot be used with --effects',
   );
   run('evaluate', '--report', at('hidden.html'), '--hide-small-counts');
   const page = readFileSync(at('hidden.html'), 'utf8');

@@ -35,7 +35,7 @@ const LEAST = 1e-6;
 export const CONFIDENCE_OPTIONS = {
   confidenceIntervals: option(
     BOOLEAN,
-    'Repeats the fit on 20 halves of the rows, so that the model can give an interval for each probability or risk.',
+    'Lets the model give a confidence interval for each probability or risk. This takes 20 more fits, each on half of the rows.',
   ),
 };
 
@@ -143,7 +143,7 @@ async function heldOutLogOdds(
     }
   }
   if (splits.length === SPLITS) return splits;
-  const found = `${optionName('confidenceIntervals')} needs fits to halves of the rows, and most halves hold too little`;
+  const found = `${optionName('confidenceIntervals')} fits the model again on halves of the rows, and most of those fits failed. Use more rows, or leave the option out`;
   throw new ElrError('BAD_DATA', `${found}. One of them gave: ${cause?.message}`, { cause });
 }
 

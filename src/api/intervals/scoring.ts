@@ -45,7 +45,7 @@ const HIGHEST_LEVEL = (LEVELS - 1) / LEVELS;
 
 function noIntervals(ofNumbers: boolean): ElrError {
   const way = ofNumbers
-    ? `They come from out-of-fold errors, which a fit lacks if ${optionName('gamma')} is fixed, if its sums keep no rows, or if the first release made it. Train it again with cross-validation.`
+    ? `Prediction intervals come from cross-validation during training. There is none if ${optionName('gamma')} is fixed, if the model came from sums that keep no rows, or if the first release made it. Train it again with cross-validation.`
     : `Train it again with ${optionName('confidenceIntervals', true)}.`;
   return new ElrError('BAD_OPTION', `This model has no intervals. ${way}`);
 }

@@ -21,10 +21,7 @@ import type { ProblemSums, Saved, Spec, SpecHeader, Sums, SumsParts } from './ty
 
 export const ACCUMULATE_OPTIONS = {
   ...SHARD_OPTIONS,
-  keepRows: option(
-    BOOLEAN,
-    'Whether these sums may keep a sample of rows to calibrate on, which by default the spec decides.',
-  ),
+  keepRows: option(BOOLEAN, 'Lets these sums keep a sample of rows for calibration, if the spec allows it.'),
   ...WORK_OPTIONS,
 };
 

@@ -68,7 +68,7 @@ export class SmallCellCounter {
     if (fewest === LEAST_CELL) return undefined;
     const name = this.names[this.counts.indexOf(fewest) % this.names.length];
     const shown = fewest === 1 ? "that patient's values" : "those patients' mean values";
-    const message = `In one fold, ${name} in only ${fewest} of these rows, so ${shown} can be worked out from the sums. Before sharing them, use more rows, or a spec without what is rare.`;
+    const message = `In one fold, ${name} in only ${fewest} of these rows, so ${shown} can be worked out from the sums. Before sharing them, add more rows, or make a spec that leaves out or merges the rare value.`;
     return { code: 'rare-in-sums', value: fewest, message };
   }
 }
@@ -80,7 +80,7 @@ export function checkFolds({ problems }: SumsParts, features: number): Warning |
   if (fewest < LEAST_CELL)
     throw new ElrError(
       'BAD_DATA',
-      `${found}, which its sums would give away. Sums without rows need ${LEAST_CELL} in each fold.`,
+      `${found}, and the sums of so few would reveal their values. Sums that keep no rows need at least ${LEAST_CELL} rows in each fold, so add more rows.`,
     );
   const message = `${found} for ${features} features, so whoever knows a patient's values can test whether that patient is in them. Use more rows, or a spec with fewer hidden units.`;
   return fewest <= features ? { code: 'revealing-sums', value: fewest, message } : undefined;

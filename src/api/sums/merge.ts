@@ -40,16 +40,16 @@ function checkAddable(a: SumsParts, b: SumsParts, [first, second]: Names): void 
 function doubts(a: SumsParts, b: SumsParts, [first, second]: Names): Warning[] {
   const found: Warning[] = [];
   if (a.rows > 0 && b.rows > 0 && Boolean(a.id) !== Boolean(b.id)) {
-    const message = `Only ${a.id ? first : second} had ids, so one patient's rows may lie in different folds.`;
+    const message = `Only ${a.id ? first : second} had ids, so one patient's rows may lie in different folds. That makes cross-validation too optimistic. Accumulate every part with ${optionName('id')}.`;
     found.push({ code: 'mixed-ids', message });
   }
   if (a.holdsRows !== b.holdsRows && (a.holdsRows ? a : b).rows > 0) {
-    const message = `No rows were kept for ${a.holdsRows ? second : first}, so the result keeps none, and cannot calibrate.`;
+    const message = `No rows were kept for ${a.holdsRows ? second : first}, so the result keeps none, and cannot calibrate. Solve it with ${optionName('calibrateOn')} to get calibrated probabilities.`;
     found.push({ code: 'rows-dropped', message });
   }
   const ranks = new Set(a.id && b.id ? a.problems[0].sample.groups : []);
   const shared = b.problems[0].sample.groups.filter((rank) => ranks.has(rank)).length;
-  const message = `At least ${shared} rows of ${second} are in ${first} too, with the same id and values. They now count twice.`;
+  const message = `At least ${shared} rows of ${second} are in ${first} too, with the same id and values. They now count twice. Remove them from one table and accumulate it again.`;
   return shared > 0 ? [...found, { code: 'overlapping-shards', value: shared, message }] : found;
 }
 

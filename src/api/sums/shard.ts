@@ -28,12 +28,12 @@ import type { Shard, SpecHeader, SumsParts } from './types.js';
 export const SHARD_OPTIONS = {
   id: option(
     ROLE_OPTIONS.group,
-    "The column that names each row or its patient, and so decides the row's fold; without one, its position does.",
+    "The column that identifies each row or its patient. The id decides the row's cross-validation fold; without one, the row's position does.",
   ),
   weights: ROLE_OPTIONS.weights,
   shard: option(
     rule<string>('a name', (value) => typeof value === 'string' && value.length > 0, 'word'),
-    'A name for these rows, which tells apart shards that have no ids and would otherwise look the same.',
+    'A name for this part of the data. Give one if the rows have no ids and two parts could look the same, so that they are not refused as duplicates.',
   ),
 };
 type ShardOptions = OptionValues<typeof SHARD_OPTIONS>;
@@ -149,7 +149,7 @@ export class ShardPass {
         found.push({ code: 'constant-column', column, message });
       }
       if (this.values.columns[j] === this.roles.group) {
-        const message = `${quote(column)} names the rows, but the spec has it as an input. Give the spec its ${optionName('id')} too.`;
+        const message = `${quote(column)} is the id here, but the spec uses it as an input. Make the spec again, and name the column in ${optionName('id')}.`;
         found.push({ code: 'id-as-input', column, message });
       }
     });

@@ -38,20 +38,20 @@ import { TARGET_HEADROOM } from './specify.js';
 import type { ProblemSums, Saved, Sums, SumsParts } from './types.js';
 
 export const SOLVE_OPTIONS = {
-  gamma: option(TUNING_OPTIONS.gamma, "The papers' γ, which by default is as in the spec."),
+  gamma: option(TUNING_OPTIONS.gamma, "The inverse of the penalty's strength. The default is the spec's."),
   calibration: option(
     TUNING_OPTIONS.calibration,
-    'Whether probabilities are calibrated, which by default is as in the spec.',
+    "Whether probabilities are calibrated. The default is the spec's.",
   ),
   threshold: option(
     CLASS_OPTIONS.threshold,
-    'For two classes, the threshold or its rule, which by default is as in the spec.',
+    "For two classes, the probability from which a row is labelled positive, or a rule that chooses it. The default is the spec's.",
   ),
   calibrateOn: option(
     rule<Data>('a table', (value) => Object(value) === value, 'word'),
-    "A site's own rows to calibrate on, which may be in the sums, since each is scored by the model without its fold.",
+    "Labelled rows on which to calibrate the probabilities, such as your own site's. They may be rows that are already in the sums.",
   ),
-  id: option(NAME, 'The id column of the rows to calibrate on, if it is not called as in the sums.'),
+  id: option(NAME, 'The id column of the calibration rows, if its name differs from that in the sums.'),
   ...WORK_OPTIONS,
 };
 
@@ -111,7 +111,7 @@ function warnOfCensoringMismatch(
 ): void {
   const ratio = sum(classWeights) / weight;
   if (!(Math.abs(ratio - 1) > 0.05 + 3 / Math.sqrt(rows))) return;
-  const found = `${who} were censored ${ratio < 1 ? 'sooner' : 'later'} than the spec's sample was: weighted, they come to ${Math.round(100 * ratio)}% of their number at horizon ${horizon}`;
+  const found = `${who} were censored ${ratio < 1 ? 'sooner' : 'later'} than the spec's sample was: at horizon ${horizon} their censoring weights add up to ${Math.round(100 * ratio)}% of their number, where 100% is expected`;
   run.warn({ code: 'censoring-drift', value: ratio, message: `${found}. Risks may be biased; ${way}.` });
 }
 
@@ -136,7 +136,7 @@ async function ownRows(
   if (k === 0) pass.warnings().forEach(run.warn);
   const rows = finish();
   if (setup.horizons && pass.rows > 0) {
-    const way = 'calibrate on rows that were followed as long, or make the spec at this context';
+    const way = "calibrate on rows that were followed as long, or make the spec from this site's rows";
     warnOfCensoringMismatch('The rows to calibrate on', pass, rows, setup.horizons[k], way, run);
   }
   return rows;
@@ -252,7 +252,7 @@ function modelInputs({ header, inputs, outside, rows }: SumsParts, run: Run): In
     if (specified.type !== 'number' || value < Math.max(OUTGROWN.rows, OUTGROWN.share * rows)) return input;
     const message =
       `In ${Math.round((100 * value) / rows)}% of the rows, ${quote(input.name)} is outside the range of the spec's sample, ` +
-      `${rangeText(specified)}. The model cannot follow it there. Make a new spec from rows like these.`;
+      `${rangeText(specified)}. The model cannot learn its effect outside that range. Make a new spec from rows like these.`;
     run.warn({ code: 'outgrown-spec', column: input.name, value, message });
     return { ...specified, missing: input.missing };
   });
@@ -267,11 +267,14 @@ export async function solve(sums: Saved<Sums>, given: SolveOptions = {}): Promis
   checkTaskOptions({ threshold: given.threshold }, taskTypeOf(outcome));
   if (given.threshold !== undefined) checkTwoClasses(outcome as ClassOutcome, 'threshold');
   if (given.calibrateOn && !trainingOf(setup.outcome).calibrate)
-    throw new ElrError('BAD_OPTION', `A ${outcome.kind} is not calibrated.`);
+    throw new ElrError(
+      'BAD_OPTION',
+      `A ${outcome.kind} has no probabilities to calibrate. Leave out ${optionName('calibrateOn')}.`,
+    );
   if (given.id !== undefined && !given.calibrateOn)
     throw new ElrError(
       'BAD_OPTION',
-      `${optionName('id')} names a column of ${optionName('calibrateOn')}, so it needs that.`,
+      `${optionName('id')} names a column of the calibration rows, so it needs ${optionName('calibrateOn')}.`,
     );
   const { gamma = choices.gamma, calibration = choices.calibration, threshold = choices.threshold } = given;
   const context = { parts, setup, options: { ...given, gamma, calibration, threshold } };

@@ -34,11 +34,11 @@ import type { Spec, SpecHeader, SpecParts } from './types.js';
 export const SPECIFY_OPTIONS = {
   id: option(
     ROLE_OPTIONS.group,
-    "The column that names each row, which is no input, and decides the row's fold if there is no group.",
+    "The column that identifies each row. It is not used as an input, and it decides the row's cross-validation fold if there is no group column.",
   ),
   keepRows: option(
     BOOLEAN,
-    'Whether sums under this spec may keep a sample of rows to calibrate on; sites that pool their sums keep none.',
+    'Lets sums that are made with this spec keep a sample of rows for calibration. Turn it off if the sums will leave your site.',
     true,
   ),
 };

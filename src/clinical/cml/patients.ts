@@ -21,7 +21,7 @@ import {
 const columnOption = (name: Measurement) =>
   option(
     NAME,
-    `The column of ${name}, in ${MEASUREMENTS[name].unit}, where the headings do not say which it is.`,
+    `The column of ${name}, in ${MEASUREMENTS[name].unit}. By default it is found by its heading.`,
   );
 
 export const MEASUREMENT_OPTIONS = {
@@ -31,7 +31,7 @@ export const MEASUREMENT_OPTIONS = {
   >),
   units: option(
     objectOf<Readonly<Record<string, string>>>(),
-    'The unit of each measurement that is not in the usual one, such as spleen=mm.',
+    'The units of any measurements that are not in their usual units, such as spleen=mm.',
   ),
 };
 export type MeasurementColumns = OptionValues<typeof MEASUREMENT_OPTIONS>;
@@ -124,7 +124,10 @@ export function findSources(
   });
   const twice = sources.find(({ column }, at) => sources.findIndex((other) => other.column === column) < at);
   if (twice)
-    throw new ElrError('BAD_OPTION', `${quote(table.names[twice.column])} cannot be two measurements.`);
+    throw new ElrError(
+      'BAD_OPTION',
+      `${quote(table.names[twice.column])} is named for two measurements. Give each its own column.`,
+    );
   return sources;
 }
 

@@ -29,11 +29,11 @@ import { simulateCmlCohort } from './simulate.js';
 export const CML_STUDY_OPTIONS = {
   target: option(
     NAME,
-    'The column of risk groups; by default one headed "risk" or "risk group", or else the EUTOS group.',
+    'The column of risk groups. The default is a column headed "risk" or "risk group"; without one, the EUTOS group is computed.',
   ),
   low: option(
     rule<string>('a label', (value) => typeof value === 'string', 'word'),
-    'How the column of risk groups writes low risk, if not as "low".',
+    'The label that means low risk, if it is not "low".',
   ),
   basophils: MEASUREMENT_OPTIONS.basophils,
   spleen: MEASUREMENT_OPTIONS.spleen,
@@ -48,7 +48,7 @@ export const CML_STUDY_OPTIONS = {
   ]),
   losses: COMPARE_OPTIONS.losses,
   costs: COMPARE_OPTIONS.costs,
-  seed: option(SEED, 'Decides the simulated patients, the splits and the fits.', 1),
+  seed: option(SEED, 'The random seed for the simulated patients, the splits and the fits.', 1),
   threads: RUN_OPTIONS.threads,
   onWarning: RUN_OPTIONS.onWarning,
 };
@@ -159,7 +159,7 @@ export async function studyCml(clinic: Table | undefined, options: CmlStudyOptio
   const isFormula = eutosAgreement >= FORMULA_AGREEMENT;
   if (isFormula) {
     const message =
-      `The label is a formula of the inputs: for ${Number((100 * eutosAgreement).toFixed(1))}% of the patients it is the EUTOS group, ` +
+      `The risk group can be computed from the inputs: for ${Number((100 * eutosAgreement).toFixed(1))}% of the patients it is the EUTOS group, ` +
       'high if 7 × basophils + 4 × spleen > 87. That is a straight line, so accuracy near 100% is to be expected and says nothing about prognosis. Validate against outcomes.';
     warn({ code: 'label-is-formula', value: eutosAgreement, message });
   }

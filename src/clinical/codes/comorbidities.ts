@@ -143,7 +143,7 @@ export function comorbidityScore(
     if (!known.includes(category))
       throw new ElrError(
         'BAD_VALUE',
-        `${quote(category)} is no category of ${quote(index)}. Pass codes through comorbidities first.`,
+        `${quote(category)} is not a category of ${quote(index)}. Pass codes through comorbidities first.`,
       );
   const found = [...new Set<string>(categories)];
   return scorerOf(index, weights)(hierarchy ? withHierarchy(found, index) : found);

@@ -47,7 +47,9 @@ function toGroups(entries: readonly Entry[], system: CodeSystem): CodeGroups {
     const refuse = (fault: string): ElrError =>
       new ElrError('BAD_VALUE', `The code ${quote(written)} (${place}) ${fault}.`);
     if (!code)
-      throw refuse(`is no ${system} code: the table is for another system, or has lost leading zeros`);
+      throw refuse(
+        `is not a valid ${system} code: the table is for another system, or has lost leading zeros`,
+      );
     if (!category) throw refuse('has no category');
     if ((groups.get(code) ?? category) !== category)
       throw refuse(`is in two categories, ${quote(groups.get(code))} and ${quote(category)}`);

@@ -69,7 +69,7 @@ function warnOfGaps({ has }: People, files: CohortFiles, { groups, ccs }: Cohort
     [
       'no-registry',
       !files.registry,
-      'With no registry, the diagnosis is the first claim with prostate cancer, which may not be a new one, and there are no tumour factors.',
+      'With no registry, the diagnosis is the first claim with prostate cancer, although the cancer may be older than that, and there are no tumour factors.',
     ],
     [
       'no-enrolment',

@@ -86,7 +86,10 @@ export function claimsReader(file: ClaimsFile, columns: Columns<'claims'>, peopl
   const source = inpatient === undefined ? columns.optional('source') : undefined;
   if (inpatient === undefined && source === undefined) {
     const way = `Give it with ${optionName('inpatient')}, ${optionName('outpatient')} or ${optionName('carrier')}, or name claims.source in the column map`;
-    throw new ElrError('MISSING_COLUMN', `${name} has no column that tells the source of a claim. ${way}.`);
+    throw new ElrError(
+      'MISSING_COLUMN',
+      `${name} has no column that says whether a claim is inpatient, outpatient or carrier. ${way}.`,
+    );
   }
   const readCodes = codeReader(file, columns, book);
   const [ids, dates] = [people.finder(table), dateCoder(table)];

@@ -61,7 +61,7 @@ export function followUpOf(
       const way = `Give the last day of the study with ${optionName('end')}, or a column last_seen`;
       throw new ElrError(
         'BAD_OPTION',
-        `Nothing tells when the follow-up of ${quote(people.ids[person])} ends. ${way}.`,
+        `The files do not say when the follow-up of ${quote(people.ids[person])} ends. ${way}.`,
       );
     }
     return { days: last - diagnosis - (landmark ? treatmentDays : 0), died };

@@ -24,35 +24,55 @@ import { checkLayout, type Layout, PRESETS } from './layout.js';
 const DEFINITION_OPTIONS = {
   system: option(oneOf('icd9', 'icd10'), 'The code system of the diagnoses and procedures.', 'icd9'),
   index: option(oneOf(...INDEX_NAMES), 'The comorbidity index.', 'elixhauser'),
-  hierarchy: option(BOOLEAN, 'Clears a comorbidity when its more severe form is present.', false),
+  hierarchy: option(
+    BOOLEAN,
+    'Counts only the more severe form of a comorbidity when both forms are present.',
+    false,
+  ),
   score: option(
     oneOf('vanWalraven', 'charlson1987', 'quan2011'),
-    'Adds a weighted score: vanWalraven, or for Charlson charlson1987 or quan2011.',
+    "Adds a weighted comorbidity score. vanWalraven goes with Elixhauser's index, and the other two with Charlson's.",
   ),
   rule: option(
     oneOf(...CONFIRMATION_RULES),
-    'What must recur outside hospital, over 30 days apart, to confirm a condition.',
+    'How outpatient and carrier claims confirm a condition: the same code, or the same category, must be on two claims more than 30 days apart. With any, one claim is enough.',
     'same-code',
   ),
-  lookbackDays: option(LOOKBACK, 'The days of claims and enrolment before the diagnosis.', 365),
+  lookbackDays: option(
+    LOOKBACK,
+    'The length in days of the period before the diagnosis in which comorbidities are counted and the man must be enrolled.',
+    365,
+  ),
   exclude: option(
     rule<readonly string[]>('an array of codes', Array.isArray, 'words'),
-    'Diagnoses that are no comorbidity, by how their codes start, such as 185.',
+    'Diagnosis codes that must not count as comorbidities. Each matches every code that starts with it, such as 185.',
     [],
   ),
-  minAge: option(wholeNumber(0, 120), 'The least age at diagnosis.', 66),
+  minAge: option(wholeNumber(0, 120), 'The minimum age at diagnosis.', 66),
   excludeManagedCare: option(
     BOOLEAN,
-    'Leaves out men with any managed care in the look-back or the window for treatment.',
+    'Leaves out men who were in managed care during the look-back period or the treatment window.',
     false,
   ),
   // 92 days is the longest that three months can be.
-  treatmentDays: option(wholeNumber(0, 3650), 'The window for treatment, in days from the diagnosis.', 92),
-  requireDiagnosis: option(BOOLEAN, 'Counts a treatment only if its claim also has prostate cancer.', false),
-  landmark: option(BOOLEAN, 'Starts follow-up when the window for treatment closes.', false),
+  treatmentDays: option(
+    wholeNumber(0, 3650),
+    'The length of the treatment window: how many days after the diagnosis a treatment still counts.',
+    92,
+  ),
+  requireDiagnosis: option(
+    BOOLEAN,
+    'Counts a treatment only if its claim also has a diagnosis of prostate cancer.',
+    false,
+  ),
+  landmark: option(
+    BOOLEAN,
+    'Starts follow-up at the end of the treatment window, so that surviving until treatment is not credited to it.',
+    false,
+  ),
   end: option(
     rule<string>('a date such as 2010-12-31', (value) => dayOf(value) !== undefined, 'word'),
-    'The last day of follow-up, which by default is when each man was last seen or enrolled.',
+    'The last day of follow-up, such as 2010-12-31. The default is the day on which each man was last seen or enrolled.',
   ),
   paper: option(
     BOOLEAN,
@@ -64,22 +84,29 @@ const DEFINITION_OPTIONS = {
 export const COHORT_OPTIONS = {
   preset: option(
     oneOf(...(Object.keys(PRESETS) as (keyof typeof PRESETS)[])),
-    'A known layout of the files.',
+    "A built-in column map. synpuf is for Medicare's synthetic public use files (DE-SynPUF).",
   ),
-  layout: option(objectOf<Layout>(), 'A map of the columns of the files.'),
+  layout: option(
+    objectOf<Layout>(),
+    'The column map, which says what the columns of your files are called. The flag takes a JSON file.',
+  ),
   ...DEFINITION_OPTIONS,
-  groups: option(BOOLEAN, 'Whether the table has the CCS or three-digit columns.', true),
+  groups: option(
+    BOOLEAN,
+    'Adds a column for each group of codes (CCS categories, or three-digit ICD categories).',
+    true,
+  ),
   ccs: option(
     rule<CodeGroups>('a table of groups', (value) => value === Object(value)),
-    "AHRQ's CCS file of diagnoses, or any table of code and category, in place of three-digit ICD categories.",
+    "The groups of diagnosis codes: AHRQ's Clinical Classifications Software (CCS) file, or any table with the columns code and category. The default is three-digit ICD categories.",
   ),
   ccsProcedures: option(
     rule<CodeGroups>('a table of groups', (value) => value === Object(value)),
-    'The CCS file of procedures, or any table of code and category.',
+    'The groups of procedure codes: the CCS file of procedures, or any table with the columns code and category.',
   ),
   treatments: option(
     rule<readonly TreatmentCode[]>('an array', Array.isArray),
-    'Your own aggressive treatments: a table of treatment, system and code.',
+    'Your own list of aggressive treatments, as a table with the columns treatment, system and code.',
   ),
   onProgress: option(
     rule<(stage: string, rows: number) => void>('a function', FUNCTION.test),
@@ -101,7 +128,7 @@ export function readCohortOptions(options: CohortOptions): CohortSettings {
     'cohort',
   );
   if (options.groups === false && (options.ccs || options.ccsProcedures))
-    throw new ElrError('BAD_OPTION', `${optionName('groups', false)} cannot go with a table of groups.`);
+    throw new ElrError('BAD_OPTION', `${optionName('groups', false)} cannot be used with a table of groups.`);
   const given = { ...options, index: options.index ?? (options.paper ? 'elixhauser1998' : undefined) };
   return Object.fromEntries(
     Object.entries(DEFINITION_OPTIONS).map(([name, declared]) => [

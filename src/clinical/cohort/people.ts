@@ -106,7 +106,10 @@ function yearInName(name: string): number {
   const years = new Set(own.match(/(?<!\d)(?:19|20)\d\d(?!\d)/g));
   if (years.size === 1) return Number([...years][0]);
   const way = 'Put the year in its name, or in a column "year"';
-  throw new ElrError('BAD_DATA', `${name} counts months of enrolment, but of which year? ${way}.`);
+  throw new ElrError(
+    'BAD_DATA',
+    `${name} counts months of enrolment, but does not say in which year. ${way}.`,
+  );
 }
 
 type SpellOf = (row: number, death: number) => Pick<Spell, 'from' | 'to' | 'whole'> | undefined;

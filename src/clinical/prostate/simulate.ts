@@ -17,7 +17,7 @@ import {
 } from './simulated-patients.js';
 
 export const SIMULATION_OPTIONS = {
-  men: option(wholeNumber(100, 1_000_000), 'How many of the simulated men are eligible.', 105_000),
+  men: option(wholeNumber(100, 1_000_000), 'The number of eligible men to simulate.', 105_000),
 };
 
 /** Complaints that do not shorten life: the "unspecified" code of 200 or so categories. */

@@ -47,15 +47,23 @@ export const PROSTATE_OPTIONS = {
     'cox',
     'auto',
   ]),
-  horizon: option(POSITIVE, 'The time, in months, by which death is predicted.', 120),
-  holdout: option(TRAINING_SHARE, 'The share of the men that trains.', 0.66),
-  bootstrap: option(COMPARE_OPTIONS.bootstrap, 'The number of resamples for the intervals.', 200),
+  horizon: option(
+    POSITIVE,
+    'The horizon in months. The models predict death within this time of the diagnosis.',
+    120,
+  ),
+  holdout: option(TRAINING_SHARE, 'The share of the men to train on. The rest are the test set.', 0.66),
+  bootstrap: option(
+    COMPARE_OPTIONS.bootstrap,
+    'The number of bootstrap resamples for the confidence intervals.',
+    200,
+  ),
   paper: option(
     BOOLEAN,
     "Makes the paper's choices exactly: its codes, censoring weights, hidden layer and solver.",
     false,
   ),
-  seed: option(SEED, 'Decides the simulated men, the split and the fits.', 1),
+  seed: option(SEED, 'The random seed for the simulated men, the split and the fits.', 1),
   threads: RUN_OPTIONS.threads,
   onProgress: option(
     rule<(stage: string, done: number, total?: number) => void>('a function', FUNCTION.test),
@@ -150,7 +158,7 @@ export function readProstateOptions(options: ProstateOptions): CompareSettings {
 /** A learner's advice names its own options. In the study they are given inside `models`, so the advice says so. */
 const withStudyOptions = (message: string, { options: { model } }: ComparedLearner): string =>
   respellOptions(message, (name, value) =>
-    ['penalty', 'gamma', 'calibration', 'hidden'].includes(name)
+    ['penalty', 'gamma', 'calibration', 'hidden', 'ridge', 'solver'].includes(name)
       ? optionName('models', `${model}:${name}=${value ?? '...'}`)
       : optionName(name, value),
   );
@@ -198,7 +206,7 @@ export async function studyProstate(
   ).splits();
   const [trained, tested] = [train, test].map((part) => {
     const [time, event] = [months, died].map((values) => pickRows(values, 1, part));
-    checkFollowUp(time, event, horizon, part === train ? 'men who train' : 'men who are tested');
+    checkFollowUp(time, event, horizon, part === train ? 'men in the training set' : 'men in the test set');
     return { time, event };
   });
   const prevalence = prepareSurvival(trained.time, trained.event, new Float64Array(train.length), horizon)()

@@ -38,6 +38,10 @@ export async function writeIfUnchanged(
     if (!lost) await release();
   }
   if (lost)
-    throw ioError('write', path, new Error('its lock was taken away, so check whether it has the new rows'));
+    throw ioError(
+      'write',
+      path,
+      new Error('another process removed its lock, so check whether it has the new rows'),
+    );
   return true;
 }

@@ -30,7 +30,7 @@ import { foldedSample } from './sample.js';
 const EFFORT_OPTIONS = {
   effort: option(
     oneOf('normal', 'quick'),
-    'How much time to spend; quick gives a slightly less accurate model in a fraction of it.',
+    'How much time to spend on the fit. quick is several times faster, and slightly less accurate.',
     'normal',
   ),
 };

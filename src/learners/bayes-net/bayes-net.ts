@@ -17,7 +17,11 @@ import { chooseParents, countCells } from './structure.js';
 
 const BAYES_NET_OPTIONS = {
   smoothing: { ...NAIVE_BAYES_OPTIONS.smoothing, default: 0.5 },
-  parents: option(wholeNumber(1, 10), 'The most parents that an input may have, counting the target.', 1),
+  parents: option(
+    wholeNumber(1, 10),
+    'The maximum number of parents of each input in the network, counting the target.',
+    1,
+  ),
 };
 
 /** Values handled between two reports of progress. */

@@ -2,6 +2,7 @@
 // only the projection of α on φ's columns sum to zero, and that needs the inverse of φᵀφ.
 
 import type { Warning } from '../../core/errors.js';
+import { optionName } from '../../core/option-names.js';
 import { type LuFactors, luFactor, luSubstitute, type Matrix, zeros } from '../../engine/dense.js';
 import type { Readout } from '../../engine/network.js';
 import { hiddenCount } from '../../engine/network.js';
@@ -54,10 +55,10 @@ export function solveEq14(system: System, warn?: (warning: Warning) => void): Re
   const factors = luFactor({ ...gram, data: nudged });
   const condition = warn ? conditionNumber(gram, factors) : 0;
   if (!(condition < ILL_CONDITIONED[system.sums.unit === 1 ? 'f64' : 'fast'])) {
-    const found = `Eq 14 inverts φᵀφ, which is ill-conditioned here (about ${condition.toExponential(0)})`;
+    const found = `Equation 14 of the ELR paper inverts a matrix that is nearly singular here (its condition number is about ${condition.toExponential(0)})`;
     warn?.({
       code: 'ill-conditioned',
-      message: `${found}, so its bias depends on rounding. The default solver's does not.`,
+      message: `${found}, so the model's intercept depends on rounding errors. ${optionName('solver', 'auto')} does not have this problem.`,
     });
   }
 

@@ -1,6 +1,7 @@
 // LS-ELR and ELM: specify, accumulate, solve.
 
 import { ElrError } from '../../core/errors.js';
+import { optionName } from '../../core/option-names.js';
 import type { Options, OptionValues } from '../../core/options.js';
 import { oneOf, option, withDefaults } from '../../core/options.js';
 import { hiddenCount } from '../../engine/network.js';
@@ -25,7 +26,7 @@ const ELM_OPTIONS = {
   ...TUNING_OPTIONS,
   solver: option(
     oneOf('auto', 'primal', 'dual'),
-    'The system to solve; auto takes the dual one when rows are fewer than units.',
+    'How the equations are solved. auto uses the dual form when there are fewer rows than hidden units, and otherwise the primal form.',
     'auto',
   ),
 };
@@ -34,12 +35,12 @@ const LS_ELR_OPTIONS = {
   ...ELM_OPTIONS,
   solver: option(
     oneOf('auto', 'primal', 'dual', 'eq14'),
-    "The system to solve; auto takes the dual one when rows are fewer than units and conjugate gradients for a large fit with nothing to cross-validate, and eq14 is the paper's as printed.",
+    'How the equations are solved. auto uses the dual form when there are fewer rows than hidden units, and conjugate gradients for a large fit that needs no cross-validation. eq14 is Equation 14 of the ELR paper.',
     'auto',
   ),
   preset: option(
     oneOf('paper'),
-    'LS-ELR as published: standardised inputs, uniform sigmoid weights, Eq 14 and raw probabilities.',
+    'Fits the model as the ELR paper does, with standardised inputs, uniform random weights, Equation 14 and no calibration.',
   ),
 };
 export type LeastSquaresOptions = OptionValues<typeof LS_ELR_OPTIONS>;
@@ -89,7 +90,7 @@ async function fitMethod(
   if (solver === 'dual' && !inMemory) {
     throw new ElrError(
       'LIMIT',
-      `The dual solver takes at most ${Math.min(MAX_HIDDEN, data.sample.count)} rows, and the data has ${rows}.`,
+      `The dual solver takes at most ${Math.min(MAX_HIDDEN, data.sample.count)} rows, and the data has ${rows}. Use ${optionName('solver', 'auto')}.`,
     );
   }
   const targets = trainingOf(outcome).leastSquaresTargets({

@@ -67,7 +67,7 @@ async function tuneSolver(
     const way = `Calibrate on rows of your own: solve with ${optionName('calibrateOn')}, or recalibrate the model.`;
     run.warn({
       code: 'uncalibrated',
-      message: `The sums keep no rows, so the probabilities are raw and squeezed. ${way}`,
+      message: `The sums keep no rows, so the probabilities are not calibrated, and will be too close to the middle of their range. ${way}`,
     });
   }
   return { ...chosen, link: trainingOf(totals.outcome).rawLink(rawSlope) };

@@ -32,12 +32,12 @@ const LAYER_SAMPLE_ROWS = 4000;
 export const LAYER_OPTIONS = {
   hidden: option(
     either(oneOf('auto'), wholeNumber(1, MAX_HIDDEN)),
-    'How many hidden units; auto widens the layer, up to 4,000, for as long as that pays.',
+    'The number of hidden units. auto tries wider layers, up to 4,000 units, while the cross-validated loss improves.',
     1000,
   ),
   layer: option(
     either(oneOf('mixed', 'sigmoid', 'gaussian', 'uniform'), objectOf<HiddenLayer>()),
-    "The units: sparse sigmoids, Gaussians and the inputs mixed, one kind alone, or the paper's uniform sigmoids.",
+    'The kind of hidden layer. mixed has sigmoid units, Gaussian units and the inputs themselves; uniform has sigmoid units with uniform random weights.',
     'mixed',
   ),
   ...SCALING_OPTIONS,

@@ -96,7 +96,7 @@ function horizonCheck({ followUp, rows, byHorizon }: TrainingRisks, horizon: num
     const remedy = `A hazard model, such as ${optionName('model', 'auto')}, needs no censoring weights.`;
     if (unfollowed) {
       const { column, words } = unfollowed.part;
-      const message = `No rows${words} are followed to the horizon ${horizon}, so the weights make their risks too high. ${remedy}`;
+      const message = `No rows${words} are followed to the horizon ${horizon}, so censoring weights make their risks too high. ${remedy}`;
       run.warn({ code: 'never-followed', column, message });
     }
     if (far) {

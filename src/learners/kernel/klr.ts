@@ -39,7 +39,7 @@ const KERNEL_OPTIONS = {
   kernel: option(oneOf(...KERNELS), 'The kernel function.', 'rbf'),
   width: option(
     either(oneOf('auto'), POSITIVE),
-    "The kernel's width; auto follows the inputs' spread, and for rbf is cross-validated.",
+    "The kernel's width. auto sets it from the spread of the inputs, and for rbf refines it by cross-validation.",
     'auto',
   ),
   degree: option(wholeNumber(1, 10), "The polynomial kernel's degree.", 3),

@@ -33,7 +33,7 @@ export function warnOfCollinear(found: Map<number, number[]>, terms: readonly Te
   );
   if (described.length === 0) return;
   const [first] = found.keys();
-  const message = `Collinear inputs have no coefficient of their own, and were held at 0: ${listed(described)}.`;
+  const message = `Some inputs can be computed from others (they are collinear), so their coefficients were set to 0: ${listed(described)}.`;
   run.warn({ code: 'collinear', column: terms[first].input, message });
 }
 

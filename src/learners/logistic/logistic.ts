@@ -24,13 +24,17 @@ import { learnCoding, listTerms, restoreLogistic, rowEncoder } from './terms.js'
 const LOGISTIC_OPTIONS = {
   penalty: option(
     oneOf('none', 'l2', 'l1'),
-    'The penalty on the coefficients, which by default is none, or l2 if gamma is given.',
+    `The penalty on the coefficients: l2 is ridge and l1 is lasso. The default is none, or l2 if ${optionName('gamma')} is given.`,
   ),
   gamma: option(
     TUNING_OPTIONS.gamma,
-    'The weight of the loss against the penalty; auto chooses it by cross-validation.',
+    "The inverse of the penalty's strength, like C in scikit-learn. auto chooses it by cross-validation.",
   ),
-  scale: option(oneOf('standard', false), 'Whether the penalty applies to standardised inputs.', 'standard'),
+  scale: option(
+    oneOf('standard', false),
+    'Whether the inputs are standardised before the penalty is applied.',
+    'standard',
+  ),
   clip: { ...SCALING_OPTIONS.clip, default: false },
 };
 type LogisticOptions = OptionValues<typeof LOGISTIC_OPTIONS>;

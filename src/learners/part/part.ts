@@ -23,12 +23,12 @@ const MAX_VALUES = 20_000_000;
 const PART_OPTIONS = {
   confidence: option(
     numberThat('a number from 0.000001 to 0.5', (level) => level >= 1e-6 && level <= 0.5),
-    'The confidence level of pruning; a smaller one prunes more.',
+    'The confidence level for pruning. A smaller value prunes more, and gives fewer rules.',
     0.25,
   ),
   minRows: option(
     wholeNumber(1, MAX_ROWS),
-    'The fewest rows, by weight, that two branches of a test must each have.',
+    'The minimum number of rows, counted by weight, in each of at least two branches of a split.',
     2,
   ),
 };

@@ -22,7 +22,7 @@ export function warnOfRepeats({ sample, inputs, facts, groups }: Dataset, run: R
   const repeats = sample.count - targets.size;
   if (repeats < Math.max(10, 0.1 * sample.count) || disagreeing > 0.01 * repeats) return;
   const message =
-    `${Math.round((100 * repeats) / sample.count)}% of the rows are repeated, which flatters cross-validation. ` +
+    `${Math.round((100 * repeats) / sample.count)}% of the rows are repeated, which makes cross-validation too optimistic. ` +
     `If they belong to the same patient, name the column that says so in ${optionName('group')}.`;
   run.warn({ code: 'repeated-rows', message });
 }

@@ -20,12 +20,12 @@ export type { Setting };
 export const TUNING_OPTIONS = {
   gamma: option(
     either(oneOf('auto'), POSITIVE),
-    "The papers' γ: a larger one follows the data more closely, and auto chooses it by cross-validation.",
+    "The inverse of the penalty's strength (γ). A larger value fits the training rows more closely. auto chooses it by cross-validation.",
     'auto',
   ),
   calibration: option(
     oneOf('auto', 'none'),
-    'Whether probabilities are calibrated on out-of-fold scores, or come straight from the raw ones.',
+    'Whether probabilities are calibrated, that is, adjusted by cross-validation to match how often each class occurs.',
     'auto',
   ),
 };
@@ -71,7 +71,7 @@ export function warnOfUnevenWeights({ weights, count }: Rows, run: Run): void {
   const shares = weights.map((weight) => weight / total);
   const effective = 1 / dot(shares, shares);
   if (effective >= Math.min(20, count / 20)) return;
-  const message = `The weights are so uneven that the rows count as about ${Math.round(effective)}, too few to tune on.`;
+  const message = `The weights are so uneven that the rows count as about ${Math.round(effective)}, too few to tune on. Check the weights for extreme values.`;
   run.warn({ code: 'uneven-weights', value: effective, message });
 }
 
@@ -88,7 +88,7 @@ export function warnOfNoSignal(run: Run): void {
     'The inputs may hold no signal, or the outcome may vary in too few rows or groups to be tested.';
   run.warn({
     code: 'no-signal',
-    message: `Out-of-fold scores were no better than chance, so every row gets the same answer. ${cause}`,
+    message: `In cross-validation the model was no better than chance, so every row gets the same answer. ${cause}`,
   });
 }
 
@@ -96,7 +96,7 @@ function tooFewToCalibrate({ rows }: Totals, run: Run): boolean {
   if (rows >= CALIBRATION_ROWS) return false;
   run.warn({
     code: 'uncalibrated',
-    message: `${rows} rows are too few to calibrate on, so the probabilities are raw.`,
+    message: `${rows} rows are too few to calibrate on, so the probabilities are not calibrated. Do not rely on their values.`,
   });
   return true;
 }

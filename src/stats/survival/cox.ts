@@ -1,6 +1,7 @@
 // Cox's proportional hazards model: the public function and its result.
 
 import { ElrError, quote, type Warning } from '../../core/errors.js';
+import { optionName } from '../../core/option-names.js';
 import { checkOptions, either, NAMES, oneOf, POSITIVE } from '../../core/options.js';
 import { choleskySubstitute, zeros } from '../../engine/dense.js';
 import { type MatrixLike, toMatrix, toVector } from '../../linalg/matrix.js';
@@ -126,10 +127,10 @@ function warningsOf(solution: CoxSolution, names: readonly string[]): Warning[] 
   if (separating.length > 0) {
     const message =
       `Separation: ${listed(separating)} ${separating.length > 1 ? 'together separate' : 'separates'} earlier ` +
-      'events from the rows that outlast them without fail, so there is no finite hazard ratio. A ridge gives one.';
+      `events from later ones without fail, so there is no finite hazard ratio. A penalty gives one: set ${optionName('ridge')} above 0.`;
     warnings.push({ code: 'separation', column: names[separating[0]], message });
   } else if (!converged) {
-    const message = `The Cox model had not converged after ${iterations} steps. A ridge may help.`;
+    const message = `The Cox model had not converged after ${iterations} steps. Setting ${optionName('ridge')} above 0 may help.`;
     warnings.push({ code: 'not-converged', message });
   }
   return warnings;

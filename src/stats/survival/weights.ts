@@ -204,7 +204,7 @@ export function prepareCensoring(
         ? [`Few rows were under observation at some times up to ${horizon}`, '']
         : [`Few rows were followed as far as ${horizon}`, ' An earlier horizon is safer.'];
       const message =
-        `${cause}: the censoring weights of ${truncated} reached up to ` +
+        `${cause}: the censoring weights of ${truncated} row${truncated > 1 ? 's' : ''} reached up to ` +
         `${Number(largest.toPrecision(3))} and were cut to ${truncate}, which biases the risks.${remedy}`;
       warnings.push({ code: 'truncated-weights', value: truncated, message });
     }

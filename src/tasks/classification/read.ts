@@ -25,7 +25,7 @@ export const CLASS_OPTIONS = {
       (value) => [value].flat().length > 0 && [value].flat().every(LABEL.test),
       'word',
     ),
-    'The positive class of two, which by default is the last in sorted order, or the label or labels of the event in follow-up.',
+    'For two classes, the positive class, which by default is the last in sorted order. For survival, the label or labels that mean the event.',
   ),
   classWeights: option(
     rule<'balanced' | Readonly<Record<string, number>>>(
@@ -34,7 +34,7 @@ export const CLASS_OPTIONS = {
       'word',
       'pairs',
     ),
-    "A factor on the weight of each class's rows, by label; balanced gives all classes the same total.",
+    "Multiplies the weight of each class's rows. balanced gives every class the same total weight.",
   ),
   threshold: option(
     rule<ThresholdRule>(
@@ -44,7 +44,7 @@ export const CLASS_OPTIONS = {
       'word',
       'pairs',
     ),
-    'For two classes, the probability from which a row is positive, or a rule that chooses it.',
+    'For two classes, the probability from which a row is labelled positive, or a rule that chooses it.',
     0.5,
   ),
 };
@@ -88,11 +88,14 @@ function checkClasses(
         'BAD_DATA',
         `The target ${quote(target)} looks continuous: it holds ${count}. ${way}`,
       );
-    const message = `The target ${quote(target)} holds ${count}, and each was taken for a class. ${way}`;
+    const message = `The target ${quote(target)} holds ${count}, and each was treated as a class. ${way}`;
     warn({ code: 'numeric-classes', column: target, message });
   }
   if (labels.length > MAX_CLASSES) {
-    throw new ElrError('LIMIT', `The target ${quote(target)} has more than ${MAX_CLASSES} classes.`);
+    throw new ElrError(
+      'LIMIT',
+      `The target ${quote(target)} has more than ${MAX_CLASSES} classes. Merge the rare ones, or for a number use ${optionName('task', 'regression')}.`,
+    );
   }
   if (labels.length < 2) {
     const found = `has only one class, ${quote(labels[0])}`;

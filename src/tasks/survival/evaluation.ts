@@ -18,7 +18,7 @@ import { checkedHorizon, risksAt } from './scoring.js';
 const MARGINAL_CENSORING: Warning = {
   code: 'marginal-judging',
   message:
-    'The figures weigh censoring marginally. If it depends on the inputs, they favour models that assume it does not.',
+    'These figures assume that all rows are equally likely to be censored. If censoring depends on the inputs, they favour models that make the same assumption.',
 };
 
 const longestTime = (targets: Float64Array): number => longestOf(timesOf(targets));
@@ -91,7 +91,7 @@ function survivalEvaluator(outcome: SurvivalOutcome): Evaluator {
       const longest = longestTime(targets);
       const beyond = horizons.find((horizon) => isLater(horizon, longest));
       if (beyond === undefined) return { competing: competingIn(outcome, targets) };
-      const found = `None of the rows that train is followed up to the horizon ${beyond}: their longest is ${longest}`;
+      const found = `No training row is followed up to the horizon ${beyond}: their longest is ${longest}`;
       throw new ElrError(
         'BAD_DATA',
         `${found}. Too few rows reach it to validate on, so choose an earlier horizon.`,

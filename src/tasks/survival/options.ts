@@ -1,5 +1,6 @@
 // The options of censored follow-up.
 
+import { optionName } from '../../core/option-names.js';
 import type { OptionValues } from '../../core/options.js';
 import { LABEL, NAME, numberThat, oneOf, option, POSITIVE, rule } from '../../core/options.js';
 import type { Label } from '../../data/values.js';
@@ -8,10 +9,13 @@ import { DEFAULT_TRUNCATE } from '../../stats/survival/weights.js';
 const MAX_HORIZONS = 50;
 
 export const FOLLOW_UP_OPTIONS = {
-  time: option(NAME, 'The column of how long each row was followed, in place of a target.'),
+  time: option(
+    NAME,
+    'The column of follow-up times: how long each row was followed, until its event or until it was last seen.',
+  ),
   event: option(
     NAME,
-    'The column that says whether the event ended follow-up: 0/1, false/true, or the positive label.',
+    `The column that says whether the event happened. It holds 0/1 or false/true, or labels of which ${optionName('positive')} names the event's.`,
   ),
   competing: option(
     rule<readonly Label[]>(
@@ -19,12 +23,15 @@ export const FOLLOW_UP_OPTIONS = {
       (value) => Array.isArray(value) && value.every(LABEL.test),
       'words',
     ),
-    'The labels of causes that rule out the event, such as death from something else.',
+    'The labels in the event column that mean a competing cause, which prevents the event, such as death from something else.',
   ),
-  entry: option(NAME, 'The column of when each row came under observation, on the same scale as its time.'),
+  entry: option(
+    NAME,
+    'For late entry, the column of times at which each row came under observation, on the same scale as the follow-up time.',
+  ),
   origin: option(
     NAME,
-    'The column of the dates from which time is counted, where the time and the entry are dates; the horizon is then in days.',
+    'The column of starting dates, if follow-up is given as dates. The horizon is then in days.',
   ),
   horizon: option(
     rule<number | readonly number[]>(
@@ -35,7 +42,7 @@ export const FOLLOW_UP_OPTIONS = {
       },
       'numbers',
     ),
-    "The time, or the times, by which the event's risk is wanted.",
+    'The model predicts the risk of the event by this time, or by each of these times. Use the units of the time column.',
   ),
 };
 
@@ -43,17 +50,17 @@ export const FOLLOW_UP_OPTIONS = {
 export const CENSORING_OPTIONS = {
   censoring: option(
     oneOf('marginal', 'conditional'),
-    'Whether the chance of being censored is the same for all rows, or depends on the inputs.',
+    'How censoring weights are estimated: marginal assumes that all rows are equally likely to be censored, and conditional lets that depend on the inputs.',
     'marginal',
   ),
   weighting: option(
     oneOf('ipcw', 'paper'),
-    "Standard inverse probability of censoring weights, or the ELR paper's, which understate risk.",
+    "The formula for censoring weights: ipcw is the standard inverse probability of censoring, and paper is the ELR paper's, which understates risk.",
     'ipcw',
   ),
   truncate: option(
     numberThat('a number of at least 1', (value) => value >= 1),
-    'The largest censoring weight; larger ones are cut to it, with a warning.',
+    'The largest censoring weight allowed. Larger ones are reduced to it, with a warning.',
     DEFAULT_TRUNCATE,
   ),
 };
@@ -62,7 +69,7 @@ export const CENSORING_OPTIONS = {
 export const HAZARD_CHOICE = {
   censoring: option(
     oneOf('marginal', 'conditional', 'hazard'),
-    'Whether censoring weights are the same for all rows or depend on the inputs, or a hazard model is fitted without any.',
+    'How censoring is handled: marginal and conditional use censoring weights, and hazard fits a hazard model, which needs none.',
     'marginal',
   ),
 };

@@ -171,7 +171,7 @@ function timeAndEvent(
   if (time === undefined || event === undefined)
     throw new ElrError(
       'BAD_OPTION',
-      `Censored follow-up needs both ${optionName('time')} and ${optionName('event')}.`,
+      `A survival model needs both ${optionName('time')} and ${optionName('event')}.`,
     );
   return [
     { name: time, role: 'time' },

@@ -17,7 +17,7 @@ export const riskNames = (horizons: readonly number[]): string[] =>
 export const survival: TaskType<SurvivalReadOptions, SurvivalOutcome> = {
   name: 'survival',
   title: 'censored follow-up',
-  usage: `Censored follow-up needs ${optionName('time')}, ${optionName('event')} and ${optionName('horizon')}, the time by which the risk is wanted.`,
+  usage: `A survival model needs ${optionName('time')}, ${optionName('event')} and ${optionName('horizon')}, the time by which to predict the risk.`,
   options: { ...FOLLOW_UP_OPTIONS, ...CENSORING_OPTIONS, positive: CLASS_OPTIONS.positive },
   columns: followUpColumns,
   survey: surveyFollowUp,

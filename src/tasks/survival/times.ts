@@ -62,7 +62,7 @@ export function readTimes(
   refuse(
     entryColumn,
     late,
-    `follow-up ends before that. Give the entry and the time on one scale, such as age`,
+    `follow-up ends before this entry time. Give the entry and the time on one scale, such as age`,
   );
   return { time: time.map((at, row) => Math.max(at, entry[row] + instant(row))), entry, dated };
 }

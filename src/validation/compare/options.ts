@@ -51,9 +51,12 @@ const someOf = <Item>() =>
 export const COMPARE_OPTIONS = {
   models: option(
     someOf<LearnerName | LearnerChoice>(),
-    'The learners; by default ls-elr, logistic, naive-bayes, bayes-net, mlp and part, for regression auto, trees and ls-elr, and for survival ls-elr, logistic, cox and auto.',
+    'The learners to compare. For classes the default is ls-elr, logistic, naive-bayes, bayes-net, mlp and part. For regression it is auto, trees and ls-elr, and for survival ls-elr, logistic, cox and auto.',
   ),
-  losses: option(someOf<Loss>(), "The losses, of which the first decides; by default all of the task's own."),
+  losses: option(
+    someOf<Loss>(),
+    'The losses to report. The first one ranks the learners. The default is every built-in loss that suits the task.',
+  ),
   costs: option(
     rule<Costs>(
       '{ falsePositiveCost, falseNegativeCost }, both positive',
@@ -65,25 +68,29 @@ export const COMPARE_OPTIONS = {
       },
       'pairs',
     ),
-    'For the cost loss, falsePositiveCost and falseNegativeCost.',
+    'The cost of each kind of mistake, for the loss called cost.',
   ),
   paperLoss: option(
     BOOLEAN,
-    "Adds the CML paper's own loss and two-stage choice, which never decide the best learner.",
+    "Also reports the CML paper's loss and the learner that its rule would choose. They do not affect the ranking.",
   ),
   ...SPLIT_OPTIONS,
   holdout: option(
     either(BOOLEAN, TRAINING_SHARE),
-    'Makes one split in place of folds, in which this share of the rows trains, or 0.66 if no share is given.',
+    'Uses one split instead of cross-validation: this share of the rows is for training, and the rest for testing. Without a value the share is 0.66.',
   ),
   test: option(
     rule<Data>('data', (value) => value === Object(value)),
-    'Rows to test on in place of folds, so that all of the data trains.',
+    'A separate table to test on, instead of cross-validation. All of the main table is then used for training.',
   ),
-  bootstrap: option(RESAMPLES, "For survival, the number of resamples for the figures' intervals.", 200),
+  bootstrap: option(
+    RESAMPLES,
+    'For survival, the number of bootstrap resamples for the confidence intervals.',
+    200,
+  ),
   weka: option(
     BOOLEAN,
-    'Splits the rows exactly as Weka does and, like Weka, decides a tie for the first class.',
+    'Splits the rows exactly as Weka does and, like Weka, predicts the first class when probabilities tie.',
   ),
 };
 
@@ -126,7 +133,7 @@ function checkExclusive(options: CompareOptions): void {
     if (other && options[name as keyof CompareOptions])
       throw new ElrError(
         'BAD_OPTION',
-        `${optionName(name)} fixes the splits, so it cannot go with ${optionName(other)}.`,
+        `${optionName(name)} fixes the splits, so it cannot be used with ${optionName(other)}.`,
       );
   }
 }
@@ -174,7 +181,7 @@ function readLearner(
   if (misplaced)
     throw new ElrError(
       'BAD_OPTION',
-      `${optionName(misplaced)} must be the same for all learners, so it cannot be one's own.`,
+      `${optionName(misplaced)} must be the same for all learners, so give it for the whole comparison and not for one learner.`,
     );
   const suffixes = Object.entries(own).map(
     ([key, value]) => ` ${key}=${typeof value === 'object' ? JSON.stringify(value) : value}`,

@@ -89,7 +89,7 @@ async function readTestRows(
       ? [...(await groupNames(training, group))].filter((name) => known.has(name))
       : [];
   if (both.length > 0) {
-    const message = `Groups in both the training and the test data, which flatters every learner: ${both.length}, such as ${quote(both[0])}.`;
+    const message = `Groups in both the training and the test data, which makes every learner look better than it is: ${both.length}, such as ${quote(both[0])}.`;
     run.warn({ code: 'shared-groups', value: both.length, message });
   }
   return {
