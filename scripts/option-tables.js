@@ -24,6 +24,7 @@ const TABLES = [
   ['importance', 'validation/importance', 'IMPORTANCE_OPTIONS', 'explain', 'ImportanceOptions'],
   ['effects', 'validation/effects', 'EFFECTS_OPTIONS', 'explain', 'EffectsOptions'],
   ['explain', 'validation/explain', 'EXPLAIN_OPTIONS', 'explain', 'ExplainOptions'],
+  ['createPool', 'api/pool', 'POOL_OPTIONS', 'predict', 'PoolOptions'],
   ['specify', 'api/sums/specify', 'SPECIFY_OPTIONS', 'spec', 'SpecifyOptions'],
   ['accumulate', 'api/sums/accumulate', 'ACCUMULATE_OPTIONS', 'accumulate', 'AccumulateOptions'],
   ['solve', 'api/sums/solve', 'SOLVE_OPTIONS', 'solve', 'SolveOptions'],
@@ -36,8 +37,8 @@ const withoutDynamicImports = {
     bundler.onResolve({ filter: /./ }, ({ kind }) => (kind === 'dynamic-import' ? { external: true } : null)),
 };
 
-/** A table has a row for each option, or several where learners declare it differently. The kernels must be built. */
-export async function loadOptionTables() {
+/** Bundles the declarations and the command line, and imports them. The kernels must be built. */
+async function loadSource() {
   const exports = [...TABLES, [undefined, 'cli/main', 'createProgram']].map(
     ([, file, name]) => `export { ${name} } from './src/${file}.ts';`,
   );
@@ -51,7 +52,21 @@ export async function loadOptionTables() {
     packages: 'external',
     plugins: [withoutDynamicImports],
   });
-  const source = await import(pathToFileURL(outfile).href);
+  return import(pathToFileURL(outfile).href);
+}
+
+let loading;
+const loadOnce = () => {
+  loading ??= loadSource();
+  return loading;
+};
+
+/** The `elr` program as Commander holds it, with every command and flag. */
+export const loadProgram = async () => (await loadOnce()).createProgram();
+
+/** A table has a row for each option, or several where learners declare it differently. */
+export async function loadOptionTables() {
+  const source = await loadOnce();
   const { commands } = source.createProgram();
   return TABLES.map(([heading, , table, command, type]) => {
     const { options: flags } = commands.find((one) => one.name() === command);

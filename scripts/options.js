@@ -1,28 +1,23 @@
-// Writes docs/reference/options.md from the declarations of the options. Run it after `npm run build`.
+// Writes docs/reference/options.md and commands.md from the declarations in src. Run it after `npm run build`.
 import { writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { loadOptionTables } from './option-tables.js';
+import { commandsPage } from './commands-page.js';
+import { markdownTable } from './markdown-table.js';
+import { loadOptionTables, loadProgram } from './option-tables.js';
 
 const INTRODUCTION = `# Options
 
 <!-- Written by scripts/options.js from the declarations in src. Change those, and run the script. -->
 
-These tables list each option of the library with its flag. An option that is unknown, or that the learner does not take,
-is an error, and one that is \`undefined\` counts as not given. Values are shown as a program writes them;
-[cli.md](cli.md#writing-values) says how to type them after a flag.
+This page lists the options of the library's functions. Each row also gives the flag that sets the option on the command
+line. [Commands](commands.md) lists the flags command by command, including those that have no option here.
 
-\`crossValidate\`, \`compare\` and \`specify\` also take the options of \`fit\` and of the learners. The flags of the clinical
-commands are in their \`--help\`.`;
+- An option that is unknown, or that the chosen learner does not take, is an error.
+- An option whose value is \`undefined\` counts as not given.
+- Values are shown as you write them in a program. See [Writing values](cli.md#writing-values) for the command line.
+- \`crossValidate\`, \`compare\` and \`specify\` also take the options under [fit](#fit) and [Learners](#learners).`;
 
 const code = (value) => (value === undefined ? '' : `\`${value}\``);
-
-/** The columns are padded, as the formatter wants them. */
-function markdownTable(given) {
-  const [head, ...body] = given.map((row) => row.map((cell) => cell.replaceAll('|', '\\|')));
-  const widths = head.map((_, j) => Math.max(...[head, ...body].map((row) => row[j].length)));
-  const rows = [head, widths.map((width) => '-'.repeat(width)), ...body];
-  return rows.map((row) => `| ${row.map((cell, j) => cell.padEnd(widths[j])).join(' | ')} |`).join('\n');
-}
 
 const COLUMNS = {
   Option: ({ name }) => code(name),
@@ -40,8 +35,12 @@ function section({ heading, command, rows }) {
   return `## ${heading}\n\nThe flags are those of \`elr ${command}\`.\n\n${markdownTable(table)}`;
 }
 
-export const optionsPage = async () =>
-  `${[INTRODUCTION, ...(await loadOptionTables()).map(section)].join('\n\n')}\n`;
+/** The text of each generated page, by its path in the project. */
+export const generatedPages = async () => ({
+  'docs/reference/options.md': `${[INTRODUCTION, ...(await loadOptionTables()).map(section)].join('\n\n')}\n`,
+  'docs/reference/commands.md': commandsPage(await loadProgram()),
+});
 
 if (process.argv[1] === fileURLToPath(import.meta.url))
-  writeFileSync(new URL('../docs/reference/options.md', import.meta.url), await optionsPage());
+  for (const [path, text] of Object.entries(await generatedPages()))
+    writeFileSync(new URL(`../${path}`, import.meta.url), text);

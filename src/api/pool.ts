@@ -12,7 +12,7 @@ import { type Piece, parallelScorer } from './parallel.js';
 import { WORK_OPTIONS } from './run.js';
 import type { Classifier, Model, Regressor, SurvivalModel } from './types.js';
 
-const POOL_OPTIONS = {
+export const POOL_OPTIONS = {
   threads: option(
     WORK_OPTIONS.threads,
     'The number of threads, counting the calling one. The default is one for each core.',

@@ -87,7 +87,11 @@ test('intervals are refused where they cannot be had, and can be aborted', async
   );
   await expectRejection(specify(rows, { ...BASE, target: 'y' }), 'BAD_OPTION', /confidenceIntervals/);
   const oneEvent = rows.slice(0, 40).map((row, i) => ({ ...row, y: +(i === 0) }));
-  await expectRejection(fit(oneEvent, LOGISTIC), 'BAD_DATA', /halves of the rows, and most of those fits failed/);
+  await expectRejection(
+    fit(oneEvent, LOGISTIC),
+    'BAD_DATA',
+    /halves of the rows, and most of those fits failed/,
+  );
   const stop = new AbortController();
   const onProgress = ({ done, total }) => total === 20 && done === 3 && stop.abort();
   await expectRejection(fit(rows, { ...LOGISTIC, signal: stop.signal, onProgress }), 'ABORTED');

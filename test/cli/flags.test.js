@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { expect, test } from 'vitest';
-import { optionsPage } from '../../scripts/options.js';
+import { generatedPages } from '../../scripts/options.js';
 import { LEARNERS } from '../../src/api/learners.ts';
 import { withFitFlags } from '../../src/cli/fit-flags.ts';
 import { addFlags } from '../../src/cli/flags.ts';
@@ -71,8 +71,28 @@ test.each([
   expect(withFlags(message)).toBe(shown);
 });
 
-test('docs/reference/options.md is current (if not, run node scripts/options.js)', async () => {
-  expect(text('docs/reference/options.md')).toBe(await optionsPage());
+test('the pages of options and commands are current (if not, run node scripts/options.js)', async () => {
+  for (const [path, page] of Object.entries(await generatedPages())) expect(text(path), path).toBe(page);
+});
+
+test('the page of commands gives every flag of a command, in its section or through a link there', () => {
+  const page = text('docs/reference/commands.md');
+  const anchorOf = (part) =>
+    part
+      .split('\n')[0]
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-');
+  const parts = new Map(page.split(/^#+ /m).map((part) => [anchorOf(part), part]));
+  const check = (command, name) => {
+    for (const inner of command.commands) check(inner, `${name} ${inner.name()}`);
+    if (command.commands.length > 0) return;
+    const own = page.split(/^## /m).find((section) => section.startsWith(`${name}\n`));
+    const reached = [own, ...[...own.matchAll(/\]\(#(.*?)\)/g)].map(([, anchor]) => parts.get(anchor))];
+    const listed = [...reached.join('').matchAll(/^\| `(--[\w-]+)/gm)].map(([, flag]) => flag);
+    expect(listed.sort(), name).toEqual(command.options.map(({ long }) => long).sort());
+  };
+  check(createProgram(), 'elr');
 });
 
 test("the published types have each option's help and default", () => {

@@ -300,7 +300,9 @@ describe('dates and blank columns', () => {
     const messages = [];
     const table = await openTable(`id,seen,age,notes\na,${iso(0)},40,\nb,,,\nc,${iso(1)},41,\n`);
     await readRows(model, table, { onWarning: ({ message }) => messages.push(message) });
-    expect(messages).toEqual(['Every input is blank in 1 row, first on line 3 of the data. Typical values were used in their place.']);
+    expect(messages).toEqual([
+      'Every input is blank in 1 row, first on line 3 of the data. Typical values were used in their place.',
+    ]);
   });
 });
 

@@ -190,7 +190,11 @@ describe('late entry', () => {
     const entering = (delay) => people.with(3, { ...people[3], entered: people[3].months + delay });
     const options = { ...OPTIONS, model: 'cox' };
     expect((await fit(entering(0), options)).summary.rows).toBe(people.length);
-    await expectRejection(fit(entering(1), options), 'BAD_VALUE', /"entered" on row 3 .*ends before this entry time/);
+    await expectRejection(
+      fit(entering(1), options),
+      'BAD_VALUE',
+      /"entered" on row 3 .*ends before this entry time/,
+    );
     await expectRejection(specify(people, OPTIONS), 'BAD_OPTION', /sums cannot allow for `entry`/);
     const matrix = { x: [[1, 0]], y: [[2, 1]] };
     await expectRejection(fit(matrix, { horizon: 1, entry: 'x1' }), 'BAD_OPTION', /`entry` names a column/);

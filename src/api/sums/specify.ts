@@ -38,7 +38,7 @@ export const SPECIFY_OPTIONS = {
   ),
   keepRows: option(
     BOOLEAN,
-    'Lets sums that are made with this spec keep a sample of rows for calibration. Turn it off if the sums will leave your site.',
+    'Lets sums that are made with this spec keep a sample of rows for calibration. Sums that leave your site should keep none.',
     true,
   ),
 };
