@@ -65,6 +65,17 @@ function addTotals(scores: usize, unit: usize, v0: v128, v1: v128, v2: v128, v3:
   v128.store(scores, f32x4.add(v128.load(scores), added));
 }
 
+/** One row's features times one output's weights, in four lanes. */
+function rowProducts(phi: usize, stride: usize, weights: usize): v128 {
+  let even = i32x4.splat(0);
+  let odd = even;
+  for (const end = phi + stride; phi < end; phi += 32, weights += 32) {
+    even = multiplyAdd<i32>(even, v128.load(phi), v128.load(weights));
+    odd = multiplyAdd<i32>(odd, v128.load(phi, 16), v128.load(weights, 16));
+  }
+  return i32x4.add(even, odd);
+}
+
 /**
  * Adds features times weights to the scores of `rows` rows, a multiple of 4. Each output has a row of 16-bit weights,
  * `stride` bytes long like those of `phi`, and two f32 in `units`: what a product of 1 is worth, and an intercept.
@@ -79,9 +90,15 @@ export function addScores(
   scores: usize,
 ): void {
   for (const last = phi + rows * stride; phi < last; phi += 4 * stride, scores += 16) {
-    for (let output: usize = 0; output < outputs; output += 2) {
-      // An odd last output is done twice.
-      const next = output + 1 < outputs ? stride : 0;
+    // An odd output goes first and one row at a time, since memory is read fastest in order.
+    if (outputs & 1) {
+      const v0 = inline.always(rowProducts(phi, stride, weights));
+      const v1 = inline.always(rowProducts(phi + stride, stride, weights));
+      const v2 = inline.always(rowProducts(phi + stride * 2, stride, weights));
+      const v3 = inline.always(rowProducts(phi + stride * 3, stride, weights));
+      inline.always(addTotals(scores, units, v0, v1, v2, v3));
+    }
+    for (let output = outputs & 1; output < outputs; output += 2) {
       let a0 = i32x4.splat(0);
       let a1 = a0;
       let a2 = a0;
@@ -93,7 +110,7 @@ export function addScores(
       let w = weights + output * stride;
       for (let f = phi, end = phi + stride; f < end; f += 16, w += 16) {
         const a = v128.load(w);
-        const b = v128.load(w + next);
+        const b = v128.load(w + stride);
         let v = v128.load(f);
         a0 = multiplyAdd<i32>(a0, v, a);
         b0 = multiplyAdd<i32>(b0, v, b);
@@ -110,7 +127,7 @@ export function addScores(
       const to = scores + output * OUTPUT_BYTES;
       const unit = units + output * 8;
       inline.always(addTotals(to, unit, a0, a1, a2, a3));
-      if (next) inline.always(addTotals(to + OUTPUT_BYTES, unit + 8, b0, b1, b2, b3));
+      inline.always(addTotals(to + OUTPUT_BYTES, unit + 8, b0, b1, b2, b3));
     }
   }
 }
@@ -149,6 +166,26 @@ function addSixteen(sums: usize, residuals: usize, v0: v128, v1: v128, v2: v128,
   inline.always(addFour(sums + 48, unit, v3));
 }
 
+/** Adds sixteen columns of φᵀr for a single output, which needs no copy of the paired rows. */
+function addOneGradient(phi: usize, stride: usize, rows: usize, residuals: usize, sums: usize): void {
+  let a0 = i32x4.splat(0);
+  let a1 = a0;
+  let a2 = a0;
+  let a3 = a0;
+  for (let r = residuals, end = residuals + rows * 2; r < end; r += 4, phi += 2 * stride) {
+    const pair = v128.load32_splat(r);
+    const a = v128.load(phi);
+    const b = v128.load(phi + stride);
+    const c = v128.load(phi, 16);
+    const d = v128.load(phi + stride, 16);
+    a0 = multiplyAdd<i32>(a0, v128.shuffle<i16>(a, b, 0, 8, 1, 9, 2, 10, 3, 11), pair);
+    a1 = multiplyAdd<i32>(a1, v128.shuffle<i16>(a, b, 4, 12, 5, 13, 6, 14, 7, 15), pair);
+    a2 = multiplyAdd<i32>(a2, v128.shuffle<i16>(c, d, 0, 8, 1, 9, 2, 10, 3, 11), pair);
+    a3 = multiplyAdd<i32>(a3, v128.shuffle<i16>(c, d, 4, 12, 5, 13, 6, 14, 7, 15), pair);
+  }
+  inline.always(addSixteen(sums, residuals, a0, a1, a2, a3));
+}
+
 /** Adds φᵀr to each output's row of f32 sums, which is 2·`stride` bytes long. `rows` is even. It overwrites the residuals. */
 export function addGradients(
   phi: usize,
@@ -161,6 +198,8 @@ export function addGradients(
   for (let output: usize = 0; output < outputs; output++) roundResiduals(residuals + output * OUTPUT_BYTES);
   const end = PAIRED_ROWS + rows * 32;
   for (let column: usize = 0; column < stride; column += 32) {
+    if (outputs & 1) addOneGradient(phi + column, stride, rows, residuals, sums + column * 2);
+    if (outputs === 1) continue;
     for (let from = phi + column, to = PAIRED_ROWS; to < end; from += 2 * stride, to += 64) {
       const a = v128.load(from);
       const b = v128.load(from + stride);
@@ -171,8 +210,7 @@ export function addGradients(
       v128.store(to, v128.shuffle<i16>(c, d, 0, 8, 1, 9, 2, 10, 3, 11), 32);
       v128.store(to, v128.shuffle<i16>(c, d, 4, 12, 5, 13, 6, 14, 7, 15), 48);
     }
-    for (let output: usize = 0; output < outputs; output += 2) {
-      const next = output + 1 < outputs ? OUTPUT_BYTES : 0;
+    for (let output = outputs & 1; output < outputs; output += 2) {
       const own = residuals + output * OUTPUT_BYTES;
       let a0 = i32x4.splat(0);
       let a1 = a0;
@@ -184,7 +222,7 @@ export function addGradients(
       let b3 = a0;
       for (let f = PAIRED_ROWS, r = own; f < end; f += 64, r += 4) {
         const a = v128.load32_splat(r);
-        const b = v128.load32_splat(r + next);
+        const b = v128.load32_splat(r, OUTPUT_BYTES);
         let v = v128.load(f);
         a0 = multiplyAdd<i32>(a0, v, a);
         b0 = multiplyAdd<i32>(b0, v, b);
@@ -200,7 +238,7 @@ export function addGradients(
       }
       const to = sums + (output * stride + column) * 2;
       inline.always(addSixteen(to, own, a0, a1, a2, a3));
-      if (next) inline.always(addSixteen(to + stride * 2, own + next, b0, b1, b2, b3));
+      inline.always(addSixteen(to + stride * 2, own + OUTPUT_BYTES, b0, b1, b2, b3));
     }
   }
 }
