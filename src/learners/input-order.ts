@@ -28,7 +28,7 @@ const sortKey = (name: string): string =>
 
 /** In each row of `width` values, the last `sources.length` places take the values at those offsets among them. */
 function pickColumns(values: Float64Array, sources: readonly number[], width = sources.length): Float64Array {
-  const picked = values.slice();
+  const picked = width > sources.length ? values.slice() : new Float64Array(values.length);
   for (let first = width - sources.length; first < values.length; first += width)
     for (let k = 0; k < sources.length; k++) picked[first + k] = values[first + sources[k]];
   return picked;

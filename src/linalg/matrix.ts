@@ -89,11 +89,16 @@ export function transpose({ data, rows, cols }: Matrix): Matrix {
   return { data: result, rows: cols, cols: rows };
 }
 
+/** From this many columns, a row is copied faster in one call than value by value. */
+const WIDE_ROW = 64;
+
 /** The rows at `indices`, in that order. */
 export function pickRows(data: Float64Array, cols: number, indices: ArrayLike<number>): Float64Array {
   const result = new Float64Array(indices.length * cols);
   for (let i = 0; i < indices.length; i++) {
-    for (let j = 0, from = indices[i] * cols; j < cols; j++) result[i * cols + j] = data[from + j];
+    const from = indices[i] * cols;
+    if (cols >= WIDE_ROW) result.set(data.subarray(from, from + cols), i * cols);
+    else for (let j = 0; j < cols; j++) result[i * cols + j] = data[from + j];
   }
   return result;
 }

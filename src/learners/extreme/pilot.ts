@@ -5,8 +5,8 @@
 
 import { mix } from '../../core/random.js';
 import { concatenate, pickFrom, type Rows } from '../../data/rows.js';
-import { encodeRows } from '../../data/scaling.js';
-import { scoreMatrix } from '../../engine/matrix-kernels.js';
+import type { Matrix } from '../../engine/dense.js';
+import { encodeMatrix, scoreMatrix } from '../../engine/matrix-kernels.js';
 import type { Readout } from '../../engine/network.js';
 import { layerSample } from '../../features/sample.js';
 import { sum } from '../../linalg/matrix.js';
@@ -24,6 +24,10 @@ import { designMatrix, type LayerSpec, variantSpec } from './spec.js';
 const PART_ROWS = { least: 100, most: 6000 };
 const UNITS = 300;
 const ROUNDS = 4;
+/** Sigmoids tried in a round. */
+const CANDIDATES = 2000;
+/** The smallest pilot has this share of the units and candidates. */
+const LEAST_SHARE = 1 / 3;
 /** The ridges tried, for a mean weight of 1; and the one for the inputs alone. */
 const RIDGES = [0.004, 0.04, 0.4, 4];
 const LINEAR_RIDGE = 1;
@@ -72,7 +76,7 @@ function bestTrial(
   targets: Targets,
   variant: number,
   ridges: number[],
-  testRows: Rows,
+  [testRows, testDesign]: readonly [Rows, Matrix],
 ): Trial {
   const readouts = ridges.map((ridge) =>
     solveRidge({ layer: spec.layer, sums, targets, variant: spec.variants[variant], ridge }, true),
@@ -81,7 +85,7 @@ function bestTrial(
     coefficients: concatenate(readouts.map(({ coefficients }) => coefficients)),
     intercepts: concatenate(readouts.map(({ intercepts }) => intercepts)),
   };
-  const scores = scoreMatrix(variantSpec(spec, variant), together, designMatrix(spec, testRows));
+  const scores = scoreMatrix(variantSpec(spec, variant), together, testDesign);
   const { data: wanted, cols: outputs } = targetMatrix(targets, testRows);
   const trials = readouts.map((readout, r) => {
     const errors = testRows.weights.map((weight, row) => {
@@ -104,15 +108,25 @@ function clearlyBetter(trial: Trial, baseline: Trial): boolean {
   return mean > (gains.length < 1000 ? 4 : 2) * standardError;
 }
 
-export async function runPilot(data: Dataset, whole: LayerContext, run: Run): Promise<PilotResult> {
+/** `units` is the width of the real layer. */
+export async function runPilot(
+  data: Dataset,
+  whole: LayerContext,
+  units: number,
+  run: Run,
+): Promise<PilotResult> {
+  // A full pilot would cost more than the fit of a narrow layer. It gets a smaller one, which goes on only while it helps.
+  const share = Math.min(1, Math.max(LEAST_SHARE, units / UNITS));
   let relevance = evenRelevance(whole.sample.x.cols);
   let result: PilotResult = { relevance };
   const parts = split(data, run.seed);
   if (!parts) return result;
   const [rows, testRows] = parts;
+  const [design, testDesign] = parts.map((part) => designMatrix(whole, part));
+  const test = [testRows, testDesign] as const;
   const context = {
     ...whole,
-    sample: layerSample(encodeRows(whole.encoding, rows.values, rows.count), whole.sample.random),
+    sample: layerSample(encodeMatrix(whole.encoding.scaling, design), whole.sample.random),
   };
   const scale = { size: 1, ranges: data.targetRanges, offsets: meanTargets(data) };
   const given = trainingOf(data.outcome).leastSquaresTargets(scale);
@@ -125,7 +139,7 @@ export async function runPilot(data: Dataset, whole: LayerContext, run: Run): Pr
     const pause = (): Promise<void> => run.report('drawing', round, ROUNDS + 1);
     await pause();
     // Always the fast path, so that both precisions get the same layer.
-    const spec = drawMixed(context, relevance, UNITS, 'fast');
+    const spec = drawMixed(context, relevance, Math.round(share * UNITS), 'fast');
     await pause();
     const sums = await accumulateRows(spec, targets, rows, run.workers(0));
     const trial = bestTrial(
@@ -134,20 +148,22 @@ export async function runPilot(data: Dataset, whole: LayerContext, run: Run): Pr
       targets,
       0,
       RIDGES.map((ridge) => ridge * meanWeight),
-      testRows,
+      test,
     );
     if (!baseline) {
-      const linear = bestTrial(spec, sums, targets, 1, [LINEAR_RIDGE * meanWeight], testRows);
+      const linear = bestTrial(spec, sums, targets, 1, [LINEAR_RIDGE * meanWeight], test);
       baseline = linear.error < trial.error ? linear : trial;
     } else if (trial.error < least && clearlyBetter(trial, baseline)) {
       [result, least] = [{ relevance, pilotGroups: new Set(rows.groups) }, trial.error];
     }
+    if (share < 1 && round > 0 && trial.error >= baseline.error) break;
     await pause();
     if (round < ROUNDS)
       relevance = await updateRelevance(
         context.sample,
-        { spec, readout: trial.readout, rows, targets },
+        { spec, readout: trial.readout, rows, design, targets },
         relevance,
+        Math.round(share * CANDIDATES),
         pause,
       );
   }

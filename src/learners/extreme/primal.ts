@@ -1,6 +1,7 @@
 // Least squares by features: one pass for the sums, then a system of one equation a feature.
 
 import type { Rows } from '../../data/rows.js';
+import type { Matrix } from '../../engine/dense.js';
 import type { StartedJob } from '../../engine/worker-pool.js';
 import { sum } from '../../linalg/matrix.js';
 import type { Dataset } from '../../tasks/dataset.js';
@@ -60,6 +61,8 @@ export function sumsSolver(
     ridge: ridgeFactor / gamma,
   });
   let job: StartedJob<FoldTask, Float64Array> | undefined;
+  const designs: Matrix[] = [];
+  const designOf = (fold: number): Matrix => (designs[fold] ??= designMatrix(spec, rows[fold]));
   return {
     variants: spec.variants.length,
     rows,
@@ -72,7 +75,7 @@ export function sumsSolver(
       const tasks = which.map((fold) => ({
         ...shared,
         without: foldSums[fold],
-        x: designMatrix(spec, rows[fold]),
+        x: designOf(fold),
       }));
       // The inputs alone are solved faster than their sums are sent.
       if (variant > 0) return tasks.map(foldJob.start(setup));

@@ -1,7 +1,7 @@
 // What one trial fit teaches: the inputs along which its score changes, and the thresholds that it misses.
 import type { Rows } from '../../data/rows.js';
 import { concatenate } from '../../data/rows.js';
-import { multiply, zeros } from '../../engine/dense.js';
+import { type Matrix, multiply, zeros } from '../../engine/dense.js';
 import { GradientPasses } from '../../engine/gradient.js';
 import { featureMatrix, scoreMatrix } from '../../engine/matrix-kernels.js';
 import type { Block, Readout } from '../../engine/network.js';
@@ -15,13 +15,12 @@ import { squaredLoss } from '../../tasks/regression/loss.js';
 import { type Targets, targetMatrix } from '../../tasks/targets.js';
 import type { Relevance } from './mixed-layer.js';
 import { tempered } from './mixed-layer.js';
-import { designMatrix, type LayerSpec } from './spec.js';
+import type { LayerSpec } from './spec.js';
 
 /** Rows for the score's gradient, and for the candidates' variances. */
 const GRADIENT_ROWS = 1500;
 const VARIANCE_ROWS = 500;
-/** Sigmoids tried in a round, and kept. */
-const CANDIDATES = 2000;
+/** Sigmoids kept from each round's candidates. */
 const KEPT = 25;
 /** Added to a candidate's variance, so that one which is on for a few rows cannot win by luck. */
 const VARIANCE_FLOOR = 0.0025;
@@ -30,17 +29,17 @@ export interface TrialFit {
   readonly spec: LayerSpec;
   readonly readout: Readout;
   readonly rows: Rows;
+  /** The design matrix of the rows. */
+  readonly design: Matrix;
   readonly targets: Targets;
 }
 
 /** For each input, the weighted sum over rows of the score's squared derivative. */
-function squaredGradients({ x: all, random }: LayerSample, { spec, readout, rows }: TrialFit): Float64Array {
+function squaredGradients({ x: all, random }: LayerSample, fit: TrialFit): Float64Array {
+  const { spec, readout, rows, design } = fit;
   const { layer } = spec;
   const x = leadingRows(all, GRADIENT_ROWS);
-  const { data: phi, cols: features } = featureMatrix(
-    spec,
-    leadingRows(designMatrix(spec, rows), GRADIENT_ROWS),
-  );
+  const { data: phi, cols: features } = featureMatrix(spec, leadingRows(design, GRADIENT_ROWS));
   const units = hiddenCount(layer);
   const hidden = layer.blocks.filter((block) => block.weights.length > 0);
   const gains = layer.blocks[layer.blocks.length - 1].factors;
@@ -82,11 +81,10 @@ function squaredGradients({ x: all, random }: LayerSample, { spec, readout, rows
 /** The candidates that would explain most of what the fit leaves unexplained. */
 async function bestCandidates(
   candidates: Block,
-  { spec, readout, rows, targets }: TrialFit,
+  { spec, readout, rows, design: x, targets }: TrialFit,
   pause: () => Promise<void>,
 ): Promise<Block> {
   const { biases } = candidates;
-  const x = designMatrix(spec, rows);
   const { data: scores, cols: outputs } = scoreMatrix(spec, readout, x);
   const { data: wanted } = targetMatrix(targets, rows);
   const pool = { ...spec, layer: { inputs: x.cols, blocks: [candidates] } };
@@ -115,12 +113,13 @@ export async function updateRelevance(
   sample: LayerSample,
   fit: TrialFit,
   { kept }: Relevance,
+  candidateCount: number,
   pause: () => Promise<void>,
 ): Promise<Relevance> {
   const squares = squaredGradients(sample, fit);
   await pause();
   const chances = tempered(squares.map((square, k) => square * sample.variances[k]));
-  const candidates = sparseSigmoids(sample, CANDIDATES, chances);
+  const candidates = sparseSigmoids(sample, candidateCount, chances);
   await pause();
   const found = await bestCandidates(candidates, fit, pause);
   return { metricWeights: tempered(squares), chances, kept: joinSigmoids(kept, found) };

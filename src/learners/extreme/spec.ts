@@ -38,6 +38,6 @@ export const forEngine = ({ scaling, layer, precision }: LayerSpec): FeatureSpec
   precision,
 });
 
-export function designMatrix({ encoding: { design } }: LayerSpec, rows: Rows): Matrix {
+export function designMatrix({ encoding: { design } }: Pick<LayerSpec, 'encoding'>, rows: Rows): Matrix {
   return { data: designRows(design, rows.values, rows.count), rows: rows.count, cols: design.columns };
 }

@@ -3,6 +3,7 @@
 
 import { quote } from '../../core/errors.js';
 import { optionName } from '../../core/option-names.js';
+import { presentValues, quantiles } from '../../data/quantiles.js';
 import type { Rows } from '../../data/rows.js';
 import type { Input } from '../../data/schema.js';
 import { valueText } from '../../data/schema.js';
@@ -18,8 +19,8 @@ const FAR = { overall: 0.05, inPart: 0.1, standardErrors: 4 };
 const LEAST_PART_ROWS = 50;
 /** That nobody in a part reaches the horizon is no accident if this many would at the overall rate. */
 const EXPECTED_TO_REACH = 10;
-/** The parts of a number are its lowest and its highest rows, in these shares. */
-const TAILS = [1 / 3, 1 / 10];
+/** The parts of a number are its lowest and its highest tenth and third. */
+const CUTS = [0, 1 / 10, 1 / 3, 2 / 3, 9 / 10, 1];
 
 interface Part {
   readonly column?: string;
@@ -39,20 +40,24 @@ function* partsOf(inputs: readonly Input[], { values, weights }: Rows): Generato
       for (const [at, level] of input.levels.entries())
         if (counts[at] >= LEAST_PART_ROWS) tests.push([quote(level), (value) => value === at]);
     } else {
-      const sorted = own.filter(Number.isFinite).sort();
+      const present = presentValues(own, 1, 0);
+      const [least, lowest, lower, higher, highest, most] = quantiles(present, CUTS);
       const text = (value: number): string =>
         valueText(input, value, (number) => String(+number.toPrecision(3)));
-      for (const share of sorted.length < LEAST_PART_ROWS ? [] : TAILS) {
-        const [low, high] = [share, 1 - share].map((at) => sorted[Math.floor(at * sorted.length)]);
-        tests.push(
-          [`at most ${text(low)}`, (value) => value <= low],
-          [`at least ${text(high)}`, (value) => value >= high],
-        );
-      }
+      for (const low of new Set([lower, lowest]))
+        if (low < most) tests.push([`at most ${text(low)}`, (value) => value <= low]);
+      for (const high of new Set([higher, highest]))
+        if (high > least) tests.push([`at least ${text(high)}`, (value) => value >= high]);
     }
     for (const [words, test] of tests) {
-      const inside = weights.map((weight, row) => (test(own[row]) ? weight : 0));
-      if (sum(inside.map(Math.sign)) >= LEAST_PART_ROWS)
+      const inside = new Float64Array(weights.length);
+      let count = 0;
+      for (let row = 0; row < inside.length; row++) {
+        if (!test(own[row])) continue;
+        inside[row] = weights[row];
+        count++;
+      }
+      if (count >= LEAST_PART_ROWS)
         yield { column: input.name, words: ` where ${quote(input.name)} is ${words}`, weights: inside };
     }
   }
@@ -70,18 +75,20 @@ function horizonCheck({ followUp, rows, byHorizon }: TrainingRisks, horizon: num
 
   function compare(part: Part): void {
     const { weights } = part;
-    const known = outcomeFactors(followUp, weights, horizon)?.map((factor, row) => factor * weights[row]);
+    const known = outcomeFactors(followUp, weights, horizon);
     if (!known) {
       const count = dot(lost, weights.map(Math.sign));
       if (count * reachedShare >= EXPECTED_TO_REACH && count > (unfollowed?.lost ?? 0))
         unfollowed = { part, lost: count };
       return;
     }
+    for (let row = 0; row < known.length; row++) known[row] *= weights[row];
     const [predicted, observed] = [
       meanRiskOf(followUp, byHorizon[k], weights, horizon),
       weightedMean(labels, known),
     ];
     const [gap, middle, total] = [Math.abs(predicted - observed), (predicted + observed) / 2, sum(known)];
+    if (gap <= FAR.overall) return;
     const shares = known.map((weight) => weight / total);
     const standardError = Math.sqrt(middle * (1 - middle) * dot(shares, shares));
     const limit = Math.max(

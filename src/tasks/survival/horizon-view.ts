@@ -26,10 +26,9 @@ export function horizonView(
     classWeights[labels[row]] += weights[row];
   }
   const relabel = (block: Rows): Rows => {
-    const kept = pickFrom(
-      block,
-      [...block.targets.keys()].filter((at) => weights[block.targets[at]] > 0),
-    );
+    const weighted: number[] = [];
+    for (let at = 0; at < block.count; at++) if (weights[block.targets[at]] > 0) weighted.push(at);
+    const kept = pickFrom(block, weighted);
     return {
       ...kept,
       targets: kept.targets.map((row) => labels[row]),

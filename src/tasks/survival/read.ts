@@ -39,7 +39,10 @@ function readEvents(
   find: (value: unknown) => number,
   rule: string,
 ): Float64Array {
-  const codes = new Float64Array(batch.cells(column).map((cell) => find(cell)));
+  // A 0 or a 1 matches a flag only after other spellings were tried, so each distinct cell is looked up once.
+  const cells = batch.cells(column);
+  const found = new Map([...new Set(cells)].map((cell) => [cell, find(cell)]));
+  const codes = new Float64Array(cells.map((cell) => found.get(cell) as number));
   const bad = codes.indexOf(-1);
   if (bad < 0) return codes;
   throw cellError(batch, column, table.names[column], bad, `but ${rule}`);
