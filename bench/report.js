@@ -1,4 +1,4 @@
-// Writes a result of `npm run -s bench -- --json` into docs/performance.md and docs/performance.svg.
+// Writes a result of `npm run -s bench -- --json` into docs/performance.md and its two charts.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { cells, figure, HEADINGS, remarks } from './harness/format.js';
@@ -69,7 +69,8 @@ const page = Object.entries(sections).reduce(replaceSection, readFileSync(pagePa
 const besideOthers = cases.flatMap(({ rows, contestants }) =>
   rows.filter(({ peer }) => contestants.some(({ name, own }) => name === peer && !own)),
 );
-const { drawChart } = await import('./chart.js');
-writeFileSync(inBench('../docs/performance.svg'), drawChart(besideOthers));
+const { drawSpeeds, drawAccuracyAndTime } = await import('./chart.js');
+writeFileSync(inBench('../docs/performance.svg'), drawSpeeds(besideOthers));
+writeFileSync(inBench('../docs/accuracy-time.svg'), drawAccuracyAndTime(cases));
 writeFileSync(pagePath, page);
-console.log('Wrote docs/performance.md and docs/performance.svg.');
+console.log('Wrote docs/performance.md, docs/performance.svg and docs/accuracy-time.svg.');

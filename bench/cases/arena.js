@@ -22,7 +22,7 @@ const contest =
     const chosen = Object.entries(arenaTables()).filter(
       ([name, table]) => name !== without && !(quick && table.rows > QUICK_ROWS),
     );
-    const tables = chosen.map(([name, { task }]) => ({ path: arenaPath(`${name}.csv.gz`), task }));
+    const tables = chosen.map(([name, { task }]) => ({ name, path: arenaPath(`${name}.csv.gz`), task }));
     const best = chosen.map(([, { peers }]) => Math.min(...Object.values(peers).map(({ loss }) => loss)));
     function check(losses) {
       const score = geometricMean(best.map((loss, at) => losses[at] / loss));

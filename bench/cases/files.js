@@ -155,7 +155,7 @@ export function train({ quick, folder }) {
   const row = { work: `elr train, ${large.name}`, ours: large.name };
   return {
     size: `${jobSize(job)}, plain fit on two threads`,
-    rounds: 3,
+    rounds: 2,
     contestants: [small, large],
     rows: [
       { ...row, peers: [small.name], measure: 'time' },

@@ -55,7 +55,7 @@ export async function besideWasm({ quick, fitSize }) {
 
 /** Plain JavaScript is slow, so it gets fewer rows and one round. */
 export async function besideMlMatrix({ quick }) {
-  const job = { ...referenceJob(quick), rows: quick ? 2000 : 15_000 };
+  const job = { ...referenceJob(quick), rows: quick ? 2000 : 10_000 };
   const { ours, peer } = await plainFitContest(job);
   return {
     size: jobSize(job),

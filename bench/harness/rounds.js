@@ -39,7 +39,7 @@ async function runRounds(entrants, rounds) {
 }
 
 function summarise({ contestant: { name, library, amount, unit }, turns }) {
-  const { checked, note } = turns.at(-1);
+  const { checked, note, byTable } = turns.at(-1);
   const each = (key) => (turns[0][key] === undefined ? undefined : turns.map((turn) => turn[key]));
   return {
     name,
@@ -48,6 +48,7 @@ function summarise({ contestant: { name, library, amount, unit }, turns }) {
     megabytes: each('megabytes'),
     bytes: each('bytes'),
     scoring: each('scoring'),
+    byTable,
     amount,
     unit,
     checked,

@@ -25,7 +25,7 @@ function timeScoring(model, rows) {
 export async function fitTables({ tables, options }) {
   const splits = [];
   for (const { path } of tables) splits.push(splitsOf(await readObjects(path))[0]);
-  const [fitting, scoring] = [[], []];
+  const [fitting, scoring, losses] = [[], [], []];
   async function run() {
     const models = [];
     for (const [at, { task }] of tables.entries()) {
@@ -44,8 +44,15 @@ export async function fitTables({ tables, options }) {
   const read = (models) =>
     models.map((model, at) => {
       scoring.push(timeScoring(model, splits[at].test));
-      return pooledLoss(tables[at].task, rowLosses(model, splits[at].test));
+      losses.push(pooledLoss(tables[at].task, rowLosses(model, splits[at].test)));
+      return losses.at(-1);
     });
-  const measure = () => ({ seconds: geometricMean(fitting), scoring: geometricMean(scoring) });
+  const measure = () => ({
+    seconds: geometricMean(fitting),
+    scoring: geometricMean(scoring),
+    byTable: Object.fromEntries(
+      tables.map(({ name }, at) => [name, { seconds: fitting[at], loss: losses[at] }]),
+    ),
+  });
   return { run, read, measure };
 }

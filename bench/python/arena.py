@@ -45,7 +45,7 @@ def time_scoring(predict, x):
 def fit_tables(job, fit, prepare=lambda x: x):
     """`fit(x, y, classes)` returns the function that predicts, whose rows have been through `prepare`."""
     splits = [read_table(table) for table in job["tables"]]
-    fitting, scoring = [], []
+    fitting, scoring, losses = [], [], []
 
     def run():
         models = []
@@ -56,11 +56,17 @@ def fit_tables(job, fit, prepare=lambda x: x):
         return models
 
     def read(models):
-        losses = []
         for predict, (_, _, frame, y, classes) in zip(models, splits):
             x = prepare(frame)
             losses.append(test_loss(predict(x), y, classes))
             scoring.append(time_scoring(predict, x))
         return np.array(losses)
 
-    return run, read, lambda: {"seconds": geometric_mean(fitting), "scoring": geometric_mean(scoring)}
+    def measure():
+        by_table = {
+            table["name"]: {"seconds": seconds, "loss": float(loss)}
+            for table, seconds, loss in zip(job["tables"], fitting, losses)
+        }
+        return {"seconds": geometric_mean(fitting), "scoring": geometric_mean(scoring), "byTable": by_table}
+
+    return run, read, measure

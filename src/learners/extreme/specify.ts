@@ -104,6 +104,11 @@ export async function prepareLayer(
     };
   await run.report('drawing', 0);
   const context = { encoding, sample, whitening: whiten(sample.x, encoding.continuous) };
-  const { relevance, pilotGroups } = await runPilot(data, context, typeof hidden === 'number' ? hidden : Infinity, run);
+  const { relevance, pilotGroups } = await runPilot(
+    data,
+    context,
+    typeof hidden === 'number' ? hidden : Infinity,
+    run,
+  );
   return { draw: (units) => shortened(drawMixed(context, relevance, units, run.precision)), pilotGroups };
 }
