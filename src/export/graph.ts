@@ -2,6 +2,7 @@
 //
 // Between the inputs and the outputs, the last axis of a tensor is the rows of the data. So a column has the shape
 // [1, rows], a design has [columns, rows], and the scores have [outputs, rows]. Numbers are doubles unless noted.
+// Throughout this folder, `g` is the graph that is being built.
 import { type Attributes, type Constant, ELEMENTS, type ElementType, type Node } from './protobuf.js';
 
 /** The name of a tensor in the graph. */

@@ -38,7 +38,7 @@ function encode(g: Graph, columns: readonly Column[], flagged: readonly number[]
   return g.add(g.mul(squashed, g.vector(stretch)), g.vector(shift));
 }
 
-/** The places of some of the features, and the function that adds those from `first` to `end` to the graph. */
+/** Some of the features. `build` adds those from `first` up to `end` to the graph, as [features, rows]. */
 interface Features {
   readonly count: number;
   build(first: number, end: number): Tensor;

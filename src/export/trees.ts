@@ -91,6 +91,7 @@ export function treeScores(g: Graph, ensemble: Ensemble, columns: readonly Colum
       ? binValues(g, ensemble, columns)
       : g.cast(g.op('IsNaN', [g.cast(columns[0].values)]), 'float');
   const trees = listTrees(ensemble);
+  // Where no tree helped, one leaf of zeros stands in for them, for the same reason.
   if (trees.length === 0) trees.push({ tests: [], firstLeaf: 0 });
   const values = leaves.length > 0 ? leaves : new Float64Array(outputs);
   const sums = inGroups(trees.length, GROUP_TREES, (first, end) => {
