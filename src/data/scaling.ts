@@ -23,6 +23,8 @@ const FLAG_ROWS = 5;
 const FAR = 1e12;
 /** On a logarithmic scale, values below this share of the typical one count as about 0. */
 const LOG_KNEE = 0.1;
+/** That scale is chosen if it lowers the skewness by this much. */
+const LOG_MARGIN = 0.2;
 /** Rows that the means and variances come from, and values that a column's shape is judged from. */
 const MOMENT_ROWS = 5000;
 const SHAPE_ROWS = 2000;
@@ -83,11 +85,7 @@ function planNumber(
   const squash = scale === true;
   const shape = pickRows(values, 1, evenlySpaced(values.length, SHAPE_ROWS));
   const differs = (value: number): boolean => !differOnlyByRounding(fill, value);
-  let [differing, distance] = [0, 0];
-  for (let i = 0; i < shape.length; i++) {
-    if (differs(shape[i])) differing++;
-    distance += Math.abs(shape[i] - fill);
-  }
+  const { differing, distance } = deviationsFrom(fill, shape);
   if (differing <= shape.length / 2) {
     // Mostly one value, usually 0. Clipping could erase the few others, so they set the scale instead.
     const others = values.filter(differs).map((value) => Math.abs(value - fill));
@@ -106,16 +104,16 @@ function planNumber(
       stretch: 2 / Math.sqrt(dot(logs, logs) / logs.length),
     };
   }
-  const plan = { fill, range, centre: fill, spread: distance / shape.length, standardise: true };
+  const plan = { fill, range, centre: fill, spread: distance, standardise: true };
   if (!clip && !squash) return plan;
   const [low, lowerQuartile, upperQuartile, high] = quantiles(values, [0.001, 0.25, 0.75, 0.999]);
   const spread = (upperQuartile - lowerQuartile) / 1.35 || plan.spread;
   const bounds = clip ? ([low, high] as const) : undefined;
-  const skewUnder = (centre: number, knee: number): number =>
-    skew(shape.map((value) => Math.asinh((Math.min(Math.max(value, low), high) - centre) / knee)));
   // Amounts often look better on a logarithmic scale. It starts at their low end, so that adding a constant changes nothing.
   const knee = LOG_KNEE * (fill - low);
-  const logarithmic = squash && differs(low) && skewUnder(low, knee) < skewUnder(fill, spread) - 0.2;
+  const skewToBeat =
+    squash && differs(low) ? skewAfterAsinh(shape, [low, high], fill, spread) - LOG_MARGIN : 0;
+  const logarithmic = skewToBeat > 0 && skewAfterAsinh(shape, [low, high], low, knee) < skewToBeat;
   return logarithmic
     ? { ...plan, bounds, squash, centre: low, spread: knee }
     : { ...plan, bounds, squash, spread };
@@ -128,14 +126,33 @@ function withHeadroom(plan: ColumnPlan): ColumnPlan {
   return { ...plan, range, bounds: plan.bounds ?? range };
 }
 
-function skew(values: Float64Array): number {
-  const mean = sum(values) / values.length;
+/** The size of the values' skewness once they are clipped to `bounds`, centred, divided by `knee` and put through asinh. */
+function skewAfterAsinh(
+  values: Float64Array,
+  bounds: readonly number[],
+  centre: number,
+  knee: number,
+): number {
+  const scaling = Float64Array.of(centre, bounds[0], bounds[1], centre, 1 / knee, 1, 1, 0);
+  const { data } = encodeMatrix(scaling, { data: values, rows: values.length, cols: 1 });
+  const mean = sum(data) / data.length;
   let [second, third] = [0, 0];
-  for (const value of values) {
-    second += (value - mean) ** 2;
-    third += (value - mean) ** 3;
+  for (let i = 0; i < data.length; i++) {
+    const deviation = data[i] - mean;
+    second += deviation * deviation;
+    third += deviation * deviation * deviation;
   }
-  return Math.abs(third / values.length) / (second / values.length) ** 1.5;
+  return Math.abs(third / data.length) / (second / data.length) ** 1.5;
+}
+
+/** How many values differ from `fill`, and their mean distance from it. */
+function deviationsFrom(fill: number, values: Float64Array): { differing: number; distance: number } {
+  let [differing, total] = [0, 0];
+  for (let i = 0; i < values.length; i++) {
+    if (!differOnlyByRounding(fill, values[i])) differing++;
+    total += Math.abs(values[i] - fill);
+  }
+  return { differing, distance: total / values.length };
 }
 
 /** The mean and standard deviation of each encoded column, over the rows in which it is not missing. */
