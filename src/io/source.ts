@@ -4,7 +4,7 @@ import { READ_OPTIONS, type ReadOptions } from './rules.js';
 
 export type { ReadOptions };
 
-/** Lengths are in characters and sizes in bytes. docs/guides/data-files.md states these. */
+/** Lengths are in characters and sizes in bytes. docs/reference/tables.md states these. */
 export const LIMITS = {
   columns: 100_000,
   cellLength: 1_000_000,

@@ -1,5 +1,5 @@
 // Runs the examples of the README and the manual, each page in a folder of its own, and checks their links.
-// The tutorials start in an empty project. The other pages are also given simulated files.
+// The README and the tutorials start in an empty project. The other pages are also given simulated files.
 import { spawnSync } from 'node:child_process';
 import {
   cpSync,
@@ -90,7 +90,7 @@ const FOR_DEVELOPERS = 'docs/architecture.md';
 
 async function checkExamples(page, blocks) {
   const cwd = at(page.replace(/\W/g, '-'));
-  const startsEmpty = page.startsWith('docs/tutorials/');
+  const startsEmpty = page === 'README.md' || page.startsWith('docs/tutorials/');
   mkdirSync(join(cwd, 'node_modules'), { recursive: true });
   symlinkSync(projectPath(''), join(cwd, 'node_modules/extreme-logistic'), 'junction');
   if (!startsEmpty) cpSync(at('given'), cwd, { recursive: true });

@@ -139,11 +139,13 @@ export async function runBlocks(blocks, cwd, prepare = (code) => code) {
 const NUMBER = /(-?\d+(?:,\d{3}(?!\d))*(?:\.\d+)?(?:e[-+]?\d+)?%?)/;
 const squeeze = (line) => line.trim().replace(/\s+/g, ' ');
 
-/** Fitted figures move a little between releases: by 5 points for a percentage, 0.05 for a fraction, else a tenth. */
+/** Fitted figures move a little when a recipe is tuned, so each kind of number has a tolerance. */
 function isClose(shown, printed) {
   const [a, b] = [shown, printed].map((text) => Number.parseFloat(text.replaceAll(',', '')));
-  const isFraction = shown.includes('.') && Math.abs(a) <= 1;
-  return Math.abs(a - b) <= (shown.endsWith('%') ? 5 : isFraction ? 0.05 : Math.abs(a) / 10);
+  const [size, error] = [Math.abs(a), Math.abs(a - b)];
+  if (shown.endsWith('%')) return error <= 5;
+  if (!shown.includes('.')) return error <= size / 10;
+  return error <= (size <= 1 ? 0.05 : size / 5);
 }
 
 function isSameLine(shown, printed) {

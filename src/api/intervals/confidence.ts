@@ -1,5 +1,5 @@
 // Confidence intervals for probabilities and risks. The whole fit is repeated on halves of the rows, with other seeds,
-// and only a model of how much the refits disagree is kept. docs/guides/validation.md says what the intervals cover.
+// and only a model of how much the refits disagree is kept. docs/explanations/intervals.md says what the intervals cover.
 
 import { ElrError } from '../../core/errors.js';
 import { optionName } from '../../core/option-names.js';

@@ -1,4 +1,4 @@
-// Conformal prediction intervals for a regressor, from its out-of-fold errors. docs/guides/regression.md has the method.
+// Conformal prediction intervals for a regressor, from its out-of-fold errors. docs/explanations/intervals.md has the method.
 
 import { pickFrom } from '../../data/rows.js';
 import type { Input } from '../../data/schema.js';

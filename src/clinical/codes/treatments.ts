@@ -1,5 +1,5 @@
 // The codes that make a treatment of prostate cancer "aggressive". The ELR paper names the treatments and lists
-// no codes, so these are a compilation; docs/guides/claims.md gives its sources.
+// no codes, so these are a compilation; docs/reference/clinical.md gives its sources.
 
 import { ElrError } from '../../core/errors.js';
 import { describeCell, findColumn } from '../../data/columns.js';

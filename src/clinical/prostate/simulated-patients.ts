@@ -1,4 +1,4 @@
-// Simulated men with prostate cancer. Their hazard of death is known, and docs/guides/claims.md states it.
+// Simulated men with prostate cancer. Their hazard of death is known, and docs/explanations/studies.md states it.
 import { createRandom, mix, type Random } from '../../core/random.js';
 import { DAY_MS } from '../../data/values.js';
 import { sigmoid } from '../../tasks/link.js';

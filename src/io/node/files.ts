@@ -22,7 +22,7 @@ const REASONS: Record<string, string> = {
   EFBIG: 'the file is larger than the system allows',
 };
 
-/** docs/guides/data-files.md states these. A spec has the limit of sums. */
+/** docs/reference/tables.md states these. A spec has the limit of sums. */
 const MAX_SAVED_BYTES = { model: 5e8, sums: 2e9 };
 type SavedKind = keyof typeof MAX_SAVED_BYTES;
 
