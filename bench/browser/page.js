@@ -1,13 +1,18 @@
 // The benchmark's host in a page: workers stand in for processes.
 import { INSTALL_NPM, LIBRARIES } from '../harness/libraries.js';
 import { runCase } from '../harness/rounds.js';
+import { timeTask } from '../harness/time.js';
 import { BROWSER_CASES } from './cases.js';
 import { resultCard } from './result-card.js';
 
 const installed = await (await fetch('/installed.json')).json();
 const missing = (library) => (installed.includes(library) ? undefined : INSTALL_NPM);
 
-async function launch({ library, task, input }) {
+async function launch({ library, task, input, onMainThread }) {
+  if (onMainThread) {
+    const prepared = await (await import(`/${LIBRARIES[library].module}`))[task](input);
+    return { run: (atLeast) => timeTask(prepared, atLeast), stop() {} };
+  }
   const worker = new Worker('/browser/worker.js', { type: 'module' });
   const run = (message) =>
     new Promise((resolve, reject) => {
@@ -25,6 +30,8 @@ globalThis.runBrowserCase = (name, options) =>
 
 const TITLES = {
   'browser-training': 'Training',
+  'browser-small': 'Training a small model',
+  'browser-blocking': 'Training on the main thread',
   'browser-batch': 'Scoring a batch',
   'browser-row': 'Scoring one row',
 };

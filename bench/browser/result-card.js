@@ -26,8 +26,9 @@ function bar(contestant, fastest) {
 
 export function resultCard(title, { size, contestants, rows, skipped, failed }) {
   const fastest = Math.max(...contestants.map(speedOf));
-  const verdicts = rows.map(cells).map(([, peer, result, range]) => {
-    return element('p', '', element('b', 'verdict', result), ` as ${peer}; ${range} over the rounds`);
+  const verdicts = rows.map(cells).map(([, peer, result, range], at) => {
+    const subject = peer ? `as ${peer}` : `for ${rows[at].ours}`;
+    return element('p', '', element('b', 'verdict', result), ` ${subject}; ${range} over the rounds`);
   });
   const absent = skipped.map(({ name }) => name).join(', ');
   return element(

@@ -1,7 +1,8 @@
 // The command line on large CSV files. Whole processes are timed, start-up included.
 import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { load } from 'extreme-logistic';
+import { fit, load } from 'extreme-logistic';
+import { openFile } from 'extreme-logistic/node';
 import { near } from '../harness/checks.js';
 import { ELR } from '../harness/elr.js';
 import { count, jobSize } from '../harness/format.js';
@@ -16,7 +17,7 @@ const inputNames = ({ cols }) => Array.from({ length: cols }, (_, k) => `x${k}`)
 
 /** The job's rows as a file, which is written once a run. */
 function simulatedCsv(folder, job) {
-  const path = join(folder, `${job.rows}.csv`);
+  const path = join(folder, `${job.rows}-${job.cols}.csv`);
   if (existsSync(path)) return path;
   writeFileSync(path, `${inputNames(job)},y\n`);
   for (let index = 0; index * PART_ROWS < job.rows; index++) {
@@ -126,6 +127,36 @@ export function quoted({ quick, folder }) {
     rounds: 5,
     contestants: [plain, ...others],
     rows: others.map(({ name }) => ({ work: `Reading CSV, ${name}`, ours: name, peers: [plain.name] })),
+  };
+}
+
+/** Permutation importance of a default model, for two widths of table. */
+export async function explain({ quick, folder }) {
+  async function contestant(cols) {
+    const job = { rows: PART_ROWS, cols };
+    const csv = simulatedCsv(folder, job);
+    const saved = join(folder, `explained-${cols}.elr`);
+    writeFileSync(saved, (await fit(await openFile(csv), { target: 'y' })).toBytes());
+    function check(importances) {
+      const most = Math.max(...importances);
+      if (importances.length !== cols || !(most > 0)) throw new Error(`The importances are ${importances}.`);
+      return `the greatest importance is ${most.toFixed(3)}`;
+    }
+    return {
+      name: `${cols} columns`,
+      library: 'ours',
+      cold: true,
+      args: [ELR, 'explain', saved, csv, '--json'],
+      read: (stdout) => ({ output: JSON.parse(stdout).byInput.map(({ mean }) => mean) }),
+      check,
+    };
+  }
+  const [narrow, wide] = [await contestant(20), await contestant(quick ? 40 : 200)];
+  return {
+    size: `${count(PART_ROWS)} rows`,
+    rounds: 2,
+    contestants: [narrow, wide],
+    rows: [{ work: `elr explain, ${wide.name}`, ours: wide.name, peers: [narrow.name], measure: 'time' }],
   };
 }
 

@@ -34,5 +34,6 @@ export const CASES = {
   'score-pool': scoring.pool,
   'file-predict': files.predict,
   'file-quoted': files.quoted,
+  'file-explain': files.explain,
   'file-train': files.train,
 };

@@ -29,6 +29,7 @@ const WORDS = {
 
 function amountOf(measure, value) {
   if (measure === 'share') return `${Math.round(100 * value)}%`;
+  if (measure === 'seconds') return duration(value);
   if (measure === 'bytes') return `${digits(value)} B`;
   return measure === 'megabytes' ? `${Math.round(value)} MB` : `${digits(value)}×`;
 }

@@ -18,6 +18,7 @@ const MEASURES = {
   share: (ours, peer) => ratios(costs(peer), costs(ours)),
   time: (ours, peer) => ratios(costs(ours), costs(peer)),
   memory: (ours, peer) => ratios(ours.megabytes, peer.megabytes),
+  seconds: (ours) => ours.seconds,
   bytes: (ours) => ours.bytes,
   megabytes: (ours) => ours.megabytes,
 };

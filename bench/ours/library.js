@@ -10,6 +10,25 @@ export const fit = ({ x, y, probe, options }) => ({
   read: (model) => model.scoresBatch(probe),
 });
 
+/** Its time is the longest for which the fit keeps a timer waiting. */
+export function fitBesideTimer(input) {
+  const { run: runFit, read } = fit(input);
+  let [last, longest] = [0, 0];
+  function tick() {
+    longest = Math.max(longest, performance.now() - last);
+    last = performance.now();
+  }
+  async function run() {
+    last = performance.now();
+    const timer = setInterval(tick);
+    const model = await runFit();
+    clearInterval(timer);
+    tick();
+    return model;
+  }
+  return { run, read, measure: () => ({ seconds: longest / 1000 }) };
+}
+
 export function score({ model: saved, x }) {
   const model = elr.load(saved);
   const rows = toSingle(x);
