@@ -13,7 +13,7 @@ function addPair(at: usize, pair: i64): void {
  * Adds the listed rows to the histograms of one to four features, which lie `leafBytes` apart for each leaf. A feature
  * is two words: where its rows' bins are, and its offset in a histogram.
  */
-export function fillHistograms(
+export function fillFour(
   list: usize,
   count: usize,
   pairs: usize,
@@ -43,6 +43,21 @@ export function fillHistograms(
     if (width < 4) continue;
     addPair(to3 + leaf + <usize>load<u8>(bins3 + row) * 8, pair);
   }
+}
+
+/** The same for any number of features. */
+export function fillHistograms(
+  list: usize,
+  count: usize,
+  pairs: usize,
+  leaves: usize,
+  features: usize,
+  width: i32,
+  histograms: usize,
+  leafBytes: usize,
+): void {
+  for (; width > 0; width -= 4, features += 32)
+    fillFour(list, count, pairs, leaves, features, width, histograms, leafBytes);
 }
 
 /**
@@ -101,6 +116,34 @@ export function addGains(sums: usize, count: usize, penalty: f32, gains: usize):
     const inside = inline.always(sideScore(g, h, penalties));
     const outside = inline.always(sideScore(i32x4.sub(totalG, g), i32x4.sub(totalH, h), penalties));
     v128.store(gains, f32x4.add(v128.load(gains), f32x4.sub(f32x4.add(inside, outside), unsplit)));
+  }
+}
+
+/**
+ * Sets each candidate's gain over all the leaves, from the histograms of those that have `lastBit`, or of the root if
+ * that is 0. `sums` keeps each leaf's candidate sums from one level to the next, and `unused` has room for one leaf's.
+ */
+export function sumGains(
+  histograms: usize,
+  leafBytes: usize,
+  lastBit: usize,
+  firstBins: usize,
+  runs: usize,
+  runCount: usize,
+  count: usize,
+  penalty: f32,
+  sums: usize,
+  unused: usize,
+  gains: usize,
+): void {
+  const sumBytes = TOTAL_BYTES + count * 8;
+  memory.fill(gains, 0, count * 4);
+  for (let leaf: usize = 0; leaf < max(lastBit, 1); leaf++) {
+    const child = sums + (lastBit + leaf) * sumBytes;
+    const parent = lastBit ? sums + leaf * sumBytes : unused;
+    cumulate(histograms + leaf * leafBytes, firstBins, runs, runCount, child, parent);
+    addGains(child, count, penalty, gains);
+    if (lastBit) addGains(parent, count, penalty, gains);
   }
 }
 

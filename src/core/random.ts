@@ -21,11 +21,13 @@ export interface Random {
   normal(): number;
 }
 
-/** A seeded generator that hashes a counter, so neighbouring seeds give unrelated streams. */
-export function createRandom(seed: number): Random {
+/**
+ * A seeded generator that hashes a counter, so neighbouring seeds give unrelated streams. A caller that keeps the
+ * `counter` can save its place in the stream, and go back to it.
+ */
+export function createRandom(seed: number, counter = { draws: 0 }): Random {
   const key = mix(seed, 0);
-  let counter = 0;
-  const uniform = (): number => (mix(mix(key, counter++), key) + 0.5) / 2 ** 32;
+  const uniform = (): number => (mix(mix(key, counter.draws++), key) + 0.5) / 2 ** 32;
   return {
     uniform,
     integer: (below) => Math.floor(uniform() * below),

@@ -16,10 +16,12 @@ export interface StartedJob<Task, Result> {
   map(tasks: AsyncIterable<Task> | Iterable<Task>, fixed?: boolean): AsyncGenerator<Result>;
   /** Does one task on every thread. */
   all(task: Task): Promise<Result[]>;
+  /** For each worker, a function that queues a task there. It serves a job that chooses the threads itself. */
+  readonly workers: readonly ((task: Task) => Promise<Result>)[];
 }
 
 /** A promise whose failure is looked at later, or never. */
-function quietly<T>(promise: Promise<T>): Promise<T> {
+export function quietly<T>(promise: Promise<T>): Promise<T> {
   promise.catch(() => {});
   return promise;
 }
@@ -129,6 +131,7 @@ export class WorkerPool {
         });
       },
       all: async (task) => Promise.all([...workers.map((worker) => send(worker, task)), local(task)]),
+      workers: workers.map((worker) => (task) => send(worker, task)),
     };
   }
 

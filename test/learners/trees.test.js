@@ -3,7 +3,7 @@ import { createRandom } from '../../src/core/random.ts';
 import { createTreeScorer } from '../../src/engine/trees/scorer.ts';
 import { WorkerPool } from '../../src/engine/worker-pool.ts';
 import { scaleEnsemble } from '../../src/learners/auto/ensemble.ts';
-import { cutPoints } from '../../src/learners/trees/bins.ts';
+import { cutPoints, distributionFinder } from '../../src/learners/trees/cut-points.ts';
 import { fitTrees } from '../../src/learners/trees/fit.ts';
 import { treeSettings } from '../../src/learners/trees/settings.ts';
 import { classLoss } from '../../src/tasks/classification/loss.ts';
@@ -201,7 +201,7 @@ describe('held-out scores', () => {
 describe('the result does not depend on', () => {
   const expected = fit(mixed, MIXED_LEVELS, logistic);
 
-  test.each([2, 3])('the number of threads: %i', async (threads) => {
+  test.each([2, 3, 4])('the number of threads: %i', async (threads) => {
     const pool = new WorkerPool(threads, (reason) => expect.unreachable(String(reason)));
     try {
       expect(await fit(mixed, MIXED_LEVELS, logistic, { pool })).toEqual(await expected);
@@ -231,7 +231,7 @@ describe('the model holds no row', () => {
   test('cut points lie between values, and have several rows on each side', () => {
     const random = createRandom(1);
     const values = Float64Array.from(range(500), (i) => (i < 200 ? 0 : Math.exp(3 * random.normal()))).sort();
-    const cuts = [...cutPoints(values, 32, 3)];
+    const cuts = [...cutPoints(distributionFinder(500)(values.slice()), 32, 3)];
     expect(cuts.length).toBeGreaterThan(27);
     expect(cuts.length).toBeLessThan(32);
     expect(cuts.filter((cut) => values.includes(cut) || Math.fround(cut) !== cut)).toEqual([]);

@@ -51,13 +51,18 @@ export class FoldRows {
     return this.arena.f32.subarray(start, start + this.length);
   }
 
+  /** The scores of all the outputs. */
+  allScores(): Float32Array {
+    return this.arena.f32.subarray(this.at.scores / 4, this.at.scores / 4 + this.shape.outputs * this.length);
+  }
+
   bins(feature: number): Uint8Array {
     const start = this.at.bins + feature * this.length;
     return this.arena.u8.subarray(start, start + this.length);
   }
 
   /** Sets the training rows' weighted gradients and Hessian weights from their scores. */
-  differentiate(loss: KernelLoss): void {
+  differentiate(loss: KernelLoss, causes = 1): void {
     const { scores, targets, weights, gradients, hessians } = this.at;
     const kernel = this.arena.kernels[`${loss}Gradients`];
     kernel(
@@ -69,6 +74,7 @@ export class FoldRows {
       this.length * 4,
       gradients,
       hessians,
+      causes,
     );
   }
 

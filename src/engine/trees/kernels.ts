@@ -14,11 +14,12 @@ type LossKernel = (
     outputs: number,
     stride: number,
     ...Derivatives,
+    causes: number,
   ]
 ) => void;
 
 /** The losses whose gradients have a kernel. */
-export const KERNEL_LOSSES = ['logistic', 'softmax', 'squared', 'poisson'] as const;
+export const KERNEL_LOSSES = ['logistic', 'softmax', 'squared', 'poisson', 'hazard'] as const;
 export type KernelLoss = (typeof KERNEL_LOSSES)[number];
 
 export interface TreeKernels extends ArenaKernels, Record<`${KernelLoss}Gradients`, LossKernel> {
@@ -46,15 +47,13 @@ export interface TreeKernels extends ArenaKernels, Record<`${KernelLoss}Gradient
       ...histograms: [first: number, leafBytes: number],
     ]
   ): void;
-  cumulate(
-    histogram: number,
-    firstBins: number,
-    runs: number,
-    runCount: number,
-    sums: number,
-    parent: number,
+  sumGains(
+    ...operands: [
+      ...histograms: [first: number, leafBytes: number, lastBit: number, firstBins: number],
+      ...candidates: [runs: number, runCount: number, count: number, penalty: number],
+      ...results: [sums: number, unused: number, gains: number],
+    ]
   ): void;
-  addGains(sums: number, count: number, penalty: number, gains: number): void;
   bestCandidate(gains: number, count: number, noise: number, seed: number): number;
   countLeaves(leaves: number, rows: number, counts: number): void;
   sumLeaves(...operands: [leaves: number, ...Derivatives, rows: number, sums: number]): void;
@@ -65,3 +64,18 @@ export type TreeArena = Arena<TreeKernels>;
 
 /** An arena that dies with its owner. */
 export const createTreeArena = (): TreeArena => new Arena<TreeKernels>(treesBinary);
+
+/** A memory cannot shrink, so one that has grown past this is dropped after use. */
+const KEPT_BYTES = 16 * 2 ** 20;
+let spare: TreeArena | undefined;
+
+/** Lends an empty arena. V8 keeps the code that it compiled for an arena's kernels only if the arena is used again. */
+export async function withTreeArena<T>(work: (arena: TreeArena) => Promise<T>): Promise<T> {
+  const arena = spare ?? createTreeArena();
+  spare = undefined;
+  // Work that fails may still be running, so its arena is not lent again.
+  const result = await work(arena);
+  if (arena.top <= KEPT_BYTES) spare = arena;
+  arena.reset();
+  return result;
+}

@@ -38,8 +38,8 @@ export interface TreeSplit {
 /** What the integer gradients of all rows may add up to. */
 const INTEGER_TOTAL = 2 ** 30;
 
-/** With more rows than this, growing a tree yields between passes over them. */
-const UNINTERRUPTED_ROWS = 5000;
+/** A pass sums four features. Growing a tree yields once its passes have visited about this many rows. */
+const UNINTERRUPTED_ROWS = 100_000;
 
 /** The kernel takes candidates in pairs, so a run may reach one bin further. Each feature has a spare bin for that. */
 const paddedCount = ({ count }: Run): number => count + (count & 1);
@@ -52,7 +52,7 @@ export class TreeSplitter {
   private readonly settings: SplitSettings;
   private readonly random: Random;
   private readonly at;
-  private readonly draw: FeatureDraw;
+  readonly draw: FeatureDraw;
   /** The current tree's features, the size of their histogram, and their numbers of runs and candidates. */
   private drawn: readonly number[] = [];
   private histogramBytes = 0;
@@ -110,7 +110,11 @@ export class TreeSplitter {
       const lastBit = (1 << level) >> 1;
       const listed = kernels.listRows(rows.at.leaves, at.sampled, rows.heldOutStart, lastBit, at.list);
       if (level === 0) sampled = listed;
-      yield* this.fillHistograms(lastBit, listed);
+      const step = 4 * Math.ceil(UNINTERRUPTED_ROWS / (listed + 1));
+      for (let first = 0; first < this.drawn.length; first += step) {
+        if (step < this.drawn.length) yield;
+        this.fillHistograms(lastBit, listed, first, step);
+      }
       const best = this.bestCandidate(lastBit);
       if (best < 0) break;
       splits.push(this.split(best, level, sampled));
@@ -122,6 +126,15 @@ export class TreeSplitter {
     return this.random.integer(2 ** 32);
   }
 
+  private addRun(first: number, count: number, cumulative: boolean): void {
+    const { i32 } = this.rows.arena;
+    const to = this.at.runs / 4 + this.runs++ * 3;
+    i32[to] = first;
+    i32[to + 1] = count;
+    i32[to + 2] = cumulative ? -1 : 0;
+    this.candidates += count;
+  }
+
   /** Draws the tree's features, and lists their candidates. */
   private drawFeatures(): void {
     const { rows, at } = this;
@@ -129,30 +142,25 @@ export class TreeSplitter {
     this.drawn = this.draw.next();
     let offset = 0;
     this.runs = this.candidates = 0;
-    const addRun = (first: number, count: number, cumulative: boolean): void => {
-      const to = at.runs / 4 + this.runs++ * 3;
-      i32[to] = first;
-      i32[to + 1] = count;
-      i32[to + 2] = -cumulative;
-      this.candidates += count;
-    };
     for (let i = 0; i < this.drawn.length; i++) {
       const { bins, runs } = this.features[this.drawn[i]];
       i32[at.features / 4 + i * 2] = rows.at.bins + this.drawn[i] * rows.length;
       i32[at.features / 4 + i * 2 + 1] = offset;
-      for (const run of runs) addRun(offset + run.start * 8, paddedCount(run), run.cumulative);
+      for (let j = 0; j < runs.length; j++)
+        this.addRun(offset + runs[j].start * 8, paddedCount(runs[j]), runs[j].cumulative);
       offset += (bins + 1) * 8;
     }
     // Two bins that stay empty make the number of candidates a multiple of 4.
-    addRun(offset, this.candidates & 2, false);
+    this.addRun(offset, this.candidates & 2, false);
     this.histogramBytes = offset + 16;
   }
 
   /** Where the gradients and Hessian weights are on which the splits are chosen: those of a random sum of the outputs. */
-  private combineOutputs(): [gradients: number, hessians: number] {
+  private combineOutputs(): { gradients: number; hessians: number } {
     const { at, arena, shape, length, heldOutStart: count } = this.rows;
-    if (shape.outputs === 1) return [at.gradients, at.hessians];
-    const [gradients, hessians] = [this.at.combined, this.at.combined + count * 4];
+    if (shape.outputs === 1) return { gradients: at.gradients, hessians: at.hessians };
+    const gradients = this.at.combined;
+    const hessians = gradients + count * 4;
     arena.u8.fill(0, gradients, gradients + count * 8);
     for (let k = 0; k < shape.outputs; k++) {
       const factor = this.random.normal();
@@ -166,7 +174,7 @@ export class TreeSplitter {
         hessians,
       );
     }
-    return [gradients, hessians];
+    return { gradients, hessians };
   }
 
   /** Draws the tree's rows and rounds their gradients to integers. False if there is nothing left to learn. */
@@ -174,9 +182,11 @@ export class TreeSplitter {
     const { rows, at } = this;
     const { kernels, f64 } = rows.arena;
     const count = rows.heldOutStart;
-    const [gradients, hessians] = this.combineOutputs();
+    const { gradients, hessians } = this.combineOutputs();
     kernels.measureGradients(gradients, hessians, count, at.totals);
-    const [absolute, squares, curvature] = f64.subarray(at.totals / 8, at.totals / 8 + 3);
+    const absolute = f64[at.totals / 8];
+    const squares = f64[at.totals / 8 + 1];
+    const curvature = f64[at.totals / 8 + 2];
     if (!(absolute > 1e-20 && curvature > 1e-20)) return false;
     // Half of the sample is drawn evenly, and half in proportion to the size of the gradient.
     const { rowShare, penalty, noise } = this.settings;
@@ -192,62 +202,55 @@ export class TreeSplitter {
     return true;
   }
 
-  /** Sums the listed rows into a histogram for each new leaf. The first of those has the number `lastBit`. */
-  private *fillHistograms(lastBit: number, listed: number): Generator<void> {
-    const { rows, drawn, histogramBytes } = this;
+  /** Sums the listed rows into some features' histograms, one for each new leaf. The first of those has the number `lastBit`. */
+  private fillHistograms(lastBit: number, listed: number, first: number, count: number): void {
+    const { rows, histogramBytes } = this;
     const { list, pairs, features, histograms } = this.at;
     const { kernels, u8 } = rows.arena;
-    u8.fill(0, histograms, histograms + (lastBit || 1) * histogramBytes);
+    if (first === 0) u8.fill(0, histograms, histograms + (lastBit || 1) * histogramBytes);
     const origin = histograms - lastBit * histogramBytes;
-    for (let i = 0; i < drawn.length; i += 4) {
-      if (listed > UNINTERRUPTED_ROWS) yield;
-      const width = drawn.length - i;
-      kernels.fillHistograms(
-        list,
-        listed,
-        pairs,
-        rows.at.leaves,
-        features + i * 8,
-        width,
-        origin,
-        histogramBytes,
-      );
-    }
+    const width = Math.min(count, this.drawn.length - first);
+    kernels.fillHistograms(
+      list,
+      listed,
+      pairs,
+      rows.at.leaves,
+      features + first * 8,
+      width,
+      origin,
+      histogramBytes,
+    );
   }
 
   /** The number of the candidate that gains most over all leaves, or -1 if none gains anything. */
   private bestCandidate(lastBit: number): number {
     const { at, candidates, penalty } = this;
-    const { kernels, u8 } = this.rows.arena;
-    const sumBytes = (candidates + 2) * 8;
-    const firstBins = this.features[this.drawn[0]].bins;
-    u8.fill(0, at.gains, at.gains + candidates * 4);
-    for (let leaf = 0; leaf < (lastBit || 1); leaf++) {
-      const child = at.sums + (lastBit + leaf) * sumBytes;
-      const parent = lastBit ? at.sums + leaf * sumBytes : at.unusedSums;
-      kernels.cumulate(
-        at.histograms + leaf * this.histogramBytes,
-        firstBins,
-        at.runs,
-        this.runs,
-        child,
-        parent,
-      );
-      kernels.addGains(child, candidates, penalty, at.gains);
-      if (lastBit) kernels.addGains(parent, candidates, penalty, at.gains);
-    }
+    const { kernels } = this.rows.arena;
+    const { bins } = this.features[this.drawn[0]];
+    kernels.sumGains(
+      at.histograms,
+      this.histogramBytes,
+      lastBit,
+      bins,
+      at.runs,
+      this.runs,
+      candidates,
+      penalty,
+      at.sums,
+      at.unusedSums,
+      at.gains,
+    );
     return kernels.bestCandidate(at.gains, candidates, this.noise, this.seed());
   }
 
-  /** The feature and the range of bins of the candidate with this number. */
-  private locate(candidate: number): [feature: number, start: number, span: number] {
+  /** The split that the candidate with this number stands for. */
+  private locate(candidate: number): TreeSplit {
     for (let i = 0, rest = candidate; ; i++) {
       const feature = this.drawn[i];
-      for (const run of this.features[feature].runs) {
-        if (rest < paddedCount(run))
-          return run.cumulative ? [feature, run.start, rest] : [feature, run.start + rest, 0];
-        rest -= paddedCount(run);
-      }
+      const { runs } = this.features[feature];
+      for (let j = 0; j < runs.length; rest -= paddedCount(runs[j++]))
+        if (rest < paddedCount(runs[j]))
+          return { feature, range: runs[j].start + (runs[j].cumulative ? 256 * rest : rest) };
     }
   }
 
@@ -255,13 +258,20 @@ export class TreeSplitter {
   private split(candidate: number, level: number, sampled: number): TreeSplit {
     const { rows, features } = this;
     const { kernels } = rows.arena;
-    let [feature, start, span] = this.locate(candidate);
+    const { feature, range } = this.locate(candidate);
+    let start = range & 255;
+    let span = range >> 8;
     const bins = rows.at.bins + feature * rows.length;
     this.draw.noteUse(feature);
     const { blankBin } = features[feature];
-    if (blankBin > 0 && blankBin <= start + span) [start, span] = [0, start + span];
-    if (kernels.countInRange(bins, this.at.sampled, rows.heldOutStart, start, span) * 2 > sampled)
-      [start, span] = [(start + span + 1) & 255, 254 - span];
+    if (blankBin > 0 && blankBin <= start + span) {
+      span += start;
+      start = 0;
+    }
+    if (kernels.countInRange(bins, this.at.sampled, rows.heldOutStart, start, span) * 2 > sampled) {
+      start = (start + span + 1) & 255;
+      span = 254 - span;
+    }
     kernels.splitRows(bins, rows.length, start, span, 1 << level, rows.at.leaves);
     return { feature, range: start + 256 * span };
   }

@@ -1,8 +1,11 @@
 // Turns the columns into small whole numbers, without looking at the targets.
+
 import { createRandom } from '../../core/random.js';
 import type { Rows } from '../../data/rows.js';
 import { levelSlot, numberBin } from '../../engine/trees/ensemble.js';
 import type { Candidates, Run } from '../../engine/trees/splitter.js';
+import { evenlySpaced } from '../../linalg/matrix.js';
+import { cutPoints, type Distribution, distributionFinder, median, writeBins } from './cut-points.js';
 
 /** A level with fewer rows than this is pooled with the other rare ones. */
 const MIN_LEVEL_ROWS = 5;
@@ -29,39 +32,6 @@ export interface BinnedColumn {
   readonly groups?: Uint32Array;
 }
 
-/** A number with few binary digits, close to the middle of the gap: at least `low`, and below `high`. */
-function between(low: number, high: number): number {
-  const middle = low / 2 + high / 2;
-  let step = 1;
-  while (step < high / 16 - low / 16) step *= 2;
-  while (step > high / 16 - low / 16) step /= 2;
-  const rounded = Math.round(middle / step) * step;
-  return rounded > low && rounded < high ? rounded : low;
-}
-
-/** At most `bins` − 1 cut points for ascending values. Each bin gets a like share of the rows, and a common value its own. */
-export function cutPoints(sorted: Float64Array, bins: number, minRows: number): Float64Array {
-  const ends: number[] = [];
-  for (let i = 1; i <= sorted.length; i++) if (sorted[i] !== sorted[i - 1]) ends.push(i);
-  const cutsAt = (size: number): number[] => {
-    const places: number[] = [];
-    for (let i = 0, start = 0; i + 1 < ends.length; i++) {
-      const full = ends[i] - start >= size || ends[i + 1] - ends[i] >= size;
-      if (!full || ends[i] - start < minRows || sorted.length - ends[i] < minRows) continue;
-      start = ends[i];
-      places.push(start);
-    }
-    return places;
-  };
-  let [low, high] = [1, Math.ceil((2 * sorted.length) / (bins - 1)) + 1];
-  while (low < high) {
-    const size = (low + high) >> 1;
-    if (cutsAt(size).length < bins) high = size;
-    else low = size + 1;
-  }
-  return Float64Array.from(cutsAt(low), (place) => between(sorted[place - 1], sorted[place]));
-}
-
 /** The splits between each two neighbours of the bins from `start` to `last`. */
 export const thresholds = (start: number, last: number): Run => ({
   start,
@@ -80,33 +50,31 @@ export function* inBlocks(count: number, visit: (first: number, end: number) => 
 function* binNumbers(
   values: Float64Array,
   column: number,
-  sample: Int32Array,
+  distribution: Distribution,
   maxBins: number,
 ): Generator<void, BinnedColumn> {
-  const sorted = new Float64Array(sample.length);
-  let known = 0;
-  for (let i = 0; i < sample.length; i++)
-    if (!Number.isNaN(values[sample[i]])) sorted[known++] = values[sample[i]];
-  const table = cutPoints(sorted.subarray(0, known).sort(), maxBins, MIN_BIN_ROWS);
+  const table = cutPoints(distribution, maxBins, MIN_BIN_ROWS);
   const codes = new Uint8Array(values.length);
-  yield* inBlocks(values.length, (first, end) => {
-    for (let row = first; row < end; row++) codes[row] = numberBin(values[row], table, 0, table.length);
-  });
+  yield* inBlocks(values.length, (first, end) => writeBins(values, first, end, table, codes));
   const last = table.length + 1;
   // Blanks, in bin 0, may join either side. A column that has none sends them to the side of its median.
   const hasBlanks = codes.includes(0);
   const runs = hasBlanks ? [thresholds(0, last), thresholds(1, last)] : [thresholds(1, last)];
-  const blankBin = hasBlanks ? 0 : numberBin(sorted[known >> 1], table, 0, table.length);
+  const blankBin = hasBlanks ? 0 : numberBin(median(distribution), table, 0, table.length);
   return { feature: { column, categorical: false, table, bins: last + 1, runs, blankBin }, codes };
+}
+
+function countSlots(values: Float64Array, slots: Uint32Array, counts: Int32Array): void {
+  for (let row = 0; row < values.length; row++) {
+    slots[row] = levelSlot(values[row]);
+    counts[slots[row]]++;
+  }
 }
 
 function binLevels(values: Float64Array, column: number, levels: number): BinnedColumn {
   const codes = new Uint32Array(values.length);
   const counts = new Int32Array(levelSlot(levels));
-  for (let row = 0; row < values.length; row++) {
-    codes[row] = levelSlot(values[row]);
-    counts[codes[row]]++;
-  }
+  countSlots(values, codes, counts);
   const common = [...counts.keys()]
     .filter((slot) => counts[slot] >= MIN_LEVEL_ROWS)
     .sort((a, b) => counts[b] - counts[a]);
@@ -118,6 +86,24 @@ function binLevels(values: Float64Array, column: number, levels: number): Binned
   return { feature: { column, categorical: true, table, bins, runs, blankBin: 0 }, codes, groups };
 }
 
+/** Copies one of the `width` values of each row at `places`. */
+function pickColumn(
+  to: Float64Array,
+  from: Float64Array,
+  places: Int32Array,
+  width: number,
+  column: number,
+): Float64Array {
+  for (let i = 0; i < places.length; i++) to[i] = from[places[i] * width + column];
+  return to;
+}
+
+/** One row from each of SAMPLE_ROWS stretches of the `count` rows. */
+function sampleRows(count: number, seed: number): Int32Array {
+  const random = createRandom(seed);
+  return new Int32Array(SAMPLE_ROWS).map((_, i) => ((i + random.uniform()) * count) / SAMPLE_ROWS);
+}
+
 /** Bins the rows at the given places, and leaves out columns that cannot be split. It yields often. */
 export function* binColumns(
   { values }: Rows,
@@ -126,20 +112,19 @@ export function* binColumns(
   maxBins: number,
   seed: number,
 ): Generator<void, BinnedColumn[]> {
-  const random = createRandom(seed);
   const count = places.length;
-  const sample = new Int32Array(Math.min(count, SAMPLE_ROWS)).map((_, i, { length }) =>
-    length < count ? ((i + random.uniform()) * count) / length : i,
-  );
+  const sampled = count > SAMPLE_ROWS ? sampleRows(count, seed) : evenlySpaced(count, count);
+  const sample = new Float64Array(sampled.length);
+  const distributionOf = distributionFinder(sample.length);
   const own = new Float64Array(count);
   const columns: BinnedColumn[] = [];
   for (let column = 0; column < levels.length; column++) {
-    yield* inBlocks(count, (first, end) => {
-      for (let row = first; row < end; row++) own[row] = values[places[row] * levels.length + column];
-    });
+    yield* inBlocks(count, (first, end) =>
+      pickColumn(own.subarray(first), values, places.subarray(first, end), levels.length, column),
+    );
     const binned = levels[column]
       ? binLevels(own, column, levels[column])
-      : yield* binNumbers(own, column, sample, maxBins);
+      : yield* binNumbers(own, column, distributionOf(pickColumn(sample, own, sampled, 1, 0)), maxBins);
     if (binned.feature.runs[0].count > 0) columns.push(binned);
   }
   return columns;

@@ -1,11 +1,14 @@
 // Gradient boosting: one model for each fold, all stopped at the same number of trees, and averaged.
+
+import { ElrError } from '../../core/errors.js';
 import type { Ensemble } from '../../engine/trees/ensemble.js';
+import { withTreeArena } from '../../engine/trees/kernels.js';
 import type { WorkerPool } from '../../engine/worker-pool.js';
 import type { Labelled, Loss } from '../../tasks/loss.js';
 import { assemble } from './assemble.js';
-import { type FoldModel, rowsWhere } from './booster.js';
-import { type BoostingTask, boostingJob, SLICE_MS } from './job.js';
-import { type PreparedTrees, type Problem, prepare, type TreeData } from './problem.js';
+import { type FoldModel, type Growth, rowsInFolds, type Tree } from './booster.js';
+import { type Complete, startBoosting } from './job.js';
+import { type PreparedTrees, prepare, type TreeData } from './problem.js';
 
 export interface TreeInput extends TreeData {
   /** Its earlier job is replaced. */
@@ -23,20 +26,14 @@ export interface TreeFit {
   readonly scores: Float64Array;
 }
 
-type Pause = () => Promise<void>;
-
-async function complete<Result>(steps: Generator<void, Result>, pause: Pause): Promise<Result> {
-  for (;;) {
-    const step = steps.next();
-    await pause();
-    if (step.done) return step.value;
-  }
-}
+/** The calling thread works for about this long between two pauses. */
+const WORK_MS = 8;
 
 /** The weighted loss of the rows at `places`. */
 function weightedLoss(
   loss: Loss,
-  { targets, weights }: Labelled,
+  targets: Float64Array,
+  weights: Float64Array,
   places: Int32Array,
   scores: Float64Array,
 ): number {
@@ -61,7 +58,8 @@ function* totalLoss(
     if (first > 0) yield;
     total += weightedLoss(
       loss,
-      rows,
+      rows.targets,
+      rows.weights,
       places.subarray(first, first + block),
       scores.subarray(first * loss.outputs),
     );
@@ -69,42 +67,17 @@ function* totalLoss(
   return total;
 }
 
-/** The job on this thread alone, where it need not wait for the event loop between tasks. */
-function startHere(problem: Problem) {
-  const handle = boostingJob.start(problem);
-  return {
-    *map(tasks: readonly BoostingTask[], _fixed: boolean) {
-      for (const task of tasks) yield handle(task);
-    },
-  };
-}
-
-/** Starts the job, and returns a function that does one task for every model. */
-async function startBoosting({ problem, models }: PreparedTrees, pool: WorkerPool | undefined, pause: Pause) {
-  const shared = pool && pool.threads > 1 && models > 1 && typeof problem.loss === 'string';
-  const started = shared ? await pool.start(boostingJob, problem) : startHere(problem);
-  return async <Result>(task: Omit<BoostingTask, 'fold'>): Promise<Result[]> => {
-    const tasks = Array.from({ length: models }, (_, fold) => ({ ...task, fold }));
-    for (;;) {
-      const results: unknown[] = [];
-      for await (const result of started.map(tasks, true)) {
-        results.push(result);
-        await pause();
-      }
-      if (!results.includes(undefined)) return results as Result[];
-    }
-  };
-}
-
-/** Puts the models' held-out scores in the order of the rows, and in the caller's units. */
+/** Puts the models' held-out scores of `rows` in the order of those rows, and in the caller's units. */
 function outOfFold(
-  { problem, models, places, offsets, units }: PreparedTrees,
+  rows: Int32Array,
+  folds: Int32Array,
   ofModels: readonly Float64Array[],
-): Pick<TreeFit, 'heldOut' | 'scores'> {
-  const { folds, outputs } = problem;
-  const rows = rowsWhere(folds, (fold) => fold >= 0 && fold < models);
+  offsets: Float64Array,
+  units: Float64Array,
+): Float64Array {
+  const outputs = units.length;
   const scores = new Float64Array(rows.length * outputs);
-  const read = new Int32Array(models);
+  const read = new Int32Array(ofModels.length);
   for (let i = 0; i < rows.length; i++) {
     const fold = folds[rows[i]];
     for (let k = 0; k < outputs; k++) {
@@ -112,38 +85,86 @@ function outOfFold(
       scores[i * outputs + k] = offset + units[k] * ofModels[fold][read[fold]++];
     }
   }
-  return { heldOut: rows.map((row) => places[row]), scores };
+  return scores;
+}
+
+/** Grows the models until their held-out loss stops falling, and cuts them back to where it was lowest. */
+async function boost(
+  { loss, settings }: TreeInput,
+  { problem, models, labelled }: PreparedTrees,
+  grow: (trees: number) => Promise<Growth[]>,
+  complete: Complete,
+  onTrees: (trees: number) => void,
+): Promise<{ fitted: FoldModel[]; scores: Float64Array[] }> {
+  const { maxTrees, checkEvery, patience } = settings;
+  const heldOut = Array.from({ length: models }, (_, fold) => rowsInFolds(problem.folds, fold, fold));
+  const stopsEarly = heldOut.some(({ length }) => length > 0);
+  const grown = heldOut.map((): Tree[] => []);
+  const rounds: { trees: number; growths: Promise<Growth[]> }[] = [];
+  let best = { trees: 0, loss: Infinity, growths: [] as Growth[] };
+  for (let planned = 0; ; ) {
+    // These rounds are needed whatever the earlier ones find, so they can all be started now.
+    while (planned < maxTrees && planned < best.trees * 1.1 + patience) {
+      // The first checks come sooner, since a table with little to learn needs only a few trees.
+      planned = Math.min(maxTrees, planned + Math.min(checkEvery, planned + 1));
+      rounds.push({ trees: planned, growths: grow(planned) });
+    }
+    const round = rounds.shift();
+    if (!round) break;
+    onTrees(round.trees);
+    const growths = await round.growths;
+    let total = 0;
+    for (const [fold, { trees, scores }] of growths.entries()) {
+      grown[fold].push(...trees);
+      total += await complete(totalLoss(loss, labelled, heldOut[fold], scores));
+    }
+    if (!stopsEarly || best.trees === 0 || total < best.loss)
+      best = { trees: round.trees, loss: total, growths };
+  }
+  return {
+    fitted: best.growths.map(({ ownFeatures }, fold) => ({
+      ownFeatures,
+      trees: grown[fold].slice(0, best.trees),
+    })),
+    scores: best.growths.map(({ scores }) => scores),
+  };
 }
 
 export async function fitTrees(input: TreeInput): Promise<TreeFit> {
-  const { maxTrees, checkEvery, patience } = input.settings;
   let trees = 0;
   let paused = -Infinity;
+  let ended = false;
   async function pause(): Promise<void> {
-    if (performance.now() - paused < SLICE_MS / 2) return;
     await input.pause(trees);
     paused = performance.now();
   }
+  const complete: Complete = async (steps) => {
+    for (;;) {
+      if (performance.now() - paused >= WORK_MS) await pause();
+      // Tasks that were queued on this thread must not outlive a fit that has failed.
+      if (ended) throw new ElrError('ABORTED', 'The work was aborted.');
+      const step = steps.next();
+      if (step.done) return step.value;
+    }
+  };
 
-  const prepared = await complete(prepare(input), pause);
-  const { problem, models, labelled } = prepared;
-  const run = await startBoosting(prepared, input.pool, pause);
-  const heldOut = Array.from({ length: models }, (_, model) =>
-    rowsWhere(problem.folds, (fold) => fold === model),
-  );
-  const stopsEarly = heldOut.some(({ length }) => length > 0);
-  let best = { trees: 0, loss: Infinity, scores: [] as Float64Array[] };
-  while (trees < maxTrees && trees < best.trees * 1.1 + patience) {
-    // The first checks come sooner, since a table with little to learn needs only a few trees.
-    trees = Math.min(maxTrees, trees + Math.min(checkEvery, trees + 1));
-    const scores = await run<Float64Array>({ trees });
-    let loss = 0;
-    for (const [model, rows] of heldOut.entries())
-      loss += await complete(totalLoss(input.loss, labelled, rows, scores[model]), pause);
-    if (!stopsEarly || best.trees === 0 || loss < best.loss) best = { trees, loss, scores };
-  }
-  const fitted = await run<FoldModel>({ trees: best.trees, finish: true });
-  const ensemble = assemble(problem.columns, fitted, prepared.intercepts, prepared.units);
+  const prepared = await complete(prepare(input));
+  const { problem, models, places, intercepts, offsets, units } = prepared;
+  const { fitted, scores } = await withTreeArena(async (arena) =>
+    boost(input, prepared, await startBoosting(prepared, arena, input.pool, complete), complete, (count) => {
+      trees = count;
+    }),
+  ).finally(() => {
+    ended = true;
+  });
+  const ensemble = assemble(problem.columns, fitted, intercepts, units);
   await pause();
-  return { ensemble, models, treesPerModel: best.trees, ...outOfFold(prepared, best.scores) };
+  const rows = rowsInFolds(problem.folds, 0, models - 1);
+  return {
+    ensemble,
+    models,
+    treesPerModel: fitted[0].trees.length,
+    heldOut: places.length === input.rows.count ? rows : rows.map((row) => places[row]),
+    scores: outOfFold(rows, problem.folds, scores, offsets, units),
+  };
 }

@@ -1,37 +1,76 @@
-import { createTreeArena } from '../../engine/trees/kernels.js';
-import type { Job } from '../../engine/worker-pool.js';
-import { Booster, type FoldModel } from './booster.js';
-import type { Problem } from './problem.js';
+// Shares the growing of the folds' models among the threads.
+import { createTreeArena, type TreeArena } from '../../engine/trees/kernels.js';
+import { type Job, quietly, type WorkerPool } from '../../engine/worker-pool.js';
+import { Booster, type BoostingTask, type Growth } from './booster.js';
+import type { PreparedTrees, Problem } from './problem.js';
 
-/** A thread works for about this long before it lets the caller pause. */
-export const SLICE_MS = 16;
+/** Runs a generator to its end on the calling thread, with pauses. */
+export type Complete = <Result>(steps: Generator<void, Result>) => Promise<Result>;
 
-export interface BoostingTask {
-  readonly fold: number;
-  /** The number of trees that the model is to have. */
-  readonly trees: number;
-  /** Whether to return the model, cut back to that many trees, in place of its held-out scores. */
-  readonly finish?: boolean;
+/** A thread loads a fold's rows when it first gets a task for that fold. */
+function boostersIn(arena: TreeArena, problem: Problem): (task: BoostingTask) => Generator<void, Growth> {
+  const boosters: Booster[] = [];
+  return (task) => {
+    boosters[task.fold] ??= new Booster(arena, problem, task.fold);
+    return boosters[task.fold].grow(task);
+  };
 }
 
-/**
- * Boosts the model of each fold, whose tasks must all go to one thread. A task that runs out of time returns nothing,
- * and is to be sent again. Where the work is interrupted has no effect on its result.
- */
-export const boostingJob: Job<Problem, BoostingTask, Float64Array | FoldModel | undefined> = {
+export const boostingJob: Job<Problem, BoostingTask, Growth> = {
   name: 'boosting',
   start(problem) {
-    const arena = createTreeArena();
-    const boosters: Booster[] = [];
-    return ({ fold, trees, finish }) => {
-      const deadline = performance.now() + SLICE_MS;
-      boosters[fold] ??= new Booster(arena, problem, fold);
-      const { model, steps } = boosters[fold];
-      while (model.trees.length < trees) {
-        steps.next();
-        if (performance.now() > deadline) return undefined;
+    let grow: ReturnType<typeof boostersIn> | undefined;
+    return (task) => {
+      grow ??= boostersIn(createTreeArena(), problem);
+      const steps = grow(task);
+      for (;;) {
+        const step = steps.next();
+        if (step.done) return step.value;
       }
-      return finish ? { ...model, trees: model.trees.slice(0, trees) } : boosters[fold].heldOutScores();
     };
   },
 };
+
+/**
+ * Returns a function that grows every model to a number of trees. It may be called again before the last call's
+ * trees are ready, so that no thread waits for another.
+ *
+ * Where the models do not divide evenly among the threads, each of those left over moves between its own thread and
+ * the calling one, to whichever has fewer tasks waiting.
+ */
+export async function startBoosting(
+  { problem, models }: PreparedTrees,
+  arena: TreeArena,
+  pool: WorkerPool | undefined,
+  complete: Complete,
+): Promise<(trees: number) => Promise<Growth[]>> {
+  const shared = pool && pool.threads > 1 && models > 1 && typeof problem.loss === 'string';
+  const workers = shared ? (await pool.start(boostingJob, problem)).workers : [];
+  const growHere = boostersIn(arena, problem);
+  let queue: Promise<unknown> = Promise.resolve();
+  function runHere(task: BoostingTask): Promise<Growth> {
+    const result = queue.then(() => complete(growHere(task)));
+    queue = result;
+    return result;
+  }
+  const threads = [...workers, runHere];
+  const here = workers.length;
+  const waiting = threads.map(() => 0);
+  const firstMoving = models > threads.length ? models - (models % threads.length) : models;
+  const latest: Promise<Growth>[] = [];
+
+  async function growModel(fold: number, trees: number): Promise<Growth> {
+    const moves = fold >= firstMoving;
+    const own = fold % threads.length;
+    const thread = moves && waiting[here] < waiting[own] ? here : own;
+    waiting[thread]++;
+    const state = (await latest[fold])?.state;
+    const growth = await threads[thread]({ fold, trees, moves, state });
+    waiting[thread]--;
+    return growth;
+  }
+  return (trees) => {
+    for (let fold = 0; fold < models; fold++) latest[fold] = growModel(fold, trees);
+    return quietly(Promise.all(latest));
+  };
+}

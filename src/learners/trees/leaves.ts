@@ -11,6 +11,28 @@ function sumUpward(sums: Float64Array, leaves: number): void {
     for (let node = width; node < 2 * width; node++) sums[node] = sums[node + width] + sums[node + 2 * width];
 }
 
+/** Sets each node's Newton step, which is shrunk toward its parent's. */
+function shrunkSteps(
+  counts: Float64Array,
+  gradients: Float64Array,
+  hessians: Float64Array,
+  leaves: number,
+  smoothing: number,
+  steps: Float64Array,
+): void {
+  for (let width = 1; width <= leaves; width *= 2) {
+    const half = width >> 1;
+    for (let i = 0; i < width; i++) {
+      const node = width + i;
+      const parent = half && steps[half + (i & (half - 1))];
+      steps[node] =
+        counts[node] < MIN_LEAF_ROWS
+          ? parent
+          : (smoothing * parent - gradients[node]) / (hessians[node] + smoothing);
+    }
+  }
+}
+
 const nodeArray = (): Float64Array => new Float64Array(2 << MAX_DEPTH);
 
 export class LeafFitter {
@@ -28,7 +50,7 @@ export class LeafFitter {
     this.maxStep = maxStep;
   }
 
-  /** Fits the leaves that the rows are now in, and adds them to the scores. Each is a Newton step, shrunk toward its parent's. */
+  /** Fits the leaves that the rows are now in, and adds them to the scores.  */
   addTree(depth: number, learningRate: number): Float32Array {
     const { rows, counts, gradients, hessians, steps, smoothing, maxStep } = this;
     const { outputs } = rows.shape;
@@ -40,17 +62,7 @@ export class LeafFitter {
       rows.sumLeaves(k, leaves, gradients, hessians);
       sumUpward(gradients, leaves);
       sumUpward(hessians, leaves);
-      for (let width = 1; width <= leaves; width *= 2) {
-        const half = width >> 1;
-        for (let i = 0; i < width; i++) {
-          const node = width + i;
-          const parent = half && steps[half + (i & (half - 1))];
-          steps[node] =
-            counts[node] < MIN_LEAF_ROWS
-              ? parent
-              : (smoothing * parent - gradients[node]) / (hessians[node] + smoothing);
-        }
-      }
+      shrunkSteps(counts, gradients, hessians, leaves, smoothing, steps);
       for (let leaf = 0; leaf < leaves; leaf++)
         values[leaf * outputs + k] = Math.max(
           -maxStep,

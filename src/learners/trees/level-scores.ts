@@ -1,6 +1,8 @@
 // Features that put a category's levels in order of their effect on the target, so that one split can part many levels.
 import { numberBin } from '../../engine/trees/ensemble.js';
-import { type BinnedColumn, cutPoints, type Feature, inBlocks, thresholds } from './bins.js';
+import { evenlySpaced, pickRows } from '../../linalg/matrix.js';
+import { type BinnedColumn, type Feature, inBlocks, thresholds } from './bins.js';
+import { cutPoints, distributionFinder, writeBins } from './cut-points.js';
 
 /** Each model scores the levels for at most this many outputs. */
 export const SCORED_OUTPUTS = 2;
@@ -11,8 +13,10 @@ const BINS = 64;
 /** Cut points are chosen on this many rows. */
 const SAMPLE_ROWS = 1000;
 
+type CategoryColumn = Required<BinnedColumn> & { readonly codes: Uint32Array };
+
 /** With three common levels or fewer, setting one level apart already gives every split. */
-export const hasLevelScores = (column: BinnedColumn): column is Required<BinnedColumn> =>
+export const hasLevelScores = (column: BinnedColumn): column is CategoryColumn =>
   column.feature.categorical && column.feature.bins > 4;
 
 /** The training rows, and one output's gradients and Hessian weights for them. */
@@ -23,6 +27,56 @@ interface Training {
   readonly order: Int32Array;
   readonly gradients: Float32Array;
   readonly hessians: Float32Array;
+  readonly totalHessian: number;
+  /** Room for a number for each of them. */
+  readonly scratch: Float64Array;
+}
+
+/** For each group of levels: the sums over the rows so far, and the number of those rows. */
+class LevelSums {
+  readonly gradients: Float64Array;
+  readonly hessians: Float64Array;
+  readonly counts: Int32Array;
+
+  constructor(groups: number, prior: number) {
+    this.gradients = new Float64Array(groups);
+    this.hessians = new Float64Array(groups).fill(prior);
+    this.counts = new Int32Array(groups);
+  }
+
+  score(group: number): number {
+    return this.gradients[group] / this.hessians[group];
+  }
+
+  /** Gives each row in `order` its group's score so far, and then adds the row. */
+  add(
+    order: Int32Array,
+    groups: Uint32Array,
+    gradients: Float32Array,
+    hessians: Float32Array,
+    scores: Float64Array,
+  ): void {
+    for (let i = 0; i < order.length; i++) {
+      const row = order[i];
+      const group = groups[row];
+      scores[row] = this.score(group);
+      this.counts[group]++;
+      this.gradients[group] += gradients[row];
+      this.hessians[group] += hessians[row];
+    }
+  }
+
+  /** A single row has little effect on the score of a large level, so all its rows get the score from all of them. */
+  joinLargeLevels(groups: Uint32Array, scores: Float64Array): void {
+    for (let row = 0; row < groups.length; row++)
+      if (this.counts[groups[row]] >= LARGE_LEVEL_ROWS) scores[row] = this.score(groups[row]);
+  }
+}
+
+function groupsOfRows(places: Int32Array, slots: Uint32Array, groups: Uint32Array): Uint32Array {
+  const result = new Uint32Array(places.length);
+  for (let row = 0; row < places.length; row++) result[row] = groups[slots[places[row]]];
+  return result;
 }
 
 /**
@@ -31,44 +85,30 @@ interface Training {
  * feature's table has the scores from all the rows. It yields often.
  */
 export function* levelScoreFeature(
-  { feature, codes, groups }: Required<BinnedColumn>,
-  { places, order, gradients, hessians }: Training,
+  { feature, codes, groups }: CategoryColumn,
+  { places, order, gradients, hessians, totalHessian, scratch: scores }: Training,
   bins: Uint8Array,
 ): Generator<void, Feature> {
   const count = places.length;
-  const prior = (PRIOR_ROWS * hessians.reduce((sum, hessian) => sum + hessian, 0)) / count || 1;
-  const gradientSums = new Float64Array(groups.length + 1);
-  const hessianSums = new Float64Array(groups.length + 1).fill(prior);
-  const counts = new Int32Array(groups.length + 1);
-  const scoreOf = (group: number): number => gradientSums[group] / hessianSums[group];
-  const ordered = new Float64Array(count);
-  yield* inBlocks(count, (first, end) => {
-    for (let i = first; i < end; i++) {
-      const row = order[i];
-      const group = groups[codes[places[row]]];
-      ordered[row] = scoreOf(group);
-      counts[group]++;
-      gradientSums[group] += gradients[row];
-      hessianSums[group] += hessians[row];
-    }
-  });
-  // A single row has little effect on the score of a large level, whose rows are better kept together.
-  const scoreOfRow = (row: number): number => {
-    const group = groups[codes[places[row]]];
-    return counts[group] < LARGE_LEVEL_ROWS ? ordered[row] : scoreOf(group);
-  };
-  const sample = new Float64Array(Math.min(count, SAMPLE_ROWS)).map((_, i, { length }) =>
-    scoreOfRow(order[Math.floor((i * count) / length)]),
+  const sums = new LevelSums(groups.length + 1, (PRIOR_ROWS * totalHessian) / count || 1);
+  const ofRows = groupsOfRows(places, codes, groups);
+  yield* inBlocks(count, (first, end) =>
+    sums.add(order.subarray(first, end), ofRows, gradients, hessians, scores),
   );
-  const cuts = cutPoints(sample.sort(), BINS, 1);
-  const binOf = (score: number): number => numberBin(score, cuts, 0, cuts.length);
-  yield* inBlocks(count, (first, end) => {
-    for (let row = first; row < end; row++) bins[row] = binOf(scoreOfRow(row));
-  });
+  sums.joinLargeLevels(ofRows, scores);
+  const sample = pickRows(
+    scores,
+    1,
+    evenlySpaced(count, SAMPLE_ROWS).map((at) => order[at]),
+  );
+  const cuts = cutPoints(distributionFinder(sample.length)(sample), BINS, 1);
+  yield* inBlocks(count, (first, end) => writeBins(scores, first, end, cuts, bins));
   return {
-    ...feature,
-    table: Float64Array.from(groups, (group) => binOf(scoreOf(group))),
+    column: feature.column,
+    categorical: true,
+    table: Float64Array.from(groups, (group) => numberBin(sums.score(group), cuts, 0, cuts.length)),
     bins: cuts.length + 2,
     runs: [thresholds(1, cuts.length + 1)],
+    blankBin: 0,
   };
 }

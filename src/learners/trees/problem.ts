@@ -29,6 +29,8 @@ export interface Problem {
   /** The name of a kernel, or else the loss itself, which cannot be sent to another thread. */
   readonly loss: KernelLoss | Loss;
   readonly outputs: number;
+  /** See `LossSpec`. */
+  readonly causes?: number;
   /** As the kernel or the loss reads them. */
   readonly targets: Float64Array;
   /** Their mean is 1. */
@@ -56,28 +58,40 @@ export interface PreparedTrees {
   readonly units: Float64Array;
 }
 
-/** Chooses the rows to use and the number of models, within the memory allowed. Rows with no weight are left out. */
-function plan({
-  rows,
-  levels,
-  loss,
-  folds,
-  settings,
-  seed,
-}: TreeData): Pick<PreparedTrees, 'places' | 'models'> {
+/** The rows that have a weight, or a random sample of them if there are more rows than `capacity`. */
+function chooseRows(weights: Float64Array, capacity: number, seed: number): Int32Array {
+  const rows = weights.length;
+  const random = createRandom(mix(seed, 1));
+  const places = new Int32Array(rows);
+  let count = 0;
+  for (let row = 0; row < rows; row++)
+    if (weights[row] > 0 && !(rows > capacity && random.uniform() * rows > capacity)) places[count++] = row;
+  return places.subarray(0, count);
+}
+
+/** Writes the folds of the rows at `places` to `folds`, and returns how many folds those reach. */
+function pickFolds(all: ArrayLike<number>, places: Int32Array, folds: Int32Array): number {
+  let count = 1;
+  for (let i = 0; i < places.length; i++) {
+    folds[i] = all[places[i]];
+    count = Math.max(count, folds[i] + 1);
+  }
+  return count;
+}
+
+/** Chooses the rows to use and the number of models, within the memory allowed. */
+function plan(data: TreeData): { places: Int32Array; folds: Int32Array; models: number } {
+  const { rows, levels, loss, settings, seed } = data;
   const features = levels.length + levels.filter(Boolean).length * Math.min(loss.outputs, SCORED_OUTPUTS);
   const capacity = MEMORY_BYTES / (features + 16 * loss.outputs + 48);
-  const random = createRandom(mix(seed, 1));
-  const places = new Int32Array(rows.count);
-  let [count, foldCount] = [0, 1];
-  for (let row = 0; row < rows.count; row++) {
-    if (!(rows.weights[row] > 0) || (rows.count > capacity && random.uniform() * rows.count > capacity))
-      continue;
-    places[count++] = row;
-    if (folds) foldCount = Math.max(foldCount, folds[row] + 1);
-  }
-  const models = Math.max(1, Math.min(settings.models, foldCount, Math.floor(capacity / count)));
-  return { places: places.subarray(0, count), models };
+  const places = chooseRows(rows.weights, capacity, seed);
+  const folds = new Int32Array(places.length).fill(-1);
+  const foldCount = data.folds ? pickFolds(data.folds, places, folds) : 1;
+  return {
+    places,
+    folds,
+    models: Math.max(1, Math.min(settings.models, foldCount, Math.floor(capacity / places.length))),
+  };
 }
 
 /** Scales weights to a mean of 1. Rounding to f32, which the kernels use, removes the last trace of their scale. */
@@ -89,9 +103,16 @@ function normalise(weights: Float64Array): Float64Array {
 }
 
 /** Replaces one output's targets with their residuals, over the residuals' root mean square, and returns that. */
-function standardise({ count, targets, weights }: Labelled, starts: Float64Array, output: number): number {
+function standardise(
+  targets: Float64Array,
+  weights: Float64Array,
+  starts: Float64Array,
+  output: number,
+): number {
+  const count = weights.length;
   const outputs = targets.length / count;
-  let [largest, squares] = [0, 0];
+  let largest = 0;
+  let squares = 0;
   for (let at = output; at < targets.length; at += outputs) {
     targets[at] -= starts[at % starts.length];
     largest = Math.max(largest, Math.abs(targets[at]));
@@ -107,7 +128,7 @@ function standardise({ count, targets, weights }: Labelled, starts: Float64Array
 export function* prepare(data: TreeData): Generator<void, PreparedTrees> {
   const { rows, levels, loss, settings, seed } = data;
   const { outputs } = loss;
-  const { places, models } = plan(data);
+  const { places, folds, models } = plan(data);
   yield;
   const columns = yield* binColumns(rows, places, levels, settings.bins, seed);
   const targets = pickRows(rows.targets, rows.targets.length / rows.count, places);
@@ -123,15 +144,15 @@ export function* prepare(data: TreeData): Generator<void, PreparedTrees> {
   const units = new Float64Array(outputs).fill(1);
   for (let k = 0; squared && k < outputs; k++) {
     yield;
-    units[k] = standardise(labelled, starts, k);
+    units[k] = standardise(targets, weights, starts, k);
   }
   yield;
-  const folds = places.map((row) => data.folds?.[row] ?? -1);
-  yield;
+
   const problem: Problem = {
     columns,
     loss: KERNEL_LOSSES.find((name) => name === loss.name) ?? loss,
     outputs,
+    causes: loss.causes,
     targets: loss.name === 'logistic' ? targets.map((target) => +(target === loss.positive)) : targets,
     weights,
     folds,

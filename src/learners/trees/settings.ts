@@ -47,13 +47,17 @@ export function treeSettings(
     ? clamp(Math.ceil(20_000 / rows), 1, rows > 1000 ? 3 : 5)
     : clamp(Math.ceil(200_000 / rows), 1, 5);
   const depth = (rows > 50_000 ? 7 : rows > (outputs > 3 ? 10_000 : 1000) ? 6 : 5) - +(outputs > 16);
+  const { firstRate, rateStep, maxRate, checkEvery, patience } = EFFORTS[effort];
   return {
-    ...EFFORTS[effort],
+    firstRate,
+    maxRate,
+    checkEvery,
+    patience,
     models,
     depth,
     maxTrees: quick ? 150 : affordableTrees(rows, models * 2 ** depth * outputs),
     // A tree's splits serve only some of the outputs.
-    rateStep: EFFORTS[effort].rateStep * Math.sqrt(outputs),
+    rateStep: rateStep * Math.sqrt(outputs),
     bins: rows > 3000 ? (quick ? 128 : 200) : quick ? 48 : 64,
     featureShare: (quick ? 0.6 : 0.85) * (columns > 40 ? 0.6 : 1),
     rowShare: rows > 1000 ? 0.6 : 0.9,
