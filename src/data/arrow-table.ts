@@ -64,7 +64,7 @@ export async function arrowTable(
           names,
           lines.length,
           rowsFrom(lines[0]),
-          (row, column) => block.cells(column)[row],
+          (column) => Array.from(block.cells(column)),
           onDate,
         );
       }

@@ -125,16 +125,10 @@ export class ColumnSurvey {
       for (const cell of cells) if (cell !== null && this.levels.has(cell)) this.present++;
       return this.isId();
     }
-    for (let row = 0; row < batch.rows; row++) {
-      const cell = cells[row];
-      const code = cell === null ? NaN : this.levels.add(cell);
-      out[offset + row * stride] = code;
-      if (cell === null) this.missing++;
-      else {
-        this.present++;
-        this.mix?.add(code, cell, batch, row);
-      }
-    }
+    const blanks = this.levels.addAll(cells, out, offset, stride);
+    this.missing += blanks;
+    this.present += batch.rows - blanks;
+    this.mix?.add(cells, batch, out, offset, stride);
     return true;
   }
 

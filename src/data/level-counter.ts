@@ -107,15 +107,28 @@ export class LevelCounter {
 
   /** Returns a code by order of first appearance. */
   add(label: Label): number {
-    let spelling = this.spellings.get(label);
-    if (!spelling) {
-      const key = this.keyOf(label);
-      spelling = { code: this.codes.get(key) ?? this.codes.size, count: 0 };
-      this.codes.set(key, spelling.code);
-      this.spellings.set(label, spelling);
-    }
+    const spelling = this.spellings.get(label) ?? this.addSpelling(label);
     spelling.count++;
     return spelling.code;
+  }
+
+  /** Writes the cells' codes, or NaN for a blank, to every `stride`-th place from `offset`. It returns the number of blanks. */
+  addAll(cells: readonly (Label | null)[], out: Float64Array, offset: number, stride: number): number {
+    let blanks = 0;
+    for (let row = 0; row < cells.length; row++) {
+      const cell = cells[row];
+      out[offset + row * stride] = cell === null ? NaN : this.add(cell);
+      blanks += +(cell === null);
+    }
+    return blanks;
+  }
+
+  private addSpelling(label: Label): { code: number; count: number } {
+    const key = this.keyOf(label);
+    const spelling = { code: this.codes.get(key) ?? this.codes.size, count: 0 };
+    this.codes.set(key, spelling.code);
+    this.spellings.set(label, spelling);
+    return spelling;
   }
 
   /** Whether this spelling has been counted. */

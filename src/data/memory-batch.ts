@@ -8,23 +8,48 @@ import { cellNumber, dateText, isPaddedCode, toNumber } from './values.js';
 /** A program has null for a blank, so in its training data a word such as NA is a value. */
 const cleanInTraining = cellCleaner({}, (text) => text === '');
 
-/** A batch of a program's own values. `get` gives a cell by its row within the batch. */
+/** Writes the values that are finite numbers, and returns the first row that has any other, or else the number of rows. */
+function copyNumbers(
+  values: readonly unknown[],
+  from: number,
+  out: Float64Array,
+  offset: number,
+  stride: number,
+): number {
+  for (let row = from; row < values.length; row++) {
+    const value = values[row];
+    if (typeof value !== 'number' || value - value !== 0) return row;
+    out[offset + row * stride] = value;
+  }
+  return values.length;
+}
+
+function cleanAll(values: readonly unknown[], clean: (value: unknown) => unknown): unknown[] {
+  const cells: unknown[] = [];
+  for (let row = 0; row < values.length; row++) cells.push(clean(values[row]));
+  return cells;
+}
+
+const isPlainCell = (value: unknown): value is Cell =>
+  value === null || typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean';
+
+/** A batch of a program's own values. `get` gives a column's value in each of the batch's rows. */
 export function memoryBatch(
   names: readonly string[],
   rows: number,
   where: Pick<Batch, 'place' | 'locate'>,
-  get: (row: number, column: number) => unknown,
+  get: (column: number) => readonly unknown[],
   /** Told of a column in which a date was read as a number. */
   onDate?: (column: number) => void,
 ): Batch {
+  // A column is often asked for several times in a row.
+  let latest: { column: number; values: readonly unknown[] } | undefined;
+  function valuesOf(column: number): readonly unknown[] {
+    if (latest?.column !== column) latest = { column, values: get(column) };
+    return latest.values;
+  }
   function toCell(value: unknown, row: number, column: number): Cell {
-    if (
-      value === null ||
-      typeof value === 'string' ||
-      typeof value === 'number' ||
-      typeof value === 'boolean'
-    )
-      return value;
+    if (isPlainCell(value)) return value;
     if (typeof value === 'bigint') return String(value);
     const date = dateText(value);
     if (date) return date;
@@ -53,24 +78,18 @@ export function memoryBatch(
     locate: (row) => where.locate?.(row) ?? {},
     cells(column, trained) {
       const clean = trained ? cellCleaner(trained) : cleanInTraining;
-      const cells: Cell[] = [];
-      for (let row = 0; row < rows; row++) {
-        const value = get(row, column);
-        cells.push(toCell(clean(value), row, column));
-      }
-      return cells;
+      const cells = cleanAll(valuesOf(column), clean);
+      return cells.every(isPlainCell) ? cells : cells.map((cell, row) => toCell(cell, row, column));
     },
-    hasLeadingZeros(column) {
-      for (let row = 0; row < rows; row++) if (isPaddedCode(get(row, column))) return true;
-      return false;
-    },
+    hasLeadingZeros: (column) => valuesOf(column).some(isPaddedCode),
     numbers(column, out, offset, stride, trained) {
+      const values = valuesOf(column);
       const convert = converter(column, trained);
-      const asGiven = !trained?.missing;
       let bad = -1;
       for (let row = 0; row < rows; row++) {
-        const value = get(row, column);
-        const number = asGiven && typeof value === 'number' && value - value === 0 ? value : convert(value);
+        if (!trained?.missing) row = copyNumbers(values, row, out, offset, stride);
+        if (row === rows) break;
+        const number = convert(values[row]);
         if (number === undefined && bad < 0) bad = row;
         out[offset + row * stride] = number ?? NaN;
       }

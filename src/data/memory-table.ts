@@ -30,9 +30,14 @@ async function* chunks(source: Iterable<object> | AsyncIterable<object>): AsyncG
   if (!(Symbol.iterator in Object(source) || Symbol.asyncIterator in Object(source))) {
     throw new ElrError('BAD_DATA', 'The function given as data must return an iterable of rows.');
   }
+  if (Array.isArray(source)) {
+    for (let first = 0; first < source.length; first += BATCH_ROWS)
+      yield source.slice(first, first + BATCH_ROWS);
+    return;
+  }
   let chunk: object[] = [];
   const add = (row: object): boolean => {
-    const kept = Array.isArray(source) || typeof row !== 'object' || !row || isList(row) ? row : copyRow(row);
+    const kept = typeof row !== 'object' || !row || isList(row) ? row : copyRow(row);
     return chunk.push(kept) === BATCH_ROWS;
   };
   const take = (): object[] => {
@@ -46,19 +51,40 @@ async function* chunks(source: Iterable<object> | AsyncIterable<object>): AsyncG
   if (chunk.length > 0) yield chunk;
 }
 
+/** `first` is the number of the first of these rows. */
+function learnColumns(found: ObjectColumns, rows: readonly object[], first: number): void {
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i];
+    if (typeof row !== 'object' || row === null || isList(row)) {
+      throw new ElrError('BAD_DATA', `Row ${first + i} is not an object. Give a matrix as { x, y }.`, {
+        place: { row: first + i },
+      });
+    }
+    found.add(row, first + i);
+  }
+}
+
+/** The member called `key` of each row. */
+function membersOf(rows: readonly object[], key: string | number): unknown[] {
+  const members = new Array<unknown>(rows.length).fill(null);
+  for (let row = 0; row < rows.length; row++) members[row] = (rows[row] as Record<string, unknown>)[key];
+  return members;
+}
+
+/** `count` items of a list, `step` apart. */
+function itemsOf(list: ArrayLike<unknown>, first: number, step: number, count: number): unknown[] {
+  const items = new Array<unknown>(count).fill(null);
+  for (let i = 0; i < count; i++) items[i] = list[first + i * step];
+  return items;
+}
+
 /** The columns are every key that any row has; a row without one has a missing cell there. */
 async function objectTable(open: () => Iterable<object> | AsyncIterable<object>): Promise<Table> {
   const found = new ObjectColumns();
   let total = 0;
   for await (const chunk of chunks(open())) {
-    for (const row of chunk) {
-      if (typeof row !== 'object' || row === null || isList(row)) {
-        throw new ElrError('BAD_DATA', `Row ${total} is not an object. Give a matrix as { x, y }.`, {
-          place: { row: total },
-        });
-      }
-      found.add(row, total++);
-    }
+    learnColumns(found, chunk, total);
+    total += chunk.length;
   }
   if (total === 0) throw new ElrError('BAD_DATA', 'The data has no rows.');
   const columns = found.finish();
@@ -72,9 +98,9 @@ async function objectTable(open: () => Iterable<object> | AsyncIterable<object>)
       for await (const chunk of chunks(open())) {
         const first = seen;
         seen += chunk.length;
-        const get = (row: number, column: number): unknown => {
+        const get = (column: number): unknown[] => {
           const { name, cell } = columns[column];
-          return cell ? cell(chunk[row]) : (chunk[row] as Record<string, unknown>)[name];
+          return cell ? chunk.map((row) => cell(row)) : membersOf(chunk, name);
         };
         yield memoryBatch(names, chunk.length, rowsFrom(first), get, onDate);
       }
@@ -90,11 +116,8 @@ const hasInfinity = (values: Float64Array): boolean =>
   !allFinite(values) && (values.includes(Infinity) || values.includes(-Infinity));
 
 function flatBatch(names: readonly string[], { data, cols }: FlatMatrix, first: number, rows: number): Batch {
-  const batch = memoryBatch(
-    names,
-    rows,
-    rowsFrom(first),
-    (row, column) => data[(first + row) * cols + column],
+  const batch = memoryBatch(names, rows, rowsFrom(first), (column) =>
+    itemsOf(data, first * cols + column, cols, rows),
   );
   return {
     ...batch,
@@ -138,7 +161,8 @@ function matrixTable(x: unknown, prefix: string, given?: readonly string[]): Tab
         const count = Math.min(BATCH_ROWS, rows - first);
         if ('cols' in matrix) yield flatBatch(names, matrix, first, count);
         else {
-          const get = (row: number, column: number): unknown => (matrix[first + row] as unknown[])[column];
+          const part = matrix.slice(first, first + count) as object[];
+          const get = (column: number): unknown[] => membersOf(part, column);
           yield memoryBatch(names, count, rowsFrom(first), get, onDate);
         }
       }
@@ -161,7 +185,8 @@ export function withColumn(table: Table, name: string, values: ArrayLike<unknown
         const first = seen;
         seen += batch.rows;
         if (seen > values.length) continue;
-        const extra = memoryBatch([name], batch.rows, batch, (row) => values[first + row], onDate);
+        const own = (): unknown[] => itemsOf(values, first, 1, batch.rows);
+        const extra = memoryBatch([name], batch.rows, batch, own, onDate);
         yield {
           rows: batch.rows,
           place: extra.place,

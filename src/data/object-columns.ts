@@ -39,7 +39,7 @@ interface Member {
   readonly name: string;
   readonly nested: boolean;
   /** Whether some row has a cell here, and not only null, a record or a list. */
-  hasCell?: boolean;
+  hasCell: boolean;
   hasRecord?: boolean;
   /** The length of the first list here, and the error for the first list of another length. */
   length?: number;
@@ -69,27 +69,31 @@ export class ObjectColumns {
   private readonly recent: Member[] = [];
 
   add(record: object, row: number, prefix = '', outer: readonly object[] = []): void {
-    const keys = Object.keys(record);
-    const values = Object.values(record);
-    for (let at = 0; at < keys.length; at++) {
-      const name = prefix ? prefix + keys[at] : keys[at];
-      const member = this.member(name, at, prefix !== '');
-      const value = values[at];
-      if (value === null || value === undefined) continue;
-      if (typeof value !== 'object') member.hasCell = true;
-      else if (isNumberList(value) && value.length <= MAX_LIST_LENGTH)
-        this.addList(member, name, value.length, row);
-      else if (isRecord(value) && mayEnter(value, outer)) {
-        member.hasRecord = true;
-        this.add(value, row, `${name}.`, [...outer, value]);
-      } else member.hasCell = true;
+    let at = 0;
+    // This kind of loop, with this test, reads an object's members without making a list of them.
+    for (const key in record) {
+      // biome-ignore lint/suspicious/noPrototypeBuiltins: V8 makes this form free, and not Object.hasOwn.
+      if (!Object.prototype.hasOwnProperty.call(record, key)) continue;
+      const member = this.member(prefix ? prefix + key : key, at++, prefix !== '');
+      const value = (record as Members)[key];
+      if (typeof value !== 'object') member.hasCell ||= value !== undefined;
+      else if (value !== null) this.addObject(member, value, row, outer);
     }
+  }
+
+  private addObject(member: Member, value: object, row: number, outer: readonly object[]): void {
+    if (isNumberList(value) && value.length <= MAX_LIST_LENGTH)
+      this.addList(member, member.name, value.length, row);
+    else if (isRecord(value) && mayEnter(value, outer)) {
+      member.hasRecord = true;
+      this.add(value, row, `${member.name}.`, [...outer, value]);
+    } else member.hasCell = true;
   }
 
   private member(name: string, position: number, nested: boolean): Member {
     // Rows mostly have the same keys in the same order, and this is quicker than looking each one up.
     if (this.recent[position]?.name === name) return this.recent[position];
-    const member = this.members.get(name) ?? { name, nested };
+    const member = this.members.get(name) ?? { name, nested, hasCell: false };
     this.members.set(name, member);
     this.recent[position] = member;
     return member;

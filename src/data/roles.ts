@@ -82,6 +82,12 @@ export interface UsableBatch {
   readonly positions: readonly number[];
 }
 
+function countFrom(first: number, count: number): number[] {
+  const numbers: number[] = [];
+  for (let i = 0; i < count; i++) numbers.push(first + i);
+  return numbers;
+}
+
 /** The kept rows' weights come first. */
 function usableRows(
   roles: Roles,
@@ -92,6 +98,7 @@ function usableRows(
   const targets = roles.targets.map((j) => batch.cells(j));
   const weights = new Float64Array(batch.rows).fill(1);
   if (column !== undefined) readNumbers(batch, column, table.names[column], weights);
+  else if (!targets.some((cells) => cells.includes(null))) return { kept: countFrom(0, batch.rows), weights };
   const kept: number[] = [];
   for (let row = 0; row < batch.rows; row++) {
     let labelled = true;
@@ -117,7 +124,8 @@ export async function* usableBatches(roles: Roles, leftOut?: LeftOut): AsyncGene
   for await (const given of roles.table.batches()) {
     const batch = roles.readings ? readAsTrained(given, roles.readings) : given;
     const { kept, weights } = usableRows(roles, batch, leftOut);
-    const positions = kept.map((row) => first + row);
+    const positions =
+      kept.length === batch.rows ? countFrom(first, batch.rows) : kept.map((row) => first + row);
     first += batch.rows;
     if (kept.length > 0)
       yield { batch: selectRows(batch, kept), weights: weights.subarray(0, kept.length), positions };

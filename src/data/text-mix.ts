@@ -36,7 +36,7 @@ interface Tally {
   place?: Place;
 }
 
-const tally = (): Tally => ({ levels: 0, rows: 0, first: '' });
+const tally = (): Tally => ({ levels: 0, rows: 0, first: '', place: undefined });
 
 export class TextMix {
   private readonly kinds: Record<Kind, Tally> = { number: tally(), code: tally(), text: tally() };
@@ -47,17 +47,40 @@ export class TextMix {
     private readonly name: string,
   ) {}
 
-  /** Levels are numbered in order of appearance. */
-  add(level: number, cell: Label, batch: Batch, row: number): void {
-    if (level === this.ofLevel.length) {
-      const kind = this.kinds[kindOf(cell)];
+  /** The cells' levels are at every `stride`-th place from `offset`. They are numbered in order of appearance. */
+  add(
+    cells: readonly (Label | null)[],
+    batch: Batch,
+    levels: Float64Array,
+    offset: number,
+    stride: number,
+  ): void {
+    for (let row = 0; ; ) {
+      row = this.countKnown(levels, offset, stride, row, batch.rows);
+      if (row === batch.rows) return;
+      const kind = this.kinds[kindOf(cells[row] as Label)];
       if (kind.levels++ === 0) {
         kind.first = describeCell(batch, this.column, this.name, row);
         kind.place = { ...batch.locate?.(row), column: this.name };
       }
       this.ofLevel.push(kind);
     }
-    this.ofLevel[level].rows++;
+  }
+
+  /** Counts rows until one has a new level, and returns that row, or else `end`. */
+  private countKnown(
+    levels: Float64Array,
+    offset: number,
+    stride: number,
+    first: number,
+    end: number,
+  ): number {
+    for (let row = first; row < end; row++) {
+      const level = levels[offset + row * stride];
+      if (level >= this.ofLevel.length) return row;
+      if (level >= 0) this.ofLevel[level | 0].rows++;
+    }
+    return end;
   }
 
   /** Many numbers beside a few texts are measurements, even if `<0.1` is in most rows. */

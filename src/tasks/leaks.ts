@@ -2,8 +2,9 @@
 
 import { quote, type Warning } from '../core/errors.js';
 import { optionName } from '../core/option-names.js';
+import { presentValues } from '../data/quantiles.js';
 import { numberBin } from '../engine/trees/ensemble.js';
-import { columnOf, evenlySpaced } from '../linalg/matrix.js';
+import { columnOf, evenlySpaced, pickRows } from '../linalg/matrix.js';
 import type { Dataset } from './dataset.js';
 
 /** Each input is tried on about this many rows, and on no fewer than the least. */
@@ -65,17 +66,25 @@ function questionsOf({ sample: { targets }, outcome, followUp, targetRanges }: D
   );
 }
 
-/** Numbers the different values from 0 on. With `binned`, neighbouring numbers share a group. Blanks have their own. */
+/** A cut after every `step` values, and around each value that fills a bin. */
+function cutsOf(sorted: Float64Array, step: number): Float64Array {
+  const cuts: number[] = [];
+  for (let i = 0; i < sorted.length; i++) {
+    const endsRun = i + 1 < sorted.length && sorted[i] < sorted[i + 1];
+    const fillsBin = i + 1 >= step && sorted[i] === sorted[i + 1 - step];
+    const nextFillsBin = i + step < sorted.length && sorted[i + 1] === sorted[i + step];
+    if ((i % step === step - 1 || (endsRun && (fillsBin || nextFillsBin))) && sorted[i] !== cuts.at(-1))
+      cuts.push(sorted[i]);
+  }
+  return new Float64Array(cuts);
+}
+
+/** Numbers the different values from 0 on, in place. With `binned`, neighbouring numbers share a group. Blanks have their own. */
 function groupsOf(values: Float64Array, binned: boolean): Float64Array {
-  const sorted = values.filter((value) => !Number.isNaN(value)).sort();
-  const step = binned ? Math.max(BIN_ROWS, Math.ceil(sorted.length / MAX_BINS)) : 1;
-  // A value that fills a bin is cut off from the values below it, too.
-  const cuts = sorted.filter(
-    (value, i) =>
-      value < sorted[i + 1] && (sorted[i + 1] === sorted[i + step] || value === sorted[i + 1 - step]),
-  );
-  const all = Float64Array.from(new Set([...cuts, ...sorted.filter((_, i) => i % step === step - 1)])).sort();
-  return values.map((value) => numberBin(value, all, 0, all.length));
+  const sorted = presentValues(values, 1, 0).sort();
+  const cuts = cutsOf(sorted, binned ? Math.max(BIN_ROWS, Math.ceil(sorted.length / MAX_BINS)) : 1);
+  for (let i = 0; i < values.length; i++) values[i] = numberBin(values[i], cuts, 0, cuts.length);
+  return values;
 }
 
 /** The adjusted R² of predicting each answer by its mean in the row's group. */
@@ -107,9 +116,10 @@ export function warnOfLeaks(data: Dataset, warn: (warning: Warning) => void): vo
   const { inputs, sample } = data;
   if (inputs.length < 2) return;
   const questions = questionsOf(data).filter(({ rows }) => rows.length >= ROWS.least);
+  const asked = questions.map(({ rows }) => pickRows(sample.values, inputs.length, new Int32Array(rows)));
   const found = inputs.flatMap(({ name: column, type }, j) => {
-    const shares = questions.flatMap(({ rows, answers, suspicious }) => {
-      const values = new Float64Array(rows.length).map((_, i) => sample.values[rows[i] * inputs.length + j]);
+    const shares = questions.flatMap(({ answers, suspicious }, q) => {
+      const values = columnOf(asked[q], j, inputs.length);
       const share = explainedShare(groupsOf(values, type === 'number'), answers);
       return share >= suspicious ? share : [];
     });

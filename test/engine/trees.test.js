@@ -5,6 +5,7 @@ import { FoldRows } from '../../src/engine/trees/fold-rows.ts';
 import { createTreeArena } from '../../src/engine/trees/kernels.ts';
 import { createTreeScorer } from '../../src/engine/trees/scorer.ts';
 import { TreeSplitter } from '../../src/engine/trees/splitter.ts';
+import { BAND_TRENDS, FIELDS, hazardLoss } from '../../src/tasks/survival/loss.ts';
 import { largestGap, range } from '../support/plain.js';
 
 const total = (values) => values.reduce((sum, value) => sum + value, 0);
@@ -69,6 +70,36 @@ describe('the gradient kernels match their formulas for every number of rows', (
       expect(largestGap(found, expected)).toBeLessThan(5e-5);
     }
   });
+});
+
+test.each([
+  [1, 1],
+  [1, 3],
+  [2, 1],
+  [2, 3],
+])('the hazard kernel matches the loss, for %i causes in %i bands', (causes, bands) => {
+  const loss = hazardLoss({ causes, outputs: bands > 1 ? 2 * causes : causes });
+  const width = FIELDS.exposures + causes * bands;
+  const random = createRandom(width);
+  const rows = foldRows(37, { outputs: loss.outputs, targets: width });
+  const expected = range(37).flatMap((row) => {
+    const targets = Float64Array.from(range(width), random.uniform);
+    targets[FIELDS.cause] = random.integer(causes + 1);
+    targets[FIELDS.trend] = BAND_TRENDS[random.integer(3)];
+    const scores = Float64Array.from(range(loss.outputs), random.normal);
+    const weight = random.uniform();
+    rows.floats('weights')[row] = weight;
+    for (const [k, target] of targets.entries()) rows.floats('targets', k)[row] = target;
+    for (const [k, score] of scores.entries()) rows.floats('scores', k)[row] = score;
+    const hessians = new Float64Array(loss.outputs);
+    loss.differentiate(targets, 0, scores, 0, hessians);
+    return [...scores, ...hessians].map((value) => value * weight);
+  });
+  rows.differentiate('hazard', causes);
+  const found = range(37).flatMap((row) =>
+    ['gradients', 'hessians'].flatMap((field) => range(loss.outputs).map((k) => rows.floats(field, k)[row])),
+  );
+  expect(largestGap(found, expected)).toBeLessThan(5e-5);
 });
 
 describe('growing a tree', () => {

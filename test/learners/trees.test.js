@@ -273,6 +273,25 @@ test('where the work is interrupted has no effect', async () => {
   expect(pauses).toBeGreaterThan(60);
 });
 
+test('a model of a very wide table, whose draws depend on its earlier splits, can move between threads', async () => {
+  const wide = simulate(60, (random, row) => [
+    range(800).map((j) => (j % 100 ? random.integer(3) : row % 2)),
+    row % 2,
+  ]);
+  const fitWide = (pool) =>
+    fit(wide, range(800).fill(0), squared(1), { settings: { maxTrees: 40, models: 3 }, pool });
+  const pool = new WorkerPool(2, (reason) => expect.unreachable(String(reason)));
+  expect(await fitWide(pool).finally(() => pool.close())).toEqual(await fitWide());
+});
+
+test('a distribution counts each value once, with both zeros as one and without blanks', () => {
+  const { values, ends } = distributionFinder(8)(Float64Array.of(3, 0, Number.NaN, -1, -0, 3, 3, 0));
+  expect([[...values], [...ends]]).toEqual([
+    [-1, 0, 3],
+    [1, 4, 7],
+  ]);
+});
+
 test('a fit stops when its pause throws', async () => {
   const pause = (trees) => (trees > 0 ? Promise.reject(new Error('stop')) : undefined);
   await expect(

@@ -36,16 +36,20 @@ function twoFolds(groups: Float64Array): Uint8Array {
   });
 }
 
+function sumOverSpreads(sizes: Float64Array, scores: Float64Array, stretch: number): number {
+  let total = 0;
+  for (let row = 0; row < scores.length; row++) total += sizes[row] * Math.exp(-stretch * scores[row]);
+  return total;
+}
+
 /**
  * Trees that were fitted to noisy logarithms understate how much the spread varies. This gives the factor for their
  * scores under which the sizes are most likely, if each is exponential with a mean in proportion to its spread.
  */
 function bestStretch(scores: Float64Array, sizes: Float64Array): number {
-  const losses = STRETCHES.map((stretch) => {
-    let total = 0;
-    for (let row = 0; row < scores.length; row++) total += sizes[row] * Math.exp(-stretch * scores[row]);
-    return Math.log(total) + (stretch * sum(scores)) / scores.length;
-  });
+  const losses = STRETCHES.map(
+    (stretch) => Math.log(sumOverSpreads(sizes, scores, stretch)) + (stretch * sum(scores)) / scores.length,
+  );
   return STRETCHES[losses.indexOf(Math.min(...losses))] ?? 1;
 }
 

@@ -43,6 +43,9 @@ const MIX_SCORES = 100_000;
 /** About as many multiplications as a fit takes for each row and output. */
 const WORK = { normal: 1e6, quick: 1e5 };
 
+/** A quick fit has a linear part up to this many rows. With more, the part adds half to the time and gains little. */
+const QUICK_LINEAR_ROWS = 1000;
+
 type NetworkKind = 'linear' | 'hidden';
 
 /** The weights that the parts get where the rows say nothing. */
@@ -82,10 +85,11 @@ async function fitMixture(
   data: Dataset,
   effort: 'normal' | 'quick',
   kinds: readonly NetworkKind[],
+  maxRows: number,
   run: Run,
 ): Promise<Trained> {
   const pool = run.workers(data.rows * outputCount(data.outcome) * WORK[effort]);
-  const sample = await foldedSample(data, kinds.length > 0 ? MAX_ROWS.auto : MAX_ROWS.trees, run);
+  const sample = await foldedSample(data, maxRows, run);
   const { rows, folds, scale } = sample;
   const { loss, units, offsets, logarithmic } = scale;
 
@@ -111,7 +115,7 @@ async function fitMixture(
   }
 
   const { places, treeScores } = rowsToMix(trees, loss.outputs);
-  const mixRows = pickFrom(rows, places);
+  const mixRows = places.length < rows.count ? pickFrom(rows, places) : rows;
   const names = ['trees', ...kinds] as const;
   const partScores = [treeScores];
   for (const part of networks) partScores.push(await heldOutScoresInTurns(part, sample, places, run));
@@ -184,16 +188,20 @@ async function fitMixture(
 }
 
 const mixtureLearner = (
-  kinds: Record<'normal' | 'quick', readonly NetworkKind[]>,
+  maxRows: number,
+  kindsFor: (effort: 'normal' | 'quick', rows: number) => readonly NetworkKind[],
 ): Learner<EffortOptions> => ({
   options: EFFORT_OPTIONS,
   tasks: ['classification', 'regression'],
   fit(data, options, run) {
     const { effort } = withDefaults(options, EFFORT_OPTIONS);
-    return fitMixture(data, effort, kinds[effort], run);
+    return fitMixture(data, effort, kindsFor(effort, data.rows), maxRows, run);
   },
   restore: restoreMixture,
 });
 
-export const auto = mixtureLearner({ normal: ['hidden', 'linear'], quick: ['linear'] });
-export const trees = mixtureLearner({ normal: [], quick: [] });
+export const auto = mixtureLearner(MAX_ROWS.auto, (effort, rows) => {
+  if (effort === 'normal') return ['hidden', 'linear'];
+  return rows <= QUICK_LINEAR_ROWS ? ['linear'] : [];
+});
+export const trees = mixtureLearner(MAX_ROWS.trees, () => []);

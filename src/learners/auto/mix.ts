@@ -4,7 +4,7 @@ import { choleskyFactor, choleskySubstitute, zeros } from '../../engine/dense.js
 import { dot, sum } from '../../linalg/matrix.js';
 import type { Labelled, Loss } from '../../tasks/loss.js';
 import type { Objective } from '../quasi-newton.js';
-import { minimise } from '../quasi-newton.js';
+import { addScaled, minimise } from '../quasi-newton.js';
 
 /** The weights are pulled toward their priors as strongly as this many rows would, so that a small table gets a plain average. */
 const PRIOR_ROWS = 5;
@@ -17,23 +17,48 @@ export interface Mix {
   readonly intercepts: Float64Array;
 }
 
-export function mixScores(parts: readonly Float64Array[], { weights, intercepts }: Mix): Float64Array {
-  const mixed = new Float64Array(parts[0].length);
-  for (let at = 0; at < mixed.length; )
-    for (let k = 0; k < intercepts.length; k++) mixed[at++] = intercepts[k];
-  parts.forEach((scores, j) => {
-    for (let at = 0; at < mixed.length; at++) mixed[at] += weights[j] * scores[at];
-  });
-  return mixed;
+/** Repeats one row's values until there are `length` of them. */
+function repeatRow(row: Float64Array, length: number): Float64Array {
+  const all = new Float64Array(length);
+  all.set(row.subarray(0, length));
+  for (let filled = row.length; filled < length; filled *= 2) all.copyWithin(filled, 0, filled);
+  return all;
+}
+
+/** Multiplies each row's values by the row's factor. */
+function scaleRows(values: Float64Array, factors: Float64Array): Float64Array {
+  const width = values.length / factors.length;
+  const scaled = new Float64Array(values.length);
+  for (let at = 0; at < values.length; at++) scaled[at] = values[at] * factors[(at / width) | 0];
+  return scaled;
+}
+
+export const mixScores = (parts: readonly Float64Array[], { weights, intercepts }: Mix): Float64Array =>
+  parts.reduce(
+    (mixed, scores, j) => addScaled(mixed, weights[j], scores),
+    repeatRow(intercepts, parts[0].length),
+  );
+
+function sumLosses(
+  loss: Loss,
+  targets: Float64Array,
+  weights: Float64Array,
+  scores: Float64Array,
+  hessians?: Float64Array,
+): number {
+  let total = 0;
+  for (let row = 0, step = scores.length / weights.length; row < weights.length; row++)
+    total += weights[row] * loss.differentiate(targets, row, scores, row * step, hessians);
+  return total;
 }
 
 /** The weighted sum of the rows' losses. It replaces the scores with their gradients. */
-export function totalLoss(loss: Loss, rows: Labelled, scores: Float64Array, hessians?: Float64Array): number {
-  let total = 0;
-  for (let row = 0; row < rows.count; row++)
-    total += rows.weights[row] * loss.differentiate(rows.targets, row, scores, row * loss.outputs, hessians);
-  return total;
-}
+export const totalLoss = (
+  loss: Loss,
+  rows: Labelled,
+  scores: Float64Array,
+  hessians?: Float64Array,
+): number => sumLosses(loss, rows.targets, rows.weights, scores, hessians);
 
 /**
  * Fits a weight, which may be negative, for each part. The constant model's scores have been subtracted from each
@@ -47,11 +72,8 @@ async function fitWeights(
   priors: number[],
   pause: () => Promise<void>,
 ): Promise<Float64Array> {
-  const { outputs } = loss;
   const hessians = new Float64Array(parts[0].length);
-  const weighted = parts.map((scores) =>
-    scores.map((score, at) => score * rows.weights[Math.floor(at / outputs)]),
-  );
+  const weighted = parts.map((scores) => scaleRows(scores, rows.weights));
   const scoresAt = (weights: ArrayLike<number>): Float64Array =>
     mixScores(parts, { weights: Array.from(weights), intercepts: constant });
   // A loss in the target's units counts as a log likelihood once it is divided by its dispersion.
@@ -71,7 +93,7 @@ async function fitWeights(
     async inverseHessian() {
       const hessian = zeros(parts.length, parts.length);
       weighted.forEach((scores, i) => {
-        const curved = scores.map((score, at) => score * hessians[at]);
+        const curved = scaleRows(scores, hessians);
         for (let j = 0; j <= i; j++)
           hessian.data[i * parts.length + j] =
             dot(curved, parts[j]) * (i === j ? 1 + 1e-9 : 1) + (i === j ? pull : 0);
@@ -95,7 +117,8 @@ export async function fitMix(
 ): Promise<Mix> {
   const constant = loss.constantScores(rows);
   const none = { weights: parts.map(() => 0), intercepts: constant };
-  const centred = parts.map((scores) => scores.map((score, at) => score - constant[at % constant.length]));
+  const constants = repeatRow(constant, parts[0].length);
+  const centred = parts.map((scores) => addScaled(scores.slice(), -1, constants));
   // A column of ones. Its weight is an intercept, which corrects the mean prediction.
   const ones = new Float64Array(parts[0].length).fill(1);
   for (let used = [...parts.keys()]; used.length > 0; ) {

@@ -140,7 +140,8 @@ export function surveyClasses(roles: Roles, options: ClassOptions): TargetSurvey
   let rows = 0;
   return {
     read(batch, weights) {
-      const codes = new Float64Array(batch.cells(column).map((cell) => counter.add(cell as Label)));
+      const codes = new Float64Array(batch.rows);
+      counter.addAll(batch.cells(column), codes, 0, 1);
       for (let row = 0; row < batch.rows; row++)
         totals[codes[row]] = (totals[codes[row]] ?? 0) + weights[row];
       rows += batch.rows;

@@ -1,16 +1,13 @@
 // The losses of a regression, with a score for each target. The mean minimises both.
 
-import { sum } from '../../linalg/matrix.js';
+import { columnOf, dot, sum } from '../../linalg/matrix.js';
 import type { Labelled, Loss } from '../loss.js';
 
 /** Each target's weighted mean. */
 export function targetMeans({ count, targets, weights }: Labelled): Float64Array {
   const outputs = targets.length / count;
-  const totals = new Float64Array(outputs);
-  for (let row = 0; row < count; row++)
-    for (let k = 0; k < outputs; k++) totals[k] += weights[row] * targets[row * outputs + k];
   const weight = sum(weights);
-  return totals.map((total) => total / weight);
+  return new Float64Array(outputs).map((_, k) => dot(weights, columnOf(targets, k, outputs)) / weight);
 }
 
 /** Half the squared error. */
