@@ -69,7 +69,7 @@ export function findRoles(
   if (twice !== undefined) {
     throw new ElrError(
       'BAD_OPTION',
-      `${quote(table.names[twice])} role))].join(', ')}, weights and group. => role))].join(', ')}, weights and group.`,
+      `${quote(table.names[twice])} is named twice among ${[...new Set(outcome.map(({ role }) => role))].join(', ')}, weights and group.`,
     );
   }
   return { table, targets, targetRoles: outcome.map(({ role }) => role), weights, group };
