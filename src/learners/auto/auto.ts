@@ -1,5 +1,5 @@
 // `auto`, the default learner, and `trees`. Each part is fitted once for every fold, and the parts are mixed and
-// calibrated on the scores of the rows that they did not see. docs/explanations/methods.md has the reasons.
+// calibrated on the scores of the rows that they did not see. docs/explanations/default-model.md has the reasons.
 
 import type { OptionValues } from '../../core/options.js';
 import { oneOf, option, withDefaults } from '../../core/options.js';
