@@ -146,7 +146,11 @@ test('every link between the pages leads somewhere', () => {
       }),
     ),
   );
-  const leads = ({ path, anchor }) => existsSync(path) && (!anchor || anchorsOf(path).includes(anchor));
+  // A reader of the installed package has no source, tests or benchmarks to follow a link to.
+  const packed = ['README.md', 'LICENSE', 'package.json', ...JSON.parse(read('package.json')).files];
+  const isPacked = (path) => packed.some((name) => path.startsWith(projectPath(name)));
+  const leads = ({ path, anchor }) =>
+    existsSync(path) && isPacked(path) && (!anchor || anchorsOf(path).includes(anchor));
   expect(links.length).toBeGreaterThan(50);
   expect(links.filter((link) => !leads(link))).toEqual([]);
 });

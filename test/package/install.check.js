@@ -2,13 +2,15 @@
 // It packs a copy of the working tree, so that files which git ignores cannot hide a fault of the build.
 import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { publint } from 'publint';
 import { formatMessage } from 'publint/utils';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { projectPath } from '../support/data.js';
 import { scratchFolder } from '../support/process.js';
+import { describeIf } from '../support/shared.js';
+import { blocksOf, linesNotPrinted } from './examples.js';
 
 const at = scratchFolder();
 const manifest = JSON.parse(readFileSync(projectPath('package.json'), 'utf8'));
@@ -21,6 +23,9 @@ const repository = `git+${pathToFileURL(at('repository'))}`;
 const env = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !/^(npm_config_local_prefix|node_env|git_dir)$/i.test(name)),
 );
+
+// Bun and Deno must not call their makers.
+Object.assign(env, { NO_COLOR: '1', DO_NOT_TRACK: '1', DENO_NO_UPDATE_CHECK: '1', DENO_DIR: at('deno') });
 
 function run(cwd, program, ...args) {
   const { status, stdout, stderr, error } = spawnSync(program, args, { cwd, env, encoding: 'utf8' });
@@ -68,11 +73,30 @@ const TYPED = `
     return error instanceof ElrError ? error.code : model.probabilities({});
   }`;
 
+/** Trains and scores on two threads. A worker that cannot start gives a warning, and one that dies gives an error. */
+const THREADED = `
+  import assert from 'node:assert';
+  import { createPool, fit } from 'extreme-logistic';
+  import { loadModel, saveModel } from 'extreme-logistic/node';
+  const x = Array.from({ length: 10000 }, (_, i) => [Math.sin(i), Math.cos(3 * i)]);
+  const y = x.map(([a, b], i) => a * b > Math.sin(7 * i) / 2);
+  const onWarning = ({ message }) => assert.fail(message);
+  let threads;
+  const options = { effort: 'quick', threads: 2, onWarning, onProgress: (now) => (threads = now.threads) };
+  await saveModel(await fit({ x, y }, options), 'threaded.elr');
+  const model = await loadModel('threaded.elr');
+  assert.deepEqual([threads, model.engine], [2, 'wasm']);
+  const pooled = await createPool(model, { threads: 2, onWarning }).probabilitiesBatch(x);
+  assert.deepEqual(pooled, model.probabilitiesBatch(x));
+  console.log(JSON.stringify([...pooled.slice(0, 20)]));`;
+
+const files = run(projectPath(''), 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard')
+  .split('\0')
+  .filter((name) => name && existsSync(projectPath(name)));
+
 let packed;
 beforeAll(() => {
-  const files = run(projectPath(''), 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard');
-  for (const file of files.split('\0').filter((name) => name && existsSync(projectPath(name))))
-    cpSync(projectPath(file), at(join('repository', file)));
+  for (const file of files) cpSync(projectPath(file), at(join('repository', file)));
   const git = (...args) => run(at('repository'), 'git', '-c', 'user.name=test', '-c', 'user.email=', ...args);
   git('init');
   git('add', '.');
@@ -91,13 +115,30 @@ beforeAll(() => {
 });
 
 describe('the tarball', () => {
-  test('holds the build and its notices, and no tests, benchmarks or peers', () => {
+  test('holds the build, its notices, the manual and the examples, and no tests, benchmarks or peers', () => {
     const paths = packed.files.map(({ path }) => path);
     const others = paths.filter((path) => !/^(dist|spark)\//.test(path));
-    expect(others.sort()).toEqual(['LICENSE', 'README.md', 'package.json']);
+    const forReaders = files.filter((path) => /^(docs\/|examples\/|CHANGELOG\.md$)/.test(path));
+    expect(others.sort()).toEqual(['LICENSE', 'README.md', 'package.json', ...forReaders].sort());
     expect(paths.filter((path) => /\b(tests?|bench|peers|node_modules|pyc)\b/.test(path))).toEqual([]);
     const notices = readFileSync(at('repository/dist/THIRD-PARTY-NOTICES.txt'), 'utf8');
     expect(notices).toMatch(/@stdlib\/math-base-special-betainc\n.*Apache License/s);
+  });
+
+  test('holds every file that one of its pages links to', () => {
+    const paths = packed.files.map(({ path }) => path);
+    const links = paths
+      .filter((path) => path.endsWith('.md'))
+      .flatMap((page) =>
+        [
+          ...readFileSync(projectPath(page), 'utf8').matchAll(
+            /(?:\]\(|^\[[^\]]+\]: |<img src=")(?!\w+:)([^)#"\s]+)/gm,
+          ),
+        ].map(([, link]) => ({ page, target: posix.join(page, '..', link, '.') })),
+      );
+    const isPacked = ({ target }) => paths.some((path) => `${path}/`.startsWith(`${target}/`));
+    expect(links.length).toBeGreaterThan(50);
+    expect(links.filter((link) => !isPacked(link))).toEqual([]);
   });
 
   test('passes publint', async () => {
@@ -181,4 +222,52 @@ describe.each([
     write('tsconfig.json', JSON.stringify({ compilerOptions, files }));
     expect(node(folder, tool('typescript/bin/tsc'))).toBe('');
   });
+});
+
+describe('with other tools than those that built it', () => {
+  const folder = at('other tools');
+  beforeAll(() => {
+    mkdirSync(folder);
+    writeFileSync(join(folder, 'package.json'), '{}');
+    npm(folder, 'install', '--no-audit', '--prefer-offline', tarball, 'typescript@5.7');
+    // The README's example may name its data by a path in the package, in a checkout, or in the reader's folder.
+    for (const copy of ['examples/wdbc.csv', 'wdbc.csv'])
+      cpSync(join(folder, 'node_modules', manifest.name, 'examples/wdbc.csv'), join(folder, copy));
+    const readme = readFileSync(join(folder, 'node_modules', manifest.name, 'README.md'), 'utf8');
+    writeFileSync(
+      join(folder, 'readme.mjs'),
+      blocksOf(readme).find(({ language }) => language === 'js').code,
+    );
+    writeFileSync(join(folder, 'threaded.mjs'), THREADED);
+  });
+
+  test('the types hold in the oldest TypeScript that the manual names', () => {
+    cpSync(projectPath('test/package/types'), join(folder, 'types'), { recursive: true });
+    expect(node(folder, 'node_modules/typescript/bin/tsc', '--project', 'types')).toBe('');
+  });
+
+  for (const [runtime, ...flags] of [
+    ['bun', '--no-install'],
+    ['deno', 'run', '--cached-only', '--allow-read', '--allow-write', '--allow-sys'],
+  ])
+    describeIf(!spawnSync(runtime, ['--version'], { env }).error, `${runtime} is not on PATH`)(
+      runtime,
+      () => {
+        test("prints what Node prints for the README's example", () => {
+          // Each runtime has its own way to quote text and to break lines.
+          const [shown, printed] = [
+            node(folder, 'readme.mjs'),
+            run(folder, runtime, ...flags, 'readme.mjs'),
+          ].map((output) => output.replace(/[\s'",]+/g, ' '));
+          expect(shown).toMatch(/0\.\d/);
+          expect(linesNotPrinted({ shown, printed }), printed).toEqual([]);
+        });
+
+        test('trains and scores on worker threads as Node does, and saves the model', () => {
+          const inNode = JSON.parse(node(folder, 'threaded.mjs'));
+          const here = JSON.parse(run(folder, runtime, ...flags, 'threaded.mjs'));
+          expect(here).toEqual(inNode.map((probability) => expect.closeTo(probability, 2)));
+        });
+      },
+    );
 });

@@ -1,5 +1,5 @@
 // The built declarations, as the type checker sees them from a user's project.
-import { cpSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { beforeAll, expect, test } from 'vitest';
 import { FIT_OPTIONS } from '../../src/api/fit.ts';
 import { LEARNERS } from '../../src/api/learners.ts';
@@ -41,6 +41,10 @@ const callsNaming = (name) =>
 const DECLARED = `import * as elr from 'extreme-logistic';
 declare const rows: { amount: number; fraud: boolean }[], model: elr.Classifier, spec: elr.Spec;`;
 
+const GUIDE = readFileSync(projectPath('docs/guides/typescript.md'), 'utf8');
+const guideBlocks = (language) =>
+  [...GUIDE.matchAll(/^```(\w+)\n(.*?)^```/gms)].flatMap(([, kind, code]) => (kind === language ? code : []));
+
 let errors;
 const errorsIn = (file) => errors.filter((error) => error.startsWith(file));
 
@@ -50,12 +54,13 @@ beforeAll(() => {
   symlinkSync(projectPath(''), at('node_modules/extreme-logistic'), 'junction');
   for (const name of ['fraud', 'fruad'])
     writeFileSync(at(`${name}.ts`), [DECLARED, ...callsNaming(name)].join('\n'));
+  writeFileSync(at('guide.mts'), guideBlocks('ts').join(''));
   const tsc = projectPath('node_modules/typescript/bin/tsc');
   errors = runNode([tsc, '--pretty', 'false'], { cwd: at() }).stdout.split(/\n(?=\S)/);
 });
 
 test('programs of the first release compile, mistakes do not, and the declarations have no error', () => {
-  expect(errors.filter((error) => !error.startsWith('fruad.ts'))).toEqual([]);
+  expect(errors.filter((error) => !/^(fruad|guide)\./.test(error))).toEqual([]);
 });
 
 test('every option that names a column refuses a misspelt one, and suggests the right one', () => {
@@ -65,4 +70,10 @@ test('every option that names a column refuses a misspelt one, and suggests the 
   const isExplained = (_, k) =>
     errorsIn(`fruad.ts(${firstLine + k},`).some((error) => error.includes(`Did you mean '"fraud"'?`));
   expect(calls.filter((call, k) => !isExplained(call, k))).toEqual([]);
+});
+
+test("the guide's program has just the errors that the guide shows", () => {
+  const lastLine = (text) => text.trim().replace(/^.*(\n\s*|error TS\d+: )/s, '');
+  expect(guideBlocks('text').length).toBeGreaterThan(1);
+  expect(errorsIn('guide.mts').map(lastLine)).toEqual(guideBlocks('text').map(lastLine));
 });
