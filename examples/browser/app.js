@@ -1,52 +1,67 @@
-// The page. Text from the user's file goes in through `textContent`, `append` and `Option`, never as HTML.
+// The page's first two steps: reading a file, and training on it in a worker.
 import { openTable } from 'extreme-logistic';
-import { auc, brier, calibrationMetrics } from 'extreme-logistic/metrics';
-import { calibrationPlot, rocPlot } from './plots.js';
+import { $, create, setChoices } from './dom.js';
+import { choicesFor, forThePage, READ_CHOICES } from './messages.js';
+import { showResults } from './results.js';
 
-const $ = (id) => document.getElementById(id);
-const create = (tag, properties) => Object.assign(document.createElement(tag), properties);
-const optionsFor = (names) => names.map((name, at) => new Option(name, at));
-/** A message without its advice on options, which are named in backticks and which this page lacks. */
-const plain = (message) =>
-  message
-    .split(/(?<=\.) (?=[A-Z])/)
-    .filter((sentence, at) => at === 0 || !/`[a-z]/.test(sentence))
-    .join(' ');
+/** The chosen file, its column names once it has been read, and whether Train has been pressed for it. */
 let data;
+/** The worker, while it trains. */
 let worker;
+/** What the results on the page were trained from. */
+let shown;
+
+const boxes = () => [...$('inputs').querySelectorAll('input')];
+const readOptions = () =>
+  Object.fromEntries(Object.keys(READ_CHOICES).map((name) => [name, $(name).value || undefined]));
+
+/** All that decides a model, as the page now stands. */
+function request() {
+  const { file, names = [] } = data;
+  const target = names[$('target').selectedIndex];
+  const unticked = boxes().map((box) => !box.checked);
+  const ignore = names.filter((name, at) => name !== target && unticked[at]);
+  return { file, reading: readOptions(), target, task: $('task').value || undefined, ignore };
+}
+
+/** Results stay until new ones replace them, so they must say when they no longer match the choices. */
+function markOldResults() {
+  const now = request();
+  $('outdated').hidden = shown?.file === now.file && JSON.stringify(shown) === JSON.stringify(now);
+}
+
+/** Shows the choices that a message calls for. They stay until another file is chosen. */
+function offerChoices(message) {
+  for (const name of choicesFor(message)) $('reading').hidden = $(name).parentElement.hidden = false;
+}
+
+/** Train keeps its place and the focus, so that a second click or key press cannot land on Cancel. */
+function setBusy(busy) {
+  if (!busy && document.activeElement === $('cancel')) $('train').focus();
+  $('choices').disabled = busy;
+  $('train').setAttribute('aria-disabled', busy);
+  $('cancel').hidden = $('progress').hidden = !busy;
+}
 
 /** Ends any training, and says why. */
 function stop({ status = '', error = '' } = {}) {
   worker?.terminate();
-  const focused = document.activeElement === $('cancel');
-  $('choices').disabled = $('train').hidden = false;
-  $('busy').hidden = true;
+  worker = undefined;
+  setBusy(false);
   $('status').textContent = status;
-  $('error').textContent = plain(error);
-  if (focused) $('train').focus();
+  $('error').textContent = forThePage(error);
+  offerChoices(error);
 }
 
-async function open(file) {
-  stop();
-  $('setup').hidden = $('results').hidden = true;
-  $('chosen').textContent = '';
-  try {
-    const { names } = await openTable(file);
-    data = { file, names };
-  } catch (error) {
-    return stop({ error: error.message });
-  }
-  $('chosen').textContent = `${file.name}: ${data.names.length} columns`;
-  $('target').replaceChildren(...optionsFor(data.names));
-  $('target').value = data.names.length - 1;
-  $('inputs').replaceChildren();
-  for (const name of data.names)
-    $('inputs')
-      .appendChild(create('label'))
-      .append(create('input', { type: 'checkbox', checked: true }), name);
+function listColumns(names) {
+  // A file that is read again has the same columns, even if they are spelt anew, and so keeps the choices.
+  const isSameFile = data.names?.length === names.length;
+  const ticked = boxes().map((box) => box.checked);
+  data.names = names;
+  setChoices($('target'), names, isSameFile ? $('target').selectedIndex : names.length - 1);
+  const box = (at) => create('input', { type: 'checkbox', checked: !isSameFile || ticked[at] });
+  $('inputs').replaceChildren(...names.map((name, at) => create('label', {}, box(at), name)));
   hideTarget();
-  $('setup').hidden = false;
-  $('target').focus();
 }
 
 function hideTarget() {
@@ -54,51 +69,53 @@ function hideTarget() {
     label.hidden = at === $('target').selectedIndex;
 }
 
-function train() {
-  stop({ status: 'Starting…' });
-  const { file, names } = data;
-  const target = names[$('target').value];
-  const boxes = $('inputs').querySelectorAll('input');
-  const ignore = names.filter((name, at) => name !== target && !boxes[at].checked);
-  $('choices').disabled = $('train').hidden = $('results').hidden = true;
-  $('busy').hidden = false;
-  $('progress').value = 0;
-  $('cancel').focus();
+/** Reads the file's header with the present choices, and tells whether that worked. */
+async function read() {
+  stop();
+  const { file } = data;
+  const reading = readOptions();
+  const { names, message } = await openTable(file, reading).catch((error) => error);
+  if (file !== data.file || JSON.stringify(reading) !== JSON.stringify(readOptions())) return false;
+  $('setup').hidden = !names;
+  $('chosen').textContent = names ? `${file.name}: ${names.length} columns` : '';
+  if (names) listColumns(names);
+  else stop({ error: message });
+  markOldResults();
+  return Boolean(names);
+}
 
+async function open(file) {
+  data = { file };
+  $('setup').hidden = $('reading').hidden = true;
+  for (const name of Object.keys(READ_CHOICES)) $(name).parentElement.hidden = true;
+  for (const name of [...Object.keys(READ_CHOICES), 'task']) $(name).value = '';
+  if (await read()) $('target').focus();
+}
+
+function finish(asked, result) {
+  stop({ status: `Trained on ${result.rows.toLocaleString('en')} rows.` });
+  for (const message of result.warnings) offerChoices(message);
+  shown = asked;
+  markOldResults();
+  showResults(asked, result);
+}
+
+function train() {
+  if (worker) return;
+  stop({ status: 'Starting…' });
+  setBusy(true);
+  $('progress').value = 0;
+  data.trained = true;
+  const asked = request();
   worker = new Worker(new URL('./train.js', import.meta.url), { type: 'module' });
   worker.onerror = () => stop({ error: 'Training could not run in this browser.' });
-  worker.onmessage = ({ data: { progress, name, stage, error, result } }) => {
+  worker.onmessage = ({ data: { progress, status, error, result } }) => {
     if (error) return stop({ error });
-    if (result) return show(result);
+    if (result) return finish(asked, result);
     $('progress').value = progress;
-    const status = `${name}: ${stage}…`;
     if ($('status').textContent !== status) $('status').textContent = status;
   };
-  worker.postMessage({ file, target, ignore });
-}
-
-function show({ classes, warnings, bytes }) {
-  stop({ status: `Trained on ${classes[0].risk.length.toLocaleString('en')} rows.` });
-  $('class').replaceChildren(...optionsFor(classes.map(({ label }) => label)));
-  $('class').value = classes.length - 1;
-  $('class').onchange = () => draw(classes[$('class').value]);
-  draw(classes.at(-1));
-  $('warnings').replaceChildren(
-    ...warnings.map(({ message }) => create('li', { textContent: plain(message) })),
-  );
-  URL.revokeObjectURL($('download').href);
-  $('download').href = URL.createObjectURL(new Blob([bytes]));
-  $('download').download = `${data.file.name.replace(/\.\w+$/, '')}.elr`;
-  $('results').hidden = false;
-  $('results-title').focus();
-}
-
-function draw({ actual, risk }) {
-  const { slope } = calibrationMetrics(actual, risk);
-  for (const [id, value] of Object.entries({ auc: auc(actual, risk), brier: brier(actual, risk), slope }))
-    $(id).textContent = Number.isNaN(value) ? 'none' : value.toFixed(3);
-  $('roc').replaceChildren(rocPlot({ actual, risk }));
-  $('calibration').replaceChildren(calibrationPlot({ actual, risk }));
+  worker.postMessage(asked);
 }
 
 $('choose').onclick = () => $('file').click();
@@ -117,6 +134,12 @@ document.ondrop = (event) => {
   event.preventDefault();
   if (event.dataTransfer.files[0]) open(event.dataTransfer.files[0]);
 };
-$('target').onchange = hideTarget;
+$('reading').onchange = async () => {
+  if ((await read()) && data.trained) train();
+};
+$('choices').onchange = () => {
+  hideTarget();
+  markOldResults();
+};
 $('train').onclick = train;
 $('cancel').onclick = () => stop({ status: 'Cancelled.' });

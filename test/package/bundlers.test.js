@@ -2,13 +2,13 @@
 import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { build, createLogger } from 'vite';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
 import webpack from 'webpack';
 import { load } from '../../src/index.ts';
 import { patients, projectPath, toCsv } from '../support/data.js';
 import { largestGap } from '../support/plain.js';
 import { runNode, scratchFolder } from '../support/process.js';
-import { describeChromium, launch, serve, visit } from './pages.js';
+import { describeBrowsers, serve } from './pages.js';
 
 const at = scratchFolder();
 const rows = patients(200);
@@ -54,19 +54,40 @@ test("Vite's build for server-side rendering runs in Node", async () => {
   expectWorking(stdout);
 });
 
-describeChromium('a page', () => {
-  let browser;
-  beforeAll(async () => {
-    browser = await launch();
-  });
-  afterAll(() => browser?.close());
+/** Each is built once, for all the browsers. */
+const once = (make) => {
+  let made;
+  return () => {
+    made ??= make();
+    return made;
+  };
+};
 
+const buildWithVite = once(() => viteBuild({ build: { outDir: 'vite' } }));
+const buildWithWebpack = once(async () => {
+  const stats = await promisify(webpack)({
+    mode: 'production',
+    context: at(),
+    entry: './app.js',
+    output: { path: at('webpack') },
+    // Minifying would take most of this file's time.
+    optimization: { minimize: false },
+    performance: false,
+  });
+  expect(stats.toJson({ all: false, errors: true, warnings: true })).toEqual({ errors: [], warnings: [] });
+  writeFileSync(
+    at('webpack/index.html'),
+    '<!doctype html><meta charset="utf-8"><script src="main.js"></script>',
+  );
+});
+
+describeBrowsers('a page', ({ visit }) => {
   async function expectWorkingPage(folder) {
     const server = await serve((url) =>
       existsSync(at(folder + url)) ? readFileSync(at(folder + url)) : undefined,
     );
     try {
-      const { page, faults } = await visit(browser, `${server.origin}/index.html`);
+      const { page, faults } = await visit(`${server.origin}/index.html`);
       expectWorking(await page.evaluate(() => globalThis.result));
       expect(faults).toEqual([]);
     } finally {
@@ -75,25 +96,12 @@ describeChromium('a page', () => {
   }
 
   test('built by Vite trains and scores', async () => {
-    await viteBuild({ build: { outDir: 'vite' } });
+    await buildWithVite();
     await expectWorkingPage('vite');
   });
 
   test('built by webpack trains and scores', async () => {
-    const stats = await promisify(webpack)({
-      mode: 'production',
-      context: at(),
-      entry: './app.js',
-      output: { path: at('webpack') },
-      // Minifying would take most of this file's time.
-      optimization: { minimize: false },
-      performance: false,
-    });
-    expect(stats.toJson({ all: false, errors: true, warnings: true })).toEqual({ errors: [], warnings: [] });
-    writeFileSync(
-      at('webpack/index.html'),
-      '<!doctype html><meta charset="utf-8"><script src="main.js"></script>',
-    );
+    await buildWithWebpack();
     await expectWorkingPage('webpack');
   });
 });
