@@ -11,6 +11,7 @@ import { projectPath } from '../support/data.js';
 import { scratchFolder } from '../support/process.js';
 import { describeIf } from '../support/shared.js';
 import { blocksOf, linesNotPrinted } from './examples.js';
+import { describeWebPageTutorial } from './web-page.js';
 
 const at = scratchFolder();
 const manifest = JSON.parse(readFileSync(projectPath('package.json'), 'utf8'));
@@ -270,4 +271,6 @@ describe('with other tools than those that built it', () => {
         });
       },
     );
+
+  describeWebPageTutorial(folder);
 });
