@@ -231,9 +231,6 @@ describe('with other tools than those that built it', () => {
     mkdirSync(folder);
     writeFileSync(join(folder, 'package.json'), '{}');
     npm(folder, 'install', '--no-audit', '--prefer-offline', tarball, 'typescript@5.7');
-    // The README's example may name its data by a path in the package, in a checkout, or in the reader's folder.
-    for (const copy of ['examples/wdbc.csv', 'wdbc.csv'])
-      cpSync(join(folder, 'node_modules', manifest.name, 'examples/wdbc.csv'), join(folder, copy));
     const readme = readFileSync(join(folder, 'node_modules', manifest.name, 'README.md'), 'utf8');
     writeFileSync(
       join(folder, 'readme.mjs'),
