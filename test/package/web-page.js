@@ -5,6 +5,12 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { blocksOf, linesNotPrinted, runBlocks } from './examples.js';
 import { describeBrowsers, seriousFindings, serve } from './pages.js';
 
+/** In Firefox, Playwright's `fill` adds to the text of a number field, where it should replace it. */
+function enter(input, value) {
+  input.value = value;
+  input.dispatchEvent(new Event('input', { bubbles: true }));
+}
+
 /** `project` is a folder in which the package is installed by the time that these tests run. */
 export function describeWebPageTutorial(project) {
   describe('the web page tutorial', () => {
@@ -29,7 +35,7 @@ export function describeWebPageTutorial(project) {
         expect(changes).toHaveLength(4);
         for (const [, set, value = '', emptied, shown] of changes) {
           await page.$eval('form', (form) => form.reset());
-          if (set ?? emptied) await page.getByLabel(set ?? emptied).fill(value);
+          if (set ?? emptied) await page.getByLabel(set ?? emptied).evaluate(enter, value);
           const printed = await page.innerText('body');
           expect(linesNotPrinted({ shown, printed }), printed).toEqual([]);
         }
