@@ -164,11 +164,16 @@ test.each(released)('nothing in %s has been removed', (name) => {
 test('the exports, options, members, commands, flags and codes are those on record', () =>
   expect(surface).toMatchFileSnapshot('surface.txt'));
 
-test('the manual names every export and every warning', () => {
+test('the manual names every export', () => {
   const manual = readdirSync(projectPath('docs'), { recursive: true })
     .filter((name) => name.endsWith('.md'))
     .map((name) => text(`docs/${name}`))
     .join('\n');
-  const names = [...Object.values(ENTRIES).flatMap(Object.keys), ...warningCodes];
+  const names = Object.values(ENTRIES).flatMap(Object.keys);
   expect([...new Set(names)].filter((name) => !new RegExp(`\`${name}[\`(]`).test(manual))).toEqual([]);
+});
+
+test('the page of errors and warnings has every warning code', () => {
+  const page = text('docs/reference/errors.md');
+  expect(warningCodes.filter((code) => !page.includes(`\`${code}\``))).toEqual([]);
 });
