@@ -69,7 +69,7 @@ export function findRoles(
   if (twice !== undefined) {
     throw new ElrError(
       'BAD_OPTION',
-      `${quote(table.names[twice])} is named twice among ${[...new Set(outcome.map(({ role }) => role))].join(', ')}, weights and group.`,
+      `${quote(table.names[twice])} is named twice among ${[...new Set(outcome.map(({ role }) => role))].join(', ')}, weights and group. Each needs a column of its own.`,
     );
   }
   return { table, targets, targetRoles: outcome.map(({ role }) => role), weights, group };
