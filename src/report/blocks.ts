@@ -38,7 +38,7 @@ export type Content =
   /** Names with short values. */
   | { readonly figures: Rows; readonly title?: string }
   /** The few figures that matter most, each with a name, a value and perhaps an interval. Text skips them. */
-  | { readonly tiles: Rows }
+  | { readonly tiles: Rows; readonly caption?: string }
   /** What a page opens with, in a sentence or two. Text skips it. */
   | { readonly conclusion: readonly string[] }
   /** Text shows a confusion matrix as a table, and skips the other charts. */

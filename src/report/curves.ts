@@ -53,7 +53,8 @@ export function rocChart(curves: readonly Curve[]): Chart {
   });
   return {
     title: 'ROC curve',
-    caption: 'Cases found against false alarms, as the threshold falls. Nearer the top left is better.',
+    caption:
+      'Each point is one threshold. It shows the share of the cases that are found (sensitivity), against the share of the other rows that are wrongly flagged. A curve nearer the top left corner is better.',
     x: { label: '1 − specificity', domain: [0, 1], percent: true },
     y: { label: 'Sensitivity', domain: [0, 1], percent: true },
     series: [...series, guide('Chance', [0, 0], [1, 1])],
@@ -88,13 +89,13 @@ function calibrationPoint({ scores, states, weights, followUp }: Curve, rows: re
 const calibrationGroups = (bands: readonly Band[], rows: number): number[][] =>
   riskGroups(bands, Math.max(1, Math.min(10, Math.floor(rows / (2 * SMALLEST_COUNT)))));
 
-/** `how` says how the observed risks were found. */
+/** `how` is a sentence on how the observed risks were found. */
 export function calibrationOf(title: string, how: string, groups: readonly Omit<Series, 'style'>[]): Chart {
   const most = Math.max(0.01, ...groups.flatMap(({ points }) => points.flat().map(Number)));
   const top = Math.min(1, Math.ceil(10 * most) / 10);
   return {
     title,
-    caption: `Rows in groups of like risk, ${how}. On the diagonal, risks can be taken at their word.`,
+    caption: `Each dot is a group of rows with similar predicted risks. On the diagonal the prediction is right, and above it the prediction is too low. ${how}`,
     x: { label: 'Predicted risk', domain: [0, top], percent: true },
     y: { label: 'Observed risk', domain: [0, top], percent: true },
     series: [
@@ -113,7 +114,7 @@ export function calibrationChart(curves: readonly Curve[]): Chart {
   }));
   return calibrationOf(
     'Calibration',
-    `with 95% intervals${curves[0].followUp ? ` from ${estimatorOf(curves[0].followUp)}` : ''}`,
+    `The vertical lines are 95% intervals${curves[0].followUp ? ` of the ${estimatorOf(curves[0].followUp)} estimate` : ''}.`,
     groups,
   );
 }
@@ -147,7 +148,7 @@ export function decisionChart(curves: readonly Curve[], coarse: boolean): Chart 
   return {
     title: 'Decision curve',
     caption:
-      'The net benefit of treating those whose risk is above a threshold. The model helps where it is above both grey lines.',
+      'The curve shows the net benefit of treating everyone whose predicted risk is above a threshold. The model is useful at the thresholds where it beats both treating all and treating none.',
     x: { label: 'Threshold', domain: [0, top], percent: true },
     y: { label: 'Net benefit', domain: [lowest, 1.1 * prevalence] },
     series: [
@@ -168,7 +169,7 @@ function between(scores: Float64Array, from: number, below: number): number[] {
 /** Up to the horizon, at evenly spaced times rather than at patients' own. With `coarse`, no step is a few events. */
 export function kaplanMeierChart(
   { bands, followUp }: Required<Curve>,
-  timeName: string,
+  { timeName, horizonName }: Record<'timeName' | 'horizonName', string>,
   coarse: boolean,
 ): Chart {
   const { time, event, horizon, competing } = followUp;
@@ -176,7 +177,7 @@ export function kaplanMeierChart(
   const shown = (risk: number): number => (competing ? risk : 1 - risk);
   const grid = Float64Array.from({ length: TIME_STEPS }, (_, k) => horizon * ((k + 1) / TIME_STEPS));
   const groups = riskGroups(bands, 3);
-  const names = [['All rows'], ['Lower risk', 'Higher risk'], ['Low risk', 'Middle', 'High risk']][
+  const names = [['All rows'], ['Lower risk', 'Higher risk'], ['Low risk', 'Middle risk', 'High risk']][
     groups.length - 1
   ];
   const series = groups.map((rows, g): Series => {
@@ -198,7 +199,7 @@ export function kaplanMeierChart(
   });
   return {
     title: `${estimatorOf(followUp)} by risk group`,
-    caption: `The share ${competing ? 'that has had' : 'still free of'} the event, in groups by predicted risk at ${horizon}. The rows in each are in brackets.`,
+    caption: `The rows are grouped by their predicted risk by ${horizonName}. Each curve shows the share of a group that ${competing ? 'has had' : 'is still free of'} the event. The size of each group is in brackets.`,
     x: { label: timeName, domain: [0, horizon] },
     y: { label: competing ? 'Cumulative incidence' : 'Free of the event', domain: [0, 1], percent: true },
     series,
@@ -218,20 +219,28 @@ export function agreementChart(target: string, curves: readonly Curve[], actual:
   const [low, high] = [Math.min(...all), Math.max(...all)];
   return {
     title: `Calibration of ${target}`,
-    caption: 'Means of rows in groups of like prediction. On the diagonal, predictions are right on average.',
+    caption:
+      'Each dot is the mean of a group of rows with similar predictions. On the diagonal the predictions are right on average, and above it they are too low.',
     x: { label: 'Predicted' },
     y: { label: 'Observed' },
     series: [...series, guide('Ideal', [low, low], [high, high])],
   };
 }
 
-export const matrixChart = (
+/** `rows` is how many rows are in the matrix. Its cells add up to something else only if the rows have weights. */
+export function matrixChart(
   classes: readonly unknown[],
   cells: ConfusionChart['cells'],
+  rows: number,
   caption: string,
-): Chart => ({
-  title: 'Confusion matrix',
-  caption: `${caption} Percentages are of the actual class.`,
-  labels: classes.map(String),
-  cells,
-});
+): Chart & ConfusionChart {
+  const weighted = sum(cells.flat()) !== rows || !cells.flat().every(Number.isInteger);
+  const meaning = weighted ? 'a sum of weights, not a count of rows' : 'a count of rows';
+  return {
+    title: weighted ? 'Confusion matrix (weighted)' : 'Confusion matrix',
+    caption: `${caption} Each cell is ${meaning}.`,
+    labels: classes.map(String),
+    cells,
+    weighted,
+  };
+}

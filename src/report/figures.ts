@@ -43,6 +43,22 @@ export type ComparedEstimates = Estimates & { readonly score?: Estimates; readon
 
 export const titleOf = (name: FigureName): string => TITLES[name];
 
+/** How to read the figures that a page puts first. */
+const MEANINGS: Partial<Record<FigureName, string>> = {
+  concordance:
+    'Concordance is how often the patient with the earlier event has the higher risk; 0.5 is chance.',
+  auc: 'The AUC is how often a case gets a higher risk than a non-case; 0.5 is chance and 1 is perfect.',
+  brier: 'The Brier score is the mean squared error of the risks, so lower is better.',
+  rmse: 'RMSE is the root of the mean squared error, in the units of the target.',
+  mae: 'MAE is the mean size of the errors.',
+  r2: 'R² is the share of the variation that the model explains.',
+  calibrationSlope: 'The calibration slope should be near 1; below 1, the predictions are too extreme.',
+  accuracy: 'Accuracy is the share of rows that are given the right class.',
+};
+
+export const figureMeanings = (names: readonly FigureName[]): string =>
+  names.flatMap((name) => MEANINGS[name] ?? []).join(' ');
+
 /** The figures that a result has. Calibration is left out where it has no meaning, as past two classes. */
 export function namesIn(figures: Figures): FigureName[] {
   const calibration: FigureName[] = ['calibrationSlope', 'calibrationIntercept', 'observedOverExpected'];
@@ -127,6 +143,7 @@ export function figureTable(
       shows(name, 'score') ? estimateText(other, name) : '',
     );
   return {
+    caption: `The difference is the model's figure minus that of ${scoreName}, on the same rows.`,
     table: [
       [title ?? '', 'model', scoreName, 'difference'],
       ...rows.map((row, at) => [...row, ...beside(names[at])]),

@@ -1,56 +1,12 @@
-// Renders blocks as one HTML file that makes no request. All text goes through `escaped`.
-import { sum } from '../linalg/matrix.js';
-import type { Content, Fact, TableBlock } from './blocks.js';
-import type { Chart, ConfusionChart, Drawing } from './chart.js';
-import { count, present } from './format.js';
-
-/** A table with more columns is set smaller, so that it fits the page. */
-const MOST_ROOMY_COLUMNS = 8;
-
-export const escaped = (text: unknown): string =>
-  String(text).replace(/[&<>"']/g, (sign) => `&#${sign.charCodeAt(0)};`);
+// Renders blocks as one HTML file that makes no request.
+import type { Content, Fact } from './blocks.js';
+import { type Chart, COLOURS, type Drawing } from './chart.js';
+import { isLargeMatrix, matrixHtml, tableHtml } from './html-tables.js';
+import { each, escaped, wrapping } from './html-text.js';
 
 /** JSON that cannot end its element. */
 export const dataElement = (id: string, data: unknown): string =>
   `<script type="application/json" id="${id}">${JSON.stringify(data).replaceAll('<', '\\u003c')}</script>`;
-
-const each = <T>(items: readonly T[], html: (item: T, at: number) => string): string =>
-  items.map(html).join('');
-
-const scrolling = (name: string, table: string): string =>
-  `<div class="scroll" role="group" tabindex="0" aria-label="Table: ${escaped(name)}">${table}</div>`;
-
-/** A cell may break before its bracket and between two dates, and nowhere else. */
-const cellHtml = (cell: string): string =>
-  `<td><span>${escaped(cell).replace(/ (?=\()|(?<=-\d\d to) /g, '</span> <span>')}</span></td>`;
-
-function tableHtml({ table: [head, ...body], align, caption }: TableBlock): string {
-  const heads = each(head, (cell) => (cell ? `<th scope="col">${escaped(cell)}</th>` : '<td></td>'));
-  const classes = present(align, head.length > MOST_ROOMY_COLUMNS && 'crowded');
-  const rows = each(body, ([name, ...cells]) => {
-    const first = `<th scope="row"${name.startsWith(' ') ? ' class="inner"' : ''}>${escaped(name)}</th>`;
-    return `<tr>${first}${each(cells, cellHtml)}</tr>\n`;
-  });
-  const note = caption ? `<p class="quiet">${escaped(caption)}</p>` : '';
-  return (
-    note +
-    scrolling(
-      head.join(', '),
-      `<table class="${classes.join(' ')}"><thead><tr>${heads}</tr></thead><tbody>${rows}</tbody></table>`,
-    )
-  );
-}
-
-function matrixHtml({ labels, cells }: ConfusionChart): string {
-  const rows = each(cells, (row, k) => {
-    const total = sum(row) || 1;
-    const cell = (value: number): string =>
-      `<td style="--share:${Math.round((40 * value) / total)}%"><b>${count(value)}</b>${Math.round((100 * value) / total)}%</td>`;
-    return `<tr><th scope="row"><small>Actual</small>${escaped(labels[k])}</th>${each(row, cell)}</tr>`;
-  });
-  const heads = each(labels, (label) => `<th scope="col"><small>Predicted</small>${escaped(label)}</th>`);
-  return scrolling('confusion matrix', `<table class="matrix"><tr><td></td>${heads}</tr>${rows}</table>`);
-}
 
 function legendHtml(drawing: Drawing): string {
   if (!('series' in drawing)) return '';
@@ -58,22 +14,43 @@ function legendHtml(drawing: Drawing): string {
   const keys = [
     ...drawing.series
       .filter(({ style }) => style !== 'guide')
-      .map(({ name }, k) => [`series-${k % 6}`, name]),
+      .map(({ name }, k) => [`series-${k % COLOURS} dashes-${Math.floor(k / COLOURS) % 3}`, name]),
     ...guides.map(({ name }, k) => [`guide-${k}`, name]),
-  ];
-  return `<ul class="legend">${each(keys, ([kind, name]) => `<li class="${kind}">${escaped(name)}</li>`)}</ul>`;
+  ].filter(([, name]) => name);
+  const items = each(keys, ([kind, name]) => `<li class="${kind}">${wrapping(name)}</li>`);
+  return items && `<ul class="legend">${items}</ul>`;
 }
 
-/** Four digits are more than a screen shows. */
-const fourDigits = (_: string, value: unknown): unknown =>
-  typeof value === 'number' ? Number(value.toPrecision(4)) : value;
+/** A screen shows fewer than four digits of an axis's span. Values that lie close together, such as years, need more. */
+function digitsToKeep(drawing: Drawing): number {
+  const axes =
+    'series' in drawing
+      ? [0, 1].map((axis) =>
+          drawing.series.flatMap(({ points }) => points.map((point) => Number(point[axis]))),
+        )
+      : [drawing.estimates.map(({ value }) => value)];
+  const shared = axes.map((values) => {
+    const [low, high] = [Math.min(...values), Math.max(...values)];
+    return high > low ? Math.ceil(Math.log10(Math.max(-low, high) / (high - low))) : 0;
+  });
+  return Math.min(15, 4 + Math.max(0, ...shared));
+}
+
+/** The label of the x axis is text of the page, so that a long one wraps. */
+function plotHtml(title: string, drawing: Drawing): string {
+  const digits = digitsToKeep(drawing);
+  const json = JSON.stringify(drawing, (_, value) =>
+    typeof value === 'number' ? Number(value.toPrecision(digits)) : value,
+  );
+  const plot = `<div class="plot" role="img" aria-label="Plot: ${escaped(title)}" data-drawing="${escaped(json)}"></div>`;
+  return `${legendHtml(drawing)}${plot}<p class="axis">${wrapping(drawing.x.label)}</p>`;
+}
 
 function chartHtml({ title, caption, ...content }: Chart): string {
-  const body =
-    'cells' in content
-      ? matrixHtml(content)
-      : `${legendHtml(content)}<div class="plot" role="img" aria-label="Plot: ${escaped(title)}" data-drawing="${escaped(JSON.stringify(content, fourDigits))}"></div>`;
-  return `<figure><h3>${escaped(title)}</h3>${body}<figcaption>${escaped(caption)}</figcaption></figure>\n`;
+  const body = 'cells' in content ? matrixHtml(content) : plotHtml(title, content);
+  const shares = 'cells' in content && !isLargeMatrix(content) ? ' A percentage is of the actual class.' : '';
+  const tag = 'cells' in content && isLargeMatrix(content) ? '<figure class="wide">' : '<figure>';
+  return `${tag}<h3>${wrapping(title)}</h3>${body}<figcaption>${escaped(caption + shares)}</figcaption></figure>\n`;
 }
 
 const valueHtml = (value: Fact[1]): string =>
@@ -92,7 +69,10 @@ function blockHtml(block: Content): string {
   if ('facts' in block) return listHtml('facts', block.facts);
   // The heading above a page's figures already says what their title does.
   if ('figures' in block) return listHtml('figures', block.figures);
-  if ('tiles' in block) return listHtml('tiles', block.tiles);
+  if ('tiles' in block)
+    return (
+      listHtml('tiles', block.tiles) + (block.caption ? `<p class="quiet">${escaped(block.caption)}</p>` : '')
+    );
   if ('conclusion' in block) {
     const sentences = each(block.conclusion, blockHtml);
     return sentences && `<section class="conclusion"><h2>Conclusion</h2>${sentences}</section>`;
@@ -139,7 +119,7 @@ export async function pageHtml(
 <style>${style}</style>
 </head>
 <body>
-<header><p class="kind">${escaped(page.kind)}</p><h1>${escaped(page.title)}</h1><p>${escaped(page.summary)}</p></header>
+<header><p class="kind">${escaped(page.kind)}</p><h1>${wrapping(page.title)}</h1><p>${escaped(page.summary)}</p></header>
 <main>
 <noscript><p class="notice">Part of this page needs JavaScript. Open the file in a web browser, not in a preview.</p></noscript>
 ${body}

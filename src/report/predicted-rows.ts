@@ -6,6 +6,7 @@ import { bandsOf, EVENT, NO_EVENT, type Scored } from './bands.js';
 import type { Chart } from './chart.js';
 import { type Curve, calibrationChart, decisionChart, rocChart } from './curves.js';
 
+/** The most classes that are each drawn against the rest. */
 export const MOST_CURVES = 6;
 
 export interface PredictedRows extends EvaluationRows {
@@ -65,7 +66,7 @@ export function riskCharts(
   ];
 }
 
-/** One chart with the ROC curves of the first few learners. `note` is added to its caption. */
+/** One chart with the ROC curves of all the learners. `note` is added to its caption. */
 export function learnersRocChart(
   title: string,
   learners: readonly { readonly name: string; readonly scores: Float64Array }[],
@@ -73,9 +74,11 @@ export function learnersRocChart(
   note = '',
 ): Chart[] {
   if (!hasBothStates(events)) return [];
-  const curves = learners
-    .slice(0, MOST_CURVES)
-    .map((learner) => ({ ...events, ...learner, bands: bandsOf({ ...events, ...learner }, false) }));
+  const curves = learners.map((learner) => ({
+    ...events,
+    ...learner,
+    bands: bandsOf({ ...events, ...learner }, false),
+  }));
   const chart = rocChart(curves);
   return [{ ...chart, title, caption: chart.caption + note }];
 }

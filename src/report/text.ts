@@ -1,7 +1,6 @@
 // Renders blocks as text for a terminal, or as Markdown.
 import type { Content, Fact, Rows } from './blocks.js';
-import type { Chart } from './chart.js';
-import { count } from './format.js';
+import { type Chart, matrixRows } from './chart.js';
 
 const WIDTH = 100;
 const LINE = new RegExp(`(.{1,${WIDTH}})(?: |$)`, 'g');
@@ -20,12 +19,7 @@ function alignColumns(table: Rows, align?: 'left'): string[] {
 }
 
 const matrixTables = (charts: readonly Chart[]): Rows[] =>
-  charts
-    .filter((chart) => 'cells' in chart)
-    .map(({ labels, cells }) => [
-      ['actual \\ predicted', ...labels],
-      ...cells.map((row, k) => [labels[k], ...row.map(count)]),
-    ]);
+  charts.filter((chart) => 'cells' in chart).map(matrixRows);
 
 /** A fact's name stands beside the first of its lines. */
 const factRows = ([name, ...values]: Fact): string[][] =>

@@ -36,7 +36,7 @@ const decoded = (html) => html.replace(/&#(\d+);/g, (_, code) => String.fromChar
 export function readPage(path) {
   const html = readFileSync(path, 'utf8');
   const [main] = /<header>.*<\/main>/s.exec(html);
-  const textOf = (part) => decoded(part.replace(/<\/?span>/g, '').replace(/<[^>]*>/g, ' ')).trim();
+  const textOf = (part) => decoded(part.replace(/<\/?span>|<wbr>/g, '').replace(/<[^>]*>/g, ' ')).trim();
   const plots = [...main.matchAll(/aria-label="Plot: ([^"]*)" data-drawing="([^"]*)"/g)];
   return {
     html,

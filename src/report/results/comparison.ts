@@ -112,6 +112,10 @@ export function comparisonDocument(
     `${splitText(result)}.`,
     presenter.note?.(result),
   );
+  const method = present(
+    `The learners were measured with ${splitText(result).replace(/^./, (first) => first.toLowerCase())}.`,
+    presenter.note?.(result),
+  );
   const conclusion = twoForms((coarse) => [
     { conclusion: conclusionOf(result, coarse, 'On rows that were held out of training') },
   ]);
@@ -128,7 +132,7 @@ export function comparisonDocument(
       counts,
       [
         conclusion,
-        introduction.join(' '),
+        onPage([method.join(' ')], [introduction.join(' ')]),
         ...learnerBlocks(result, [curves]),
         ...(presenter.appendix?.(result) ?? []),
       ],

@@ -3,7 +3,7 @@ import type { Model } from '../../api/types.js';
 import { valueText } from '../../data/schema.js';
 import { type Effects, type EffectsOptions, effects } from '../../validation/effects.js';
 import { type Block, once, revealing, twoForms } from '../blocks.js';
-import type { Axis, Chart } from '../chart.js';
+import { type Axis, type Chart, COLOURS } from '../chart.js';
 import { brief, count, counted, fixed, present } from '../format.js';
 import { inputNamed } from '../learner-details.js';
 import { FEWEST_ROWS, SMALLEST_COUNT } from '../small-counts.js';
@@ -12,13 +12,7 @@ import type { CalculatorWording } from '../tasks/presenter.js';
 import type { Source } from './cohort.js';
 
 const MOST_CHARTS = 8;
-/** A page has this many colours for lines. */
-const MOST_LINES = 6;
 const DAYS_IN_YEAR = 365.2425;
-
-const MEANING =
-  'the mean over the rows when that input is set to each value, and the others are left as they are';
-const CAVEAT = 'They describe the model, not causes.';
 
 type Curve = Effects['byInput'][number];
 
@@ -34,16 +28,16 @@ export function effectsDocument({ outputs, rows, sampled, byInput }: Effects, mo
     ]);
   });
   return [
-    `Effects on ${used}. For each column, they are ${MEANING}. ${CAVEAT}`,
+    `Effects on ${used}. For each column, they are the mean over the rows when that input is set to each value, and the others are left as they are. They describe the model, not causes.`,
     { table: [['column', 'value', ...answers.map(({ index }) => outputs[index])], ...lines] },
   ];
 }
 
 /** Risks share a chart, of which a category's shows the main one. Targets may differ in their units, so only the first is drawn. */
 function drawnAnswers({ answers, risks, main }: CalculatorWording) {
-  const lines = answers.slice(0, risks ? MOST_LINES : 1);
+  const lines = answers.slice(0, risks ? COLOURS : 1);
   return main === 'last'
-    ? { lines: answers.slice(-MOST_LINES), single: answers[answers.length - 1] }
+    ? { lines: answers.slice(-COLOURS), single: answers[answers.length - 1] }
     : { lines, single: lines[0] };
 }
 
@@ -72,7 +66,7 @@ function effectCharts(model: Model, curves: readonly Curve[]): Chart[] {
       }));
       return {
         title,
-        caption: `${single.name}, at each level.`,
+        caption: `${single.name}, if every row had each level.`,
         x: axis(wording.risks ? 'Mean risk' : 'Mean prediction'),
         estimates,
       };
@@ -80,11 +74,11 @@ function effectCharts(model: Model, curves: readonly Curve[]): Chart[] {
     const xOf = (value: number): number => (input.date ? 1970 + value / DAYS_IN_YEAR : value);
     return {
       title,
-      caption: `${lines.length > 1 ? 'The mean risks' : single.name}, across the usual values.`,
+      caption: `${lines.length > 1 ? 'The mean risks' : single.name}, if every row had each value.`,
       x: { label: input.date ? `${name} (year)` : name },
       y: axis(wording.risks ? 'Mean risk' : 'Mean prediction'),
       series: lines.map(({ name, index }) => ({
-        name,
+        name: lines.length > 1 ? name : '',
         style: 'dots',
         points: points.map(({ value, means }) => [xOf(Number(value)), means[index]] as const),
       })),
@@ -108,10 +102,11 @@ export function effectsBlock(
       .filter(({ points, range }) => points.length > 1 && range > 0);
     if (curves.length === 0) return [];
     const note = present(
-      `Each chart shows one input's effect: ${MEANING}.`,
-      curves.length > MOST_CHARTS && `These are the ${MOST_CHARTS} largest of ${count(curves.length)}.`,
+      'Each chart sets one input to the same value in every row, leaves the other inputs as they are, and shows the mean prediction.',
+      curves.length > MOST_CHARTS &&
+        `These are the ${MOST_CHARTS} largest effects of ${count(curves.length)}.`,
       'Rare values are left out.',
-      CAVEAT,
+      'The charts describe the model. They do not show what a treatment or any other change would cause.',
     );
     return [
       { heading: 'Effects of the inputs' },

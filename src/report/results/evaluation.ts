@@ -7,7 +7,7 @@ import {
   readEvaluationData,
   selectEvaluationRows,
 } from '../../validation/evaluation-data.js';
-import { ANY_COUNT, type Block, once, onPage, revealing, rowLevel } from '../blocks.js';
+import { ANY_COUNT, type Block, once, onPage, revealing, rowLevel, withoutCounts } from '../blocks.js';
 import {
   estimateText,
   type FigureFilter,
@@ -78,17 +78,20 @@ function evaluationIntroduction(result: Evaluation, scoreName?: string): Block {
     left && `${count(left)} more had no target or weight 0`,
     leftOut.missingScore && `${count(leftOut.missingScore)} more have no score`,
   );
-  const method = (groups: string): string[] =>
-    present(
-      scoreLine(result, scoreName),
-      bootstrap &&
-        `In brackets: ${count(100 * bootstrap.level)}% intervals from ${count(bootstrap.resamples)} resamples of the ${bootstrap.groups ? groups : 'rows'}`,
-    );
-  return revealing(
-    ANY_COUNT,
-    [{ lines: [counts.join('; '), ...method(`${count(bootstrap?.groups ?? 0)} groups`)] }],
-    [{ lines: method('groups') }],
+  const intervals = ({ level, resamples }: NonNullable<typeof bootstrap>, units: string): string =>
+    `${count(100 * level)}% intervals from ${count(resamples)} resamples of the ${units}`;
+  const method = present(
+    scoreLine(result, scoreName),
+    bootstrap &&
+      `In brackets: ${intervals(bootstrap, bootstrap.groups ? `${count(bootstrap.groups)} groups` : 'rows')}`,
   );
+  const printed = { lines: [counts.join('; '), ...method] };
+  // The header and the cohort's table give a page its counts.
+  const sentences = present(
+    result.scoreKind && `The score ${scoreLine(result, scoreName)}.`,
+    bootstrap && `Ranges are ${intervals(bootstrap, bootstrap.groups ? 'groups' : 'rows')}.`,
+  );
+  return withoutCounts([onPage(present(sentences.join(' ')), [printed])]);
 }
 
 /** For each horizon or target, a table with a line for each subgroup. */
@@ -115,7 +118,12 @@ function subgroupTables(result: Evaluation, subgroups: Subgroups, shows: FigureF
       ...names.map((name) => estimateText(parts[at], name)),
       ...beside.map((other) => estimateText(parts[at][other], names[0])),
     ]);
-    return { table: [head, ...lines] };
+    const caption = present(
+      'The figures of a small subgroup vary widely by chance.',
+      beside.length > 0 &&
+        "The last two columns are the existing score's figure, and the model's minus the score's.",
+    );
+    return { table: [head, ...lines], caption: caption.join(' ') };
   });
 }
 
@@ -188,7 +196,8 @@ export function evaluationDocument(
         'Evaluation report',
         predictingText((await rows()).observations.outcome),
         result.rows,
-        (text) => `${measured.join(' and ')}, measured on ${text}.${positive}`,
+        (text) =>
+          `${measured.join(' and ')} ${measured.length > 1 ? 'were' : 'was'} measured on ${text}.${positive}`,
       ),
       ...(model ? trainingRowsNotice(model, await rows()) : []),
     ]),

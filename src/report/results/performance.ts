@@ -8,6 +8,7 @@ import {
   type Estimates,
   type FigureFilter,
   type FigureName,
+  figureMeanings,
   intervalText,
   isContinuous,
   namesIn,
@@ -76,17 +77,21 @@ export interface Performance {
 /** Average precision is a sum of ratios of counts, and with few values it reveals them. */
 const withDecisions: FigureFilter = (name, of) => isContinuous(name) || (!of && name !== 'averagePrecision');
 
-const tiles = (estimates: Estimates, shows: FigureFilter = () => true): Block => ({
-  tiles: HEADLINES.filter((name) => namesIn(estimates).includes(name) && shows(name))
-    .slice(0, MOST_HEADLINES)
-    .map((name) =>
-      present(
-        titleOf(name),
-        roundedFigureText(name, estimates[name]),
-        intervalText(estimates, name, roundedFigureText),
-      ),
+/** With `explained`, a paragraph under the figures says how to read them. */
+function headlines(estimates: Estimates, explained: boolean, shows: FigureFilter = () => true): Block {
+  const names = HEADLINES.filter((name) => namesIn(estimates).includes(name) && shows(name)).slice(
+    0,
+    MOST_HEADLINES,
+  );
+  const tiles = names.map((name) =>
+    present(
+      titleOf(name),
+      roundedFigureText(name, estimates[name]),
+      intervalText(estimates, name, roundedFigureText),
     ),
-});
+  );
+  return { tiles, caption: explained ? figureMeanings(names) : undefined };
+}
 
 export function performanceSection(performance: Performance): Block {
   const {
@@ -108,7 +113,7 @@ export function performanceSection(performance: Performance): Block {
   const charts = [false, true].map((coarse) => once(() => chartsOf(coarse)));
   const counts = async () => (averaged ? ANY_COUNT : decisionCounts(await rows()));
   const sections = parts.flatMap((part, k): Block[] => {
-    const figures = (shows?: FigureFilter): Block[] => [tiles(part, shows), ...tables(k, shows)];
+    const figures = (shows?: FigureFilter): Block[] => [headlines(part, k === 0, shows), ...tables(k, shows)];
     return [
       onPage(async () => {
         const { outcome } = (await rows()).observations;

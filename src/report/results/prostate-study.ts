@@ -8,7 +8,8 @@ import type { LabelledTable } from '../../validation/labelled-table.js';
 import { ANY_COUNT, type Block, once, onPage, revealing, twoForms } from '../blocks.js';
 import type { Chart, Point } from '../chart.js';
 import { calibrationOf } from '../curves.js';
-import { estimateText, titleOf } from '../figures.js';
+import { estimateText, roundedFigureText, titleOf } from '../figures.js';
+import { present } from '../format.js';
 import { isSmall } from '../small-counts.js';
 import { cohortSection, outcomeCounts, readCohort, reportHeader, TOO_FEW } from './cohort.js';
 import { prostateTables } from './prostate-tables.js';
@@ -39,7 +40,7 @@ function concordanceCharts({ models, bootstrap }: ProstateStudy): Chart[] {
   const domain = [Math.floor(50 * Math.min(...ends)) / 50, Math.ceil(50 * Math.max(...ends)) / 50] as const;
   return models.map(({ name, description, learners }) => ({
     title: `${name}: ${description}`,
-    caption: `On the tested men${bootstrap ? `, with ${100 * bootstrap.level}% intervals` : ''}. More is better.`,
+    caption: `Each dot is a learner's C-index on the tested men, and higher is better.${bootstrap ? ` The lines are ${100 * bootstrap.level}% intervals.` : ''}`,
     x: { label: 'C-index', domain },
     estimates: learners.map(({ name, concordance, intervals }) => ({
       name,
@@ -62,7 +63,7 @@ function calibrationCharts({ name, learners }: StudyModel, coarse: boolean): Cha
       .map(({ predicted, observed }): Point => [predicted, observed]),
   }));
   return series.length > 0
-    ? [calibrationOf(`Calibration of ${name}`, "by Kaplan-Meier's estimate", series)]
+    ? [calibrationOf(`Calibration of ${name}`, 'The observed risks are Kaplan-Meier estimates.', series)]
     : [];
 }
 
@@ -71,6 +72,19 @@ function continuousTable({ models }: ProstateStudy): Block {
     learners.map((one) => [`${name} ${one.name}`, ...CONTINUOUS.map((figure) => estimateText(one, figure))]),
   );
   return { table: [['Model', ...CONTINUOUS.map(titleOf)], ...rows] };
+}
+
+/** Which learner ranks the tested men best with the fullest set of inputs, and how it stands against Cox's model. */
+function conclusionOf({ models, simulated }: ProstateStudy): string[] {
+  const { name, description, learners } = models[models.length - 1];
+  const ranked = learners.filter(({ concordance }) => Number.isFinite(concordance));
+  const [best] = ranked.sort((a, b) => b.concordance - a.concordance);
+  if (!best) return [];
+  const lead = estimateText(best.difference, 'concordance', roundedFigureText);
+  return present(
+    `With the inputs of ${name} (${description}), ${best.name} ranks the tested ${simulated ? 'simulated ' : ''}men best. Its C-index is ${estimateText(best, 'concordance', roundedFigureText)}, where 0.5 is chance and 1 is perfect.`,
+    lead && `Its C-index minus that of Cox's model is ${lead}.`,
+  );
 }
 
 export function prostateDocument(study: ProstateStudy, analysis: Analysis): Block[] {
@@ -87,6 +101,7 @@ export function prostateDocument(study: ProstateStudy, analysis: Analysis): Bloc
     ];
   };
   const overview = twoForms((coarse) => [
+    { conclusion: conclusionOf(study) },
     { heading: `The learners on each set of inputs${simulated ? ' (simulated)' : ''}` },
     { charts: [...concordanceCharts(study), ...calibrationCharts(models[models.length - 1], coarse)] },
   ]);
@@ -96,7 +111,7 @@ export function prostateDocument(study: ProstateStudy, analysis: Analysis): Bloc
       `The prostate cancer study${simulated ? ', on simulated men' : ''}`,
       men,
       (rows) =>
-        `${simulated ? 'No real patient is in these results. ' : ''}Death within ${horizon} months, from ${rows}, one for each man.`,
+        `${simulated ? 'No real patient is in these results. ' : ''}The learners predict death within ${horizon} months from ${rows}, one for each man.`,
     ),
     // The full tables count the men at each step of building the cohort, and those may be few.
     revealing(

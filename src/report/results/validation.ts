@@ -42,6 +42,8 @@ import { gammaBlock, importanceBlock, modelSummary } from './model.js';
 import { decisionCounts, performanceSection } from './performance.js';
 
 const TRAINING_FOLDS = 5;
+const OVER_FOLDS =
+  'The mean and the standard deviation (sd) are over the folds. A pooled figure is of all the tested rows together, as the charts are.';
 const POOLING_GAP = 0.02;
 const FOLD_FIGURES: FigureName[] = [
   'concordance',
@@ -95,11 +97,13 @@ function foldTables({ title = '', values }: Part<FoldFigures>, repeated: boolean
     ...names.map((name) => figureText(name, fold[name])),
   ]);
   const foldTable = {
+    caption:
+      'Each line is one fold, with the number of rows that it trained on and the number that it tested.',
     table: [[repeated ? 'repeat.fold' : 'fold', 'train', 'test', ...names.map(titleOf)], ...folds],
   };
   const isTiny = byFold.some(({ testRows }) => testRows < FEWEST_ROWS);
   return [
-    { table: [[title, 'mean', 'sd', 'pooled'], ...overall] },
+    { table: [[title, 'mean', 'sd', 'pooled'], ...overall], caption: OVER_FOLDS },
     isTiny
       ? rowLevel(
           [foldTable],
@@ -118,14 +122,16 @@ function introduction(result: Validation, { group, orderBy, stratify }: Options)
     orderBy !== undefined && `going forward by ${orderBy}`,
     group !== undefined && `grouped by ${group}`,
     repeats > 1 && `repeated ${repeats} times`,
-    'positive' in result && result.positive !== undefined && `positive class ${result.positive}`,
   ).join(', ');
+  const positive = 'positive' in result ? result.positive : undefined;
   const others = left > 0 ? `; ${count(left)} more had no target or weight 0` : '';
-  return revealing(
-    [{ total: rows }, { total: left }],
-    [{ lines: [`${count(rows)} rows in ${method}${others}`] }],
-    [method],
+  const printed = `${count(rows)} rows in ${method}${positive === undefined ? '' : `, positive class ${positive}`}${others}`;
+  // The header and the cohort's table give a page its counts.
+  const sentences = present(
+    `The cross-validation has ${method}.`,
+    positive !== undefined && `The positive class is ${positive}.`,
   );
+  return onPage([sentences.join(' ')], [{ lines: [printed] }]);
 }
 
 /** Where the folds' risks differ in level, as with few rows of one outcome, pooling them understates the AUC. */
@@ -136,7 +142,7 @@ function poolingNotices(result: Validation): Block[] {
     if (!(Number(mean.auc) - Number(pooled.auc) > POOLING_GAP)) return [];
     const found = `The AUC${headings[k] && `${headings[k]},`} is ${rounded(mean.auc)} as a mean over the folds, and ${rounded(pooled.auc)} pooled`;
     return {
-      notice: `${found}. The folds' risks sit at different levels, so the pooled figure and its curve run low.`,
+      notice: `${found}. The folds' models give risks at different levels, so the pooled figure and its curve understate how well each model ranks its rows.`,
     };
   });
 }
@@ -147,7 +153,7 @@ function foldSection(result: Validation, cohort: () => Promise<LabelledTable>, o
   const repeated = result.repeats > 1;
   const first = once(async () => outOfFold(result.predictions[0], await cohort(), options));
   const rows = async (): Promise<PredictedRows> => (await first()).rows;
-  const note = `Each tested row was scored by a fit that never saw it, and the predictions were pooled.${repeated ? ' The plots show the first repeat.' : ''} This is internal validation, and other patients may differ.`;
+  const note = `Each row was scored by a model that was trained without it.${repeated ? ' The plots show the first repeat.' : ''} This is internal validation, so the model may do worse on patients from another place or time.`;
   const matrix = onPage(async () => {
     const predicted = await rows();
     const charts = presenter.matrix?.(predicted.observations.outcome, predicted) ?? [];
@@ -181,7 +187,7 @@ export function validationDocument(result: Validation, { table, options }: Sourc
       'Validation report',
       title,
       result.rows,
-      (rows) => `${learner}, cross-validated on ${rows}.`,
+      (rows) => `The learner ${learner} was cross-validated on ${rows}.`,
     ),
     foldSection(result, cohort, options),
     onPage(async () => cohortSection({ ...(await cohort()), roles: options })),
@@ -226,7 +232,7 @@ export function trainingDocument(model: Model, source: Source<FitOptions>, run: 
           'Training report',
           predictingText(outcome),
           rows,
-          (text) => `${model.learner}, trained on ${text}.`,
+          (text) => `The learner ${model.learner} was trained on ${text}.`,
         ),
         ...(await validationOfTraining(model, await cohort(), source)),
         { heading: 'The saved model' },

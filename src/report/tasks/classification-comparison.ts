@@ -4,9 +4,10 @@ import type { Observations } from '../../tasks/evaluation.js';
 import type { ClassOutcome } from '../../tasks/outcome.js';
 import type { Comparison, LearnerResult } from '../../validation/compare/compare.js';
 import { ANY_COUNT, type Block, revealing } from '../blocks.js';
+import { matrixRows } from '../chart.js';
 import { matrixChart } from '../curves.js';
 import { brierCountsMistakes } from '../figures.js';
-import { count, fixed, percent } from '../format.js';
+import { count, fixed, percent, present } from '../format.js';
 import { learnerRecords } from '../learner-records.js';
 import { paperSection } from '../paper-choice.js';
 import { type Events, learnersRocChart, MOST_CURVES } from '../predicted-rows.js';
@@ -50,6 +51,10 @@ const decisionCounts = ({ repeats, learners }: Comparison): readonly number[] =>
     : ANY_COUNT;
 
 const learnerTable = ({ learners, failed }: Comparison, columns: readonly Column[]): Block => ({
+  caption: present(
+    'These figures pool all the held-out rows. The seconds are the mean time of one fit.',
+    learners.some(({ rows, weight }) => rows !== weight) && 'Rows count by their weights.',
+  ).join(' '),
   table: [
     ['learner', ...columns],
     ...learners.map((learner) => [learner.name, ...columns.map((column) => COLUMNS[column](learner))]),
@@ -59,12 +64,10 @@ const learnerTable = ({ learners, failed }: Comparison, columns: readonly Column
 
 /** Weka prints one for every run, so it is what its users check first. */
 const confusionTables = ({ learners, classes }: Comparison): Block[] =>
-  learners.map(({ name, confusion }) => ({
-    table: [
-      [`${name}: actual \\ predicted`, ...classes.map(String)],
-      ...confusion.map((row, k) => [String(classes[k]), ...row.map(count)]),
-    ],
-  }));
+  learners.map(({ name, confusion, rows }) => {
+    const [[corner, ...head], ...body] = matrixRows(matrixChart(classes, confusion, rows, ''));
+    return { table: [[`${name}: ${corner}`, ...head], ...body] };
+  });
 
 export const classComparison: ComparisonPresenter<Comparison> = {
   subject: ({ target, rows }) => `${target} from ${count(rows)} rows`,
@@ -88,10 +91,10 @@ export const classComparison: ComparisonPresenter<Comparison> = {
   ],
   charts(result, whole) {
     const { learners, best, classes, repeats } = result;
-    const caption = `Of ${best.learner}, on held-out rows${repeats > 1 ? ', summed over the repeats' : ''}.`;
+    const caption = `These are the predictions of the best learner, ${best.learner}, for the held-out rows${repeats > 1 ? ', summed over the repeats' : ''}.`;
     const charts = learners
       .filter(({ name }) => name === best.learner && classes.length <= MOST_CLASSES)
-      .map(({ confusion }) => matrixChart(classes, confusion, caption));
+      .map(({ confusion, rows }) => matrixChart(classes, confusion, rows, caption));
     return [revealing(decisionCounts(whole), [{ charts }])];
   },
   curves({ observations, learners }) {

@@ -20,6 +20,7 @@ import { againstTheRest, classComparison } from './classification-comparison.js'
 import type { Presenter } from './presenter.js';
 
 const MOST_CLASSES = 12;
+const SHORT_LABEL = 5;
 
 /** The predictions that give the rows their labels, and the threshold if all rows share one. */
 function labelling({ model, score, ranks }: PredictedRows) {
@@ -42,9 +43,9 @@ function decisionCounts(rows: PredictedRows): readonly number[] {
 }
 
 function labelRule(classes: number, positive: unknown, threshold?: number): string {
-  if (classes > 2) return 'Each row gets its likeliest class.';
+  if (classes > 2) return 'Each row is given the class with the highest probability.';
   if (threshold === undefined) return 'Each fold chose its own threshold.';
-  return `A row is called ${positive} from a risk of ${Number((100 * threshold).toPrecision(3))}%.`;
+  return `A row is predicted to be ${positive} if its risk is ${Number((100 * threshold).toPrecision(3))}% or more.`;
 }
 
 function charts({ classes, positive }: ClassOutcome, rows: PredictedRows, coarse: boolean): Chart[] {
@@ -61,16 +62,22 @@ function charts({ classes, positive }: ClassOutcome, rows: PredictedRows, coarse
   if (besideMatrix) return [];
   const curves = classes
     .slice(0, MOST_CURVES)
-    .map((label, k) => ({ ...curvesFor(k)[0], name: `${label} against the rest` }))
+    .map((label, k) => ({ ...curvesFor(k)[0], name: String(label) }))
     .filter(hasBothStates);
-  return curves.length > 0 ? [rocChart(curves), calibrationChart(curves)] : [];
+  const note = ` Each class is set against all the others.${classes.length > MOST_CURVES ? ` Only the first ${MOST_CURVES} are drawn.` : ''}`;
+  const drawn = curves.length > 0 ? [rocChart(curves), calibrationChart(curves)] : [];
+  return drawn.map((chart) => ({ ...chart, caption: chart.caption + note }));
 }
 
 export const classification: Presenter<'classifier'> = {
   subject: ({ target }) => target,
   headings: () => [''],
 
-  groupNames: ({ target, classes }) => classes.map((label) => `${target}: ${label}`),
+  // A label such as "yes" or 1 means little without the name of its column.
+  groupNames: ({ target, classes }) =>
+    classes.map((label) =>
+      classes.some((own) => String(own).length <= SHORT_LABEL) ? `${target}: ${label}` : String(label),
+    ),
   groupsOf: (_, targets) => new Int32Array(targets),
   outcomeCounts: (_, targets) => tally(targets),
   decisionCounts,
@@ -79,7 +86,14 @@ export const classification: Presenter<'classifier'> = {
     const { threshold, confusionOf } = labelling(rows);
     const cells = classes.length > MOST_CLASSES ? undefined : confusionOf(rows.observations);
     return cells
-      ? [matrixChart(classes, cells, labelRule(classes.length, classes[positive], threshold))]
+      ? [
+          matrixChart(
+            classes,
+            cells,
+            rows.observations.weights.length,
+            labelRule(classes.length, classes[positive], threshold),
+          ),
+        ]
       : [];
   },
 
@@ -103,19 +117,21 @@ export const classification: Presenter<'classifier'> = {
   }),
 
   evaluationParts: (values) => [{ values }],
-  evaluationDetails({ classes, positive, confusion, byClass }, threshold, counts) {
+  evaluationDetails({ classes, positive, confusion, byClass, rows }, threshold, counts) {
     // A score that only ranks the rows gives them no labels.
     if (!confusion) return [];
+    const rule = labelRule(classes.length, positive, threshold ?? 0.5);
+    const matrix = matrixChart(classes, confusion, rows, rule);
     const table = [
-      ['class', 'rows', 'sensitivity', 'specificity', 'precision', 'F1', 'AUC'],
+      ['class', matrix.weighted ? 'weight' : 'rows', 'sensitivity', 'specificity', 'precision', 'F1', 'AUC'],
       ...byClass.map(({ support, sensitivity, specificity, precision, f1, auc }, k) => [
         String(classes[k]),
         count(support),
         ...[sensitivity, specificity, precision, f1, auc].map(fixed),
       ]),
     ];
-    const matrix = matrixChart(classes, confusion, labelRule(classes.length, positive, threshold ?? 0.5));
-    return [revealing(counts, [{ charts: [matrix] }]), revealing(ANY_COUNT, [{ table }])];
+    const caption = 'Each line treats one class as the positive one, and all the others as negative.';
+    return [revealing(counts, [{ charts: [matrix] }]), revealing(ANY_COUNT, [{ table, caption }])];
   },
   scoreWording: ({ positive }) => ({ higher: String(positive), rankFigures: 'AUC and average precision' }),
 

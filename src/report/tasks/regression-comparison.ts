@@ -1,6 +1,6 @@
 // The tables and records of a comparison of regressors.
 import type { RegressorComparison } from '../../validation/compare/compare.js';
-import { estimateText, titleOf } from '../figures.js';
+import { estimateText, figureMeanings, titleOf } from '../figures.js';
 import { count } from '../format.js';
 import { learnerRecords } from '../learner-records.js';
 import type { ComparisonPresenter } from './presenter.js';
@@ -11,6 +11,7 @@ export const regressionComparison: ComparisonPresenter<RegressorComparison> = {
   subject: ({ targets, rows }) => `${targets.join(', ')} from ${count(rows)} rows`,
   tables: ({ targets, learners, failed }) =>
     targets.map((target, k) => ({
+      caption: `These figures pool all the held-out rows. ${figureMeanings(SHOWN)} The seconds are the mean time of one fit.`,
       table: [
         [target, ...SHOWN.map(titleOf), 'seconds'],
         ...learners.map(({ name, byTarget, seconds }) => [

@@ -11,6 +11,7 @@ import {
   estimateCells,
   estimateColumns,
   estimateText,
+  figureMeanings,
   titleOf,
 } from '../figures.js';
 import { count, horizonText } from '../format.js';
@@ -48,11 +49,11 @@ function concordanceChart(result: SurvivalComparison, k: number): Chart {
     return { name, value, marked: value === most, interval };
   });
   const intervals = bootstrap
-    ? `, with ${100 * bootstrap.level}% intervals from ${bootstrap.resamples} resamples`
+    ? ` The lines are ${100 * bootstrap.level}% intervals from ${bootstrap.resamples} resamples.`
     : '';
   return {
-    title: `Concordance, of the risk by ${horizonText(result, horizons[k])}`,
-    caption: `More is better. Means over the splits${intervals}.`,
+    title: `Concordance of the risk by ${horizonText(result, horizons[k])}`,
+    caption: `Each dot is a mean over the splits. Higher is better, and the highest is in colour.${intervals}`,
     x: { label: 'Concordance' },
     estimates: estimates.filter(({ value }) => Number.isFinite(value)).sort((a, b) => b.value - a.value),
   };
@@ -62,11 +63,14 @@ export const survivalComparison: ComparisonPresenter<SurvivalComparison> = {
   subject: ({ event, rows }) => `${event} from ${count(rows)} rows of follow-up`,
   note: ({ bootstrap }) =>
     bootstrap &&
-    `In brackets: ${count(100 * bootstrap.level)}% intervals from ${count(bootstrap.resamples)} resamples.`,
-  tables({ horizons, learners, failed }) {
+    `The brackets hold ${count(100 * bootstrap.level)}% intervals from ${count(bootstrap.resamples)} resamples.`,
+  tables(result) {
+    const { horizons, learners, failed } = result;
     const row = (name: string, estimates?: Estimates): string[][] =>
       estimates ? [[name, ...SHOWN.map((figure) => estimateText(estimates, figure))]] : [];
     const tables = horizons.map((horizon, k) => ({
+      caption:
+        `These figures are for the risk by ${horizonText(result, horizon)}. ${k === 0 ? figureMeanings(SHOWN) : ''}`.trim(),
       table: [
         [`horizon ${horizon}`, ...SHOWN.map(titleOf)],
         ...learners.flatMap(({ name, byHorizon }) => row(name, byHorizon[k])),

@@ -94,7 +94,9 @@ function learnerFacts({ inputs, event, summary }: SurvivalModel): Fact[] {
   return [...learnerDetails(summary, subject), ...atHorizons];
 }
 
-function charts({ horizons, time }: SurvivalOutcome, rows: PredictedRows, coarse: boolean): Chart[][] {
+function charts(outcome: SurvivalOutcome, rows: PredictedRows, coarse: boolean): Chart[][] {
+  const { horizons, time, origin } = outcome;
+  const timeName = origin === undefined ? time : `Days since ${origin}`;
   return horizons.map((horizon, k) => {
     const last = k === horizons.length - 1;
     // The curves of two horizons could be subtracted from each other.
@@ -104,7 +106,9 @@ function charts({ horizons, time }: SurvivalOutcome, rows: PredictedRows, coarse
     const curves = curvesOf(rows, k, events, coarse).map((curve) => ({ ...curve, followUp }));
     return [
       ...riskCharts(curves, rows, coarse),
-      ...(last ? [kaplanMeierChart(curves[0], time, coarse)] : []),
+      ...(last
+        ? [kaplanMeierChart(curves[0], { timeName, horizonName: horizonText(outcome, horizon) }, coarse)]
+        : []),
     ];
   });
 }
@@ -118,11 +122,10 @@ export const survival: Presenter<'survival'> = {
   headings: (outcome, unit) =>
     outcome.horizons.map((horizon) => `, by ${horizonText(outcome, horizon, unit)}`),
 
-  groupNames: ({ horizons }) => [
-    `No event by ${horizons.at(-1)}`,
-    `Event by ${horizons.at(-1)}`,
-    'Censored earlier',
-  ],
+  groupNames(outcome) {
+    const horizon = horizonText(outcome, outcome.horizons.at(-1));
+    return [`No event by ${horizon}`, `Event by ${horizon}`, 'Censored earlier'];
+  },
   groupsOf: ({ horizons }, targets) => statesAt(targets, horizons[horizons.length - 1]),
   outcomeCounts: ({ horizons }, targets) => horizons.flatMap((horizon) => tally(statesAt(targets, horizon))),
   // Censoring weights disguise these counts, so they cannot be checked.
