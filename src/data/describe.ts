@@ -3,6 +3,7 @@ import { ElrError, type Warning } from '../core/errors.js';
 import { createRandom } from '../core/random.js';
 import { ColumnSurvey, type LateFindings } from './column-survey.js';
 import { findColumn } from './columns.js';
+import { median, presentValues } from './quantiles.js';
 import { Reservoir, type Rows } from './rows.js';
 import type { CategoryInput, NumberInput } from './schema.js';
 import { type InputOptions, sampleCapacity } from './survey.js';
@@ -19,7 +20,7 @@ interface OtherColumn {
 }
 
 export type ColumnDescription = (
-  | (Omit<NumberInput, 'type'> & { readonly type: 'number' | 'date' })
+  | (Omit<NumberInput, 'type'> & { readonly type: 'number' | 'date'; readonly median?: number })
   | CategoryInput
   | OtherColumn
 ) & {
@@ -77,9 +78,11 @@ class ColumnWatch {
       const type = this.givenUp ? 'unclear' : input ? 'empty' : 'id';
       return { name: survey.name, type, missing, examples, problem };
     }
-    return input.type === 'number' && input.date
-      ? { ...input, type: 'date', problem }
-      : { ...input, problem };
+    if (input.type !== 'number') return { ...input, problem };
+    if (input.date) return { ...input, type: 'date', problem };
+    // `fill` is always a value that occurs, so of an even count it is not quite the median.
+    const values = presentValues(sample, stride, survey.column);
+    return { ...input, median: values.length > 0 ? median(values) : input.fill, problem };
   }
 }
 

@@ -42,6 +42,12 @@ export function quantiles(values: Float64Array, shares: readonly number[]): numb
   });
 }
 
+/** The middle value, or of an even count the mean of the middle two. The list is rearranged. */
+export function median(values: Float64Array): number {
+  const lower = (values.length - 1) >> 1;
+  return select(values, lower, 0) / 2 + select(values, values.length >> 1, lower) / 2;
+}
+
 /** One column of a row-major matrix, without its missing values. */
 export function presentValues(data: Float64Array, stride: number, column: number): Float64Array {
   const values = new Float64Array(data.length / stride);

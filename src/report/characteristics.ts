@@ -78,20 +78,26 @@ async function readTallies(
   const outcomes = tallyOf({ name: 'Outcome', type: 'category', levels: names, commonest: '', missing: 0 });
   const shown = inputs.slice(0, MOST.inputs);
   const tallies = shown.map(tallyOf);
+  const described = (presenter.describedTargets?.(outcome) ?? []).map((name) =>
+    tallyOf({ name: `${name} (the target)`, type: 'number', range: [0, 0], fill: 0, missing: 0 }),
+  );
   const [reader, readTargets] = [tableValues(shown, table), taskOf(outcome).reader(roles)];
   const stride = Math.ceil(rows / MOST.sample);
   for await (const { batch, positions } of usableBatches(roles)) {
-    const [values, groups] = [reader.read(batch), presenter.groupsOf(outcome, readTargets(batch))];
+    const [values, targets] = [reader.read(batch), readTargets(batch)];
+    const groups = presenter.groupsOf(outcome, targets);
     const scores = score === undefined ? undefined : batch.cells(findColumn(table, score, 'the score'));
     groups.forEach((group, row) => {
       if (scores?.[row] === null) return;
       totals[group]++;
       outcomes.add(group, group, false);
-      for (let j = 0; j < shown.length; j++)
-        tallies[j].add(values[row * shown.length + j], group, positions[row] % stride === 0);
+      const sampled = positions[row] % stride === 0;
+      for (let j = 0; j < shown.length; j++) tallies[j].add(values[row * shown.length + j], group, sampled);
+      for (let k = 0; k < described.length; k++)
+        described[k].add(targets[row * described.length + k], group, sampled);
     });
   }
-  return { names, totals, outcomes, tallies, sampled: stride > 1 };
+  return { names, totals, outcomes, tallies: [...described, ...tallies], sampled: stride > 1 };
 }
 
 /** How the counts of each group of the outcome become the cells of a line. */

@@ -7,6 +7,8 @@ import { each, escaped, LONG_WORD, partsOfWord, wrapping } from './html-text.js'
 
 /** How many characters fit across A4, and across a screen of 360 pixels, in a wide font. */
 const [PAPER, PHONE] = [90, 39];
+/** How many fit across A4 in the smaller type of a `tight` table. */
+const TIGHT_PAPER = 105;
 const GAP = 2;
 /** A line's name is given this much room before it has to wrap. */
 const NAME_WIDTH = 16;
@@ -46,7 +48,7 @@ function partsThatFit(block: TableBlock): Rows[] {
     const starts = Array.from({ length: Math.ceil(widths.length / size) || 1 }, (_, k) => k * size);
     if (
       size <= 1 ||
-      starts.every((start) => totalWidth([name, ...widths.slice(start, start + size)]) <= PAPER)
+      starts.every((start) => totalWidth([name, ...widths.slice(start, start + size)]) <= TIGHT_PAPER)
     )
       return starts.map((start) =>
         block.table.map(([first, ...cells]) => [first, ...cells.slice(start, start + size)]),

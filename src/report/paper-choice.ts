@@ -31,7 +31,11 @@ export function paperBlocks(choice: PaperChoice, classes: readonly Label[]): Blo
     : 'Least loss that is not negative';
   return [
     `Most accurate: ${finalists.join(', ')}. A class's loss is its correct rows as a percentage of all tested, minus its share of the cohort.`,
-    { table },
+    {
+      table,
+      caption:
+        'The column "correct" has the rows of each class that were classified rightly. The columns that are named after the classes have their losses.',
+    },
     `${rule}: ${level.map(({ learner, method }) => `${learner} (${method})`).join(', level with ')}.`,
   ];
 }

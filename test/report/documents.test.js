@@ -78,7 +78,30 @@ test('a training report has the warnings of its cross-validation, with flags for
   const flags = `visits.csv --target died ${INPUTS} --model logistic`;
   const { stderr } = elr(`validate ${flags} --folds 5`.split(' '), { cwd: at() });
   const [, warning] = /warning: (.*--group.*)/.exec(stderr);
-  expect(report(`train ${flags} --out visits.elr`).text).toContain(warning);
+  const [opening] = report(`train ${flags} --out visits.elr`).text.split('Cross-validated performance');
+  expect(opening).toContain(warning);
+});
+
+test('a regression on years has true medians, and points that are off the diagonal', () => {
+  const years = rows.map(({ age, marker }, i) => ({ age, line: i, year: 2015 + age / 100 + marker / 50 }));
+  writeFileSync(at('years.csv'), csvOf(years));
+  const { rows: table, plots } = report(
+    'validate years.csv --target year --task regression --model elm --hidden 5 --folds 2',
+  );
+  // NumPy's quartiles of 0 to 239.
+  expect(table).toContainEqual(['line', '119.5 (59.75 to 179.3)']);
+  expect(table.map(([name]) => name)).toContain('year (the target)');
+  expect(run(['inspect', 'years.csv'], at())).toContain('0 to 239, median 119.5');
+  const { points } = plots['Calibration of year'].series[0];
+  expect(new Set(points.map(([predicted]) => predicted)).size).toBe(10);
+  expect(points.filter(([predicted, observed]) => predicted === observed)).toEqual([]);
+});
+
+test('the CML study opens with its conclusion', () => {
+  const [opening] = report('study cml --models naive-bayes,part').text.split('The CML study, on 1,640');
+  expect(opening).toMatch(
+    /Conclusion In cross-validation \(simulated\), part did best.*says nothing about prognosis/,
+  );
 });
 
 test('the default model lists its parts with their weights', () => {

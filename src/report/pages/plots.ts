@@ -64,7 +64,7 @@ function curves(x: Axis, y: Axis, series: readonly Series[], width: number): Plo
   return {
     height: Math.round(Math.min(340, 0.8 * width)),
     marginLeft: 66,
-    x: { ...scaleOf(x), label: null },
+    x: { ...scaleOf(x), label: null, tickPadding: 11 },
     y: scaleOf(y),
     marks: [...guides.flatMap(seriesMarks), ...others.flatMap(seriesMarks)],
   };

@@ -9,9 +9,10 @@ export const inputType = (input: Input): string =>
 
 const shortened = (value: unknown): string => String(value).replace(/^(.{40}).+/su, '$1…');
 
-function valuesText(input: Input): string {
+/** A model keeps only the value with which it fills a blank, which of an even count is the upper of the middle two. */
+function valuesText(input: Input, middle = 'typically'): string {
   if (input.type === 'category') return firstFew(input.levels.map(shortened));
-  return input.empty ? '' : `${rangeText(input, brief)}, median ${valueText(input, input.fill, brief)}`;
+  return input.empty ? '' : `${rangeText(input, brief)}, ${middle} ${valueText(input, input.fill, brief)}`;
 }
 
 const columnTable = (rows: readonly string[][]): Block => ({
@@ -23,7 +24,8 @@ export const inputTable = (inputs: readonly Input[]): Block =>
   columnTable(inputs.map((input) => [input.name, inputType(input), count(input.missing), valuesText(input)]));
 
 function columnValues(column: ColumnDescription): string {
-  if ('range' in column) return valuesText({ ...column, type: 'number' });
+  if ('range' in column)
+    return valuesText({ ...column, type: 'number', fill: column.median ?? column.fill }, 'median');
   if ('levels' in column) return valuesText(column);
   return column.examples.length > 0 ? `${column.examples.map(shortened).join(', ')}, …` : '';
 }

@@ -66,7 +66,7 @@ function effectCharts(model: Model, curves: readonly Curve[]): Chart[] {
       }));
       return {
         title,
-        caption: `${single.name}, if every row had each level.`,
+        caption: `${single.name}, averaged over the rows.`,
         x: axis(wording.risks ? 'Mean risk' : 'Mean prediction'),
         estimates,
       };
@@ -74,7 +74,7 @@ function effectCharts(model: Model, curves: readonly Curve[]): Chart[] {
     const xOf = (value: number): number => (input.date ? 1970 + value / DAYS_IN_YEAR : value);
     return {
       title,
-      caption: `${lines.length > 1 ? 'The mean risks' : single.name}, if every row had each value.`,
+      caption: `${lines.length > 1 ? 'Each risk' : single.name}, averaged over the rows.`,
       x: { label: input.date ? `${name} (year)` : name },
       y: axis(wording.risks ? 'Mean risk' : 'Mean prediction'),
       series: lines.map(({ name, index }) => ({

@@ -207,7 +207,7 @@ export function importanceBlock(
       const chart = {
         title: 'Importance',
         caption: `Each bar shows how much worse the model does on ${rows} when the values of one input are shuffled.${some} Two inputs that carry the same information can both look unimportant.`,
-        x: { label: `Worsening of ${titleOf(metric)}` },
+        x: { label: `${titleOf(metric)} gets worse by` },
         estimates: byInput.slice(0, MOST_BARS).map(({ name, mean }) => ({ name, value: mean })),
         bars: true,
       };

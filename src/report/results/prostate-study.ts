@@ -8,7 +8,7 @@ import type { LabelledTable } from '../../validation/labelled-table.js';
 import { ANY_COUNT, type Block, once, onPage, revealing, twoForms } from '../blocks.js';
 import type { Chart, Point } from '../chart.js';
 import { calibrationOf } from '../curves.js';
-import { estimateText, roundedFigureText, titleOf } from '../figures.js';
+import { brierCountsMistakes, estimateText, figureMeanings, roundedFigureText, titleOf } from '../figures.js';
 import { present } from '../format.js';
 import { isSmall } from '../small-counts.js';
 import { cohortSection, outcomeCounts, readCohort, reportHeader, TOO_FEW } from './cohort.js';
@@ -67,24 +67,35 @@ function calibrationCharts({ name, learners }: StudyModel, coarse: boolean): Cha
     : [];
 }
 
-function continuousTable({ models }: ProstateStudy): Block {
+function continuousTable({ models, testRows }: ProstateStudy): Block {
   const rows = models.flatMap(({ name, learners }) =>
-    learners.map((one) => [`${name} ${one.name}`, ...CONTINUOUS.map((figure) => estimateText(one, figure))]),
+    learners.map((one) => [
+      `${name} ${one.name}`,
+      ...CONTINUOUS.map((figure) =>
+        figure === 'brier' && brierCountsMistakes(one, testRows) ? 'hidden' : estimateText(one, figure),
+      ),
+    ]),
   );
-  return { table: [['Model', ...CONTINUOUS.map(titleOf)], ...rows] };
+  return { table: [['Model', ...CONTINUOUS.map(titleOf)], ...rows], caption: figureMeanings(CONTINUOUS) };
 }
 
-/** Which learner ranks the tested men best with the fullest set of inputs, and how it stands against Cox's model. */
+/** Which learner and set of inputs rank the tested men best, and how that stands against Cox's model. */
 function conclusionOf({ models, simulated }: ProstateStudy): string[] {
-  const { name, description, learners } = models[models.length - 1];
-  const ranked = learners.filter(({ concordance }) => Number.isFinite(concordance));
-  const [best] = ranked.sort((a, b) => b.concordance - a.concordance);
+  const [best] = models
+    .flatMap(({ learners, ...model }) => learners.map((learner) => ({ ...learner, model })))
+    .filter(({ concordance }) => Number.isFinite(concordance))
+    .sort((a, b) => b.concordance - a.concordance);
   if (!best) return [];
-  const lead = estimateText(best.difference, 'concordance', roundedFigureText);
-  return present(
-    `With the inputs of ${name} (${description}), ${best.name} ranks the tested ${simulated ? 'simulated ' : ''}men best. Its C-index is ${estimateText(best, 'concordance', roundedFigureText)}, where 0.5 is chance and 1 is perfect.`,
-    lead && `Its C-index minus that of Cox's model is ${lead}.`,
+  const [own, lead] = [best, best.difference].map((one) =>
+    estimateText(one, 'concordance', roundedFigureText),
   );
+  const sentences = present(
+    `The tested ${simulated ? 'simulated ' : ''}men were ranked best by ${best.name}, with the inputs of ${best.model.name} (${best.model.description}).`,
+    `Its C-index is ${own}, where 0.5 is chance and 1 is perfect.`,
+    lead && `Its lead over Cox's model with the same inputs is ${lead}.`,
+    'It was picked on these same men, so its figure may be a little high.',
+  );
+  return [sentences.join(' ')];
 }
 
 export function prostateDocument(study: ProstateStudy, analysis: Analysis): Block[] {

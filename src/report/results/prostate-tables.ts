@@ -11,12 +11,19 @@ import {
   estimateColumns,
   estimateText,
   type FigureName,
+  figureMeanings,
   roundedFigureText,
 } from '../figures.js';
 import { count, fixed, percent, rounded } from '../format.js';
 import { selectionBlocks } from './claims-cohort.js';
 
 const TITLES = { weightedAccuracy: 'Weighted accuracy', concordance: 'C-index' } as const;
+const CAPTIONS = {
+  weightedAccuracy:
+    'Weighted accuracy is the share of men whose outcome is predicted rightly, allowing for censoring. Each line is a set of inputs, and each column is a learner.',
+  concordance:
+    'The C-index is how often the man who died earlier had the higher predicted risk. A value of 0.5 is chance, and 1 is perfect.',
+};
 const RECORDED = ['weightedAccuracy', 'concordance', 'auc', 'brier', 'observedOverExpected'] as const;
 
 const withInterval = (estimates: Estimates | undefined, name: FigureName): string =>
@@ -31,7 +38,10 @@ function paperTable({ learners, models }: ProstateStudy, figure: keyof typeof TI
     ...learners.map(({ name }) => fixed(resultOf(model, name)?.[figure])),
   ]);
   const times = learners.map(({ seconds }) => seconds?.toFixed(1) ?? 'n/a');
-  return { table: [['model', ...learners.map(({ name }) => name)], ...rows, ['seconds', ...times]] };
+  return {
+    table: [['model', ...learners.map(({ name }) => name)], ...rows, ['seconds', ...times]],
+    caption: CAPTIONS[figure],
+  };
 }
 
 /** Every learner on every model, and then the true risk. */
@@ -53,7 +63,7 @@ function groupsBlocks({ models }: ProstateStudy): Block[] {
     ),
   ]);
   return [
-    `Predicted / observed risk in ${name}, by group of predicted risk:`,
+    `The men are grouped by the risk that ${name} predicts. Each cell has a group's predicted risk, and then its observed risk.`,
     { table: [['group', ...learners.map((learner) => learner.name)], ...rows] },
   ];
 }
@@ -124,8 +134,8 @@ export function prostateTables(study: ProstateStudy): Block[] {
   const results = everyResult(study);
   return [
     { heading: `The prostate cancer study, on ${count(men)} ${simulated ? 'SIMULATED ' : ''}men` },
-    `${simulated ? "No real patient is in these results, and they are not the paper's. " : ''}Deaths within ${horizon} months: ${count(deaths)}. ` +
-      `${count(study.trainRows)} men train, and ${count(study.testRows)} are tested. Allowing for censoring, the training men's risk is ${percent(prevalence)}.` +
+    `${simulated ? "No real patient is in these results, and they are not the paper's. " : ''}Within ${horizon} months, ${count(deaths)} men died. ` +
+      `The learners were trained on ${count(study.trainRows)} men and tested on ${count(study.testRows)}. Allowing for censoring, the training men's risk is ${percent(prevalence)}.` +
       (paper
         ? " The fits follow the paper's choices to the letter; the figures still allow for censoring in the standard way."
         : ''),
@@ -147,7 +157,7 @@ export function prostateTables(study: ProstateStudy): Block[] {
     [
       `Saying that nobody dies scores ${fixed(1 - prevalence)}.`,
       ...ceilingOf('weightedAccuracy'),
-      'Seconds are for fitting all the models.',
+      'The seconds are the time to fit all the models.',
     ].join(' '),
     heading(TITLES.concordance),
     paperTable(study, 'concordance'),
@@ -173,6 +183,7 @@ export function prostateTables(study: ProstateStudy): Block[] {
     },
     heading('Calibration'),
     {
+      caption: `${figureMeanings(['brier'])} Observed / expected should be near 1; above 1, the risks are too low.`,
       table: [
         ['model', 'Brier score', 'Observed / expected'],
         ...results.map(([name, one]) => [

@@ -113,7 +113,8 @@ function foldTables({ title = '', values }: Part<FoldFigures>, repeated: boolean
   ];
 }
 
-function introduction(result: Validation, { group, orderBy, stratify }: Options): Block {
+/** How the rows were split: a line for the terminal, and sentences for a page, whose header has the counts. */
+function introduction(result: Validation, { group, orderBy, stratify }: Options) {
   const { rows, folds, repeats, leftOut } = result;
   const left = leftOut.missingTarget + leftOut.zeroWeight;
   const stratified = presenterOf(result).stratifies && orderBy === undefined && stratify !== false;
@@ -124,14 +125,18 @@ function introduction(result: Validation, { group, orderBy, stratify }: Options)
     repeats > 1 && `repeated ${repeats} times`,
   ).join(', ');
   const positive = 'positive' in result ? result.positive : undefined;
-  const others = left > 0 ? `; ${count(left)} more had no target or weight 0` : '';
-  const printed = `${count(rows)} rows in ${method}${positive === undefined ? '' : `, positive class ${positive}`}${others}`;
-  // The header and the cohort's table give a page its counts.
-  const sentences = present(
-    `The cross-validation has ${method}.`,
-    positive !== undefined && `The positive class is ${positive}.`,
+  const line = present(
+    `${count(rows)} rows in ${method}`,
+    positive !== undefined && `, positive class ${positive}`,
+    left > 0 && `; ${count(left)} more had no target or weight 0`,
   );
-  return onPage([sentences.join(' ')], [{ lines: [printed] }]);
+  const sentences = present(
+    `The rows were split into ${method}, and each tested row was scored by a model that was trained without it.`,
+    repeats > 1 && 'The charts show the first repeat.',
+    positive !== undefined && `The positive class is ${positive}.`,
+    'This is internal validation, so the model may do worse on patients from another place or time.',
+  );
+  return { line: line.join(''), note: sentences.join(' ') };
 }
 
 /** Where the folds' risks differ in level, as with few rows of one outcome, pooling them understates the AUC. */
@@ -153,7 +158,7 @@ function foldSection(result: Validation, cohort: () => Promise<LabelledTable>, o
   const repeated = result.repeats > 1;
   const first = once(async () => outOfFold(result.predictions[0], await cohort(), options));
   const rows = async (): Promise<PredictedRows> => (await first()).rows;
-  const note = `Each row was scored by a model that was trained without it.${repeated ? ' The plots show the first repeat.' : ''} This is internal validation, so the model may do worse on patients from another place or time.`;
+  const { line, note } = introduction(result, options);
   const matrix = onPage(async () => {
     const predicted = await rows();
     const charts = presenter.matrix?.(predicted.observations.outcome, predicted) ?? [];
@@ -173,7 +178,7 @@ function foldSection(result: Validation, cohort: () => Promise<LabelledTable>, o
   // Going forward in time, the first rows are never tested, and they are the cohort less the others.
   return revealing(
     async () => outcomeCounts((await first()).untested),
-    [introduction(result, options), performance],
+    [onPage([], [{ lines: [line] }]), performance],
     [TOO_FEW],
   );
 }
@@ -209,8 +214,9 @@ async function validationOfTraining(
       onWarning: undefined,
       onProgress: ({ fit, fits }) => fit && progressOf('validating')({ done: fit - 1, total: fits }),
     });
+    // Each fold tends to repeat what the whole fit was warned of.
     const warnings = result.warnings.filter(
-      ({ code, column }) => !model.summary.warnings.some((own) => own.code === code && own.column === column),
+      ({ code }) => !model.summary.warnings.some((own) => own.code === code),
     );
     return [foldSection(result, async () => cohort, options), { warnings }];
   } catch (error) {

@@ -69,6 +69,8 @@ export interface Presenter<K extends Kind = Kind> {
   /** The groups into which a cohort is split by outcome, and the group of each row. */
   groupNames(outcome: Of<Outcome, K>): string[];
   groupsOf(outcome: Of<Outcome, K>, targets: Float64Array): Int32Array;
+  /** The targets that the cohort's table describes as it does an input, because they do not form its groups. */
+  describedTargets?(outcome: Of<Outcome, K>): readonly string[];
   /** The counts of rows that any figure of these rows reveals. */
   outcomeCounts(outcome: Of<Outcome, K>, targets: Float64Array): number[];
   /** The further counts that figures such as accuracy reveal. */

@@ -25,6 +25,7 @@ export const regression: Presenter<'regressor'> = {
 
   groupNames: () => [''],
   groupsOf,
+  describedTargets: ({ targets }) => targets,
   outcomeCounts: (outcome, targets) => [targets.length / outcome.targets.length],
   decisionCounts: () => [],
   charts(outcome, rows) {
