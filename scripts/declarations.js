@@ -30,7 +30,7 @@ function withHelp(text, tables) {
         .filter((name) => !body.includes(` ${name}?:`))
         .map(
           (name) =>
-            `${comment(rows.filter((row) => row.name === name))}    readonly ${name}?: (${inherited})['${name}'];\n`,
+            `${comment(rows.filter((row) => row.name === name))}    readonly ${name}?: Required<${inherited}>['${name}'];\n`,
         );
       return `export interface ${type} extends ${bases} {\n${members.join('')}${body}}`;
     },

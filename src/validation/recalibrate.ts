@@ -45,7 +45,11 @@ const INTERVALS_DROPPED = {
 };
 
 /** A new model with the same scores, whose probabilities or risks are fitted to these rows, such as a new site's. */
-export function recalibrate<Kind extends Model, Key extends PropertyKey, Name extends string>(
+export function recalibrate<
+  Kind extends Model,
+  Key extends PropertyKey = PropertyKey,
+  Name extends string = string,
+>(
   model: Kind,
   data: DataWithKeys<Key>,
   options?: WithColumns<RecalibrateOptions, Key, Name>,

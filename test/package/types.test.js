@@ -45,6 +45,12 @@ const GUIDE = readFileSync(projectPath('docs/guides/typescript.md'), 'utf8');
 const guideBlocks = (language) =>
   [...GUIDE.matchAll(/^```(\w+)\n(.*?)^```/gms)].flatMap(([, kind, code]) => (kind === language ? code : []));
 
+/** The compiler's errors, each with its further lines. */
+function compile(...flags) {
+  const tsc = projectPath('node_modules/typescript/bin/tsc');
+  return runNode([tsc, '--pretty', 'false', ...flags], { cwd: at() }).stdout.split(/\n(?=\S)/);
+}
+
 let errors;
 const errorsIn = (file) => errors.filter((error) => error.startsWith(file));
 
@@ -55,12 +61,16 @@ beforeAll(() => {
   for (const name of ['fraud', 'fruad'])
     writeFileSync(at(`${name}.ts`), [DECLARED, ...callsNaming(name)].join('\n'));
   writeFileSync(at('guide.mts'), guideBlocks('ts').join(''));
-  const tsc = projectPath('node_modules/typescript/bin/tsc');
-  errors = runNode([tsc, '--pretty', 'false'], { cwd: at() }).stdout.split(/\n(?=\S)/);
+  errors = compile();
 });
 
 test('programs of the first release compile, mistakes do not, and the declarations have no error', () => {
   expect(errors.filter((error) => !/^(fruad|guide)\./.test(error))).toEqual([]);
+});
+
+test('exactOptionalPropertyTypes refuses only what it should: an option that may be undefined', () => {
+  const added = compile('--exactOptionalPropertyTypes').filter((error) => !/^(fruad|guide)\./.test(error));
+  expect(added).toEqual([expect.stringMatching(/^first-release.*\{ target: string \| undefined; \}/s)]);
 });
 
 test('every option that names a column refuses a misspelt one, and suggests the right one', () => {

@@ -189,6 +189,7 @@ export async function modelsTakeAnyRow(other: { weight: number; died: number }[]
   model.predictBatch(await readRows(model, await openFile('a.csv')));
   model = await fit(other, { target: 'died' });
   model = await recalibrate(model, rows, { target: 'died' });
+  model = await recalibrate<Classifier>(model, rows);
   explain(model, { anything: 1 });
   const pool: ClassifierPool = createPool(model);
   await createPool(model).probabilitiesBatch([{ anything: 1 }]);
@@ -237,6 +238,15 @@ export async function derivedTypes(
     await crossValidate(...all),
   ];
 }
+
+export const wrapped: { specify: typeof specify; importance: typeof importance; load: typeof load } = {
+  specify: (data, options) => specify(data, { ...options, hidden: 20 }),
+  importance: (model, data, options = {}) => importance(model, data, options),
+  load: (saved) => load(saved),
+};
+const ownSpecify = (data: Data, options?: SpecifyOptions) => specify(data, options);
+export const replaced: typeof specify = ownSpecify;
+export const replacedLoad: typeof load = (): Model => load(bytes);
 
 export interface NamedClassifier extends Classifier {
   readonly name: string;
