@@ -25,6 +25,7 @@ const TABLES = [
   ['effects', 'validation/effects', 'EFFECTS_OPTIONS', 'explain', 'EffectsOptions'],
   ['explain', 'validation/explain', 'EXPLAIN_OPTIONS', 'explain', 'ExplainOptions'],
   ['createPool', 'api/pool', 'POOL_OPTIONS', 'predict', 'PoolOptions'],
+  ['drift', 'validation/drift/drift', 'DRIFT_OPTIONS', 'drift', 'DriftOptions'],
   ['specify', 'api/sums/specify', 'SPECIFY_OPTIONS', 'spec', 'SpecifyOptions'],
   ['accumulate', 'api/sums/accumulate', 'ACCUMULATE_OPTIONS', 'accumulate', 'AccumulateOptions'],
   ['solve', 'api/sums/solve', 'SOLVE_OPTIONS', 'solve', 'SolveOptions'],

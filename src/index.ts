@@ -34,6 +34,7 @@ export {
   type SurvivalValidation,
   type Validation,
 } from './validation/cross-validate.js';
+export { type Drift, type DriftOptions, drift } from './validation/drift/drift.js';
 export { type Effects, type EffectsOptions, effects } from './validation/effects.js';
 export {
   type ClassifierEvaluation,

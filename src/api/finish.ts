@@ -12,6 +12,7 @@ import type { Totals } from '../tasks/task.js';
 import { fitPredictionIntervals } from './intervals/prediction.js';
 import { createModel } from './learners.js';
 import type { Meta } from './model.js';
+import { makeProfile, type ProfileSample } from './profile.js';
 import type { Model } from './types.js';
 
 function explainSingular(cause: unknown): never {
@@ -22,7 +23,7 @@ function explainSingular(cause: unknown): never {
   });
 }
 
-/** `warnings` is read once the fitting is done. */
+/** `warnings` is read, and `profileSample` is called, once the fitting is done. */
 export async function finishModel(
   { model: learner, threshold: rule }: { readonly model: string; readonly threshold?: ThresholdRule },
   data: Totals &
@@ -31,6 +32,7 @@ export async function finishModel(
   fitting: Promise<Trained>,
   run: Run,
   warnings: readonly Warning[],
+  profileSample: () => ProfileSample,
 ): Promise<Model> {
   const trained = await fitting.catch(explainSingular);
   const { inputs, rows, leftOut, targetRanges } = data;
@@ -51,5 +53,10 @@ export async function finishModel(
     summary,
     state,
   };
-  return createModel(meta, { ...arrays, ...intervals?.arrays });
+  const heldOut = trained.heldOut
+    ? { ...trained.heldOut, classSizes: data.classRows }
+    : trained.heldOutHazards;
+  return createModel(meta, { ...arrays, ...intervals?.arrays }, (scorer) =>
+    makeProfile(meta, scorer, profileSample(), heldOut, run.seed),
+  );
 }

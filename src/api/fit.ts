@@ -127,6 +127,7 @@ async function fitRoles(
     learner.fit(training, options, run),
     run,
     warnings,
+    () => ({ rows: dataset.sample }),
   );
 }
 

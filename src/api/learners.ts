@@ -3,6 +3,7 @@
 import { ElrError, quote } from '../core/errors.js';
 import { unwrapRows } from '../data/arrow-rows.js';
 import type { Row } from '../data/row-reader.js';
+import type { Scorer } from '../engine/scorer.js';
 import { type Container, writeContainer } from '../io/container.js';
 import { auto, trees } from '../learners/auto/auto.js';
 import { bayesNet } from '../learners/bayes-net/bayes-net.js';
@@ -26,6 +27,7 @@ import { part } from '../learners/part/part.js';
 import { taskTypeOf } from '../tasks/index.js';
 import { intervalMethods } from './intervals/scoring.js';
 import { buildModel, type Meta, restoreModel, type SavedModel } from './model.js';
+import type { Profile } from './profile.js';
 import type { Model } from './types.js';
 
 /** What `auto` and `trees` share. Columns are derived first, so that they too are sorted and reach every step of a fit. */
@@ -86,16 +88,26 @@ export function load<In extends Row = Row>(saved: SavedModel): Model<In> {
   return restoreModel(saved, restorer, EXTRAS);
 }
 
-/** The model that saving and loading these would give. Its file is written only if someone asks for it. */
-export function createModel(meta: Meta, arrays: Container['arrays']): Model {
+/**
+ * The model that saving and loading these would give. Its file is written only if someone asks for it.
+ * `profileWith` makes its profile, which takes the model's own scorer.
+ */
+export function createModel(
+  meta: Meta,
+  arrays: Container['arrays'],
+  profileWith?: (scorer: Scorer) => Profile | undefined,
+): Model {
   const container = {
     meta: JSON.parse(JSON.stringify(meta)),
     arrays: Object.fromEntries(Object.entries(arrays).map(([name, values]) => [name, values.slice()])),
   };
+  const { learner, state, inputs, outcome } = container.meta;
+  const scorer = restorer(learner)({ state, arrays: container.arrays }, inputs, outcome);
+  if (profileWith) container.meta.profile = profileWith(scorer);
   let bytes: Uint8Array | undefined;
   const write = (): Uint8Array => {
     bytes ??= writeContainer(container);
     return bytes;
   };
-  return buildModel(container, write, restorer, EXTRAS);
+  return buildModel(container, write, () => () => scorer, EXTRAS);
 }

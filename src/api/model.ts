@@ -13,6 +13,7 @@ import { checkSaved, type Restore } from '../learners/contract.js';
 import type { Outcome } from '../tasks/outcome.js';
 import { scoringOf } from '../tasks/scoring.js';
 import type { SavedTask, Scoring } from '../tasks/task.js';
+import type { Profile } from './profile.js';
 import type { Model, ModelJson, Summary } from './types.js';
 
 /** The header of a model file. */
@@ -24,6 +25,8 @@ export interface Meta extends SavedTask {
 
   readonly summary: Summary;
   readonly state: unknown;
+  /** Only `drift` reads it, and checks it. */
+  readonly profile?: Profile;
 }
 
 /** What the rest of the package may see of a model. */

@@ -3,6 +3,7 @@ import { ElrError } from '../core/errors.js';
 import { version } from '../engine/generated/version.js';
 import { addClinical } from './clinical.js';
 import { addCompare } from './compare.js';
+import { addDrift, DriftFound } from './drift.js';
 import { addEvaluate } from './evaluate.js';
 import { addExplain } from './explain.js';
 import { addExport } from './export.js';
@@ -17,6 +18,7 @@ import { addValidate } from './validate.js';
 
 const BAD_DATA = 1;
 const WRONG_CALL = 2;
+const DRIFT_FOUND = 3;
 
 export function createProgram(): Command {
   const program = new Command('elr')
@@ -28,7 +30,7 @@ export function createProgram(): Command {
     .showHelpAfterError('(--help lists the options)')
     .addHelpText(
       'after',
-      '\nResults go to stdout, progress and warnings to stderr. Give - as <data> to read stdin.\nExit codes: 0 for success, 1 for bad data, 2 for a mistake in the command.',
+      '\nResults go to stdout, progress and warnings to stderr. Give - as <data> to read stdin.\nExit codes: 0 for success, 1 for bad data, 2 for a mistake in the command,\nand 3 if drift --fail-on-drift finds drift.',
     );
   for (const add of [
     addTrain,
@@ -38,6 +40,7 @@ export function createProgram(): Command {
     addCompare,
     addRecalibrate,
     addExplain,
+    addDrift,
     addExport,
     addInspect,
     addSumsCommands,
@@ -59,6 +62,7 @@ export async function main(argv: readonly string[]): Promise<number> {
     return 0;
   } catch (error) {
     clearProgress();
+    if (error instanceof DriftFound) return DRIFT_FOUND;
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : WRONG_CALL;
     if (!(error instanceof ElrError)) throw error;
     process.stderr.write(`error: ${printable(withFlags(error.message))}\n`);

@@ -40,6 +40,8 @@ export interface Trained extends SavedParts {
   readonly link: Link;
   readonly details: Details;
   readonly heldOut?: HeldOut;
+  /** For a hazard model, its out-of-fold scores. Their rows' targets are not the data's, so they are no `heldOut`. */
+  readonly heldOutHazards?: HeldOut;
   /** For a hazard model, the data's outcome with the baseline that was fitted. */
   readonly outcome?: Outcome;
 }

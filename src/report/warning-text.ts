@@ -47,6 +47,7 @@ const MEANINGS: Readonly<Record<string, string>> = {
     "The model's mean risk is far from the observed risk, in all the rows or in some of them",
   'few-events': 'There are few events for so many inputs, so the model may be overfitted',
   'few-folds': 'There were too few rows to tune the model on the usual number of folds',
+  'few-to-compare': 'There are so few rows that only a very large shift can be told from chance',
   'few-to-resample': 'There are too few rows or groups for the intervals to be reliable',
   'few-validation-folds': 'There were too few rows or groups for the usual number of folds',
   'ill-conditioned': 'The fit is sensitive to rounding',

@@ -92,8 +92,10 @@ export async function recalibrate<Kind extends Model>(
     intervals: undefined,
     warnings: [...old.warnings.filter(({ code }) => !OUTDATED.includes(code)), ...warnings],
   };
+  // The profile's predictions were made under the first calibration, so new rows must be compared under that.
+  const profile = meta.profile && { calibration: { link: meta.link, outcome }, ...meta.profile };
   return createModel(
-    { ...meta, outcome: refitted, link, threshold, summary },
+    { ...meta, outcome: refitted, link, threshold, summary, profile },
     withoutSpread(arrays),
   ) as Exclude<Kind, Regressor>;
 }

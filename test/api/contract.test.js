@@ -1,7 +1,7 @@
 // What every learner must do on every task that it declares. A learner inherits these tests by being listed in LEARNERS.
 import { beforeAll, describe, expect, test } from 'vitest';
 import { LEARNERS } from '../../src/api/learners.ts';
-import { createPool, evaluate, fit, load } from '../../src/index.ts';
+import { createPool, drift, evaluate, fit, load } from '../../src/index.ts';
 import { isPortable } from '../../src/learners/portable.ts';
 import { load as loadToScore } from '../../src/score.ts';
 import { TASKS } from '../../src/tasks/index.ts';
@@ -25,7 +25,8 @@ test.each(CASES.filter(({ declared }) => !declared))('$name refuses $title', ({ 
 describe.each(CASES.filter(({ declared }) => declared))('$name on $title', (problem) => {
   const { name, method, draw, one } = problem;
   const declared = LEARNERS[name].options;
-  const rows = draw(problem.rows ?? 240).map((row, i) => (i % 17 === 3 ? { ...row, marker: null } : row));
+  const withBlanks = (some) => some.map((row, i) => (i % 17 === 3 ? { ...row, marker: null } : row));
+  const rows = withBlanks(draw(problem.rows ?? 240));
   const fresh = draw(problem.rows ?? 400, 2);
   const answers = (model, some) => model[`${method}Batch`](some);
   /** Those of the options that this learner takes. */
@@ -87,6 +88,15 @@ describe.each(CASES.filter(({ declared }) => declared))('$name on $title', (prob
   test(isPortable(name) ? '/score loads it' : '/score refuses it', () => {
     if (isPortable(name)) expect(answers(loadToScore(model.toBytes()), fresh)).toEqual(answers(model, fresh));
     else expectThrow(() => loadToScore(model.toBytes()), 'UNSUPPORTED_MODEL', name);
+  });
+
+  test('has a profile, which tells fresh rows from changed ones', async () => {
+    expect((await drift(model, withBlanks(fresh))).drifted).toBe(false);
+    const { byInput, byOutput } = await drift(
+      model,
+      fresh.map((row) => ({ ...row, age: 3 * row.age })),
+    );
+    expect([byInput[0].name, byInput[0].status, byOutput[0].status]).toEqual(['age', 'drifted', 'drifted']);
   });
 
   test('cannot be changed', () => {

@@ -51,6 +51,7 @@ const fixtures = [
   ['irls-elr.hazard', { model: 'irls-elr', ...NETWORK, ...KINDS.survival, censoring: 'hazard' }],
   ['cox.splines', { model: 'cox', ...KINDS.survival, splines: ['age'] }],
   ['logistic.intervals', { model: 'logistic', ...KINDS.two, confidenceIntervals: true }],
+  ['auto.profile', { model: 'auto', ...KINDS.two }],
   ['cox.survival', { model: 'cox', ...KINDS.survival }],
   ['elm.regression', { model: 'elm', task: 'regression', target: ['months', 'died'], ...NETWORK }],
 ];

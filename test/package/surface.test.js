@@ -47,6 +47,7 @@ const CALLS = {
     compare: [rows, { target: 'died' }],
     createPool: [classifier, {}],
     crossValidate: [rows, fitted],
+    drift: [classifier, rows, {}],
     effects: [classifier, rows, {}],
     evaluate: [classifier, rows, {}],
     explain: [classifier, rows[0], {}],

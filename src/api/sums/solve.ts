@@ -27,6 +27,7 @@ import type { HorizonCounts } from '../../tasks/survival/counts.js';
 import { checkBothOccur } from '../../tasks/survival/counts.js';
 import type { Totals } from '../../tasks/task.js';
 import { finishModel } from '../finish.js';
+import type { ProfileSample } from '../profile.js';
 import { WORK_OPTIONS, withRun } from '../run.js';
 import type { Model } from '../types.js';
 import { tally } from './accumulate.js';
@@ -69,6 +70,8 @@ interface Context {
   readonly parts: SumsParts;
   readonly setup: Setup;
   readonly options: SolveOptions;
+  /** For each problem, the rows that it is calibrated on: those that the sums keep, until a site's own are read. */
+  readonly calibrationRows: CalibrationRows[];
 }
 
 const totalsOf = ({ outcome }: Setup, { classRows, classWeights }: CalibrationRows): Totals => ({
@@ -160,6 +163,7 @@ async function solveProblem(context: Context, k: number, run: Run): Promise<Trai
   const problem = parts.problems[k];
   const totals = totalsOf(setup, problem);
   const own = await ownRows(context, k, run);
+  if (own) context.calibrationRows[k] = own;
   const { sample } = own ?? problem;
   const sampleTotals = totalsOf(setup, own ?? problem);
   checkEnough(sampleTotals, own ? 'the table to calibrate on' : 'the sums');
@@ -258,6 +262,15 @@ function modelInputs({ header, inputs, outside, rows }: SumsParts, run: Run): In
   });
 }
 
+/**
+ * The rows to calibrate on, with the proportions that their classes stand for. Follow-up uses the first horizon,
+ * before which the fewest rows were censored.
+ */
+function profileSample({ setup, calibrationRows }: Context): ProfileSample {
+  const [{ sample, classRows, classWeights }] = calibrationRows;
+  return { rows: sample, classSizes: setup.horizons ? classWeights : classRows };
+}
+
 /** Chooses γ, solves for the output weights and calibrates. Its time does not depend on how many rows were summed. */
 export async function solve(sums: Saved<Sums>, given: SolveOptions = {}): Promise<Model> {
   checkOptions(given, SOLVE_OPTIONS, 'solve');
@@ -277,13 +290,16 @@ export async function solve(sums: Saved<Sums>, given: SolveOptions = {}): Promis
       `${optionName('id')} names a column of the calibration rows, so it needs ${optionName('calibrateOn')}.`,
     );
   const { gamma = choices.gamma, calibration = choices.calibration, threshold = choices.threshold } = given;
-  const context = { parts, setup, options: { ...given, gamma, calibration, threshold } };
+  const options = { ...given, gamma, calibration, threshold };
+  const context: Context = { parts, setup, options, calibrationRows: [...parts.problems] };
   return withRun({ ...given, seed, precision }, false, (run, warnings) => {
     // The spec's warnings are the model's too, though they were shown when it was made.
     warnings.push(...earlier);
     run.workers(parts.header.folds * hiddenCount(setup.spec.layer) ** 3);
     const totals = { ...totalsOf(setup, parts.problems[0]), rows: parts.rows, outcome, classFactors };
     const data = { ...parts, ...totals, inputs: modelInputs(parts, run) };
-    return finishModel({ model: learner, threshold }, data, solveAll(context, run), run, warnings);
+    return finishModel({ model: learner, threshold }, data, solveAll(context, run), run, warnings, () =>
+      profileSample(context),
+    );
   });
 }

@@ -158,6 +158,7 @@ async function fitHazards(
   return {
     ...saved,
     ...model,
+    heldOutHazards: heldOut,
     details: {
       ...details,
       censoring: 'hazard',
