@@ -178,3 +178,14 @@ test('the page of errors and warnings has every warning code', () => {
   const page = text('docs/reference/errors.md');
   expect(warningCodes.filter((code) => !page.includes(`\`${code}\``))).toEqual([]);
 });
+
+test("the page of options has every option of the main entry's functions", () => {
+  const page = text('docs/reference/options.md');
+  // These take one or two options that are not declared with help, and the page of the API describes them.
+  const undeclared = /^index (exports|types|merge|openTable|readRows):/;
+  const options = entriesOf(surface).filter(
+    (entry) => /^(index|fit) /.test(entry) && !undeclared.test(entry),
+  );
+  expect(options).toContain('index compare: losses');
+  expect(options.filter((entry) => !page.includes(`| \`${entry.split(': ')[1]}\``))).toEqual([]);
+});
