@@ -4,21 +4,21 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { ACCUMULATE_OPTIONS, type AccumulateOptions, accumulate } from '../api/sums/accumulate.js';
+import { FADE_OPTIONS } from '../api/sums/fade.js';
 import { isSums, partsOf, sumsPartsOf, toSpec, toSums } from '../api/sums/files.js';
 import { addSums } from '../api/sums/merge.js';
 import { SHARD_OPTIONS } from '../api/sums/shard.js';
 import { SOLVE_OPTIONS, type SolveOptions, solve } from '../api/sums/solve.js';
 import { SPECIFY_OPTIONS, type SpecifyOptions, specify } from '../api/sums/specify.js';
 import type { Spec, Sums, SumsParts } from '../api/sums/types.js';
-import type { Model } from '../api/types.js';
-import { ElrError } from '../core/errors.js';
+import { ElrError, type Warning } from '../core/errors.js';
 import { readSaved } from '../io/node/files.js';
 import { versionOf, writeIfUnchanged } from '../io/node/lock.js';
 import type { OutputFile } from '../io/node/write.js';
 import { checkWritable, destinationOf, writeAtomically, writeTogether } from '../io/node/write.js';
 import { count } from '../report/format.js';
 import { modelJson, modelSummary } from '../report/results/model.js';
-import { sumsFacts, sumsJson } from '../report/results/sums.js';
+import { fadedFacts, sumsFacts, sumsJson } from '../report/results/sums.js';
 import { checkOutput, openDataArgument, replayable, withReadFlags } from './data.js';
 import { toFitOptions, withFitFlags } from './fit-flags.js';
 import { addFlags, FILE } from './flags.js';
@@ -51,9 +51,6 @@ async function saveStep(step: Spec | Sums, { out, json }: Output): Promise<void>
   showResult({ json }, sumsJson(parts), [{ facts: [...sumsFacts(parts), ['Saved', out]] }]);
 }
 
-const showModel = (model: Model, json: boolean | undefined, saved: string): void =>
-  showResult({ json }, modelJson(model), [...modelSummary(model), { facts: [['Saved', saved]] }]);
-
 async function runSpec(path: string, all: SpecifyOptions & Output): Promise<void> {
   checkOutput(all.out, [path]);
   const [table, { out, json, ...flags }] = await openDataArgument(path, all);
@@ -85,7 +82,7 @@ async function runSolve(sumsPath: string, all: SolveFlags & Output): Promise<voi
     : [undefined, all];
   const model = await solve(sums, { ...flags, ...REPORTING, calibrateOn: table });
   await writeAtomically(out, [model.toBytes()]);
-  showModel(model, json, out);
+  showResult({ json }, modelJson(model), [...modelSummary(model), { facts: [['Saved', out]] }]);
 }
 
 async function runUpdate(
@@ -108,7 +105,12 @@ async function runUpdate(
   for (;;) {
     const version = versionOf(sumsPath);
     const old = toSums(await readSums(sumsPath));
-    const sums = await accumulate(old, table, { ...flags, ...REPORTING });
+    const warnings: Warning[] = [];
+    const onWarning = (warning: Warning): void => {
+      warnings.push(warning);
+      showWarning(warning);
+    };
+    const sums = await accumulate(old, table, { ...flags, ...REPORTING, onWarning });
     const model = await solve(sums, { ...choices, threads: flags.threads, ...REPORTING });
     // The sums go last: until they are replaced, the same update can be run again.
     const files: OutputFile[] = [
@@ -117,11 +119,12 @@ async function runUpdate(
     ];
     if (!(await writeIfUnchanged(sumsPath, version, () => writeTogether(files)))) continue;
     const added = sums.rows - old.rows;
-    return showModel(
-      model,
-      json,
-      `${out}; ${sumsPath} now has ${count(added)} more row${added === 1 ? '' : 's'}`,
-    );
+    const update = { addedRows: added, effectiveRows: sums.effectiveRows, warnings };
+    const saved = `${out}; ${sumsPath} now has ${count(added)} more row${added === 1 ? '' : 's'}`;
+    return showResult({ json }, { ...modelJson(model), update }, [
+      ...modelSummary(model),
+      { facts: [...fadedFacts(sumsPartsOf(sums)), ['Saved', saved]] },
+    ]);
   }
 }
 
@@ -156,5 +159,5 @@ export function addSumsCommands(program: Command): void {
     .description('add new rows to saved sums, in place, and write the new model')
     .argument('<sums>', 'saved sums; the file is replaced')
     .argument('<data>', 'a table of only the new rows');
-  withReadFlags(withSolveFlags(addFlags(updating, SHARD_OPTIONS))).action(runUpdate);
+  withReadFlags(withSolveFlags(addFlags(updating, { ...SHARD_OPTIONS, ...FADE_OPTIONS }))).action(runUpdate);
 }

@@ -27,7 +27,9 @@ export async function measureShift(before: readonly number[], after: readonly nu
     if (a > 0) statistic += 2 * a * Math.log(p / pooled);
     if (b > 0) statistic += 2 * b * Math.log(q / pooled);
   }
+  // A bin that is empty on one side adds as much by chance as two ordinary bins do, so it counts twice.
+  const freedom = used.length - 1 + used.filter((bin) => before[bin] === 0 || after[bin] === 0).length;
   // The incomplete gamma function is slow to load, so it is loaded only when it is needed.
   const { default: gammainc } = await import('@stdlib/math-base-special-gammainc');
-  return { shift, p: gammainc(Math.max(0, statistic) / 2, (used.length - 1) / 2, true, true) };
+  return { shift, p: gammainc(Math.max(0, statistic) / 2, freedom / 2, true, true) };
 }

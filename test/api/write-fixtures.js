@@ -1,6 +1,6 @@
 // Adds a saved model and its scores for each learner and kind that has none yet. It never replaces one.
 // It does the same for a spec and sums of the present format. The patients are simulated.
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { accumulate, fit, merge, solve, specify } from 'extreme-logistic';
 import { createRandom } from '../../bench/simulate.js';
 
@@ -78,4 +78,12 @@ if (!existsSync(stepPath('spec'))) {
     stepPath('sums.json'),
     `${JSON.stringify({ later, probabilities: [...model.probabilitiesBatch(later)] })}\n`,
   );
+}
+
+if (!existsSync(stepPath('faded.sums'))) {
+  const { later } = JSON.parse(readFileSync(stepPath('sums.json'), 'utf8'));
+  const faded = await accumulate(readFileSync(stepPath('sums')), later, { halfLife: 2 });
+  const probabilities = [...(await solve(faded, { gamma: 10 })).probabilitiesBatch(later)];
+  writeFileSync(stepPath('faded.sums'), faded.toBytes());
+  writeFileSync(stepPath('faded.sums.json'), `${JSON.stringify({ later, probabilities })}\n`);
 }

@@ -19,7 +19,7 @@ import { scratchFolder } from '../support/process.js';
 import { describeIf } from '../support/shared.js';
 import { blocksOf, linesNotPrinted, runBlocks } from './examples.js';
 
-const TABLES = ['patients', 'new', 'held-out', 'test', 'clinic', 'north', 'south', 'march'];
+const TABLES = ['patients', 'new', 'held-out', 'test', 'clinic', 'north', 'south', 'march', 'april'];
 
 function simulated(count, seed) {
   const { uniform, integer } = createRandom(100 + seed);

@@ -11,25 +11,33 @@ import { classOf } from '../../learners/tuning/folds.js';
 import type { DataWithKeys, WithColumns } from '../column-names.js';
 import { WORK_OPTIONS, withRun } from '../run.js';
 import { checkFolds, SmallCellCounter } from './anonymity.js';
+import { FADE_OPTIONS, fadeFactor } from './fade.js';
 import { isSums, partsOf, toSums } from './files.js';
 import { addSums } from './merge.js';
 import { foldsOf, NO_ROWS, RankedSample } from './ranks.js';
 import { type Setup, setupOf } from './setup.js';
-import { inSteps, openShard, problemRows, SHARD_OPTIONS, type ShardPass, weightStep } from './shard.js';
+import {
+  inSteps,
+  NOMINAL_ROWS,
+  nominalWeight,
+  openShard,
+  problemRows,
+  SHARD_OPTIONS,
+  type ShardPass,
+  weightStep,
+} from './shard.js';
 import { savedColumn } from './specify.js';
 import type { ProblemSums, Saved, Spec, SpecHeader, Sums, SumsParts } from './types.js';
 
 export const ACCUMULATE_OPTIONS = {
   ...SHARD_OPTIONS,
+  ...FADE_OPTIONS,
   keepRows: option(BOOLEAN, 'Lets these sums keep a sample of rows for calibration, if the spec allows it.'),
   ...WORK_OPTIONS,
 };
 
 /** The options of `accumulate`. `weights` and `id` default to the columns that earlier rows had. */
 export interface AccumulateOptions extends OptionValues<typeof ACCUMULATE_OPTIONS> {}
-
-/** Bands of weights must not depend on the shard, so they are set as if for this many rows. */
-const NOMINAL_ROWS = 2 ** 20;
 
 /**
  * Counts the rows of problem `k`. With `keepRows` it keeps a sample to calibrate on, and otherwise it counts
@@ -77,6 +85,7 @@ export async function accumulate(
   options: AccumulateOptions = {},
 ): Promise<Sums> {
   checkOptions(options, ACCUMULATE_OPTIONS, 'accumulate');
+  const factor = fadeFactor(options);
   const parts = partsOf(from);
   const { header, arrays } = parts;
   const before = isSums(parts) ? parts : undefined;
@@ -99,7 +108,7 @@ export async function accumulate(
         blocks,
         repeats: header.repeats,
         folds: header.folds,
-        totalWeight: header.meanWeight * NOMINAL_ROWS,
+        totalWeight: nominalWeight(header),
         onRows: (rows: number) => run.report('training', rows),
       };
       const { folds } = await sumPass(spec, targets, source, run.workers((NOMINAL_ROWS * setup.length) / 8));
@@ -126,11 +135,14 @@ export async function accumulate(
       leftOut,
       inputs: pass.inputs(holdsRows),
       targetRanges: pass.targetRanges(),
-      outside: pass.outside,
+      outside: pass.outside(),
       problems,
     };
-    const sums = before ? addSums(before, own, run.warn, ['the sums', 'the new rows']) : own;
-    const thin = holdsRows ? undefined : checkFolds(sums, spec.variants[0].penalties.length);
+    const sums = before ? addSums(before, own, run.warn, ['the sums', 'the new rows'], factor) : own;
+    // Faded rows do little to hide the new ones.
+    const thin = holdsRows
+      ? undefined
+      : checkFolds(factor < 1 ? own : sums, spec.variants[0].penalties.length);
     const [rarest] = rare.sort((a, b) => Number(a.value) - Number(b.value));
     for (const warning of [thin, rarest]) if (warning) run.warn(warning);
     return toSums(sums);

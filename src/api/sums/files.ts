@@ -6,7 +6,7 @@ import { featureCount } from '../../engine/network.js';
 import { type Container, readContainer, writeContainer } from '../../io/container.js';
 import { LEARNERS } from '../learners.js';
 import { bytesOf, freeze } from '../model.js';
-import { corruptFile, setupOf } from './setup.js';
+import { corruptFile, effectiveRowsOf, setupOf } from './setup.js';
 import type { ProblemSums, Saved, Spec, SpecHeader, SpecParts, Sums, SumsParts } from './types.js';
 
 const PARTS = Symbol.for('extreme-logistic.parts');
@@ -142,6 +142,7 @@ export function toSums(parts: SumsParts): Sums {
     inputs: freeze(inputs),
     holdsRows,
     rows,
+    effectiveRows: effectiveRowsOf(parts),
     leftOut: freeze(leftOut),
     shards: shards.length,
     toBytes: () => writeContainer(sumsContainer(parts)),

@@ -1,4 +1,4 @@
-// Sums add. Everything here gives the same bits in any order.
+// Merges sums. The result has the same bits whatever the order of merging.
 
 import { ElrError, quote, type Warning } from '../../core/errors.js';
 import { optionName } from '../../core/option-names.js';
@@ -6,8 +6,10 @@ import { checkOptions, FUNCTION } from '../../core/options.js';
 import type { Input } from '../../data/schema.js';
 import { addTriangles } from '../../learners/extreme/accumulate.js';
 import type { Range } from '../../tasks/regression/limits.js';
+import { fade } from './fade.js';
 import { sumsPartsOf, toSums } from './files.js';
 import { NO_ROWS, RankedSample } from './ranks.js';
+import { effectiveRowsOf } from './setup.js';
 import type { ProblemSums, Saved, Sums, SumsParts } from './types.js';
 
 type Warn = (warning: Warning) => void;
@@ -61,9 +63,11 @@ function addInput(a: Input, b: Input): Input {
   return { ...a, missing, range: joinRanges(a.range, b.range) };
 }
 
-export function addSums(a: SumsParts, b: SumsParts, warn: Warn, names: Names): SumsParts {
-  checkAddable(a, b, names);
-  doubts(a, b, names).forEach(warn);
+/** The weights of the `earlier` rows are multiplied by `factor`. */
+export function addSums(earlier: SumsParts, b: SumsParts, warn: Warn, names: Names, factor = 1): SumsParts {
+  checkAddable(earlier, b, names);
+  doubts(earlier, b, names).forEach(warn);
+  const a = fade(earlier, factor);
   const { header, arrays } = a;
   const holdsRows = a.holdsRows && b.holdsRows;
   const addProblem = (one: ProblemSums, k: number): ProblemSums => {
@@ -90,6 +94,7 @@ export function addSums(a: SumsParts, b: SumsParts, warn: Warn, names: Names): S
     weights: a.weights ?? b.weights,
     holdsRows,
     rows: a.rows + b.rows,
+    effectiveRows: (a.effectiveRows ?? b.effectiveRows) && effectiveRowsOf(a) + effectiveRowsOf(b),
     weight: a.weight + b.weight,
     leftOut: {
       missingTarget: a.leftOut.missingTarget + b.leftOut.missingTarget,

@@ -10,7 +10,7 @@ import type { SpecHeader } from './types.js';
  * The number of hash values. Adding it to the hash of a row that the pilot used ranks that row last, which keeps
  * it out of the sample.
  */
-const LEVELS = 2 ** 48;
+export const LEVELS = 2 ** 48;
 
 /**
  * The fold follows from `key` alone, which stands for the row's id or position. `content`, a hash of the row's

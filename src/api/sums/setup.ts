@@ -14,7 +14,7 @@ import type { Outcome, SurvivalOutcome } from '../../tasks/outcome.js';
 import { horizonClasses } from '../../tasks/survival/horizon-view.js';
 import type { Targets } from '../../tasks/targets.js';
 import { LEARNERS } from '../learners.js';
-import type { SpecHeader, SpecParts } from './types.js';
+import type { SpecHeader, SpecParts, SumsParts } from './types.js';
 
 export interface Setup {
   readonly spec: LayerSpec;
@@ -72,3 +72,6 @@ export function setupOf({ header, arrays }: SpecParts): Setup {
     length: triangleLength(featureCount(spec.layer) + targets.columns),
   };
 }
+
+/** What the rows count as, which is less than their number once some have faded. */
+export const effectiveRowsOf = ({ effectiveRows, rows }: SumsParts): number => effectiveRows ?? rows;

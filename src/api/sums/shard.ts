@@ -13,6 +13,8 @@ import { type Rows, wordsOf } from '../../data/rows.js';
 import type { Input } from '../../data/schema.js';
 import type { Batch } from '../../data/table.js';
 import { type TableValues, tableValues } from '../../data/table-values.js';
+import { UnseenLevels } from '../../data/unseen-levels.js';
+import { sum } from '../../linalg/matrix.js';
 import { weighClasses } from '../../tasks/classification/read.js';
 import { type RoleOptions, rolesFor } from '../../tasks/dataset.js';
 import { taskOf } from '../../tasks/index.js';
@@ -66,6 +68,10 @@ function rolesOptions(
 export const weightStep = ({ meanWeight }: SpecHeader): number =>
   2 ** (Math.floor(Math.log2(meanWeight)) - 20);
 
+/** Bands of weights must not depend on the shard, so they are set as if for this many rows. */
+export const NOMINAL_ROWS = 2 ** 20;
+export const nominalWeight = ({ meanWeight }: SpecHeader): number => meanWeight * NOMINAL_ROWS;
+
 export const inSteps = (weight: number, step: number): number => Math.ceil(weight / step) * step;
 
 /** The rows that one problem is fitted to. */
@@ -83,13 +89,14 @@ export function problemRows(
 /** One pass over a table. Its counts are whole once `blocks` has ended. */
 export class ShardPass {
   readonly leftOut = { missingTarget: 0, zeroWeight: 0 };
-  /** For each input, the rows outside its range in the spec. */
-  readonly outside: number[];
+
   rows = 0;
   weight = 0;
   private readonly values: TableValues;
   private readonly total = new Digest();
   private readonly missing: number[];
+  private readonly outOfRange: number[];
+  private readonly unseen: UnseenLevels;
   private readonly ranges: [number, number][];
   private readonly extremes: TargetExtremes;
 
@@ -104,7 +111,8 @@ export class ShardPass {
     // Rows with the same ids and values are the same rows, whatever the shard is called.
     this.total.start(name === undefined || id ? 0 : hashText(0, name));
     this.missing = header.inputs.map(() => 0);
-    this.outside = header.inputs.map(() => 0);
+    this.outOfRange = header.inputs.map(() => 0);
+    this.unseen = new UnseenLevels(header.inputs, this.values);
     this.ranges = header.inputs.map((input) => (input.type === 'number' ? [...input.range] : [0, 0]));
     this.extremes = new TargetExtremes(
       header.targetRanges.map((_, k) => roles.table.names[roles.targets[k]]),
@@ -124,6 +132,11 @@ export class ShardPass {
     }));
   }
 
+  /** For each input, the rows that are outside its range in the spec, or have a level that the spec lacks. */
+  outside(): number[] {
+    return this.outOfRange.map((rows, j) => rows + this.unseen.rows[j]);
+  }
+
   /** The ranges of a regression's targets. The spec decides how they are rounded, so shards agree in any order. */
   targetRanges(): Range[] | undefined {
     const ranges = this.extremes.ranges().map(([low, high], k) => {
@@ -136,8 +149,25 @@ export class ShardPass {
     return ranges.length > 0 ? ranges : undefined;
   }
 
+  /** Unlike a model, a spec has every level of its sample, and the remedy is a new spec. */
+  private unseenWarning(column: string): Warning {
+    const j = this.header.inputs.findIndex(({ name }) => name === column);
+    const [rows, levels] = [this.unseen.rows[j], this.unseen.commonest(j)];
+    const others = rows - sum(levels.map((one) => one.rows));
+    const listed = [
+      ...levels.map((one) => `${quote(one.level)} in ${one.rows}`),
+      ...(others > 0 ? [`others in ${others}`] : []),
+    ];
+    const message =
+      `${quote(column)} has levels that the spec has never seen: ${listed.join(', ')} of the ${this.rows} rows. ` +
+      'The model cannot learn their effects. To use them, make a new spec from rows that have them, and accumulate all the rows again.';
+    return { code: 'unseen-level', column, value: levels[0].level, message };
+  }
+
   warnings(): Warning[] {
-    const found = [...this.values.warnings(), ...this.extremes.warnings()];
+    const found = [...this.values.warnings(), ...this.extremes.warnings()].map((warning) =>
+      warning.code === 'unseen-level' ? this.unseenWarning(warning.column as string) : warning,
+    );
     this.header.inputs.forEach((input, j) => {
       const column = input.name;
       if (
@@ -178,6 +208,7 @@ export class ShardPass {
       this.checkTargets(batch, targets);
       this.extremes.add(batch, targets);
       this.measure(values);
+      this.unseen.add(batch, values);
       const fields = [values, targets, weights].map(wordsOf);
       const groups = weights.map((weight, row) => {
         content.start(ids?.[row] ?? 0);
@@ -221,7 +252,7 @@ export class ShardPass {
       const [low, high] = input.type === 'number' ? input.range : [-Infinity, Infinity];
       for (let at = j; at < values.length; at += length) {
         const value = values[at];
-        if ((value < low || value > high) && !differOnlyByRounding(low, value)) this.outside[j]++;
+        if ((value < low || value > high) && !differOnlyByRounding(low, value)) this.outOfRange[j]++;
         if (value < range[0]) range[0] = value;
         else if (value > range[1]) range[1] = value;
         else if (Number.isNaN(value)) this.missing[j]++;

@@ -33,7 +33,7 @@ import type { Model } from '../types.js';
 import { tally } from './accumulate.js';
 import { sumsPartsOf } from './files.js';
 import { foldsOf, NO_ROWS } from './ranks.js';
-import { type Setup, setupOf } from './setup.js';
+import { effectiveRowsOf, type Setup, setupOf } from './setup.js';
 import { openShard } from './shard.js';
 import { TARGET_HEADROOM } from './specify.js';
 import type { ProblemSums, Saved, Sums, SumsParts } from './types.js';
@@ -193,7 +193,8 @@ async function solveProblem(context: Context, k: number, run: Run): Promise<Trai
     sum(filled.map((fold) => solver.foldError(setting, fold))) / sum(totals.classWeights);
   const { trained } = await solveNetwork(
     {
-      totals,
+      // The search for γ starts from the rows' mean weight, which faded rows must not lower.
+      totals: { ...totals, rows: Math.ceil(totals.rows * (effectiveRowsOf(parts) / parts.rows)) },
       calibrationTotals: own && hasRows ? sampleTotals : undefined,
       rawSlope: rawSlopeOf(method, outcome),
       probes: {
@@ -215,7 +216,7 @@ function countHorizon(parts: SumsParts, horizon: number, k: number, run: Run): H
   const [survivors, events] = classRows;
   warnOfCensoringMismatch(
     'The rows',
-    parts,
+    { rows: effectiveRowsOf(parts), weight: parts.weight },
     parts.problems[k],
     horizon,
     'make a new spec from all the rows',
@@ -249,14 +250,17 @@ async function solveAll(context: Context, run: Run): Promise<Trained> {
   );
 }
 
-/** An input that has outgrown the spec gets a warning and keeps the spec's range, beyond which the model cannot follow it. */
-function modelInputs({ header, inputs, outside, rows }: SumsParts, run: Run): Input[] {
-  return inputs.map((input, j) => {
-    const [specified, value] = [header.inputs[j], outside?.[j] ?? 0];
-    if (specified.type !== 'number' || value < Math.max(OUTGROWN.rows, OUTGROWN.share * rows)) return input;
-    const message =
-      `In ${Math.round((100 * value) / rows)}% of the rows, ${quote(input.name)} is outside the range of the spec's sample, ` +
-      `${rangeText(specified)}. The model cannot learn its effect outside that range. Make a new spec from rows like these.`;
+/** An input that has outgrown the spec gets a warning, and keeps the spec's range, since the model learns nothing beyond it. */
+function modelInputs(parts: SumsParts, run: Run): Input[] {
+  const rows = effectiveRowsOf(parts);
+  return parts.inputs.map((input, j) => {
+    const [specified, value] = [parts.header.inputs[j], Math.round(parts.outside?.[j] ?? 0)];
+    if (value < Math.max(OUTGROWN.rows, OUTGROWN.share * rows)) return input;
+    const found =
+      specified.type === 'number'
+        ? `is outside the range of the spec's sample, ${rangeText(specified)}. The model cannot learn its effect outside that range`
+        : 'has a level that the spec has never seen. The model cannot learn the effects of those levels';
+    const message = `In ${Math.round((100 * value) / rows)}% of the rows, ${quote(input.name)} ${found}. Make a new spec from rows like these.`;
     run.warn({ code: 'outgrown-spec', column: input.name, value, message });
     return { ...specified, missing: input.missing };
   });
@@ -266,9 +270,12 @@ function modelInputs({ header, inputs, outside, rows }: SumsParts, run: Run): In
  * The rows to calibrate on, with the proportions that their classes stand for. Follow-up uses the first horizon,
  * before which the fewest rows were censored.
  */
-function profileSample({ setup, calibrationRows }: Context): ProfileSample {
+function profileSample({ parts, setup, calibrationRows }: Context): ProfileSample {
   const [{ sample, classRows, classWeights }] = calibrationRows;
-  return { rows: sample, classSizes: setup.horizons ? classWeights : classRows };
+  if (setup.horizons) return { rows: sample, classSizes: classWeights };
+  // The counts of rows do not fade, but the weights do.
+  const fadedRows = classWeights.map((weight, k) => weight / (parts.header.classFactors[k] ?? 1));
+  return { rows: sample, classSizes: parts.effectiveRows === undefined ? classRows : fadedRows };
 }
 
 /** Chooses γ, solves for the output weights and calibrates. Its time does not depend on how many rows were summed. */

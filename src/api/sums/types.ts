@@ -33,6 +33,8 @@ export interface Sums extends Step {
   /** Rows that were summed, and those that were not. */
   readonly rows: number;
   readonly leftOut: Readonly<LeftOut>;
+  /** What the summed rows count as. It is less than `rows` once a half-life has faded some. */
+  readonly effectiveRows: number;
   /** How many tables the rows came from. */
   readonly shards: number;
 }
@@ -104,6 +106,8 @@ export interface SumsParts extends SpecParts {
   readonly weights?: string | true;
   readonly holdsRows: boolean;
   readonly rows: number;
+  /** What the rows count as, if some have faded. The weights and `outside` are then faded too. */
+  readonly effectiveRows?: number;
   /** The rows' weight before censoring and classes change it. */
   readonly weight: number;
   readonly leftOut: LeftOut;
@@ -111,7 +115,7 @@ export interface SumsParts extends SpecParts {
   readonly inputs: readonly Input[];
   /** For a regression, the ranges of these rows' targets, rounded outward. Sums of format 1 have none. */
   readonly targetRanges?: Dataset['targetRanges'];
-  /** For each input, the rows that lie outside its range in the spec. Sums of format 1 lack it. */
+  /** For each input, the rows that are outside its range in the spec, or have an unseen level. Sums of format 1 lack it. */
   readonly outside?: readonly number[];
   readonly problems: readonly ProblemSums[];
 }

@@ -15,6 +15,9 @@ function copy(from: Float64Array, first: number, count: number, to: Float64Array
   else for (let k = 0; k < count; k++) to[at + k] = from[first + k];
 }
 
+/** On the fast path, every sum is a whole multiple of 4 to this power. */
+export const lowestBandFor = (totalWeight: number): number => Math.ceil(Math.log2(totalWeight) / 2) - 14;
+
 /**
  * A panel's rows share a fold and a factor, which is a power of two and is applied after summing.
  *
@@ -35,7 +38,7 @@ export class PanelSorter {
     this.extras = extras;
     // With no band below this one, every sum is a whole number of its counts below 2^53. So sums are exact,
     // and neither the order of the rows nor the number of threads changes a bit.
-    this.lowestBand = totalWeight && Math.ceil(Math.log2(totalWeight) / 2) - 14;
+    this.lowestBand = totalWeight && lowestBandFor(totalWeight);
   }
 
   /** Adds the rows from `first` to before `end`, and returns the panels that they filled. */

@@ -1,6 +1,8 @@
 // A spec or sums in words.
+
 import { isSums } from '../../api/sums/files.js';
-import type { SpecParts } from '../../api/sums/types.js';
+import { effectiveRowsOf } from '../../api/sums/setup.js';
+import type { SpecParts, SumsParts } from '../../api/sums/types.js';
 import { optionName } from '../../core/option-names.js';
 import { taskOf } from '../../tasks/index.js';
 import type { Block, Fact } from '../blocks.js';
@@ -17,8 +19,27 @@ export function sumsJson(parts: SpecParts) {
   };
   if (!isSums(parts)) return { kind: 'spec', ...common, holdsRows: false, keepRows, warnings, inputs };
   const { rows, leftOut, shards, holdsRows } = parts;
-  return { kind: 'sums', ...common, holdsRows, rows, leftOut, shards: shards.length, inputs: parts.inputs };
+  return {
+    kind: 'sums',
+    ...common,
+    holdsRows,
+    rows,
+    effectiveRows: effectiveRowsOf(parts),
+    leftOut,
+    shards: shards.length,
+    inputs: parts.inputs,
+  };
 }
+
+export const fadedFacts = ({ rows, effectiveRows }: SumsParts): Fact[] =>
+  effectiveRows === undefined
+    ? []
+    : [
+        [
+          'Faded',
+          `older rows weigh less, so the ${counted(rows, 'row')} count as ${count(Math.round(effectiveRows))}`,
+        ],
+      ];
 
 export function sumsFacts(parts: SpecParts): Fact[] {
   const { fingerprint, learner, hidden, target, inputs } = sumsJson(parts);
@@ -41,6 +62,7 @@ export function sumsFacts(parts: SpecParts): Fact[] {
       'Rows',
       `${count(rows)} from ${counted(shards.length, 'shard')}${dropped ? `; ${count(dropped)} left out with no target or weight 0` : ''}`,
     ],
+    ...fadedFacts(parts),
     ['Folds', `${parts.header.folds}, by ${id === true ? 'id' : (id ?? 'position')}`],
     [
       'Patient rows',

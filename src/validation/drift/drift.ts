@@ -7,6 +7,7 @@ import { ElrError, type Warning } from '../../core/errors.js';
 import { optionName } from '../../core/option-names.js';
 import type { OptionValues } from '../../core/options.js';
 import { callback, checkOptions, option, POSITIVE, withDefaults } from '../../core/options.js';
+import { LARGE_CATEGORY } from '../../data/column-survey.js';
 import { designWidth } from '../../data/design.js';
 import { type Histogram, isSoundHistogram } from '../../data/histogram.js';
 import { type Data, openData } from '../../data/memory-table.js';
@@ -86,8 +87,11 @@ export interface Drift {
 const FALSE_ALARMS = 0.01;
 /** With fewer new rows than this, only a very large shift stands out from chance. */
 const FEW_ROWS = 100;
-/** With fewer training rows than this for each coefficient, a model may be much surer of them than of new ones. */
-const ROWS_PER_COEFFICIENT = 100;
+/**
+ * With fewer training rows than this for each coefficient, a model's predictions for new rows may differ from all those
+ * in its profile. Out-of-fold predictions make that much less likely.
+ */
+const ROWS_PER_COEFFICIENT = { withHeldOut: 10, without: 100 };
 
 function profileOf({ profile, inputs, outcome, summary }: Meta): Profile {
   if (!profile) {
@@ -169,20 +173,20 @@ async function inputDrift(
 interface OtherCauses {
   /** Some dates have moved on, and none has drifted. */
   readonly dates: boolean;
-  /** No input has drifted, and the only predictions to compare with may be overconfident. */
-  readonly overconfidence: boolean;
+  /** No input has drifted, and the model had so few rows that it may be overfitted. */
+  readonly overfitting: boolean;
 }
 
 function otherCauses(meta: Meta, profile: Profile, byInput: readonly ColumnDrift[]): OtherCauses {
   const dateNames = new Set(meta.inputs.filter(isDate).map(({ name }) => name));
   const dates = byInput.filter(({ name }) => dateNames.has(name)).map(({ status }) => status);
-  const coefficients = sum(meta.inputs.map(designWidth)) * scoringOf(meta.outcome).outputs;
+  const widths = meta.inputs.map((input) => Math.min(designWidth(input), LARGE_CATEGORY));
+  const needed = ROWS_PER_COEFFICIENT[profile.heldOut ? 'withHeldOut' : 'without'];
+  const coefficients = sum(widths) * scoringOf(meta.outcome).outputs;
   return {
     dates: dates.includes('moved-on') && !dates.includes('drifted'),
-    overconfidence:
-      !profile.heldOut &&
-      meta.summary.rows < ROWS_PER_COEFFICIENT * coefficients &&
-      byInput.every(({ status }) => status !== 'drifted'),
+    overfitting:
+      meta.summary.rows < needed * coefficients && byInput.every(({ status }) => status !== 'drifted'),
   };
 }
 
@@ -198,7 +202,7 @@ async function outputDrift(
   if (verdict.status !== 'drifted') return found;
   const atOldDates = causes.dates && outputsAtOldDates && (await judgeOutput(outputsAtOldDates[k], rule));
   if (atOldDates && atOldDates.status !== 'drifted') return { ...found, status: 'moved-on' };
-  return causes.overconfidence ? { ...found, status: 'uncertain' } : found;
+  return causes.overfitting ? { ...found, status: 'uncertain' } : found;
 }
 
 const worstFirst = (columns: readonly ColumnDrift[]): ColumnDrift[] =>
