@@ -154,3 +154,10 @@ test('every link between the pages leads somewhere', () => {
   expect(links.length).toBeGreaterThan(50);
   expect(links.filter((link) => !leads(link))).toEqual([]);
 });
+
+test('the index of the manual links to every page', () => {
+  const index = 'docs/README.md';
+  const isListed = (page) => read(index).includes(`](${page.slice('docs/'.length)})`);
+  const pages = PAGES.filter((page) => page.startsWith('docs/') && page !== index);
+  expect(pages.filter((page) => !isListed(page))).toEqual([]);
+});
