@@ -62,6 +62,8 @@ export function rankingBlocks({ learners, verdicts }: AnyComparison): Block[] {
   if (verdicts.length === 0 || learners.length === 0) return [];
   const [best] = verdicts;
   const hasLeads = best.rivals.length > 0 && verdicts.every(({ risk }) => !Number.isNaN(risk));
+  // Where a learner is left out for its few mistakes, a p-value against it would count them.
+  const hasLargestP = hasLeads && learners.length > best.rivals.length;
   const largestP = verdicts.map(({ rivals }) => pText(Math.max(...rivals.map(({ p }) => p))));
   const table = [
     ['empirical risk', ...verdicts.map(({ loss }) => loss)],
@@ -69,9 +71,9 @@ export function rankingBlocks({ learners, verdicts }: AnyComparison): Block[] {
       name,
       ...verdicts.map(({ loss, risk: least }) => `${risk[loss] === least ? '*' : ''}${fixed(risk[loss])}`),
     ]),
-    ...(hasLeads ? [['p for the lead of the best (*)', ...largestP]] : []),
+    ...(hasLargestP ? [['p for the lead of the best (*)', ...largestP]] : []),
   ];
-  const caption = `Each column is one loss, which is a way to measure error. Its mean over the held-out rows is called the empirical risk, and is not a patient's risk. Lower is better, and a star marks the lowest.${hasLeads ? ' The last line is the largest p-value of its lead over any other learner.' : ''}`;
+  const caption = `Each column is one loss, which is a way to measure error. Its mean over the held-out rows is called the empirical risk, and is not a patient's risk. Lower is better, and a star marks the lowest.${hasLargestP ? ' The last line is the largest p-value of its lead over any other learner.' : ''}`;
   const leads = best.rivals.filter(({ learner }) => learners.some(({ name }) => name === learner));
   return [
     { table, caption },

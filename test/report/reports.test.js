@@ -208,6 +208,7 @@ describe('--hide-small-counts', () => {
       );
     expect(counts(plain).some(isSmall)).toBe(true);
     expect(counts(hidden)).toContain(800);
+    expect(JSON.stringify(hidden)).toContain('Congestive heart failure (elix_chf)');
     expect(counts(hidden).filter(isSmall)).toEqual([]);
     const [first] = hidden.find((block) => block.charts).charts;
     expect(first.estimates[0].value).toBe(study.models[0].learners[0].concordance);

@@ -162,6 +162,7 @@ describe('a report', () => {
     expect(Math.round(900 * part.risk.brier)).toBe(900 - part.correct);
     expect(text).toContain('The figures of part are left out');
     expect(text).toContain('part did best');
+    expect(text).not.toContain('p for the lead');
     expect(text).toContain(bayes.risk.brier.toFixed(4));
     for (const figure of [part.risk.brier, part.risk.log, part.auc, bayes.risk.log - part.risk.log])
       expect(text).not.toContain(figure.toFixed(4));

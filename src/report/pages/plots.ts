@@ -96,7 +96,9 @@ function rows(x: Axis, estimates: readonly Estimate[], bars: boolean, width: num
     marks: [
       text(
         placed,
-        above ? { ...name, lineAnchor: 'bottom', dy: -9 } : { ...name, textAnchor: 'end', dx: -8 },
+        above
+          ? { ...name, lineAnchor: 'bottom', dy: bars ? -12 : -9 }
+          : { ...name, textAnchor: 'end', dx: -8 },
       ),
       above ? ruleY(placed, { y: ({ y }) => y + 14, stroke: 'var(--line)' }) : null,
       bars ? ruleY(placed, { y: 'y', x1: 0, x2: 'value', stroke: colour, strokeWidth: 14 }) : null,

@@ -10,13 +10,13 @@ export function selectionBlocks(summary: CohortSummary): Block[] {
     step,
     ...[removed, remaining, dead].map(count),
   ]);
-  const columns = Object.entries(flags).map(([prefix, columnCount]) => `${columnCount} ${prefix}`);
+  const columns = Object.entries(flags).map(([prefix, columnCount]) => `${columnCount} named ${prefix}*`);
   const lines = count(claims.reduce((sum, file) => sum + file.rows, 0));
   return [
     { table: [['step', 'removed', 'remaining', 'deaths'], ...rows] },
-    `The cohort has ${count(men)} men of mean age ${meanAge.toFixed(1)}. Deaths during follow-up${settings.landmark ? ', which starts at the landmark' : ''}: ${count(deaths)}. ` +
-      `Treated within ${settings.treatmentDays} days: ${count(treated)} (${percent(treated / men)}). With no claims: ${count(withoutClaims)}.`,
-    `From ${lines} rows of claims, by the index ${settings.index} and the rule ${settings.rule}, over ${settings.lookbackDays} days. Columns of flags: ${columns.join(', ')}.`,
+    `The cohort has ${count(men)} men, whose mean age is ${meanAge.toFixed(1)}. Of these, ${count(deaths)} died during follow-up${settings.landmark ? ', which starts at the landmark' : ''}, ` +
+      `${count(treated)} (${percent(treated / men)}) were treated within ${settings.treatmentDays} days, and ${count(withoutClaims)} had no claims.`,
+    `Comorbidities were found in ${lines} rows of claims, looking back ${settings.lookbackDays} days, with the index ${settings.index} and the rule ${settings.rule}. The table has these columns of flags: ${columns.join(', ')}.`,
   ];
 }
 

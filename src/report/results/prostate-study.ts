@@ -1,5 +1,5 @@
 // What the prostate study found.
-import { type Analysis, PREFIXES, tableOf } from '../../clinical/cohort/analysis.js';
+import { type Analysis, tableOf } from '../../clinical/cohort/analysis.js';
 import { FACTORS } from '../../clinical/cohort/registry.js';
 import type { RiskFigures } from '../../clinical/prostate/figures.js';
 import type { ProstateStudy, StudyModel } from '../../clinical/prostate/study.js';
@@ -7,22 +7,23 @@ import { sum } from '../../linalg/matrix.js';
 import type { LabelledTable } from '../../validation/labelled-table.js';
 import { ANY_COUNT, type Block, once, onPage, revealing, twoForms } from '../blocks.js';
 import type { Chart, Point } from '../chart.js';
+import { comorbidityName } from '../comorbidity-names.js';
 import { calibrationOf } from '../curves.js';
 import { brierCountsMistakes, estimateText, figureMeanings, roundedFigureText, titleOf } from '../figures.js';
 import { present } from '../format.js';
 import { isSmall } from '../small-counts.js';
 import { cohortSection, outcomeCounts, readCohort, reportHeader, TOO_FEW } from './cohort.js';
-import { prostateTables } from './prostate-tables.js';
+import { landmarkBlocks, prostateTables } from './prostate-tables.js';
 
 const DESCRIBED: readonly string[] = ['months', 'died', 'age', ...FACTORS, 'aggressive'];
 const CONTINUOUS = ['concordance', 'auc', 'brier'] as const;
 
 /** The men, with their tumours and comorbidities but not their hundreds of categories. */
 function cohortOfMen({ rows, columns }: Analysis, horizon: number): Promise<LabelledTable> {
-  const described = [...columns].filter(
-    ([name]) =>
-      DESCRIBED.includes(name) || name.startsWith(PREFIXES.elixhauser) || name.startsWith(PREFIXES.charlson),
-  );
+  const described = [...columns].flatMap(([column, values]) => {
+    const name = DESCRIBED.includes(column) ? column : comorbidityName(column);
+    return name === undefined ? [] : [[name, values] as const];
+  });
   const table = tableOf(
     { rows, columns: new Map(described) },
     new Int32Array(rows).map((_, row) => row),
@@ -127,7 +128,10 @@ export function prostateDocument(study: ProstateStudy, analysis: Analysis): Bloc
     // The full tables count the men at each step of building the cohort, and those may be few.
     revealing(
       counts,
-      [overview, revealing(ANY_COUNT, prostateTables(study), [continuousTable(study)])],
+      [
+        overview,
+        revealing(ANY_COUNT, prostateTables(study), [...landmarkBlocks(study), continuousTable(study)]),
+      ],
       [TOO_FEW],
     ),
     onPage(async () => cohortSection(await cohort())),

@@ -102,7 +102,7 @@ function publishedBlocks({ published }: ProstateStudy): Block[] {
 }
 
 /** A table does not tell whether it was built with a landmark. */
-function landmarkBlocks({ cohort, models }: ProstateStudy): Block[] {
+export function landmarkBlocks({ cohort, models }: ProstateStudy): Block[] {
   const treated = models.filter(({ description }) => description.endsWith('treatment'));
   if (treated.length === 0 || cohort?.settings.landmark) return [];
   const when = `${cohort ? 'Without' : 'Unless the table was built with'} ${optionName('landmark')}`;
