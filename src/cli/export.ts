@@ -1,13 +1,17 @@
+import { readFile } from 'node:fs/promises';
+import { basename } from 'node:path';
 import type { Command } from 'commander';
 import { coreOf } from '../api/model.js';
 import { loadModel } from '../api/node.js';
 import type { Model } from '../api/types.js';
 import { ElrError } from '../core/errors.js';
 import { toOnnx } from '../export/onnx.js';
+import { ioError } from '../io/node/files.js';
 import { writeAtomically } from '../io/node/write.js';
 import type { Block, Fact } from '../report/blocks.js';
 import { calculatorHtml } from '../report/calculator/page.js';
 import { count } from '../report/format.js';
+import { type Labels, parseLabels } from '../report/labels.js';
 import { layOutForPage } from '../report/layout.js';
 import { type CalculatorText, calculatorDocument, testSection } from '../report/results/calculator.js';
 import { exposure } from '../report/results/model.js';
@@ -21,6 +25,7 @@ import { showSteps, showWarning } from './terminal.js';
 
 interface Flags extends CalculatorText {
   readonly out: string;
+  readonly labels?: string;
   readonly test?: string;
   readonly group?: string;
   readonly weights?: string;
@@ -33,7 +38,7 @@ const RESAMPLES = 200;
 const ABOUT_THE_TEST = ['group', 'weights'] as const;
 
 /** The flags that mean nothing for an ONNX file. */
-const FOR_A_PAGE = ['title', 'about', 'timeUnit', 'test'];
+const FOR_A_PAGE = ['title', 'about', 'timeUnit', 'labels', 'test'];
 
 const EXAMPLE = `
 Examples:
@@ -52,10 +57,26 @@ async function testOn(model: Model, path: string, flags: Flags): Promise<Block> 
   return testSection(model, result, { table, options, progressOf: showSteps }, flags.timeUnit);
 }
 
-async function calculatorPage(model: Model, flags: Flags): Promise<string> {
+async function readLabels(model: Model, path: string): Promise<Labels> {
+  const bytes = await readFile(path).catch((cause) => Promise.reject(ioError('read', path, cause)));
+  const { inputs, outcome } = coreOf(model).meta;
+  const { target, event } = taskOf(outcome).columnOptions;
+  const ofOutcome = [target ?? event ?? []].flat();
+  return parseLabels(new TextDecoder().decode(bytes), path, [
+    ...inputs.map(({ name }) => name),
+    ...ofOutcome,
+  ]);
+}
+
+async function calculatorPage(model: Model, path: string, flags: Flags): Promise<string> {
+  const labels = flags.labels === undefined ? undefined : await readLabels(model, flags.labels);
   const tested = flags.test === undefined ? undefined : await testOn(model, flags.test, flags);
   const document = calculatorDocument(model, flags, tested);
-  return calculatorHtml(model, await layOutForPage(document, withFlags), flags.timeUnit);
+  return calculatorHtml(model, await layOutForPage(document, withFlags), {
+    timeUnit: flags.timeUnit,
+    labels,
+    fileName: basename(path),
+  });
 }
 
 export function addExport(program: Command): void {
@@ -67,6 +88,7 @@ export function addExport(program: Command): void {
     .option('--title <text>', "The page's title, which by default says what the model predicts.")
     .option('--about <text>', 'A sentence or two under the title: for which patients, and in what units.')
     .option('--time-unit <word>', 'For survival, what the horizons are counted in, such as months.')
+    .option('--labels <file>', "A JSON file of the words to show in place of the columns' names and values.")
     .option('--include-training-rows', "Exports a model even though patients' rows can be read out of it.")
     .addHelpText('after', EXAMPLE);
   withJsonFlag(command)
@@ -83,7 +105,10 @@ export function addExport(program: Command): void {
     );
     if (misplaced)
       command.error(`error: ${misplaced.long} is for a calculator page, and not for an ONNX file`);
-    checkOutput(out, test === undefined ? [path] : [path, test]);
+    checkOutput(
+      out,
+      [path, test, flags.labels].filter((file) => file !== undefined),
+    );
     const model = await loadModel(path);
     if (timeUnit !== undefined && taskOf(coreOf(model).meta.outcome).columnOptions.time === undefined)
       command.error('error: --time-unit is for a survival model');
@@ -96,7 +121,7 @@ export function addExport(program: Command): void {
         'BAD_DATA',
         `Anyone with the ${product} could read patients' rows out of it: ${exposed}. Export another model, or allow this with --include-training-rows.`,
       );
-    const contents = onnx ?? (await calculatorPage(model, flags));
+    const contents = onnx ?? (await calculatorPage(model, path, flags));
     await writeAtomically(out, [contents]);
     const bytes = Buffer.byteLength(contents);
     const facts: Fact[] = [

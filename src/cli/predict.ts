@@ -1,22 +1,20 @@
 import { statSync } from 'node:fs';
 import type { Command } from 'commander';
-import { coreOf } from '../api/model.js';
+import { addedColumns } from '../api/added-columns.js';
 import { loadModel } from '../api/node.js';
 import { parallelScorer } from '../api/parallel.js';
 import { WORK_OPTIONS } from '../api/run.js';
 import type { Model } from '../api/types.js';
 import { checkOptions } from '../core/options.js';
 import { findColumns } from '../data/columns.js';
-import { NOTES_COLUMN, rowNotes } from '../data/row-notes.js';
 import type { Table } from '../data/table.js';
-import { rowsToPredict, tableValues } from '../data/table-values.js';
+import { rowsToPredict } from '../data/table-values.js';
 import { coreCount } from '../engine/host.js';
 import { writeAtomically } from '../io/node/write.js';
 import type { OutputColumn } from '../io/parquet-writer.js';
-import { resultColumns, taskOf } from '../tasks/index.js';
 import { checkOutput, openDataArgument, withReadFlags } from './data.js';
 import { addFlags } from './flags.js';
-import { intervalColumns } from './interval-columns.js';
+
 import { list, number } from './parsers.js';
 import type { OutputBatches, OutputTable } from './table-output.js';
 import { columnCopier, tableParts } from './table-output.js';
@@ -39,31 +37,19 @@ async function predictions(
   table: Table,
   { keep = [], out = '-', json, threads = 1, interval, notes }: Flags,
 ): Promise<OutputTable> {
-  const { meta } = coreOf(model);
-  const reader = tableValues(meta.inputs, table);
+  const added = addedColumns(model, table, { interval, notes });
   const kept = keep.flatMap((name) => findColumns(table, name, 'to keep'));
-  const ends = intervalColumns(model, interval);
-  const names = [
-    ...kept.map((column) => table.names[column]),
-    ...taskOf(meta.outcome).resultNames,
-    ...ends.names,
-    ...(notes ? [NOTES_COLUMN] : []),
-  ];
+  const names = [...kept.map((column) => table.names[column]), ...added.names];
   const copy = await columnCopier(table, kept, out, json);
   async function* pieces() {
-    for await (const batch of rowsToPredict(table)) {
-      const values = reader.read(batch);
-      const noted = notes ? [rowNotes(meta.inputs, reader, batch, values)] : [];
-      yield { values, rows: batch.rows, cells: copy(batch), noted };
-    }
+    for await (const batch of rowsToPredict(table)) yield { ...added.read(batch), cells: copy(batch) };
   }
   async function* batches(): OutputBatches {
     for await (const [piece, scores] of parallelScorer(model, threads, showWarning)(pieces())) {
       // The reader has refused any infinity, so there are always scores.
-      const results = [...resultColumns(meta, scores as Float64Array), ...ends.of(piece.values)];
-      yield [...piece.cells, ...(results as OutputColumn[]), ...piece.noted];
+      yield [...piece.cells, ...(added.columns(piece, scores as Float64Array) as OutputColumn[])];
     }
-    reader.warnings().forEach(showWarning);
+    added.reader.warnings().forEach(showWarning);
   }
   return { names, batches: batches() };
 }

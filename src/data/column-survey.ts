@@ -8,6 +8,7 @@ import { presentValues, quantiles } from './quantiles.js';
 import { differOnlyByRounding } from './rounding.js';
 import { NO_NUMBER_FORMAT, savedReading } from './saved-reading.js';
 import type { Input } from './schema.js';
+import { stepOf } from './step.js';
 import type { Batch, Declared, Table } from './table.js';
 import { FEW_VALUES, strayError, TextMix } from './text-mix.js';
 import { writtenDate } from './written-date.js';
@@ -231,7 +232,8 @@ export class ColumnSurvey {
       const fill = values.length > 0 ? quantiles(values, [0.5])[0] : range[0];
       const facts = { twoValued: this.distinct.length === 2 && this.low < this.high, values, shares: [] };
       const isDate = this.date || table.reading?.(this.column).date;
-      const kind = present === 0 ? { empty: true as const } : isDate && { date: true as const };
+      const stepped = this.low < this.high && stepOf(this.distinct, present);
+      const kind = present === 0 ? { empty: true as const } : isDate ? { date: true as const } : stepped;
       const reading = savedReading(table, this.column, { date: isDate ? 'days' : undefined });
       return {
         input: { name, type: 'number', range, fill, missing, ...kind, ...(reading && { reading }) },

@@ -1,4 +1,5 @@
 // The warnings of each row of a table, as text for a column beside the row's scores.
+import type { Warning } from '../core/errors.js';
 import { valueWarning } from './row-reader.js';
 import type { Input } from './schema.js';
 import type { Batch, Cell } from './table.js';
@@ -16,6 +17,7 @@ export function rowNotes(
   reader: TableValues,
   batch: Batch,
   values: Float64Array,
+  onNote?: (row: number, warning: Warning) => void,
 ): (string | null)[] {
   const notes = new Array<string | null>(batch.rows).fill(null);
   for (const [j, input] of inputs.entries()) {
@@ -26,8 +28,10 @@ export function rowNotes(
       // Nearly every value is in order, and wording a warning is slow.
       if (value >= low && value <= high) continue;
       if (input.type === 'category') cells ??= reader.cells(batch, j);
-      const message = valueWarning(input, value, cells?.[row])?.message;
-      if (message) notes[row] = notes[row] === null ? message : `${notes[row]} ${message}`;
+      const warning = valueWarning(input, value, cells?.[row]);
+      if (!warning) continue;
+      notes[row] = notes[row] === null ? warning.message : `${notes[row]} ${warning.message}`;
+      onNote?.(row, warning);
     }
   }
   return notes;

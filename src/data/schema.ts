@@ -27,6 +27,8 @@ export interface NumberInput {
   readonly fill: number;
   /** Training rows in which it was missing. */
   readonly missing: number;
+  /** Present if training had two values here, or a few whole ones. Each was the least value plus a multiple of this. */
+  readonly step?: number;
   /** Present if training had dates here. Its numbers are then days since 1970. */
   readonly date?: true;
   /** Present if it was blank in every training row. It has no effect, and may be given anything. */

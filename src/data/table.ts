@@ -29,6 +29,8 @@ export interface Batch {
   hasLeadingZeros?(column: number): boolean;
   /** These columns' numbers row by row, if they already lie so in memory and none is infinite. Not to be changed. */
   inPlace?(columns: readonly number[]): Float64Array | undefined;
+  /** For a file: the column under `Table.written.headings[position]`, with words such as NA left as they are. */
+  written?(position: number): readonly Cell[];
   /** Writes these columns row by row if every cell is a plain number, which is quicker than a column at a time. */
   plainRows?(columns: readonly number[], out: Float64Array, trained?: readonly ColumnReading[]): boolean;
 }
@@ -44,6 +46,8 @@ export interface Table {
   readonly defaultTarget?: string;
   /** What training should warn of, for a table that was opened with no one to tell. */
   readonly warnings?: readonly Warning[];
+  /** For a file: its separator, and the heading of every column, including row labels, which `names` leaves out. */
+  readonly written?: { readonly delimiter?: string; readonly headings: readonly string[] };
   /** How a column's cells have been read. It is complete after a pass over all the rows. */
   reading?(column: number): ColumnReading;
   /** Whether a pass took the text `NA` in this column for a blank, though the user did not ask for that. */

@@ -58,6 +58,9 @@ export const isContainer = (start: Uint8Array): boolean =>
 
 const refuse = (text: string): ElrError => new ElrError('BAD_MODEL', text);
 
+/** The format of a file that `readContainer` has accepted. */
+export const formatVersion = (bytes: Uint8Array): number => bytes[MAGIC.length];
+
 /** `bytes` must start at the beginning of its buffer. `kind` is what the file is expected to be, for messages. */
 export function readContainer(bytes: Uint8Array, kind = 'model'): Container {
   const start = String.fromCharCode(...bytes.subarray(0, 64));

@@ -1,4 +1,5 @@
 import { type Place, quote } from '../core/errors.js';
+import { cellCleaner } from '../data/cell-value.js';
 import type { ColumnReading } from '../data/schema.js';
 import type { Batch, Cell, Table } from '../data/table.js';
 import type { CellBytes } from '../engine/scanner.js';
@@ -13,6 +14,8 @@ export interface Parsed {
   readonly names: readonly string[];
   /** Where each named column stands in the grids, if not in the order of `names`. */
   readonly positions?: readonly number[];
+  /** The heading at each position of the grids, if that is not just `names`. */
+  readonly headings?: readonly string[];
   readonly delimiter?: string;
   /** The format's own spellings of a missing value, in place of the usual ones. */
   readonly missing?: readonly string[];
@@ -27,6 +30,8 @@ export interface FileTable extends Table {
 /** How many cells show how the columns are written, unless they leave a doubt. */
 const SAMPLE_CELLS = 10_000;
 const SAMPLE_ROWS = 20;
+
+const trimmedCell = cellCleaner({}, (text) => text === '');
 
 class GridBatch implements FileBatch {
   readonly rows: number;
@@ -50,6 +55,10 @@ class GridBatch implements FileBatch {
   cells(column: number, trained?: ColumnReading): Cell[] {
     const reader = this.columns[column].readAs(trained);
     return this.grid.lines.map((_, row) => reader.cell(this.grid, row));
+  }
+
+  written(position: number): Cell[] {
+    return this.grid.lines.map((_, row) => trimmedCell(this.grid.cell(row, position)));
   }
 
   cell(column: number, row: number): Cell {
@@ -133,6 +142,7 @@ export async function gridTable(parsed: Parsed, reading: Reading): Promise<FileT
   }
   return {
     names,
+    written: parsed.headings && { delimiter: parsed.delimiter, headings: parsed.headings },
     reading: (column) => columns[column].reading,
     blankedNA: (column) => columns[column].blankedNA,
     batches: () => batches(false),

@@ -18,6 +18,8 @@ interface Layout {
   readonly above: number;
   readonly names: readonly string[];
   readonly positions: readonly number[];
+  /** The heading at each position below `width`, as it was written. */
+  readonly headings: readonly string[];
   /** The number of cells that a row must have. */
   readonly width: number;
   /** The positions below `width` that have neither a name nor values. */
@@ -100,7 +102,15 @@ function layOut(rows: readonly TopRow[], reading: Reading): Layout {
     const message = `There are words above the numbers, on ${reading.place(above)}. They were treated as a row of units and skipped.`;
     reading.warn({ code: 'units-row', message, value: above });
   }
-  return { header, above, names, positions, width, gaps: gaps.filter((position) => position < width) };
+  return {
+    header,
+    above,
+    names,
+    positions,
+    headings: written.slice(0, width),
+    width,
+    gaps: gaps.filter((position) => position < width),
+  };
 }
 
 /** Tests for the header again, as files that were joined end to end have it. */
@@ -238,6 +248,7 @@ export async function findTable(grids: () => AsyncIterable<Grid>, reading: Readi
   return {
     names: layout.names,
     positions: layout.positions,
+    headings: layout.headings,
     grids: (keepEmpty = false) =>
       withoutTotals(dataRows(grids(), layout, reading, keepEmpty), layout, reading),
   };

@@ -13,7 +13,7 @@ import {
 import { createRowReader, type Row } from '../data/row-reader.js';
 import { UNSEEN } from '../data/schema.js';
 import type { Label } from '../data/values.js';
-import { isList } from '../linalg/matrix.js';
+import { columnOf, isList } from '../linalg/matrix.js';
 import { taskOf } from '../tasks/index.js';
 import { answersOf, outputCount } from '../tasks/scoring.js';
 import { type RowFunction, shapley } from './shapley.js';
@@ -65,6 +65,11 @@ export function explain<In extends Row = Row>(
   options: ExplainOptions = {},
 ): Explanation {
   checkOptions(options, EXPLAIN_OPTIONS, 'explain');
+  return explainRow(model as Model, row, options);
+}
+
+/** With `answer`, it explains that one of the model's answers as it stands, so a risk and not its log-odds. */
+export function explainRow(model: Model, row: Row, options: ExplainOptions, answer?: number): Explanation {
   const core = coreOf(model);
   const { inputs, outcome, link } = core.meta;
   const { output, orders = defaultOrders(inputs.length), seed } = withDefaults(options, EXPLAIN_OPTIONS);
@@ -75,14 +80,17 @@ export function explain<In extends Row = Row>(
     read(given, out, 0);
     return out;
   });
-  const { explained } = taskOf(outcome);
+  const { explained, answers } = taskOf(outcome);
   function scoresOf(given: Float64Array, rows: number): Float64Array {
     const scores = new Float64Array(rows * outputCount(outcome));
     core.scorer.score(given, rows, scores);
     return scores;
   }
-  const k = explained.find(output, answersOf(core.meta, scoresOf(values, 1)));
-  const predict: RowFunction = (given, rows) => explained.values(link, scoresOf(given, rows), k);
+  const k = answer ?? explained.find(output, answersOf(core.meta, scoresOf(values, 1)));
+  const predict: RowFunction = (given, rows) =>
+    answer === undefined
+      ? explained.values(link, scoresOf(given, rows), k)
+      : columnOf(answersOf(core.meta, scoresOf(given, rows)), k, answers);
   const shares = shapley(predict, values, reference, orders, seed);
 
   const byInput = inputs.map((input, j) => {
@@ -98,7 +106,7 @@ export function explain<In extends Row = Row>(
   });
   return {
     output: explained.outputs[k],
-    units: explained.units,
+    units: answer === undefined ? explained.units : 'target',
     baseline: predict(reference, 1)[0],
     prediction: predict(values, 1)[0],
     exact: shares.exact,

@@ -163,10 +163,10 @@ describe('--hide-small-counts', () => {
 });
 
 test.each([
-  ['age,marker\n60,1\n61,old\n', /"old".*Correct the cell, or empty it\.$/],
-  ['age,marker\n"1,234",1\n"2,345",2\n', /1,234.*decimal points/],
-  ['age,marker\n60,1\n62,1\n63,1\n61,2,3\n', /3 cells.*commas between its cells/],
-  [Buffer.from('age,marker,name\n60,1,M\xfcller\n', 'latin1'), /not utf-8.*Save the file as UTF-8 CSV\.$/i],
+  ['age,marker\n60,1\n61,old\n', /"old".*Correct the file.*name it below\.$/],
+  ['age,marker\n"1,234",1\n"2,345",2\n', /1,234.*Choose the decimal mark below/],
+  ['age,marker\n60,1\n62,1\n63,1\n61,2,3\n', /3 cells.*choose the separator below/],
+  [Buffer.from('age,marker,name\n60,1,M\xfcller\n', 'latin1'), /not utf-8.*Choose its encoding below\.$/i],
 ])("the calculator's advice on %j names no option", async (content, advice) => {
   const messages = [];
   const onWarning = ({ message }) => messages.push(message);

@@ -1,15 +1,18 @@
-// The library's advice names options, and the page has none. It advises changing the file instead.
+// The library's advice names options. The page offers some of them as controls, and advises changing the file for the rest.
 import { optionsNamedIn, respellOptions } from '../../core/option-names.js';
 
 /** What a reader of the page can do in place of giving an option. */
-const REMEDIES: Readonly<Record<string, string>> = {
-  missing: 'Correct the cell, or empty it.',
+export const REMEDIES: Readonly<Record<string, string>> = {
+  missing: 'Correct the file and choose it again. If a word stands for a blank, name it below.',
   headerLine: 'The column names belong on the first line.',
-  encoding: 'Save the file as UTF-8 CSV.',
-  delimiter: 'Save the file with commas between its cells.',
-  decimal: 'Save the file with decimal points and no thousands separators.',
-  dateOrder: 'Save the file with dates like 2024-12-31.',
+  encoding: 'Choose its encoding below.',
+  delimiter: 'If the columns are split wrongly, choose the separator below.',
+  decimal: 'Choose the decimal mark below.',
+  dateOrder: 'Choose the order of its dates below.',
 };
+
+/** The page reads none of the other formats that this advice names. */
+const OTHER_FORMATS = /(?<=Save the data as CSV)[^.]+(?=\.$)/;
 
 /** A sentence. A user's quoted text and an option are never split. */
 const SENTENCE = /(?:"(?:[^"\\]|\\.)*"|`[^`]*`|[^.]|\.(?! |$))+\.? ?/g;
@@ -17,7 +20,7 @@ const MARK = '\0';
 
 /** The message without the sentences that name an option, followed by the remedies that the page can offer. */
 export function forThePage(message: string): string {
-  const [first = '', ...rest] = message.match(SENTENCE) ?? [];
+  const [first = '', ...rest] = message.replace(OTHER_FORMATS, '').match(SENTENCE) ?? [];
   // The first sentence says what is wrong, so only the clause that names an option is cut from it.
   const marked = respellOptions(first, () => MARK);
   const start = marked.slice(0, marked.indexOf(MARK));

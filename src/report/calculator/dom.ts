@@ -6,3 +6,14 @@ export function element(tag: string, className: string, ...children: (Node | str
   made.append(...children);
   return made;
 }
+
+export function svgElement(
+  tag: string,
+  attributes: Record<string, string | number>,
+  ...children: (Node | string)[]
+): Element {
+  const made = document.createElementNS('http://www.w3.org/2000/svg', tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
+  made.append(...children);
+  return made;
+}

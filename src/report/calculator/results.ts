@@ -1,21 +1,26 @@
-// One row's result, and what drives it.
+// One row's result.
 import { coreOf } from '../../api/model.js';
 import type { Model, ModelJson } from '../../api/types.js';
-import { valueText } from '../../data/schema.js';
+
 import type { Cell } from '../../data/table.js';
 import { taskOf } from '../../tasks/index.js';
-import { sigmoid } from '../../tasks/link.js';
-import { explain } from '../../validation/explain.js';
+
 import { riskText, short } from '../format.js';
+import { type Labels, valueLabel } from '../labels.js';
 import type { CalculatorWording } from '../tasks/presenter.js';
 import { element } from './dom.js';
+import type { Choices } from './fields.js';
 
-const DRIVERS = 6;
-const LEVEL = 0.95;
+export const LEVEL = 0.95;
 
 /** What the page holds for its script. The wording is made with the page, so the script need not know the tasks. */
 export interface CalculatorData extends CalculatorWording {
   readonly model: ModelJson;
+  /** What a printed or saved result calls the model. */
+  readonly modelName: string;
+  readonly labels?: Labels;
+  /** For each input, its choices if it is a number with few values. */
+  readonly choices: readonly (Choices | null)[];
   /** What the model does with a blank, if it does not fill it in the usual way. */
   readonly blankHandling?: string;
 }
@@ -24,7 +29,11 @@ type BatchMethods = Readonly<Record<string, (rows: readonly (readonly Cell[])[])
 
 export interface Result {
   readonly name: string;
+  /** Its position among the model's answers. */
+  readonly index: number;
   readonly value: number;
+  /** The ends of its interval, if the model has one. */
+  readonly ends?: readonly [number, number];
   readonly text: string;
   /** Its interval in words, if the model has one. */
   readonly interval?: string;
@@ -45,7 +54,9 @@ export function resultsOf(
   const ends = model.summary.intervals && intervalsOf([row], LEVEL);
   const results = answers.map(({ name, index }) => ({
     name,
+    index,
     value: values[index],
+    ends: ends && ([ends[2 * index], ends[2 * index + 1]] as const),
     text: write(values[index]),
     interval:
       ends && `${100 * LEVEL}% ${kind} interval: ${write(ends[2 * index])} to ${write(ends[2 * index + 1])}`,
@@ -53,80 +64,43 @@ export function resultsOf(
   return main === 'largest' ? results.sort((a, b) => b.value - a.value) : results;
 }
 
-function bar(className: string, share: number): HTMLElement {
+export function bar(className: string, share: number): HTMLElement {
   const fill = element('span', '');
   fill.style.width = `${100 * share}%`;
   return element('div', className, fill);
+}
+
+/** A risk on a scale from 0 to 100%, with a line across its interval. */
+function meter({ value, ends }: Result): HTMLElement {
+  const made = bar('meter', value);
+  if (!ends) return made;
+  const line = made.appendChild(element('i', ''));
+  Object.assign(line.style, { left: `${100 * ends[0]}%`, width: `${100 * (ends[1] - ends[0])}%` });
+  return made;
 }
 
 export function resultElements(
   model: Model,
   row: readonly Cell[],
   results: readonly Result[],
-  { risks, note }: CalculatorWording,
+  { risks, note, labels }: CalculatorData,
 ): HTMLElement[] {
-  const shown = results.map(({ name, value, text, interval }) => {
+  const shown = results.map((result) => {
+    const { name, value, text, interval } = result;
     const figure = Object.assign(element('data', '', text), { value });
-    const meter = risks ? [bar('meter', value)] : [];
+
     return element(
       'div',
       results.length > 1 ? 'result' : 'result alone',
       element('span', '', name),
       figure,
-      ...meter,
+      ...(risks ? [meter(result)] : []),
       ...(interval ? [element('small', 'interval quiet', interval)] : []),
     );
   });
   if (note) shown.push(element('p', 'quiet', note));
   if (!('threshold' in model) || model.threshold === undefined) return shown;
-  const verdict = `At the model's threshold of ${riskText(model.threshold)}, the label is ${model.predict(row)}.`;
+  const label = model.predict(row);
+  const verdict = `At the model's threshold of ${riskText(model.threshold)}, it predicts “${valueLabel(labels, model.target, label) ?? label}”.`;
   return [...shown, element('p', 'quiet', verdict)];
-}
-
-export function driverElements(
-  model: Model,
-  row: readonly Cell[],
-  { outputs }: CalculatorWording,
-): HTMLElement[] {
-  const { output, units, baseline, byInput, exact } = explain(model, row);
-  const odds = units === 'log-odds';
-  const drivers = byInput.filter(({ contribution }) => Math.abs(contribution) > (odds ? 0.005 : 0));
-  const items = drivers.slice(0, DRIVERS).map(({ name, value, typical, contribution }) => {
-    const j = model.inputs.findIndex((input) => input.name === name);
-    const text = (cell: Cell): string =>
-      typeof cell === 'number' && model.inputs[j].type === 'number'
-        ? valueText(model.inputs[j], cell, short)
-        : String(cell ?? 'blank');
-    const size = Math.abs(contribution);
-    const factor = Math.exp(size) >= 1000 ? 'over 1000' : Number(Math.exp(size).toPrecision(3));
-    const [word, sign] = contribution > 0 ? ['raises', odds ? '×' : '+'] : ['lowers', odds ? '÷' : '−'];
-    return element(
-      'li',
-      word,
-      element(
-        'span',
-        '',
-        element('b', '', name),
-        ` ${text(value)} `,
-        element('small', '', `(typical ${text(typical)})`),
-      ),
-      element('span', 'effect', odds ? `odds ${sign} ${factor}` : `${sign} ${short(size)}`),
-      bar('push', size / Math.abs(drivers[0].contribution)),
-    );
-  });
-  const subject = outputs?.[String(output)] ?? output;
-  const note = [
-    odds
-      ? `How each value changes the odds of ${subject}, from the ${riskText(sigmoid(baseline))} of a typical training row.`
-      : `How each value changes ${subject}, from the ${short(baseline)} of a typical training row.`,
-    drivers.length === 0 && 'Here none does.',
-    drivers.length > DRIVERS &&
-      `These are the ${DRIVERS} largest of ${drivers.length}${exact ? '' : ', estimated'}.`,
-    'They describe the model, not causes.',
-  ];
-  return [
-    element('h3', '', 'What drives it'),
-    element('ul', 'drivers', ...items),
-    element('p', 'quiet', note.filter(Boolean).join(' ')),
-  ];
 }

@@ -1,89 +1,98 @@
-// A chosen or dropped file, scored where it is.
+// Scores a file, and writes the scored copy in the way that the file was written, so that it opens where it came from.
+import { addedColumns } from '../../api/added-columns.js';
 import { coreOf } from '../../api/model.js';
-import { openTable } from '../../api/open-table.js';
 import type { Model } from '../../api/types.js';
-import { ElrError, type Warning } from '../../core/errors.js';
-import { rowsToPredict, tableValues } from '../../data/table-values.js';
-import { csvLine } from '../../io/csv-cell.js';
-import { resultColumns, taskOf } from '../../tasks/index.js';
+import type { Warning } from '../../core/errors.js';
+import type { Batch, Cell, Table } from '../../data/table.js';
+import { rowsToPredict } from '../../data/table-values.js';
+import { type CsvStyle, csvLines } from '../../io/csv-columns.js';
+import type { ReadOptions } from '../../io/source.js';
 import { outputCount } from '../../tasks/scoring.js';
-import { count } from '../format.js';
-import { forThePage } from './advice.js';
-import { byId, element } from './dom.js';
+import { LEVEL } from './results.js';
 
-/** Tells a spreadsheet that the file is UTF-8. */
+/** Tells a spreadsheet the file's encoding. */
 const BYTE_ORDER_MARK = '\ufeff';
 
-async function score(model: Model, file: File, onRows: (rows: number) => void) {
+export interface ScoredFile {
+  readonly rows: number;
+  readonly blob: Blob;
+  readonly style: CsvStyle;
+  /** How many rows have a note, and what the column of notes is called. */
+  readonly noted: number;
+  readonly notesColumn: string;
+  /** By the code of a warning: how many rows have it, and for which inputs. */
+  readonly notes: ReadonlyMap<string, { rows: number; columns: Set<string> }>;
+  readonly warnings: readonly Warning[];
+}
+
+/** The decimal mark is that of the inputs, or else of the other columns, or else the one that goes with the separator. */
+function styleOf(table: Table, inputColumns: readonly number[], { decimal }: ReadOptions): CsvStyle {
+  const written = table.written?.delimiter ?? ',';
+  const delimiter = written.charCodeAt(0) < 128 ? written : ',';
+  const marks = [...inputColumns, ...table.names.keys()].map((column) => table.reading?.(column).decimal);
+  return { delimiter, decimal: decimal ?? marks.find(Boolean) ?? (delimiter === ';' ? ',' : '.') };
+}
+
+/** A file that was scored before keeps its old scores, and the new ones get other names. */
+function unusedName(name: string, taken: readonly string[]): string {
+  return taken.includes(name) ? unusedName(`${name}_new`, taken) : name;
+}
+
+/** Excel splits text at tabs only if it is UTF-16, as its own "Unicode text" is. A Blob writes a string as UTF-8. */
+const encoded = (text: string, { encoding }: ReadOptions): BlobPart =>
+  encoding?.startsWith('utf-16') ? new Uint16Array(text.length).map((_, at) => text.charCodeAt(at)) : text;
+
+/** `options` are those that the table was opened with. */
+export async function scoreFile(
+  model: Model,
+  table: Table,
+  options: ReadOptions,
+  onRows: (rows: number) => void,
+): Promise<ScoredFile> {
   const { meta, scorer } = coreOf(model);
-  const warnings: Warning[] = [];
-  const table = await openTable(file, { onWarning: (warning) => warnings.push(warning) });
-  const reader = tableValues(meta.inputs, table);
-  const added = taskOf(meta.outcome).resultNames.map((name) =>
-    table.names.includes(name) ? `${name}_new` : name,
-  );
-  const parts = [BYTE_ORDER_MARK, csvLine([...table.names, ...added])];
-  let rows = 0;
+  const added = addedColumns(model, table, { interval: model.summary.intervals && LEVEL, notes: true });
+  const numeric = added.reader.columns.filter((column, j) => column >= 0 && meta.inputs[j].type === 'number');
+  const style = styleOf(table, numeric, options);
+  const headings = table.written?.headings ?? table.names;
+  const copied = (batch: Batch): (readonly Cell[])[] =>
+    headings.map((_, j) => (table.written && batch.written?.(j)) || batch.cells(j));
+  const names = added.names.map((name) => unusedName(name, headings));
+  const parts = [
+    encoded(
+      BYTE_ORDER_MARK +
+        csvLines(
+          [...headings, ...names].map((name) => [name]),
+          style,
+        ),
+      options,
+    ),
+  ];
+  const notes = new Map<string, { rows: number; columns: Set<string>; seen: Set<number> }>();
+  let [rows, noted] = [0, 0];
   for await (const batch of rowsToPredict(table)) {
+    const read = added.read(batch, (row, { code, column = '' }) => {
+      const tally = notes.get(code) ?? { rows: 0, columns: new Set(), seen: new Set() };
+      notes.set(code, tally);
+      tally.columns.add(column);
+      if (!tally.seen.has(row)) tally.rows++;
+      tally.seen.add(row);
+    });
+    for (const { seen } of notes.values()) seen.clear();
     const scores = new Float64Array(batch.rows * outputCount(meta.outcome));
-    scorer.score(reader.read(batch), batch.rows, scores);
-    const columns = [...table.names.map((_, j) => batch.cells(j)), ...resultColumns(meta, scores)];
-    const lines = Array.from({ length: batch.rows }, (_, row) => csvLine(columns.map((cells) => cells[row])));
-    parts.push(lines.join(''));
+    scorer.score(read.values, batch.rows, scores);
+    parts.push(encoded(csvLines([...copied(batch), ...added.columns(read, scores)], style), options));
+    noted += read.notes?.filter(Boolean).length ?? 0;
     rows += batch.rows;
     onRows(rows);
   }
-  if (rows === 0) throw new ElrError('BAD_DATA', `${file.name} has no rows.`);
-  return { rows, blob: new Blob(parts, { type: 'text/csv' }), warnings: [...warnings, ...reader.warnings()] };
-}
-
-export function takeFiles(model: Model): void {
-  const [picker, zone, status] = [byId<HTMLInputElement>('file'), byId('drop'), byId('scored')];
-  let latest: File | undefined;
-  let address = '';
-
-  async function take(file: File): Promise<void> {
-    latest = file;
-    URL.revokeObjectURL(address);
-    const show = (...parts: HTMLElement[]): void =>
-      void (latest === file && status.replaceChildren(...parts));
-    const showRows = (rows: number): void =>
-      show(element('p', 'quiet', `Scoring ${file.name}: ${count(rows)} rows…`));
-    showRows(0);
-    try {
-      const { rows, blob, warnings } = await score(model, file, showRows);
-      if (latest !== file) return;
-      address = URL.createObjectURL(blob);
-      const download = `${file.name.replace(/\.\w+(?:\.gz)?$/, '')}-scored.csv`;
-      show(
-        element('p', '', `Scored ${count(rows)} row${rows === 1 ? '' : 's'} of ${file.name}.`),
-        ...warnings.map(({ message }) => element('p', 'notice', forThePage(message))),
-        Object.assign(element('a', 'button primary', 'Download the scores'), { href: address, download }),
-      );
-    } catch (error) {
-      const reason =
-        error instanceof ElrError ? forThePage(error.message) : `${file.name} could not be read.`;
-      show(element('p', 'notice error', `Nothing was scored. ${reason}`));
-    }
-  }
-
-  picker.addEventListener('change', () => {
-    const [file] = picker.files ?? [];
-    // So that the same file, once corrected, can be chosen again.
-    picker.value = '';
-    if (file) void take(file);
-  });
-  // Anywhere on the page: a file dropped beside the zone would otherwise replace the page.
-  for (const type of ['dragover', 'dragleave', 'drop'] as const) {
-    addEventListener(type, (event) => {
-      if (!event.dataTransfer?.types.includes('Files')) return;
-      event.preventDefault();
-      zone.classList.toggle('over', type === 'dragover');
-      if (type !== 'drop') return;
-      const { files } = event.dataTransfer;
-      zone.scrollIntoView({ block: 'center' });
-      if (files.length === 1) void take(files[0]);
-      else status.replaceChildren(element('p', 'notice error', 'Drop one file at a time.'));
-    });
-  }
+  const blob = new Blob(parts, { type: style.delimiter === '\t' ? 'text/plain' : 'text/csv' });
+  return {
+    rows,
+    blob,
+    style,
+    noted,
+    notesColumn: names[names.length - 1],
+    notes,
+    warnings: added.reader.warnings(),
+  };
 }

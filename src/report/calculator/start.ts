@@ -1,96 +1,105 @@
-// The calculator's form: every change gives a new result.
+// Runs the calculator: every change to the form gives a new result.
 import { coreOf } from '../../api/model.js';
 import type { Model, ModelJson } from '../../api/types.js';
-import { type Input, isEmpty, type NumberInput, valueText } from '../../data/schema.js';
 import type { Cell } from '../../data/table.js';
 import { firstFew } from '../format.js';
 import { byId, element } from './dom.js';
-import { blankText, readTyped, shownRange } from './fields.js';
-import { type CalculatorData, driverElements, resultElements, resultsOf } from './results.js';
-import { takeFiles } from './score-file.js';
+import { driverElements } from './drivers.js';
+import { takeFiles } from './file-panel.js';
+import { type Entry, fieldsOf } from './form.js';
+import { offerRecord } from './record.js';
+import { type CalculatorData, type Result, resultElements, resultsOf } from './results.js';
+import { curveElements } from './risk-curve.js';
 
 /** Explaining takes thousands of scores, so it waits for a pause in typing. */
 const PAUSE_MS = 120;
-const NAMED = 4;
+/** The most fields that a sentence names. Each field also has its own note. */
+const NAMED = 12;
 
-function readControl(input: Input, control: HTMLInputElement): Cell | { readonly error: string } {
-  if (input.type === 'category') return control.value === '' ? null : input.levels[Number(control.value)];
-  return control.validity.badInput
-    ? { error: 'Finish the date, or clear it.' }
-    : readTyped(input, control.value);
-}
+const CAUTIONS = [
+  {
+    state: 'outside',
+    brief: 'out of range',
+    text: (names: string) => `Outside the training range: ${names}. The result may be far off.`,
+  },
+  {
+    state: 'assumed',
+    brief: 'assumed',
+    text: (names: string) => `Typical values were assumed for: ${names}.`,
+  },
+  {
+    state: 'blank',
+    brief: 'blank',
+    text: (names: string) => `Left blank: ${names}. The result is less certain.`,
+  },
+] as const;
 
 export function start(load: (saved: ModelJson) => Model): void {
   const data: CalculatorData = JSON.parse(byId('calculator').textContent ?? '');
   const model = load(data.model);
-  const { inputs } = model;
-  // An input that was always blank has no effect, and no field.
-  const controls = inputs.map((_, j) => byId<HTMLInputElement>(`input-${j}`));
-  const [form, output, drivers, strip] = ['form', 'result', 'drivers', 'strip'].map((id) => byId(id));
+  const fields = fieldsOf(coreOf(model).meta, data);
+  const [form, output, strip] = ['form', 'result', 'strip'].map((id) => byId(id));
+  const picker = byId<HTMLSelectElement>('answer');
+  let entries: Entry[] = [];
+  let shown: { row: Cell[]; results: Result[] } | undefined;
+  /** The answer whose details the reader asked for. Until then, they are those of the main one. */
+  let picked: number | undefined;
   let timer = 0;
 
-  function note(j: number, kind: string, text: string): void {
-    Object.assign(byId(`note-${j}`), { className: `note ${kind}`, textContent: text });
-    controls[j].setAttribute('aria-invalid', String(kind === 'error'));
+  const labelsOf = (state: Entry['state']): string[] =>
+    entries.filter((entry) => entry.state === state).map(({ label }) => label);
+  const chosen = (results: readonly Result[]): Result =>
+    results.find(({ index }) => index === picked) ?? results[data.main === 'last' ? results.length - 1 : 0];
+
+  function showDetails(): void {
+    clearTimeout(timer);
+    if (!shown) return;
+    const result = chosen(shown.results);
+    picker.value = String(result.index);
+    byId('curve').replaceChildren(...curveElements(model, shown.row, shown.results, result, data));
+    byId('drivers').replaceChildren(...driverElements(model, shown.row, result, data));
+    byId('details').hidden = false;
+  }
+
+  function showNoResult(wrong: readonly string[]): void {
+    shown = undefined;
+    byId('details').hidden = true;
+    const text = `No result until you correct ${firstFew(wrong, NAMED)}.`;
+    output.replaceChildren(
+      wrong.length > 0
+        ? element('p', 'notice error', text)
+        : element('p', 'quiet empty', 'Enter what you know, and the result appears here.'),
+    );
+    strip.replaceChildren(...(wrong.length > 0 ? [text] : []));
+  }
+
+  function showResult(): void {
+    const row: Cell[] = model.inputs.map(() => null);
+    for (const { index, cell } of entries) row[index] = cell;
+    const results = resultsOf(model, row, data);
+    shown = { row, results };
+    const cautions = CAUTIONS.map((caution) => ({ ...caution, names: labelsOf(caution.state) })).filter(
+      ({ names }) => names.length > 0,
+    );
+    output.replaceChildren(
+      ...resultElements(model, row, results, data),
+      ...cautions.map(({ text, names }) => element('p', 'notice', text(firstFew(names, NAMED)))),
+    );
+    const { name, text } = chosen(results);
+    const counts = cautions.map(({ brief, names }) => `${names.length} ${brief}`).join(', ');
+    strip.replaceChildren(element('span', '', name, element('i', '', counts)), element('b', '', text));
+    timer = window.setTimeout(showDetails, PAUSE_MS);
   }
 
   function update(): void {
     clearTimeout(timer);
-    const read = inputs.map((input, j) => (isEmpty(input) ? null : readControl(input, controls[j])));
-    const row = read.map((cell) => (typeof cell === 'object' ? null : cell));
-    const started = read.some((cell) => cell !== null);
-    const doubts = model.check(row).filter(({ code }) => code === 'out-of-range');
-    const [wrong, outside, blank]: string[][] = [[], [], []];
-    inputs.forEach((input, j) => {
-      if (isEmpty(input)) return;
-      const cell = read[j];
-      if (cell === null) {
-        blank.push(input.name);
-        note(j, '', started ? blankText(coreOf(model).meta, j, data.blankHandling) : '');
-      } else if (typeof cell === 'object') {
-        wrong.push(input.name);
-        note(j, 'error', cell.error);
-      } else if (doubts.some(({ column }) => column === input.name)) {
-        outside.push(input.name);
-        note(j, 'warning', `Outside the training range, ${shownRange(input as NumberInput)}.`);
-      } else
-        note(j, '', input.type === 'number' && controls[j].value.includes(',') ? `Read as ${cell}.` : '');
-    });
-
-    if (!started || wrong.length > 0) {
-      const text = started
-        ? `No result until you correct ${firstFew(wrong, NAMED)}.`
-        : 'Enter what you know, and the result appears here.';
-      output.replaceChildren(element('p', started ? 'notice error' : 'quiet empty', text));
-      strip.replaceChildren(...(started ? [text] : []));
-      drivers.replaceChildren();
-      return;
-    }
-    const results = resultsOf(model, row, data);
-    const cautions = [
-      outside.length > 0 &&
-        `Outside the training range: ${firstFew(outside, NAMED)}. The result may be far off.`,
-      blank.length > 0 && `Left blank: ${firstFew(blank, NAMED)}. The result is less certain.`,
-    ].filter((text) => text !== false);
-    output.replaceChildren(
-      ...resultElements(model, row, results, data),
-      ...cautions.map((text) => element('p', 'notice', text)),
-    );
-    const main = results[data.main === 'last' ? results.length - 1 : 0];
-    const flags = [
-      outside.length > 0 && `${outside.length} out of range`,
-      blank.length > 0 && `${blank.length} blank`,
-    ];
-    strip.replaceChildren(
-      element('span', '', main.name, element('i', '', flags.filter(Boolean).join(', '))),
-      element('b', '', main.text),
-    );
-    timer = window.setTimeout(() => drivers.replaceChildren(...driverElements(model, row, data)), PAUSE_MS);
-  }
-
-  function fill(textOf: (input: Input) => string): void {
-    for (const [j, input] of inputs.entries()) if (!isEmpty(input)) controls[j].value = textOf(input);
-    update();
+    const started = fields.some((field) => !field.isBlank);
+    entries = fields.map((field) => field.refresh(started));
+    const wrong = labelsOf('wrong');
+    if (started && wrong.length === 0) showResult();
+    else showNoResult(wrong);
+    byId('record').hidden = !shown;
+    byId('copied').textContent = '';
   }
 
   // A half-typed date sends no input event.
@@ -99,13 +108,23 @@ export function start(load: (saved: ModelJson) => Model): void {
       if (type === 'input' || (event.target as HTMLInputElement).type === 'date') update();
     });
   form.addEventListener('submit', (event) => event.preventDefault());
-  byId('clear').addEventListener('click', () => fill(() => ''));
-  byId('typical').addEventListener('click', () =>
-    fill((input) => {
-      if (input.type === 'category') return String(input.levels.indexOf(input.commonest));
-      return valueText(input, input.fill, (fill) => String(Number(fill.toPrecision(10))));
-    }),
-  );
+  for (const [id, action] of [
+    ['clear', 'clear'],
+    ['typical', 'assumeTypical'],
+  ] as const)
+    byId(id).addEventListener('click', () => {
+      for (const field of fields) field[action]();
+      update();
+    });
+  picker.addEventListener('change', () => {
+    picked = Number(picker.value);
+    update();
+    showDetails();
+  });
+  offerRecord(data.modelName, () => {
+    showDetails();
+    return entries;
+  });
   takeFiles(model);
   update();
 }

@@ -1,4 +1,6 @@
 // How classifiers and their results are presented.
+
+import type { Label } from '../../data/values.js';
 import { classFigures } from '../../tasks/classification/figures.js';
 import type { Observations } from '../../tasks/evaluation.js';
 import type { ClassOutcome } from '../../tasks/outcome.js';
@@ -6,6 +8,7 @@ import { ANY_COUNT, type Fact, revealing } from '../blocks.js';
 import type { Chart } from '../chart.js';
 import { calibrationChart, matrixChart, rocChart } from '../curves.js';
 import { brief, count, firstFew, fixed } from '../format.js';
+import { columnLabel, type Labels, valueLabel } from '../labels.js';
 import { learnerDetails } from '../learner-details.js';
 import {
   curvesOf,
@@ -69,6 +72,18 @@ function charts({ classes, positive }: ClassOutcome, rows: PredictedRows, coarse
   return drawn.map((chart) => ({ ...chart, caption: chart.caption + note }));
 }
 
+const [YES, NO] = [/^(?:1|y|yes|true)$/i, /^(?:0|n|no|false)$/i];
+
+/** A class as the words that follow "Chance of". */
+function classText(target: string, classes: readonly Label[], label: Label, labels?: Labels): string {
+  const given = valueLabel(labels, target, label);
+  if (given) return given;
+  const named = columnLabel(labels, target);
+  if (classes.length === 2 && YES.test(String(label)) && classes.some((other) => NO.test(String(other))))
+    return named ?? `“${target}”`;
+  return `${Number.isNaN(Number(label)) ? `“${label}”` : `class ${label}`} (${named ?? target})`;
+}
+
 export const classification: Presenter<'classifier'> = {
   subject: ({ target }) => target,
   headings: () => [''],
@@ -108,10 +123,10 @@ export const classification: Presenter<'classifier'> = {
   learnerFacts: (model) => learnerDetails(model.summary, model),
   trainingCounts: ({ summary }) => summary.classRows ?? [],
   tuningLoss: { label: 'Log loss' },
-  calculator: ({ target, classes, positive }) => ({
+  calculator: ({ target, classes, positive }, _, labels) => ({
     risks: true,
     answers: classes
-      .map((label, index) => ({ name: `Chance that ${target} is ${label}`, index }))
+      .map((label, index) => ({ name: `Chance of ${classText(target, classes, label, labels)}`, index }))
       .filter(({ index }) => positive === undefined || classes[index] === positive),
     main: 'largest',
   }),

@@ -1,4 +1,5 @@
 // What differs between tasks when a result is presented: the wording, the tables and the plots.
+
 import type { Model } from '../../api/types.js';
 import type { Cell } from '../../data/table.js';
 import type { Outcome } from '../../tasks/outcome.js';
@@ -8,6 +9,7 @@ import type { Evaluation } from '../../validation/evaluate.js';
 import type { Block, Fact } from '../blocks.js';
 import type { Chart } from '../chart.js';
 import type { ComparedEstimates, Figures, FigureTableOptions } from '../figures.js';
+import type { Labels } from '../labels.js';
 import type { PredictedRows } from '../predicted-rows.js';
 
 export type Kind = Outcome['kind'];
@@ -38,6 +40,14 @@ export interface CalculatorWording {
   readonly note?: string;
   /** What to call each output that can be explained, where its own label says too little. */
   readonly outputs?: Readonly<Record<string, string>>;
+  /** For a model that gives a risk at any time: the times that it covers, and what to call them, each cause and each horizon. */
+  readonly curve?: {
+    readonly from: number;
+    readonly to: number;
+    readonly axis: string;
+    readonly causes: readonly string[];
+    readonly horizons: readonly string[];
+  };
 }
 
 export interface ComparisonPresenter<Result> {
@@ -89,7 +99,7 @@ export interface Presenter<K extends Kind = Kind> {
   trainingCounts(model: Of<Model, K>): readonly number[];
   /** The axis of the γ path. With `relative`, each curve is drawn from its own least loss. */
   readonly tuningLoss: { readonly label: string; readonly relative?: boolean };
-  calculator(model: Of<Model, K>, timeUnit?: string): CalculatorWording;
+  calculator(model: Of<Model, K>, timeUnit?: string, labels?: Labels): CalculatorWording;
 
   /** The parts of an evaluation, or of one of its subgroups. */
   evaluationParts(result: object): Part<ComparedEstimates>[];

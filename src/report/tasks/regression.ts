@@ -1,9 +1,11 @@
 // How regressors and their results are presented.
+
 import { columnOf } from '../../linalg/matrix.js';
 import type { NumberOutcome } from '../../tasks/outcome.js';
 import type { RegressorEvaluation } from '../../validation/evaluate.js';
 import { agreementChart } from '../curves.js';
 import { estimateText, type FigureName, titleOf } from '../figures.js';
+import { columnLabel } from '../labels.js';
 import { learnerDetails } from '../learner-details.js';
 import { curvesOf } from '../predicted-rows.js';
 import { SMALLEST_COUNT } from '../small-counts.js';
@@ -44,9 +46,12 @@ export const regression: Presenter<'regressor'> = {
     learnerDetails(summary, { inputs, classes: [], positive: undefined }),
   trainingCounts: () => [],
   tuningLoss: { label: '1 − R²' },
-  calculator: ({ targets }) => ({
+  calculator: ({ targets }, _, labels) => ({
     risks: false,
-    answers: targets.map((target, index) => ({ name: `Predicted ${target}`, index })),
+    answers: targets.map((target, index) => ({
+      name: `Predicted ${columnLabel(labels, target) ?? target}`,
+      index,
+    })),
     main: 'first',
   }),
 

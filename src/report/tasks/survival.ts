@@ -11,6 +11,7 @@ import { ANY_COUNT, type Fact } from '../blocks.js';
 import type { Chart } from '../chart.js';
 import { kaplanMeierChart } from '../curves.js';
 import { brief, count, fixed, horizonText, present } from '../format.js';
+import { columnLabel, valueLabel } from '../labels.js';
 import { learnerDetails, withoutEmptyColumns } from '../learner-details.js';
 import { curvesOf, hasBothStates, type PredictedRows, riskCharts, tally } from '../predicted-rows.js';
 import { eventsBy, statesAt } from './follow-up.js';
@@ -143,21 +144,32 @@ export const survival: Presenter<'survival'> = {
     byHorizon.slice(-1).flatMap((last) => [last.survivors, last.events]),
   // The losses of two horizons differ by far more than γ moves either.
   tuningLoss: { label: 'Log loss above the least', relative: true },
-  calculator: (model, unit) => ({
-    risks: true,
-    note: riskMeaning(outcomeOf(model)),
-    answers: model.horizons.map((horizon, index) => ({
-      name: `Risk by ${horizonText(outcomeOf(model), horizon, unit)}`,
-      index,
-    })),
-    main: 'last',
-    outputs: Object.fromEntries(
-      model.horizons.map((horizon) => [
-        horizon,
-        `the event by ${horizonText(outcomeOf(model), horizon, unit)}`,
-      ]),
-    ),
-  }),
+  calculator(model, unit, labels) {
+    const outcome = outcomeOf(model);
+    const { event, time, origin, hazards } = outcome;
+    const named = model.causes.map((cause) => valueLabel(labels, event, cause));
+    const causes = model.causes.map((cause, c) => named[c] ?? String(cause));
+    const subject = named[0] ?? columnLabel(labels, event);
+    return {
+      risks: true,
+      note: riskMeaning(causes.length > 1 ? { ...outcome, causes } : outcome),
+      answers: model.horizons.map((horizon, index) => ({
+        name: `Risk${subject ? ` of ${subject}` : ''} by ${horizonText(outcome, horizon, unit)}`,
+        index,
+      })),
+      main: 'last',
+      outputs: Object.fromEntries(
+        model.horizons.map((horizon) => [horizon, `the event by ${horizonText(outcome, horizon, unit)}`]),
+      ),
+      curve: hazards && {
+        from: hazards.times[0],
+        to: hazards.times[hazards.times.length - 1],
+        axis: unit ?? (origin === undefined ? time : 'days'),
+        causes,
+        horizons: model.horizons.map((horizon) => horizonText(outcome, horizon, unit)),
+      },
+    };
+  },
 
   evaluationParts: ({ byHorizon }: SurvivalEvaluation) => titled(byHorizon),
   scoreWording: () => ({ higher: 'an earlier event', rankFigures: 'concordance and AUC' }),

@@ -1,9 +1,10 @@
-// The columns that `predict --interval` adds.
-import { intervalScorer } from '../api/intervals/scoring.js';
-import { coreOf } from '../api/model.js';
-import type { Model } from '../api/types.js';
-import { columnOf } from '../linalg/matrix.js';
-import { answerNames } from '../tasks/index.js';
+// The columns that intervals add to a scored table.
+
+import { columnOf } from '../../linalg/matrix.js';
+import { answerNames } from '../../tasks/index.js';
+import { coreOf } from '../model.js';
+import type { Model } from '../types.js';
+import { intervalScorer } from './scoring.js';
 
 interface IntervalColumns {
   readonly names: readonly string[];
