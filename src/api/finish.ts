@@ -12,7 +12,7 @@ import type { Totals } from '../tasks/task.js';
 import { fitPredictionIntervals } from './intervals/prediction.js';
 import { createModel } from './learners.js';
 import type { Meta } from './model.js';
-import { makeProfile, type ProfileSample } from './profile.js';
+import { type ProfileSample, planProfile } from './profile.js';
 import type { Model } from './types.js';
 
 function explainSingular(cause: unknown): never {
@@ -56,7 +56,6 @@ export async function finishModel(
   const heldOut = trained.heldOut
     ? { ...trained.heldOut, classSizes: data.classRows }
     : trained.heldOutHazards;
-  return createModel(meta, { ...arrays, ...intervals?.arrays }, (scorer) =>
-    makeProfile(meta, scorer, profileSample(), heldOut, run.seed),
-  );
+  const profile = planProfile(meta, profileSample(), heldOut, run.seed);
+  return createModel(meta, { ...arrays, ...intervals?.arrays }, profile);
 }

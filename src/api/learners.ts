@@ -3,7 +3,6 @@
 import { ElrError, quote } from '../core/errors.js';
 import { unwrapRows } from '../data/arrow-rows.js';
 import type { Row } from '../data/row-reader.js';
-import type { Scorer } from '../engine/scorer.js';
 import { type Container, writeContainer } from '../io/container.js';
 import { auto, trees } from '../learners/auto/auto.js';
 import { bayesNet } from '../learners/bayes-net/bayes-net.js';
@@ -26,8 +25,8 @@ import { naiveBayes } from '../learners/naive-bayes.js';
 import { part } from '../learners/part/part.js';
 import { taskTypeOf } from '../tasks/index.js';
 import { intervalMethods } from './intervals/scoring.js';
-import { buildModel, type Meta, restoreModel, type SavedModel } from './model.js';
-import type { Profile } from './profile.js';
+import { buildModel, coreOf, type Meta, restoreModel, type SavedModel } from './model.js';
+import type { Profile, ProfileMaker } from './profile.js';
 import type { Model } from './types.js';
 
 /** What `auto` and `trees` share. Columns are derived first, so that they too are sorted and reach every step of a fit. */
@@ -89,25 +88,27 @@ export function load<In extends Row = Row>(saved: SavedModel): Model<In> {
 }
 
 /**
- * The model that saving and loading these would give. Its file is written only if someone asks for it.
- * `profileWith` makes its profile, which takes the model's own scorer.
+ * The model that saving and loading these would give. Its file is written, and its profile made, only if someone asks
+ * for them. So a copy of its `meta` lacks the profile, which must be passed on as `makeProfile`.
  */
-export function createModel(
-  meta: Meta,
-  arrays: Container['arrays'],
-  profileWith?: (scorer: Scorer) => Profile | undefined,
-): Model {
+export function createModel(meta: Meta, arrays: Container['arrays'], makeProfile?: ProfileMaker): Model {
   const container = {
-    meta: JSON.parse(JSON.stringify(meta)),
+    meta: JSON.parse(JSON.stringify({ ...meta, profile: undefined })),
     arrays: Object.fromEntries(Object.entries(arrays).map(([name, values]) => [name, values.slice()])),
   };
-  const { learner, state, inputs, outcome } = container.meta;
-  const scorer = restorer(learner)({ state, arrays: container.arrays }, inputs, outcome);
-  if (profileWith) container.meta.profile = profileWith(scorer);
+  let profile: Profile | undefined;
+  function getProfile(): Profile | undefined {
+    profile ??= makeProfile?.(coreOf(model).scorer);
+    // This lets go of the rows that the profile was made from.
+    makeProfile = undefined;
+    return profile;
+  }
+  Object.defineProperty(container.meta, 'profile', { get: getProfile });
   let bytes: Uint8Array | undefined;
   const write = (): Uint8Array => {
-    bytes ??= writeContainer(container);
+    bytes ??= writeContainer({ ...container, meta: { ...container.meta, profile: getProfile() } });
     return bytes;
   };
-  return buildModel(container, write, () => () => scorer, EXTRAS);
+  const model = buildModel(container, write, restorer, EXTRAS);
+  return model;
 }

@@ -1,5 +1,5 @@
 // A model's profile: histograms of its training inputs and of its predictions for them, which `drift` compares new data with.
-import { createRandom, permutation } from '../core/random.js';
+import { createRandom } from '../core/random.js';
 import { type Histogram, histogramOf, LEAST_COUNT } from '../data/histogram.js';
 import type { Rows } from '../data/rows.js';
 import type { Input } from '../data/schema.js';
@@ -25,6 +25,8 @@ export interface Profile {
   readonly outputs: readonly Histogram[];
   /** The same from out-of-fold scores, if the fit had any. They are free of the model's overconfidence on its own rows. */
   readonly heldOut?: readonly Histogram[];
+  /** For sums of follow-up, the share of the rows that the profile lacks because they were censored early. */
+  readonly censored?: number;
   /** In a recalibrated model, the calibration under which those predictions were made. */
   readonly calibration?: Calibration;
 }
@@ -33,6 +35,7 @@ export interface Profile {
 export interface ProfileSample {
   readonly rows: Rows;
   readonly classSizes?: readonly number[];
+  readonly censored?: Profile['censored'];
 }
 
 /** Fewer rows than this could only be described by revealing them. */
@@ -49,7 +52,8 @@ export function profiledOutputs(outcome: Outcome): { readonly name: string; read
 
 /** The places of at most `most` rows, drawn at random with each class in its true proportion. */
 function drawRows({ rows, classSizes = [1] }: ProfileSample, most: number, seed: number): number[] {
-  const classAt = (row: number): number => classOf({ classRows: classSizes }, rows, row);
+  const classes = { classRows: classSizes };
+  const classAt = (row: number): number => classOf(classes, rows, row);
   const held = classSizes.map(() => 0);
   for (let row = 0; row < rows.count; row++) held[classAt(row)]++;
   const total = sum(classSizes);
@@ -58,8 +62,14 @@ function drawRows({ rows, classSizes = [1] }: ProfileSample, most: number, seed:
   const size = Math.min(most, rows.count, ...limits);
   const room = classSizes.map((part) => Math.round((size * part) / total));
   const drawn: number[] = [];
-  for (const row of permutation(rows.count, createRandom(seed)))
-    if (room[classAt(row)]-- > 0) drawn.push(row);
+  const { uniform } = createRandom(seed);
+  // Each row is drawn with the chance that fills its class's room from the rows that are left.
+  for (let row = 0; row < rows.count; row++) {
+    const label = classAt(row);
+    if (uniform() * held[label]-- >= room[label]) continue;
+    room[label]--;
+    drawn.push(row);
+  }
   return drawn;
 }
 
@@ -71,27 +81,48 @@ function outputHistograms(calibration: Calibration, scores: Float64Array): Histo
   );
 }
 
-/** It scores a bounded sample once, on the calling thread. There is no profile of very few rows. */
-export function makeProfile(
-  model: Calibration & { readonly inputs: readonly Input[] },
-  scorer: Scorer,
-  sample: ProfileSample,
-  heldOut: (ProfileSample & { readonly scores: Float64Array }) | undefined,
-  seed: number,
-): Profile | undefined {
-  const { inputs, outcome } = model;
-  const width = Math.max(inputs.length, outputCount(outcome));
-  const most = Math.max(SIZE.least, Math.min(SIZE.most, Math.ceil(SIZE.values / width)));
-  const drawn = drawRows(sample, most, seed);
-  if (drawn.length < LEAST_PROFILE_ROWS) return undefined;
-  const values = pickRows(sample.rows.values, inputs.length, drawn);
-  const scored = heldOut ? drawRows(heldOut, most, seed) : [];
+/** A function that makes a model's profile with that model's scorer. */
+export type ProfileMaker = (scorer: Scorer) => Profile | undefined;
+
+/** What a profile is made from: some rows' values, and perhaps some out-of-fold scores. */
+interface Drawn {
+  readonly values: Float64Array;
+  readonly heldOutScores?: Float64Array;
+  readonly censored?: number;
+}
+
+type Described = Calibration & { readonly inputs: readonly Input[] };
+
+function makeProfile(model: Described, { values, heldOutScores, censored }: Drawn, scorer: Scorer): Profile {
+  const { inputs } = model;
   return {
     inputs: inputs.map((input, j) => histogramOf(columnOf(values, j, inputs.length), input)),
     outputs: outputHistograms(model, scoreValues(scorer, model, values) as Float64Array),
-    heldOut:
-      heldOut && scored.length >= LEAST_PROFILE_ROWS
-        ? outputHistograms(model, pickRows(heldOut.scores, outputCount(outcome), scored))
-        : undefined,
+    heldOut: heldOutScores && outputHistograms(model, heldOutScores),
+    censored,
   };
+}
+
+/**
+ * Copies a bounded sample, and leaves the work on it for later: most fits, such as those of a cross-validation, are
+ * never saved. Very few rows get no profile.
+ */
+export function planProfile(
+  model: Described,
+  sample: ProfileSample,
+  heldOut: (ProfileSample & { readonly scores: Float64Array }) | undefined,
+  seed: number,
+): ProfileMaker | undefined {
+  const [width, outputs] = [model.inputs.length, outputCount(model.outcome)];
+  const most = Math.max(SIZE.least, Math.min(SIZE.most, Math.ceil(SIZE.values / Math.max(width, outputs))));
+  const rows = drawRows(sample, most, seed);
+  if (rows.length < LEAST_PROFILE_ROWS) return undefined;
+  const scored = heldOut ? drawRows(heldOut, most, seed) : [];
+  // A closure here would keep the whole sample in memory for as long as the model.
+  return makeProfile.bind(undefined, model, {
+    values: pickRows(sample.rows.values, width, rows),
+    heldOutScores:
+      heldOut && scored.length >= LEAST_PROFILE_ROWS ? pickRows(heldOut.scores, outputs, scored) : undefined,
+    censored: sample.censored,
+  });
 }

@@ -95,7 +95,8 @@ export async function recalibrate<Kind extends Model>(
   // The profile's predictions were made under the first calibration, so new rows must be compared under that.
   const profile = meta.profile && { calibration: { link: meta.link, outcome }, ...meta.profile };
   return createModel(
-    { ...meta, outcome: refitted, link, threshold, summary, profile },
+    { ...meta, outcome: refitted, link, threshold, summary },
     withoutSpread(arrays),
+    () => profile,
   ) as Exclude<Kind, Regressor>;
 }

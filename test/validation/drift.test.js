@@ -208,6 +208,36 @@ describe('drift', () => {
       expect(withStatus(await drift(solved, tripled))).toEqual(['amount', 'p_1']);
     }
   });
+
+  test('allows for the rows that sums of follow-up lack, which here are the latest', async () => {
+    const followed = (rows) =>
+      rows.map(({ when, fraud, ...row }, i) => {
+        const entered = i % 10;
+        return {
+          ...row,
+          entered,
+          event: entered > 7 ? 0 : fraud,
+          time: entered > 7 ? 3 : fraud ? 4 + (i % 5) : 20,
+        };
+      });
+    const spec = await specify(followed(training), {
+      time: 'time',
+      event: 'event',
+      horizon: 10,
+      id: 'id',
+      hidden: 16,
+    });
+    const solved = await solve(await accumulate(spec, followed(training)));
+    expect(profileOf(solved).censored).toBe(0.2);
+    expect(withStatus(await drift(solved, followed(fresh)))).toEqual([]);
+    expect(withStatus(await drift(solved, followed(tripled)))).toContain('amount');
+  });
+
+  test('works on a model with confidence intervals', async () => {
+    const options = { target: 'fraud', features: ['amount'], model: 'logistic', confidenceIntervals: true };
+    const saved = (await fit(training.slice(0, 300), options)).toBytes();
+    expect(withStatus(await drift(load(saved), tripled))).toEqual(['amount', 'p_1']);
+  });
 });
 
 describe('elr drift', () => {

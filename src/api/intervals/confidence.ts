@@ -199,5 +199,5 @@ export async function withConfidenceIntervals(
     return [-reach, reach];
   });
   const summary = { ...meta.summary, intervals: { rows: sample.count, refits: 2 * SPLITS } };
-  return createModel({ ...meta, summary }, { ...arrays, ...saved });
+  return createModel({ ...meta, summary }, { ...arrays, ...saved }, () => meta.profile);
 }

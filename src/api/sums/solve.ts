@@ -272,7 +272,8 @@ function modelInputs(parts: SumsParts, run: Run): Input[] {
  */
 function profileSample({ parts, setup, calibrationRows }: Context): ProfileSample {
   const [{ sample, classRows, classWeights }] = calibrationRows;
-  if (setup.horizons) return { rows: sample, classSizes: classWeights };
+  const censored = Number((1 - sum(parts.problems[0].classRows) / parts.rows).toFixed(2));
+  if (setup.horizons) return { rows: sample, classSizes: classWeights, censored };
   // The counts of rows do not fade, but the weights do.
   const fadedRows = classWeights.map((weight, k) => weight / (parts.header.classFactors[k] ?? 1));
   return { rows: sample, classSizes: parts.effectiveRows === undefined ? classRows : fadedRows };

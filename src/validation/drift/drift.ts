@@ -230,7 +230,8 @@ export async function drift(model: Model, data: Data, options: DriftOptions = {}
 
   const used = [...meta.inputs.keys()].filter((j) => !isEmpty(meta.inputs[j]));
   const outputs = profiledOutputs(meta.outcome);
-  const rule = { limit, significance: FALSE_ALARMS / (used.length + outputs.length) };
+  const significance = FALSE_ALARMS / (used.length + outputs.length);
+  const rule = { limit, significance, censored: profile.censored ?? 0 };
   const byInput = await Promise.all(used.map((j) => inputDrift(meta, counted, j, rule)));
   const causes = otherCauses(meta, profile, byInput);
   const byOutput = await Promise.all(

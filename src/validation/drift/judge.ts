@@ -20,10 +20,25 @@ export interface Verdict extends Shift {
 export interface Rule {
   readonly limit: number;
   readonly significance: number;
+  /** The share of the training rows that the profile lacks. */
+  readonly censored: number;
+}
+
+/**
+ * Rows that were censored early may differ from the others, so they are put in the bins where the new rows outnumber
+ * the profile's. A bin that was empty stays empty, so that new levels and blanks are still found.
+ */
+function withCensored(counts: number[], current: Float64Array, censored: number): number[] {
+  const total = sum(counts);
+  const scale = total / sum(current);
+  const known = counts.map((count) => count * (1 - censored));
+  const gaps = known.map((count, bin) => (count > 0 ? Math.max(0, scale * current[bin] - count) : 0));
+  const filled = Math.min(1, (censored * total) / sum(gaps));
+  return known.map((count, bin) => count + filled * gaps[bin]);
 }
 
 /** The training counts. Each hidden one is given the value nearest to the new rows, so that it raises no false alarm. */
-function trainingCounts({ histogram, counts: current }: Tally): number[] {
+function trainingCounts({ histogram, counts: current }: Tally, { censored }: Rule): number[] {
   const counts = histogram.counts.map((count) => count ?? 0);
   const largest = counts.indexOf(Math.max(...counts));
   const scale = sum(counts) / sum(current);
@@ -32,7 +47,7 @@ function trainingCounts({ histogram, counts: current }: Tally): number[] {
     counts[bin] = Math.min(LEAST_COUNT - 1, scale * current[bin], counts[largest] / 2);
     counts[largest] -= counts[bin];
   }
-  return counts;
+  return censored > 0 ? withCensored(counts, current, censored) : counts;
 }
 
 async function judgeCounts(training: number[], current: number[], rule: Rule): Promise<Verdict> {
@@ -45,7 +60,7 @@ async function judgeCounts(training: number[], current: number[], rule: Rule): P
 }
 
 export const judge = (tally: Tally, rule: Rule): Promise<Verdict> =>
-  judgeCounts(trainingCounts(tally), [...tally.counts], rule);
+  judgeCounts(trainingCounts(tally, rule), [...tally.counts], rule);
 
 /**
  * Where an amount is mostly blank or mostly 0, even a large change in the other rows moves few of all the rows. So
@@ -54,7 +69,7 @@ export const judge = (tally: Tally, rule: Rule): Promise<Verdict> =>
 export async function judgeNumber(tally: Tally, rule: Rule): Promise<Verdict> {
   const verdict = await judge(tally, rule);
   if (verdict.status === 'drifted') return verdict;
-  const training = trainingCounts(tally);
+  const training = trainingCounts(tally, rule);
   const present = sum(training.slice(0, -1));
   const isKept = (_: number, bin: number): boolean =>
     bin < training.length - 1 && training[bin] <= present / 2;
@@ -68,7 +83,7 @@ export async function judgeNumber(tally: Tally, rule: Rule): Promise<Verdict> {
 export async function judgeDate(tally: Tally, rule: Rule): Promise<Verdict> {
   const verdict = await judge(tally, rule);
   if (verdict.status !== 'drifted') return verdict;
-  const both = [trainingCounts(tally), [...tally.counts]];
+  const both = [trainingCounts(tally, rule), [...tally.counts]];
   const dated = both.map((counts) => counts.slice(0, -1));
   /** The rows in the bins before `bin`, and those from it on, in training and in the new rows. */
   const split = (sides: number[][], bin: number): number[][] =>
