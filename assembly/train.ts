@@ -2,6 +2,7 @@
 export { cholesky, choleskyScratch } from './cholesky';
 export * from './gradient';
 export { gramExact, gramFast, PANEL_STEPS, packExact, packFast, panelBytes, STRIP_BYTES } from './gram';
+export * from './hazard';
 export * from './loss-values';
 export { lu } from './lu';
 export { trainPerceptron } from './perceptron';

@@ -1,4 +1,4 @@
-// Weighted gradients and Hessian weights of the losses in src/tasks/loss.ts, in f32. All start with the same arguments:
+// Weighted gradients and Hessian weights of the losses in src/tasks/loss.ts, in f32. All take the same arguments:
 // each output has an array of its own, `stride` bytes after the last one's.
 import { exp2Of32 } from './elementary';
 import { clamp, held } from './simd';
@@ -114,61 +114,6 @@ export function poissonGradients(
       const weight = v128.load(weights + row);
       v128.store(gradients + at, f32x4.mul(f32x4.sub(mean, v128.load(targets + at)), weight));
       v128.store(hessians + at, f32x4.mul(mean, weight));
-    }
-  }
-}
-
-/** The places of a row's cause, trend and first exposure among its targets, as in src/tasks/survival/loss.ts. */
-const CAUSE: usize = 2;
-const TREND: usize = 3;
-const EXPOSURES: usize = 5;
-/** The weight of the trend score in the last band, and the largest log hazard ratio. */
-const TREND_STEP: f32 = 0.5;
-const MAX_SCORE: f32 = 30;
-
-function hazardRatio(score: v128): v128 {
-  const bounded = clamp<f32>(score, f32x4.splat(-MAX_SCORE), f32x4.splat(MAX_SCORE));
-  return inline.always(exp2Of32(f32x4.mul(bounded, f32x4.splat(LOG2_E))));
-}
-
-/** Each cause has a score for its level. If there are twice as many outputs, the others are the causes' trends. */
-export function hazardGradients(
-  scores: usize,
-  targets: usize,
-  weights: usize,
-  rows: usize,
-  outputs: usize,
-  stride: usize,
-  gradients: usize,
-  hessians: usize,
-  causes: usize,
-): void {
-  const bands: usize = outputs > causes ? 3 : 1;
-  const step = held<f32>(TREND_STEP);
-  for (let cause: usize = 0; cause < causes; cause++) {
-    const exposures = targets + (EXPOSURES + cause * bands) * stride;
-    for (let row: usize = 0; row < rows * 4; row += 16) {
-      const at = cause * stride + row;
-      const weight = v128.load(weights + row);
-      const isEvent = f32x4.eq(v128.load(targets + CAUSE * stride + row), f32x4.splat(<f32>(cause + 1)));
-      const ratio = hazardRatio(v128.load(scores + at));
-      let expected = f32x4.mul(ratio, v128.load(exposures + row));
-      if (bands > 1) {
-        const second = at + causes * stride;
-        const growth = hazardRatio(f32x4.mul(step, v128.load(scores + second)));
-        const early = f32x4.div(expected, growth);
-        const late = f32x4.mul(f32x4.mul(ratio, v128.load(exposures + 2 * stride + row)), growth);
-        const ends = f32x4.add(early, late);
-        const observed = v128.and(isEvent, v128.load(targets + TREND * stride + row));
-        expected = f32x4.add(ends, f32x4.mul(ratio, v128.load(exposures + stride + row)));
-        v128.store(
-          gradients + second,
-          f32x4.mul(f32x4.sub(f32x4.mul(step, f32x4.sub(late, early)), observed), weight),
-        );
-        v128.store(hessians + second, f32x4.mul(f32x4.mul(f32x4.mul(step, step), ends), weight));
-      }
-      v128.store(gradients + at, f32x4.mul(f32x4.sub(expected, v128.and(isEvent, f32x4.splat(1))), weight));
-      v128.store(hessians + at, f32x4.mul(expected, weight));
     }
   }
 }

@@ -1,13 +1,9 @@
 // The binary that grows boosted trees. docs/explanations/trees.md describes the method.
 // Arrays over rows are padded to a multiple of 16 rows, and the padding has no weight.
+
+export { hazardGradients } from './hazard';
 export { addGains, bestCandidate, cumulate, fillFour, fillHistograms, sumGains } from './tree-histograms';
-export {
-  hazardGradients,
-  logisticGradients,
-  poissonGradients,
-  softmaxGradients,
-  squaredGradients,
-} from './tree-losses';
+export { logisticGradients, poissonGradients, softmaxGradients, squaredGradients } from './tree-losses';
 export { addLeaves, countInRange, countLeaves, listRows, splitRows, sumLeaves } from './tree-rows';
 export { addOutput, measureGradients, quantise, sampleRows } from './tree-sample';
 

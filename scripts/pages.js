@@ -17,7 +17,7 @@ const leaveOut = {
     // The table of tasks also names how each is trained, which a page never calls.
     bundler.onLoad({ filter: /engine[\\/]train-arena\.ts$/ }, () => ({
       contents: `export function withArena() { throw new Error('This page cannot train a model.'); }
-        export const createTrainArena = withArena;`,
+        export { withArena as createTrainArena, withArena as releaseArena };`,
     }));
   },
 };

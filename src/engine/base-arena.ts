@@ -19,7 +19,7 @@ export class BaseArena<Kernels extends ArenaKernels = ScoreKernels> {
   private readonly memory: WebAssembly.Memory;
   private readonly base: number;
   /** The first byte that has never been handed out. */
-  private used = 0;
+  used = 0;
 
   constructor(binary: Binary) {
     try {

@@ -8,7 +8,7 @@ import { FeatureMap, GROUP_ROWS } from './feature-map.js';
 import type { TrainKernels } from './kernels.js';
 import type { FeatureSpec } from './network.js';
 import { LOSS_FIELDS, type PassLabels, type PassModels, type PassRows, StripLoss } from './pass-loss.js';
-import { createTrainArena } from './train-arena.js';
+import { createTrainArena, releaseArena } from './train-arena.js';
 
 /** The value of the column that follows the features, and stands for the intercept. */
 export const BIAS_FEATURE = 0.5;
@@ -86,6 +86,11 @@ export class GradientPasses {
     this.whole = [rounded(), rounded()];
     this.theta = new Float64Array(width * (this.map.features + 1));
     this.carried = new Float64Array(this.theta.length);
+  }
+
+  /** Gives up the memory. Nothing may be asked of the passes afterwards. */
+  release(): void {
+    releaseArena(this.arena);
   }
 
   /** Makes the features of some rows once, for all later passes. */

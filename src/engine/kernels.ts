@@ -7,7 +7,7 @@ type Gradient = (phi: number, stride: number, residuals: number, outputs: number
 type Strip = [at: number, stride: number, rows: number];
 type LossShape = [rows: number, outputs: number, stride: number];
 type LossValues = (
-  ...operands: [scores: number, targets: number, ...shape: LossShape, losses: number]
+  ...operands: [scores: number, targets: number, ...shape: LossShape, losses: number, causes: number]
 ) => void;
 type LossGradients = (
   ...operands: [
@@ -17,6 +17,7 @@ type LossGradients = (
     ...shape: LossShape,
     gradients: number,
     hessians: number,
+    causes: number,
   ]
 ) => void;
 type Constant = { readonly value: number };
@@ -66,6 +67,8 @@ export interface TrainKernels extends ScoreKernels {
   readonly logisticGradients: LossGradients;
   readonly softmaxGradients: LossGradients;
   readonly squaredGradients: LossGradients;
+  readonly hazardGradients: LossGradients;
+  readonly hazardLosses: LossValues;
   readonly logisticLosses: LossValues;
   readonly softmaxLosses: LossValues;
   readonly squaredLosses: LossValues;

@@ -6,6 +6,8 @@ export interface DifferentiableLoss {
   readonly name: string;
   readonly outputs: number;
   readonly positive?: number;
+  readonly causes?: number;
+  readonly targetCount?: number;
   differentiate(
     targets: Float64Array,
     row: number,
@@ -57,7 +59,7 @@ export function differentiateRow(
   }
 }
 
-const KERNEL_LOSSES = ['logistic', 'softmax', 'squared'] as const;
+const KERNEL_LOSSES = ['logistic', 'softmax', 'squared', 'hazard'] as const;
 
 /** The same for a strip of rows in f32, by kernels where the loss has them. */
 export class StripLoss {
@@ -80,7 +82,8 @@ export class StripLoss {
     const width = without.length * loss.outputs;
     this.rows = arena.kernels.STRIP_ROWS.value;
     this.kernel = KERNEL_LOSSES.find((name) => name === loss.name);
-    this.labelBytes = (2 + (this.kernel === 'squared' ? loss.outputs : 1)) * this.rows * 4;
+    this.labelBytes =
+      (2 + (this.kernel === 'squared' ? loss.outputs : (loss.targetCount ?? 1))) * this.rows * 4;
     this.gradients = arena.allocate(width * this.rows * 4);
     this.hessians = arena.allocate(width * this.rows * 4);
     this.scratch = arena.allocate(3 * this.rows * 4);
@@ -119,7 +122,7 @@ export class StripLoss {
     }
     const { kernels } = this.arena;
     const { loss, without } = this.models;
-    const { outputs } = loss;
+    const { outputs, causes = 1 } = loss;
     const bytes = rows * 4;
     const targets = written + 2 * bytes;
     const heldOut = scratch + bytes;
@@ -128,7 +131,7 @@ export class StripLoss {
     const writeGradients = kernels[`${kernel}Gradients`];
     for (let model = 0, at = 0; model < without.length; model++, at += outputs * bytes) {
       kernels.splitWeights(written, written + bytes, rows, without[model], heldOut, fitted);
-      writeLosses(scores + at, targets, rows, outputs, bytes, scratch);
+      writeLosses(scores + at, targets, rows, outputs, bytes, scratch, causes);
       losses[0] += kernels.weightedSum(scratch, fitted, rows);
       losses[1] += kernels.weightedSum(scratch, heldOut, rows);
       writeGradients(
@@ -140,6 +143,7 @@ export class StripLoss {
         bytes,
         this.gradients + at,
         this.hessians + at,
+        causes,
       );
     }
   }

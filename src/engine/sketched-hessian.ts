@@ -9,7 +9,7 @@ import {
 } from './dense.js';
 import { BIAS_FEATURE, paddedWidth } from './gradient.js';
 import { BLOCK_ROWS, FAST_SCALE, Panel, triangleLength, triangleRow } from './panel.js';
-import { createTrainArena } from './train-arena.js';
+import { createTrainArena, releaseArena } from './train-arena.js';
 
 /** With fewer rows than this for each column, Woodbury's identity is faster: it solves one equation for each row. */
 const FEW_ROWS = 0.6;
@@ -67,6 +67,11 @@ export class SketchedHessian {
     await (this.scaled
       ? this.sumRows(parts, width, this.scaled, pause)
       : this.sumColumns(parts, width, pause));
+  }
+
+  /** Gives up the memory. Nothing may be asked of the Hessian afterwards. */
+  release(): void {
+    releaseArena(this.arena);
   }
 
   setRidge(ridge: number): void {

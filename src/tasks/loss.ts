@@ -20,6 +20,8 @@ export interface LossSpec {
 export interface Loss extends LossSpec {
   /** The size of a row's Hessian weight on the fitting scale, which a ridge is set in proportion to. */
   readonly typicalHessian: number;
+  /** For the hazard loss: the number of targets that a row has. */
+  readonly targetCount?: number;
   /** The scores that are best where nothing is known of a row's inputs. `classWeights`, if they are known, save counting the rows. */
   constantScores(rows: Labelled, classWeights?: readonly number[]): Float64Array;
   /**

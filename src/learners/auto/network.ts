@@ -12,6 +12,7 @@ import { LikelihoodSolver } from '../extreme/likelihood.js';
 import type { FoldedRows } from '../extreme/panels.js';
 import type { LayerSpec } from '../extreme/spec.js';
 import { designMatrix } from '../extreme/spec.js';
+import { addScaled } from '../quasi-newton.js';
 import type { FoldedSample } from './sample.js';
 
 /** The ridge is chosen on at most this many rows. */
@@ -48,9 +49,12 @@ export async function fitNetworkPart(
   const { loss } = sample.scale;
   const chosen = evenlySpaced(sample.rows.count, TUNING_ROWS);
   const rows = chosen.length < sample.rows.count ? pickFrom(sample.rows, chosen) : sample.rows;
-  const folds = Uint8Array.from(chosen, (row) => sample.folds[row]);
+  const folds = rows === sample.rows ? sample.folds : Uint8Array.from(chosen, (row) => sample.folds[row]);
   const without = Array.from({ length: models }, (_, fold) => fold);
-  const heldOutWeight = sum(rows.weights.map((weight, row) => (folds[row] < models ? weight : 0)));
+  const heldOutWeight =
+    models < sample.foldCount
+      ? sum(rows.weights.map((weight, row) => (folds[row] < models ? weight : 0)))
+      : sum(rows.weights);
   const solver = new LikelihoodSolver(
     { spec, loss, rows: rows.count, blocks: () => [[rows, folds]], without },
     run,
@@ -71,6 +75,7 @@ export async function fitNetworkPart(
     if (gain > 0) best = { ridge, readouts, loss: heldOutLoss };
     if (!(gain >= WORTHWHILE)) break;
   }
+  await solver.release();
   return { spec, ridge: best.ridge, path: path.reverse(), readouts: best.readouts };
 }
 
@@ -113,8 +118,11 @@ export async function finalReadout(
   { rows, scale }: FoldedSample,
   run: Run,
 ): Promise<Readout> {
-  const mean = (field: keyof Readout): Float64Array =>
-    readouts[0][field].map((_, at) => sum(readouts.map((readout) => readout[field][at])) / readouts.length);
+  function mean(field: keyof Readout): Float64Array {
+    const totals = new Float64Array(readouts[0][field].length);
+    for (const readout of readouts) addScaled(totals, 1, readout[field]);
+    return totals.map((total) => total / readouts.length);
+  }
   const start = { coefficients: mean('coefficients'), intercepts: mean('intercepts') };
   if (data.rows === Math.min(rows.count, TUNING_ROWS)) return start;
 

@@ -28,8 +28,10 @@ export interface BlockTask {
 
 export type BlockResult = Float64Array | Float32Array | undefined;
 
-/** A task that is an array sets θ for the blocks that follow. */
-export const likelihoodJob: Job<LikelihoodSetup, Float64Array | BlockTask, BlockResult> = {
+/** An array sets θ for the blocks that follow, and 'release' ends the job. */
+export type LikelihoodTask = Float64Array | BlockTask | 'release';
+
+export const likelihoodJob: Job<LikelihoodSetup, LikelihoodTask, BlockResult> = {
   name: 'likelihood',
   start({ spec, without, loss, keptRows }) {
     const models = { loss: createLoss(loss), without };
@@ -37,6 +39,7 @@ export const likelihoodJob: Job<LikelihoodSetup, Float64Array | BlockTask, Block
     const kept: KeptRows[] = [];
     let theta: Float64Array;
     return (task) => {
+      if (task === 'release') return void passes.release();
       if (task instanceof Float64Array) {
         theta = task;
         return void passes.use(theta);

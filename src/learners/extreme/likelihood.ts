@@ -18,7 +18,7 @@ import { specOfLoss } from '../../tasks/losses.js';
 import type { Run, Stage } from '../contract.js';
 import type { Minimum, Objective, Stopping } from '../quasi-newton.js';
 import { addScaled, minimise } from '../quasi-newton.js';
-import type { BlockResult, BlockTask } from './likelihood-job.js';
+import type { BlockResult, BlockTask, LikelihoodTask } from './likelihood-job.js';
 import { likelihoodJob } from './likelihood-job.js';
 import type { FoldedRows } from './panels.js';
 import type { LayerSpec } from './spec.js';
@@ -68,7 +68,7 @@ export const keptRowLimit = ({ layer, precision }: LayerSpec, outputs: number): 
 
 /** Fits the same models again and again, with other ridges. θ is laid out as `GradientPasses` says. */
 export class LikelihoodSolver {
-  private job?: StartedJob<Float64Array | BlockTask, BlockResult>;
+  private job?: StartedJob<LikelihoodTask, BlockResult>;
   /** Blocks whose features the job has, and whether those are all. */
   private kept = 0;
   private allKept = false;
@@ -127,6 +127,12 @@ export class LikelihoodSolver {
     const readouts = starts.map((_, m) => this.toReadout(theta.subarray(m * size, (m + 1) * size)));
     const heldOutLoss = this.stage === 'tuning' ? (await this.sumsAt(theta))[theta.length + 1] : 0;
     return { ...minimum, readouts, heldOutLoss };
+  }
+
+  /** Lets the next solver use this one's memory. It must come after the last fit, and before the workers get another job. */
+  async release(): Promise<void> {
+    this.hessian?.release();
+    await this.job?.all('release');
   }
 
   private toReadout(theta: Float64Array): Readout {

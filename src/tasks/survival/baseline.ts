@@ -1,7 +1,7 @@
 // Breslow's baseline hazard on a grid, for rows whose scores are known, and the likelihood that goes with it.
 
 import { dot, sum } from '../../linalg/matrix.js';
-import type { Link } from '../link.js';
+import type { Curve, Link } from '../link.js';
 import { logitOf } from '../link.js';
 import type { Hazards } from '../outcome.js';
 import type { GridRows } from './grid.js';
@@ -21,25 +21,51 @@ export interface ScoredGridRows {
   readonly link: Link;
 }
 
-/** For one cause, each piece's events and its time at risk times the hazard ratios, and the events' summed log ratios. */
-function tally({ times, baselines, trend }: Hazards, { rows, scores, link }: ScoredGridRows, cause: number) {
-  const { from, to, piece, weights } = rows;
-  const [events, exposures] = [0, 1].map(() => new Float64Array(times.length - 1));
-  const second = baselines.length + cause;
-  let logRatios = 0;
-  for (let row = 0, at = 0; row < weights.length; row++, at += link.length) {
-    const level = logitOf(link[cause], scores[at + cause]);
-    const change = trend ? logitOf(link[second], scores[at + second]) : 0;
-    for (let first = Math.floor(from[row]), j = first, ratio = 0; j < to[row]; j++) {
-      if (j === first || (trend && trend[j] !== trend[j - 1]))
-        ratio = weights[row] * Math.exp(Math.min(level + (trend ? trend[j] * change : 0), MAX_LOG_RATIO));
-      exposures[j] += ratio * (Math.min(to[row], j + 1) - Math.max(from[row], j));
+/** One output's scores under its curve. */
+function logRatiosOf(scores: Float64Array, outputs: number, output: number, curve: Curve): Float64Array {
+  const values = new Float64Array(scores.length / outputs);
+  for (let row = 0; row < values.length; row++) values[row] = logitOf(curve, scores[row * outputs + output]);
+  return values;
+}
+
+/** Each piece's time at risk, times the rows' weights and hazard ratios. */
+function sumExposures(
+  from: Float64Array,
+  to: Float64Array,
+  weights: Float64Array,
+  levels: Float64Array,
+  changes: Float64Array,
+  trend: Float64Array,
+): Float64Array {
+  const exposures = new Float64Array(trend.length);
+  for (let row = 0; row < weights.length; row++) {
+    const start = from[row];
+    const end = to[row];
+    for (let first = start | 0, j = first, ratio = 0; j < end; j++) {
+      if (j === first || trend[j] !== trend[j - 1])
+        ratio = weights[row] * Math.exp(Math.min(levels[row] + trend[j] * changes[row], MAX_LOG_RATIO));
+      exposures[j] += ratio * (Math.min(end, j + 1) - (j === first ? start : j));
     }
-    if (rows.cause[row] !== cause + 1) continue;
-    events[piece[row]] += weights[row];
-    logRatios += weights[row] * Math.min(level + (trend ? trend[piece[row]] * change : 0), MAX_LOG_RATIO);
   }
-  return { events, exposures, logRatios };
+  return exposures;
+}
+
+/** For one cause, each piece's events and its time at risk times the hazard ratios, and the events' summed log ratios. */
+function tally(hazards: Hazards, { rows, scores, link }: ScoredGridRows, cause: number) {
+  const { from, to, piece, weights } = rows;
+  const [events, trend] = [0, 1].map(() => new Float64Array(hazards.times.length - 1));
+  trend.set(hazards.trend ?? []);
+  const second = hazards.baselines.length + cause;
+  const levels = logRatiosOf(scores, link.length, cause, link[cause]);
+  const changes = hazards.trend
+    ? logRatiosOf(scores, link.length, second, link[second])
+    : new Float64Array(levels.length);
+  let logRatios = 0;
+  for (let row = rows.cause.indexOf(cause + 1); row >= 0; row = rows.cause.indexOf(cause + 1, row + 1)) {
+    events[piece[row]] += weights[row];
+    logRatios += weights[row] * Math.min(levels[row] + trend[piece[row]] * changes[row], MAX_LOG_RATIO);
+  }
+  return { events, exposures: sumExposures(from, to, weights, levels, changes, trend), logRatios };
 }
 
 /** Estimates the baselines again. Where none of the rows is at risk, the old one is scaled as the rest of it was. */

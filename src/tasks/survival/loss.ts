@@ -9,7 +9,7 @@ import type { GridRows } from './grid.js';
 /** The weight of the trend score in each band. It is below 1, so that a ridge holds a trend back more than a level. */
 export const BAND_TRENDS = [-0.5, 0, 0.5];
 
-/** A row's targets: these fields, and then its exposure for each cause in each band. */
+/** A row's targets: these fields, and then its exposure for each cause in each band. assembly/hazard.ts reads them too. */
 export const FIELDS = { anyEvent: 0, row: 1, cause: 2, trend: 3, constant: 4, exposures: 5 };
 
 /** Only the constant in the loss needs this, for an event that came with no time at risk. */
@@ -72,6 +72,7 @@ export function hazardLoss({ outputs, causes = 1 }: Omit<LossSpec, 'name'>): Los
     name: 'hazard',
     outputs,
     causes,
+    targetCount: width,
     typicalHessian: 0.25,
     constantScores({ count, targets, weights }) {
       const [events, exposures] = [0, 1].map(() => new Float64Array(causes));
