@@ -77,13 +77,16 @@ export const figureText = (name: FigureName, value: number | undefined): string 
 export const roundedFigureText = (name: FigureName, value: number | undefined): string =>
   hasUnits(name, value) ? short(value) : rounded(value);
 
+/** These come from the training rows, so resampling the tested rows does not move them. */
+const FROM_TRAINING: readonly FigureName[] = ['threshold', 'nullWeightedAccuracy'];
+
 export function intervalText(
   { intervals }: Estimates,
   name: FigureName,
   write = figureText,
 ): string | undefined {
   const interval = intervals?.[name];
-  return interval && !Number.isNaN(interval[0])
+  return interval && !Number.isNaN(interval[0]) && !FROM_TRAINING.includes(name)
     ? interval.map((end) => write(name, end)).join(' to ')
     : undefined;
 }

@@ -190,7 +190,9 @@ export function learnerDetails(details: Partial<Details>, subject: Subject): Fac
     parts && [
       'Parts',
       partTable(parts),
-      ...(details.loss ? [`They minimise the ${details.loss} loss.`] : []),
+      ...(details.loss
+        ? [`The weights give the lowest ${details.loss} loss, and need not add up to 1.`]
+        : []),
     ],
     trees
       ? ['Trees', count(trees) + (sampledRows ? `, fitted to a sample of ${count(sampledRows)} rows` : '')]

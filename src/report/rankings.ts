@@ -42,7 +42,7 @@ export function conclusionText(ranking: LossRanking, when: string): string {
 }
 
 const printedConclusion = (ranking: LossRanking): string =>
-  `Least risk under ${ranking.loss} loss: ${levelWithBest(ranking).join(', ')} (${fixed(ranking.risk)}).${leadText(ranking)}`;
+  `Lowest ${lossName(ranking.loss)}: ${levelWithBest(ranking).join(', ')} (${fixed(ranking.risk)}).${leadText(ranking)}`;
 
 function leadTable({ loss, learner, rivals }: LossRanking): Block {
   const leads = rivals.map((rival) => [

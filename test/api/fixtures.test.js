@@ -1,4 +1,4 @@
-// Models saved by the first release. Every later one must open them whole.
+// Models saved by a release. Every later one must open them whole.
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { LEARNERS } from '../../src/api/learners.ts';
@@ -17,9 +17,9 @@ test('every learner has one', () => {
 
 test.each(names)('%s scores as it did when it was saved', (name) => {
   const model = load(read(name, 'elr'));
-  const { rows, scores } = JSON.parse(read(name, 'json'));
+  const { rows, scores, trainingRows = 60 } = JSON.parse(read(name, 'json'));
   const score = model.probabilitiesBatch ?? model.riskBatch ?? model.predictBatch;
-  expect(model).toMatchObject({ learner: name.split('.')[0], summary: { rows: 60 } });
+  expect(model).toMatchObject({ learner: name.split('.')[0], summary: { rows: trainingRows } });
   expect(largestGap(score(rows), scores)).toBeLessThan(1e-3 * Math.max(...scores));
   expect(new Set(scores).size).toBeGreaterThan(2);
 });

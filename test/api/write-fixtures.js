@@ -1,7 +1,7 @@
 // Adds a saved model and its scores for each learner and kind that has none yet. It never replaces one.
 // It does the same for a spec and sums of the present format. The patients are simulated.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { accumulate, fit, merge, solve, specify } from 'extreme-logistic';
+import { accumulate, fit, merge, openTable, solve, specify } from 'extreme-logistic';
 import { createRandom } from '../../bench/simulate.js';
 
 const { uniform, normal } = createRandom(1);
@@ -56,14 +56,52 @@ const fixtures = [
   ['elm.regression', { model: 'elm', task: 'regression', target: ['months', 'died'], ...NETWORK }],
 ];
 
-for (const [name, options] of fixtures) {
+async function writeModel(name, data, options, scored) {
   const path = (extension) => new URL(`../fixtures/learners/${name}.${extension}`, import.meta.url);
-  if (existsSync(path('elr'))) continue;
-  const model = await fit(rows, { ...options, features: ['age', 'marker', 'stage'] });
-  const scores = [...(model.probabilitiesBatch ?? model.riskBatch ?? model.predictBatch)(probes)];
+  if (existsSync(path('elr'))) return;
+  const model = await fit(data, options);
+  const scores = [...(model.probabilitiesBatch ?? model.riskBatch ?? model.predictBatch)(scored)];
+  const trainingRows = model.summary.rows;
   writeFileSync(path('elr'), model.toBytes());
-  writeFileSync(path('json'), `${JSON.stringify({ rows: probes, scores })}\n`);
+  writeFileSync(path('json'), `${JSON.stringify({ rows: scored, scores, trainingRows })}\n`);
 }
+
+for (const [name, options] of fixtures)
+  await writeModel(name, rows, { ...options, features: ['age', 'marker', 'stage'] }, probes);
+
+/** A table with a large category, timestamps, a flag, decimal commas, two causes and an effect that fades with time. */
+const visits = Array.from({ length: 2400 }, (_, i) => {
+  const [ward, hour, smoker, dose] = [i % 300, Math.floor(24 * uniform()), i % 7 < 3 ? 1 : 0, 5 * uniform()];
+  const risk = (ward % 2) + (hour < 6) + dose / 5;
+  const stay = (-Math.log(uniform()) * Math.exp(1 - risk)) ** (smoker ? 2 : 0.7);
+  return {
+    ward: `ward ${ward}`,
+    seen: new Date(Date.UTC(2024, 0, 1 + (i % 350), hour)).toISOString(),
+    smoker,
+    dose: i % 11 ? dose.toFixed(2).replace('.', ',') : 'n.d.',
+    entered: i % 5 ? 0 : Number((stay / 4).toFixed(3)),
+    stay: Number((stay + 0.01).toFixed(3)),
+    cause: ['relapse', 'other', 'relapse', 'alive'][Math.floor(4 * uniform())],
+    cost: Math.round(100 * Math.exp(risk + normal())),
+  };
+});
+const features = ['ward', 'seen', 'smoker', 'dose'];
+const csv = [Object.keys(visits[0]), ...visits.map(Object.values)].map((cells) => cells.join(';')).join('\n');
+const table = await openTable(new TextEncoder().encode(csv), { missing: ['n.d.'] });
+const visitProbes = visits
+  .slice(0, 6)
+  .map((row) => Object.fromEntries(features.map((name) => [name, row[name]])));
+const CAUSES = {
+  time: 'stay',
+  event: 'cause',
+  positive: 'relapse',
+  competing: ['other'],
+  entry: 'entered',
+  horizon: [1, 3],
+};
+await writeModel('auto.causes', table, { features, ...CAUSES }, visitProbes);
+await writeModel('cox.causes', table, { model: 'cox', features: ['smoker', 'dose'], ...CAUSES }, visitProbes);
+await writeModel('auto.skewed', table, { features, task: 'regression', target: 'cost' }, visitProbes);
 
 const stepPath = (extension) => new URL(`../fixtures/format-2.${extension}`, import.meta.url);
 if (!existsSync(stepPath('spec'))) {

@@ -35,7 +35,7 @@ describe('train', () => {
       /Rows +200 used/,
       /2 numeric \(age, marker\)/,
       /1 categorical \(stage\)/,
-      /Blanks +marker: 10 → an effect of their own/,
+      /Blanks +10 in marker \(given their own effect\)/,
       /Positive +yes/,
       /Gamma +[\d.]+ \(chosen by cross-validation\)/,
       /AUC 0\.\d{4}, log loss 0\.\d{4}/,

@@ -214,7 +214,8 @@ describeBrowsers('the calculator', ({ name: browser, visit, download }) => {
       '"age" on line 7 of bad.csv is "n.d.", which is not a number.',
     ]);
     await expectFitForPhones();
-    await page.getByLabel('Words for a blank').fill('n.d., low');
+    // Firefox reports a change on Enter only if the text was typed.
+    await page.getByLabel('Words for a blank').pressSequentially('n.d., low');
     await page.keyboard.press('Enter');
     await page.getByText('Scored 7 rows').waitFor();
     await give('letter.pdf', ['%PDF-1.4']);
@@ -277,9 +278,7 @@ describeBrowsers('the calculator', ({ name: browser, visit, download }) => {
     const { hazards } = models;
     const typical = hazards.inputs.map((input) => input.fill ?? input.commonest);
     for (const [k, horizon] of [12, 36].entries()) {
-      await page
-        .getByLabel('Show the details of')
-        .selectOption({ label: `Risk of a relapse by ${horizon} months` });
+      await page.getByLabel('Show the details of').selectOption({ label: `Risk by ${horizon} months` });
       const [relapse, other] = hazards.risks(row, horizon);
       expect(await page.locator('.causes li').allTextContents()).toEqual([
         `a relapse${percent(relapse)}`,
@@ -301,6 +300,20 @@ describeBrowsers('the calculator', ({ name: browser, visit, download }) => {
       .locator('#curve circle')
       .evaluateAll((all) => all.map((dot) => Number(dot.getAttribute('cy'))));
     expect((floor - early) / (floor - late)).toBeCloseTo(hazards.risk(row, 12) / hazards.risk(row, 36), 6);
+    // A cause's name starts after its colour key.
+    const [item, name] = await Promise.all(
+      ['.causes li', '.causes li span'].map((part) =>
+        page
+          .locator(part)
+          .first()
+          .evaluate((shown) => {
+            const range = document.createRange();
+            range.selectNodeContents(shown);
+            return (shown.tagName === 'LI' ? shown : range).getBoundingClientRect().left;
+          }),
+      ),
+    );
+    expect(name - item).toBeGreaterThan(20);
     expect([await page.locator('#curve .risk').count(), await page.locator('img').count()]).toEqual([2, 0]);
     await expectFitForPhones();
   });
@@ -309,13 +322,12 @@ describeBrowsers('the calculator', ({ name: browser, visit, download }) => {
     await open('amounts');
     await field('age').fill('80');
     await page.getByLabel('Show the details of').selectOption({ label: 'Predicted marker' });
-    const [low, high] = models.amounts
-      .predictionInterval([80, null])[1]
-      .map((end) => Number(end.toPrecision(4)));
+    const ends = models.amounts.predictionInterval([80, null])[1];
+    // A width between 1 and 10 has three digits with two decimals.
+    expect(Math.floor(Math.log10(ends[1] - ends[0]))).toBe(0);
+    const [low, high] = ends.map((end) => end.toFixed(2));
     expect(await page.innerText('#result')).toContain(`95% prediction interval: ${low} to ${high}`);
-    expect(await page.innerText('#drivers')).toContain(
-      `Predicted marker: ${Number((await shown())[1].toPrecision(4))},`,
-    );
+    expect(await page.innerText('#drivers')).toContain(`Predicted marker: ${(await shown())[1].toFixed(2)},`);
   });
 
   test('Save, Copy and Print hold the values, the result, the date and the name of the model', async () => {

@@ -116,7 +116,7 @@ describeBrowsers('pages', ({ visit, download }) => {
     const saved = await download(page, () => page.getByRole('link').press('Enter'));
     expect(saved.name).toBe('ward-scored.csv');
     const [head, ...body] = Papa.parse(saved.bytes.toString().trim()).data;
-    expect(body.flatMap((cells) => cells.slice(-2).map(Number))).toEqual(
+    expect(body.flatMap((cells) => cells.slice(-3, -1).map(Number))).toEqual(
       near(model.probabilitiesBatch(given)),
     );
     expect(head[0]).toBe(`'${FORMULA}`);

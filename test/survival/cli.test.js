@@ -43,7 +43,7 @@ test('cox prints hazard ratios, and one horizon is a column called risk', () => 
 
 test('compare prints the difference from Cox, as a table or as CSV', () => {
   const line = `compare d.csv ${FOLLOW_UP} --horizon 6,12 --models logistic,cox --folds 2 --bootstrap 20`;
-  expect(run(line)).toMatch(/horizon 12 .*logistic minus Cox +-?0\.\d+ \(.*Least risk under brier/s);
+  expect(run(line)).toMatch(/horizon 12 .*logistic minus Cox +-?0\.\d+ \(.*Lowest Brier score/s);
   const records = run(`${line} --format csv`)
     .trim()
     .split('\n')

@@ -3,7 +3,7 @@ import type { Model } from '../../api/types.js';
 import type { Input } from '../../data/schema.js';
 import type { Cell } from '../../data/table.js';
 import { explainRow } from '../../validation/explain.js';
-import { present, riskText, short } from '../format.js';
+import { present, short } from '../format.js';
 import { columnLabel } from '../labels.js';
 import { element } from './dom.js';
 import { cellText, typicalText } from './fields.js';
@@ -46,7 +46,7 @@ export function driverElements(
       element(
         'span',
         'effect',
-        `${direction} it by ${risks ? `${(100 * size).toFixed(1)} points` : short(size)}`,
+        `${direction} it by ${risks ? `${(100 * size).toFixed(1)} points` : result.write(size)}`,
       ),
       bar('push', size / Math.abs(drivers[0].contribution)),
     );
@@ -58,7 +58,7 @@ export function driverElements(
     drivers.length > 0 && risks && 'A point is one percentage point.',
     'This describes the model, and does not show what changing a value would do to a patient.',
   );
-  const typical = risks ? riskText(baseline) : short(baseline);
+  const typical = result.write(baseline);
   return [
     element('h3', '', 'What drives it'),
     element('p', 'quiet', `${result.name}: ${result.text}, against ${typical} if every value were typical.`),

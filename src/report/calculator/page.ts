@@ -91,7 +91,9 @@ export async function calculatorHtml(
   options: PageOptions = {},
 ): Promise<string> {
   const data = await calculatorData(model, options);
-  const answers = data.answers.map(({ name, index }) => `<option value="${index}">${escaped(name)}</option>`);
+  const answers = data.answers.map(
+    ({ name, index, shortName = name }) => `<option value="${index}">${escaped(shortName)}</option>`,
+  );
   const { text: script } = await (isPortable(model.learner)
     ? import('../generated/calculator.js')
     : import('../generated/calculator-any.js'));

@@ -12,6 +12,7 @@ import { element } from './dom.js';
 import type { Choices } from './fields.js';
 
 export const LEVEL = 0.95;
+const MOST_DECIMALS = 10;
 
 /** What the page holds for its script. The wording is made with the page, so the script need not know the tasks. */
 export interface CalculatorData extends CalculatorWording {
@@ -35,8 +36,16 @@ export interface Result {
   /** The ends of its interval, if the model has one. */
   readonly ends?: readonly [number, number];
   readonly text: string;
+  /** Writes another value on its scale, with as many digits. */
+  readonly write: (value: number) => string;
   /** Its interval in words, if the model has one. */
   readonly interval?: string;
+}
+
+/** Amounts get the decimals that give their interval's width three digits, so that 2020.72 is not shown as 2021. */
+function amountWriter(ends: Result['ends']): Result['write'] {
+  const decimals = ends ? 2 - Math.floor(Math.log10(ends[1] - ends[0])) : Infinity;
+  return decimals < MOST_DECIMALS ? (value) => value.toFixed(Math.max(0, decimals)) : short;
 }
 
 export function resultsOf(
@@ -46,21 +55,17 @@ export function resultsOf(
 ): Result[] {
   const { method } = taskOf(coreOf(model).meta.outcome);
   const values = (model as unknown as BatchMethods)[`${method}Batch`]([row]);
-  const write = risks ? riskText : short;
   const [kind, intervalsOf] =
     'predictionIntervalBatch' in model
       ? ['prediction', model.predictionIntervalBatch]
       : ['confidence', model.confidenceIntervalBatch];
   const ends = model.summary.intervals && intervalsOf([row], LEVEL);
-  const results = answers.map(({ name, index }) => ({
-    name,
-    index,
-    value: values[index],
-    ends: ends && ([ends[2 * index], ends[2 * index + 1]] as const),
-    text: write(values[index]),
-    interval:
-      ends && `${100 * LEVEL}% ${kind} interval: ${write(ends[2 * index])} to ${write(ends[2 * index + 1])}`,
-  }));
+  const results = answers.map(({ name, index }) => {
+    const own = ends && ([ends[2 * index], ends[2 * index + 1]] as const);
+    const write = risks ? riskText : amountWriter(own);
+    const interval = own && `${100 * LEVEL}% ${kind} interval: ${write(own[0])} to ${write(own[1])}`;
+    return { name, index, value: values[index], ends: own, text: write(values[index]), write, interval };
+  });
   return main === 'largest' ? results.sort((a, b) => b.value - a.value) : results;
 }
 

@@ -61,9 +61,9 @@ export function calculatorDocument(
   };
   return [
     { header },
-    { heading: 'About the model' },
     ...(exposure(model) ? [{ notice: HOLDS_ROWS }] : []),
-    ...modelSummary(model, { details: false }),
     test ?? { notice: NOT_VALIDATED },
+    { heading: 'About the model' },
+    ...modelSummary(model, { details: false }),
   ];
 }

@@ -148,14 +148,18 @@ export function driftDocument(result: Drift, model: Model): Block[] {
     ...tableBlocks('prediction', outputs, form),
     ...tableBlocks('date', dates, form),
   ];
+  const explained = withoutCounts([explanation(result, profile?.calibration !== undefined)]);
   const page = twoForms((coarse) => {
     const form = coarse ? 'coarse' : 'page';
-    const drawn = [...outputs.slice(0, 1), ...inputs.slice(0, MOST_CHARTS)];
+    // Each chart has its own scale, on which a stable input's noise would look like drift.
+    const shifted = inputs.filter(({ status }) => status !== 'stable');
+    const drawn = [...outputs.slice(0, 1), ...shifted.slice(0, MOST_CHARTS)];
     // The bins of so few rows would show those rows.
     const charts = rows < FEWEST_ROWS ? [] : drawn.flatMap((column) => binChart(column, coarse));
     return [
       { heading: 'What has changed' },
       ...tables(form),
+      explained,
       { charts: [...shiftChart([...inputs, ...outputs], limit, form), ...charts] },
     ];
   });
@@ -169,8 +173,7 @@ export function driftDocument(result: Drift, model: Model): Block[] {
       (text) => `Compared ${text} with the training rows`,
     ),
     withoutCounts([{ conclusion: found }]),
-    onPage([page], [compared, found.join(' '), ...tables('text')]),
-    withoutCounts([explanation(result, profile?.calibration !== undefined)]),
+    onPage([page], [compared, found.join(' '), ...tables('text'), explained]),
     { warnings: result.warnings },
   ];
 }

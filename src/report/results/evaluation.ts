@@ -121,7 +121,7 @@ function subgroupTables(result: Evaluation, subgroups: Subgroups, shows: FigureF
     const caption = present(
       'The figures of a small subgroup vary widely by chance.',
       beside.length > 0 &&
-        "The last two columns are the existing score's figure, and the model's minus the score's.",
+        "The column “score” has the existing score's figure, and “difference” has the model's minus the score's.",
     );
     return { table: [head, ...lines], caption: caption.join(' ') };
   });

@@ -53,13 +53,15 @@ function blanksText(model: Model): string {
   const handling = blankHandling(summary);
   if (handling) return `${count(blanks)} of ${count(summary.rows * inputs.length)} cells, ${handling.ofAll}`;
   const fillOf = (input: Input): string => {
-    if (learnedFromBlanks(coreOf(model).meta, all.indexOf(input))) return 'an effect of their own';
-    return input.type === 'number' ? `median ${valueText(input, input.fill, brief)}` : "the levels' shares";
+    if (learnedFromBlanks(coreOf(model).meta, all.indexOf(input))) return 'given their own effect';
+    return input.type === 'number'
+      ? `filled with the median ${valueText(input, input.fill, brief)}`
+      : 'shared among the levels';
   };
   return firstFew(
     inputs
       .filter(({ missing }) => missing > 0)
-      .map((input) => `${input.name}: ${count(input.missing)} → ${fillOf(input)}`),
+      .map((input) => `${count(input.missing)} in ${input.name} (${fillOf(input)})`),
   );
 }
 

@@ -32,8 +32,8 @@ export interface FoldFigures extends Readonly<Record<'mean' | 'sd' | 'pooled', F
 export interface CalculatorWording {
   /** Whether the answers are risks, and not amounts. */
   readonly risks: boolean;
-  /** The answers to show, each with its position among the model's. */
-  readonly answers: readonly { readonly name: string; readonly index: number }[];
+  /** The answers to show, each with its position among the model's, and perhaps a shorter name for a narrow list. */
+  readonly answers: readonly { readonly name: string; readonly index: number; readonly shortName?: string }[];
   /** The answer that matters most. If it is the largest, they are shown in descending order. */
   readonly main: 'first' | 'last' | 'largest';
   /** What the answers mean, if that needs saying. */

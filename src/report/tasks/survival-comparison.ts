@@ -79,7 +79,7 @@ export const survivalComparison: ComparisonPresenter<SurvivalComparison> = {
     }));
     return [
       ...tables,
-      TWO_BRIER_SCORES,
+      ...(result.splits.length > 1 || horizons.length > 1 ? [TWO_BRIER_SCORES] : []),
       ...(failed.length > 0 ? [`Failed: ${failed.map(({ name }) => name).join(', ')}.`] : []),
     ];
   },

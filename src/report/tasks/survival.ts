@@ -40,9 +40,9 @@ function riskMeaning(outcome: SurvivalOutcome): string | undefined {
   const censored = labelsWhere(outcome, (code) => code === 0);
   const sentences = present(
     causes.length > 1 &&
-      `The risk is that of ${event}, allowing that ${causes.slice(1).join(' or ')} may come first.`,
+      `This is the risk of “${event}”. It allows that “${causes.slice(1).join('” or “')}” may happen first.`,
     censored.length > 1 &&
-      `The risk is that of ${event} if none of these could prevent it: ${censored.join('; ')}. If any of them can, the real risk is lower.`,
+      `This is the risk of “${event}” if none of these could prevent it: ${censored.join('; ')}. If any of them can, the real risk is lower.`,
     entry &&
       `It is counted from the earliest ${entry} in the training data, and not from this patient's own.`,
   );
@@ -155,6 +155,7 @@ export const survival: Presenter<'survival'> = {
       note: riskMeaning(causes.length > 1 ? { ...outcome, causes } : outcome),
       answers: model.horizons.map((horizon, index) => ({
         name: `Risk${subject ? ` of ${subject}` : ''} by ${horizonText(outcome, horizon, unit)}`,
+        shortName: `Risk by ${horizonText(outcome, horizon, unit)}`,
         index,
       })),
       main: 'last',
