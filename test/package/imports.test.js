@@ -63,7 +63,7 @@ test("only the command line and /node use Node's modules", () => {
 test('no message of the library names a flag, since only the command line has flags', () => {
   const library = files.filter((file) => !/^(cli[/.]|report\/pages)/.test(file));
   const naming = (file) =>
-    /[ ('`]--[a-z]{2,}[\w-]*(?![\w-]| ===)/.test(readFileSync(projectPath(`src/${file}`), 'utf8'));
+    /(?<!var)[ ('`]--[a-z]{2,}[\w-]*(?![\w-]| ===)/.test(readFileSync(projectPath(`src/${file}`), 'utf8'));
   expect(library.filter(naming)).toEqual([]);
   expect(files.filter(naming).length).toBeGreaterThan(0);
 });
