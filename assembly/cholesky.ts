@@ -60,16 +60,25 @@ function solveRows(c: usize, stride: usize, packed: usize, diagonal: usize, reci
 }
 
 /**
- * Overwrites the lower triangle of a row-major matrix with L. `size` is a multiple of 8. Returns -1, or the
- * first row whose pivot is at most `tolerance` times its diagonal entry.
+ * Overwrites rows `start` to `stop` of the lower triangle of a row-major matrix with those of L. The rows above them
+ * must be done already, with the same scratch. All three counts are multiples of 8. Returns -1, or the first row
+ * whose pivot is at most `tolerance` times its diagonal entry.
  */
-export function cholesky(a: usize, size: usize, stride: usize, tolerance: f64, scratch: usize): i32 {
+export function cholesky(
+  a: usize,
+  size: usize,
+  stride: usize,
+  tolerance: f64,
+  scratch: usize,
+  start: usize,
+  stop: usize,
+): i32 {
   const floors = scratch + bandOffset(size / 8);
   const reciprocals = floors + size * 8;
-  for (let i: usize = 0; i < size; i++)
+  for (let i = start; i < stop; i++)
     store<f64>(floors + i * 8, tolerance * abs(load<f64>(a + i * stride + i * 8)));
-  for (let first: usize = 0; first < size; first += BAND_BLOCK * 8) {
-    const end = min(first + BAND_BLOCK * 8, size);
+  for (let first = start; first < stop; first += BAND_BLOCK * 8) {
+    const end = min(first + BAND_BLOCK * 8, stop);
     for (let j: usize = 0; j < end; j += 8) {
       const columns = a + j * 8;
       for (let k: usize = 0; k < j; k += DEPTH_BLOCK) {

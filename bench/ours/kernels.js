@@ -95,7 +95,7 @@ const factorWith = (prepare) => (input) => {
 
 export const cholesky = factorWith(({ kernels, allocate }, a, size) => {
   const scratch = allocate(Uint8Array, kernels.choleskyScratch(size)).byteOffset;
-  return () => kernels.cholesky(a, size, size * 8, 0, scratch);
+  return () => kernels.cholesky(a, size, size * 8, 0, scratch, 0, size);
 });
 
 export const lu = factorWith(({ kernels, allocate }, a, size) => {

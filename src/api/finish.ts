@@ -2,6 +2,7 @@
 
 import { ElrError, type Warning } from '../core/errors.js';
 import { optionName } from '../core/option-names.js';
+import { pauseIfDue } from '../engine/host.js';
 import type { Run, Trained } from '../learners/contract.js';
 import { tuningOf } from '../learners/details.js';
 import type { ThresholdRule } from '../stats/threshold.js';
@@ -35,6 +36,7 @@ export async function finishModel(
   profileSample: () => ProfileSample,
 ): Promise<Model> {
   const trained = await fitting.catch(explainSingular);
+  await pauseIfDue();
   const { inputs, rows, leftOut, targetRanges } = data;
   const outcome = (targetRanges && taskOf(data.outcome).training?.withLimits?.(targetRanges)) ?? data.outcome;
   const { link, details, state, arrays } = trained;
@@ -42,6 +44,7 @@ export async function finishModel(
     taskOf(outcome).training?.summarise(data, trained, rule) ?? {};
   const intervals = await fitPredictionIntervals(inputs, outcome, trained, run);
   const checks = { tuning: tuningOf(data, trained), intervals: intervals?.summary, warnings };
+  await pauseIfDue();
   const summary = { rows, leftOut, seed: run.seed, ...own, ...details, ...checks };
   const meta: Meta = {
     type: 'model',

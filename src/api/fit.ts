@@ -8,6 +8,7 @@ import { ROLE_OPTIONS, type Roles } from '../data/roles.js';
 import type { Input } from '../data/schema.js';
 import { INPUT_OPTIONS } from '../data/survey.js';
 import type { Table } from '../data/table.js';
+import { pauseIfDue } from '../engine/host.js';
 import type { Run, TrainingData } from '../learners/contract.js';
 import { asksForEq15 } from '../learners/extreme/least-squares.js';
 import { sum } from '../linalg/matrix.js';
@@ -119,6 +120,7 @@ async function fitRoles(
     largeCategories: learner.largeCategories,
   });
   warnOfData(dataset, options.model, run);
+  await pauseIfDue();
   const training = { ...dataset, declaredLevels: countDeclared(roles.table, dataset.inputs) };
   const targetRanges = asksForEq15(options) ? undefined : dataset.targetRanges;
   return finishModel(

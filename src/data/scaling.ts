@@ -8,6 +8,7 @@ import type { Matrix } from '../engine/dense.js';
 import { encodeMatrix } from '../engine/matrix-kernels.js';
 import { SCALING_FIELDS, type Scaling } from '../engine/network.js';
 import { encodeValue } from '../engine/plain-scorer.js';
+import type { Steps } from '../engine/steps.js';
 import { dot, evenlySpaced, pickRows, sum } from '../linalg/matrix.js';
 import { createDesign, type Design, designRows, designWidth } from './design.js';
 import { quantiles } from './quantiles.js';
@@ -176,7 +177,11 @@ function moments(raw: Float64Array, { data, cols }: Matrix): [number, number][] 
  * With `scale: false` the columns are still brought to a common size, which 16-bit arithmetic needs; whoever
  * makes the hidden layer undoes that with `affineParts`. Without `flagBlanks`, numbers map to columns one to one.
  */
-export function learnEncoding(data: SurveyedRows, options: EncodingOptions, flagBlanks: boolean): Encoding {
+export function* learnEncoding(
+  data: SurveyedRows,
+  options: EncodingOptions,
+  flagBlanks: boolean,
+): Steps<Encoding> {
   const { inputs, facts, sample, rows } = data;
   const often = Math.max(FLAG_ROWS, FLAG_SHARE * rows);
   const flagged = [...inputs.keys()].filter(
@@ -192,11 +197,12 @@ export function learnEncoding(data: SurveyedRows, options: EncodingOptions, flag
     );
   }
   const room = options.openEnded ? withHeadroom : (plan: ColumnPlan): ColumnPlan => plan;
-  const plans = inputs.flatMap((input, j) =>
-    input.type === 'category'
-      ? facts[j].shares.slice(-designWidth(input)).map(indicator)
-      : room(planNumber(input, facts[j].twoValued, facts[j].values, options)),
-  );
+  const plans: ColumnPlan[] = [];
+  for (const [j, input] of inputs.entries()) {
+    if (input.type === 'category') plans.push(...facts[j].shares.slice(-designWidth(input)).map(indicator));
+    else plans.push(room(planNumber(input, facts[j].twoValued, facts[j].values, options)));
+    yield;
+  }
   plans.push(...flagged.map(() => indicator(0)));
 
   const scaling = new Float64Array(design.columns * SCALING_FIELDS);

@@ -1,8 +1,10 @@
 // The first pass over a table: it learns the schema and keeps a sample. Later passes give rows as numbers.
+
 import { ElrError, quote, type Warning } from '../core/errors.js';
 import type { OptionValues } from '../core/options.js';
 import { BOOLEAN, NAMES, option } from '../core/options.js';
 import { createRandom } from '../core/random.js';
+import { pauseIfDue } from '../engine/host.js';
 import { type ColumnFacts, ColumnSurvey, type LateFindings } from './column-survey.js';
 import { findColumns, valueReader } from './columns.js';
 import {
@@ -192,10 +194,12 @@ export async function surveyRows<Facts>(
   const { surveys, sample: raw, rows, leftOut, toRows } = scanned;
 
   const { facts, recode, readAgain, weigh = (block) => block } = scanned.targetSurvey.finish(observer.warn);
-  const kept = surveys.flatMap((survey, at) => {
+  const kept: { input: Input; facts: ColumnFacts; survey: ColumnSurvey; at: number }[] = [];
+  for (const [at, survey] of surveys.entries()) {
     const found = survey.finish([raw.values, surveys.length, at], observer.warn);
-    return found ? { input: found.input, facts: found.facts, survey, at } : [];
-  });
+    if (found) kept.push({ ...found, survey, at });
+    await pauseIfDue();
+  }
   if (kept.length === 0)
     throw new ElrError(
       'BAD_DATA',

@@ -1,7 +1,9 @@
 // Dense f64 linear algebra: copies in, pads to whole tiles, runs a kernel and copies out.
+
 import { ElrError } from '../core/errors.js';
 import { roundUp } from './arena.js';
-import { type TrainArena, withArena } from './train-arena.js';
+import { runAtOnce, type Steps } from './steps.js';
+import { createTrainArena, releaseArena, type TrainArena, withArena } from './train-arena.js';
 
 /** A matrix of doubles, row by row. */
 export interface Matrix {
@@ -108,15 +110,31 @@ export function multiply(a: Matrix, b: Matrix, transpose?: 'first' | 'second'): 
   });
 }
 
-export function factorise(
+/** Rows of a Cholesky factor that are made in one step. */
+const STEP_ROWS = 64;
+
+export function* factorise(
   arena: TrainArena,
   a: PaddedMatrix,
   scratch = arena.allocate(arena.kernels.choleskyScratch(a.rows)),
-): void {
-  const failed = arena.kernels.cholesky(a.at, a.rows, a.stride, a.rows * Number.EPSILON, scratch);
-  if (failed < 0) return;
-  const cause = `pivot ${failed} (counting from 0) is zero or negative within rounding`;
-  throw new ElrError('SINGULAR', `The matrix is singular or not positive definite: ${cause}.`);
+): Steps<void> {
+  for (let start = 0; start < a.rows; start += STEP_ROWS) {
+    const stop = Math.min(start + STEP_ROWS, a.rows);
+    const failed = arena.kernels.cholesky(
+      a.at,
+      a.rows,
+      a.stride,
+      a.rows * Number.EPSILON,
+      scratch,
+      start,
+      stop,
+    );
+    if (failed >= 0) {
+      const cause = `pivot ${failed} (counting from 0) is zero or negative within rounding`;
+      throw new ElrError('SINGULAR', `The matrix is singular or not positive definite: ${cause}.`);
+    }
+    yield;
+  }
 }
 
 /** Solves with a lower factor and then an upper one: L and Lᵀ, or the two halves of an LU. */
@@ -133,7 +151,7 @@ function substitute(arena: TrainArena, factor: PaddedMatrix, b: Matrix, order?: 
 export function choleskyFactor(a: Matrix): Matrix {
   return withArena((arena) => {
     const block = putLower(arena, a.rows, lowerRows(a));
-    factorise(arena, block);
+    runAtOnce(factorise(arena, block));
     return take(arena, block, a.rows, a.rows, true);
   });
 }
@@ -142,12 +160,15 @@ export const choleskySubstitute = (l: Matrix, b: Matrix): Matrix =>
   withArena((arena) => substitute(arena, putLower(arena, l.rows, lowerRows(l)), b));
 
 /** Solves a positive definite system that is never held outside the kernels' memory. */
-export function solveDefinite(writeRow: RowWriter, b: Matrix): Matrix {
-  return withArena((arena) => {
+export function* solveDefinite(writeRow: RowWriter, b: Matrix): Steps<Matrix> {
+  const arena = createTrainArena();
+  try {
     const a = putLower(arena, b.rows, writeRow);
-    factorise(arena, a);
+    yield* factorise(arena, a);
     return substitute(arena, a, b);
-  });
+  } finally {
+    releaseArena(arena);
+  }
 }
 
 export const singularPivot = (pivot: number): ElrError =>

@@ -97,7 +97,15 @@ export interface TrainKernels extends ScoreKernels {
     ]
   ): void;
   choleskyScratch(size: number): number;
-  cholesky(a: number, size: number, stride: number, tolerance: number, scratch: number): number;
+  cholesky(
+    a: number,
+    size: number,
+    stride: number,
+    tolerance: number,
+    scratch: number,
+    start: number,
+    stop: number,
+  ): number;
   lu(
     a: number,
     size: number,

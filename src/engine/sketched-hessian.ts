@@ -1,4 +1,5 @@
 // A Hessian that is known by a sketch S: SᵀS plus a ridge. Its matrices stay in an arena between ridges and solves.
+
 import {
   allocateMatrix,
   factorise,
@@ -9,6 +10,7 @@ import {
 } from './dense.js';
 import { BIAS_FEATURE, paddedWidth } from './gradient.js';
 import { BLOCK_ROWS, FAST_SCALE, Panel, triangleLength, triangleRow } from './panel.js';
+import { runAtOnce } from './steps.js';
 import { createTrainArena, releaseArena } from './train-arena.js';
 
 /** With fewer rows than this for each column, Woodbury's identity is faster: it solves one equation for each row. */
@@ -88,7 +90,7 @@ export class SketchedHessian {
       // The factor keeps the matrix definite where the ridge is lost in rounding.
       f64[to + i] = (f64[to + i] + added) * (1 + 1e-9) || 1;
     }
-    factorise(arena, factor, this.factorScratch);
+    runAtOnce(factorise(arena, factor, this.factorScratch));
   }
 
   /** Multiplies each output's row of `vector`, which is laid out like θ, by the inverse. */

@@ -1,5 +1,7 @@
 // Least squares in the dual (Eq 10, 12 and 13): one equation a row, on a kernel matrix.
+
 import { type Matrix, solveDefinite, zeros } from '../engine/dense.js';
+import { runAtOnce } from '../engine/steps.js';
 
 /** Scores are K·α + b, with a column of α for each output. α has a row for every row of K: 0 where it was left out. */
 export interface DualSolution {
@@ -31,11 +33,12 @@ export function solveDual({ kernel, rows, targets, weights, ridge, freeBias }: D
     for (let k = 0; k < cols; k++)
       sides.data[i * cols + k] = k < outputs ? targets.data[row * outputs + k] : 1;
   });
-  const { data } = solveDefinite((i, into, at) => {
+  const solving = solveDefinite((i, into, at) => {
     const from = rows[i] * kernel.cols;
     for (let j = 0; j <= i; j++) into[at + j] = kernel.data[from + rows[j]];
     into[at + i] += ridge / weights[rows[i]];
   }, sides);
+  const { data } = runAtOnce(solving);
   const total = (k: number): number => rows.reduce((sum, _, i) => sum + data[i * cols + k], 0);
   const alpha = zeros(kernel.rows, outputs);
   const intercepts = new Float64Array(outputs).map((_, k) => {

@@ -14,6 +14,7 @@ import {
   solveSquare,
 } from '../engine/dense.js';
 import { gramMatrix } from '../engine/matrix-kernels.js';
+import { runAtOnce } from '../engine/steps.js';
 import { isList, type MatrixLike, toMatrix, toVector } from './matrix.js';
 import { toWeights } from './products.js';
 
@@ -112,7 +113,7 @@ export function solve<B extends RightSide>(
   const matrix = toSquare(a, 'a');
   if (options.definite) checkSymmetric(matrix);
   return solveFor(b, 'b', matrix.rows, (sides) =>
-    options.definite ? solveDefinite(lowerRows(matrix), sides) : solveSquare(matrix, sides),
+    options.definite ? runAtOnce(solveDefinite(lowerRows(matrix), sides)) : solveSquare(matrix, sides),
   );
 }
 
@@ -133,6 +134,6 @@ export function ridge<B extends RightSide>(
     const system = gramMatrix(matrix, 'f64', weights);
     for (let j = 0; j < system.rows; j++) system.data[j * (system.rows + 1)] += penalty;
     const data = targets.data.map((value, at) => value * (weights?.[Math.floor(at / targets.cols)] ?? 1));
-    return solveDefinite(lowerRows(system), multiply(matrix, { ...targets, data }, 'first'));
+    return runAtOnce(solveDefinite(lowerRows(system), multiply(matrix, { ...targets, data }, 'first')));
   });
 }

@@ -1,5 +1,6 @@
 import { checkOptions, numberThat, SEED } from '../core/options.js';
 import { createRandom } from '../core/random.js';
+import { runAtOnce, type Steps } from '../engine/steps.js';
 import { FINITE, readValues, wholeFrom } from './check.js';
 
 /** Options of `bootstrap`. */
@@ -25,10 +26,7 @@ export function bootstrap<K extends string>(
   statistic: (multiplicity: Float64Array) => Record<K, number>,
   options: BootstrapOptions,
 ): Record<K, Interval> {
-  const steps = bootstrapSteps(rows, statistic, options);
-  let step = steps.next();
-  while (!step.done) step = steps.next();
-  return step.value;
+  return runAtOnce(bootstrapSteps(rows, statistic, options));
 }
 
 /** `bootstrap`, pausing after each resample so that a caller can report progress or stop. */
@@ -36,7 +34,7 @@ export function* bootstrapSteps<K extends string>(
   rows: number,
   statistic: (multiplicity: Float64Array) => Record<K, number>,
   { resamples, seed, level = 0.95, groups }: BootstrapOptions,
-): Generator<void, Record<K, Interval>> {
+): Steps<Record<K, Interval>> {
   checkOptions(
     { rows, resamples, level, seed },
     { rows: wholeFrom(1), resamples: wholeFrom(1), level: BOOTSTRAP_LEVEL, seed: SEED },

@@ -1,5 +1,7 @@
 // Chooses the splits of one symmetric tree after another, and sorts the rows into its leaves.
+
 import type { Random } from '../../core/random.js';
+import type { Steps } from '../steps.js';
 import { FeatureDraw } from './feature-draw.js';
 import type { FoldRows } from './fold-rows.js';
 
@@ -97,7 +99,7 @@ export class TreeSplitter {
   }
 
   /** Grows a tree on the rows' current gradients. The arena may grow whenever it yields. */
-  *grow(): Generator<void, TreeSplit[]> {
+  *grow(): Steps<TreeSplit[]> {
     const { rows, at } = this;
     const { kernels } = rows.arena;
     const splits: TreeSplit[] = [];

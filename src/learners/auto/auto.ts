@@ -6,6 +6,7 @@ import { oneOf, option, withDefaults } from '../../core/options.js';
 import { pickFrom } from '../../data/rows.js';
 import type { Readout } from '../../engine/network.js';
 import { hiddenCount } from '../../engine/network.js';
+import { runWithPauses } from '../../engine/steps.js';
 import { evenlySpaced, pickRows, sum } from '../../linalg/matrix.js';
 import type { Dataset } from '../../tasks/dataset.js';
 import { trainingOf } from '../../tasks/index.js';
@@ -19,7 +20,7 @@ import { fitTrees, type TreeFit } from '../trees/fit.js';
 import { treeSettings } from '../trees/settings.js';
 import { warnOfNoSignal } from '../tuning/tune.js';
 import { inputImportance, scaleEnsemble } from './ensemble.js';
-import { drawLayer, encodingOf } from './layer.js';
+import { drawLayer } from './layer.js';
 import { fitMix, mixScores, totalLoss } from './mix.js';
 import type { NetworkPart } from './network.js';
 import { finalReadout, fitNetworkPart, heldOutScoresInTurns } from './network.js';
@@ -102,9 +103,7 @@ async function fitMixture(
   if (kinds.length > 0) {
     await run.report('drawing', 0);
     const importance = kinds.includes('hidden') ? inputImportance(trees.ensemble, levels.length) : undefined;
-    const encoding = encodingOf(data);
-    await run.report('drawing', 0);
-    const layer = drawLayer(data, importance, run, encoding);
+    const layer = await runWithPauses(drawLayer(data, importance, run));
     await run.report('drawing', 0);
     // Only the folds that the trees held out are mixed on. Two models see all the rows between them.
     const models = Math.max(2, trees.models);

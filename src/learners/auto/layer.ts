@@ -3,8 +3,8 @@
 import { createRandom } from '../../core/random.js';
 import { designWidth } from '../../data/design.js';
 import { concatenate } from '../../data/rows.js';
-import type { Encoding } from '../../data/scaling.js';
 import { learnEncoding } from '../../data/scaling.js';
+import type { Steps } from '../../engine/steps.js';
 import { drawCosines } from '../../features/cosine.js';
 import { drawSample, logUniform } from '../../features/sample.js';
 import { NO_WHITENING, whiten } from '../../features/whitening.js';
@@ -57,18 +57,13 @@ function relevanceOf(
   };
 }
 
-export const encodingOf = (data: Dataset): Encoding => learnEncoding(data, {}, true);
-
 /**
  * Draws the layer. Variant 0 has all the features, and variant 1 only the inputs. Without `importance`, no hidden
  * units are drawn.
  */
-export function drawLayer(
-  data: Dataset,
-  importance: Float64Array | undefined,
-  run: Run,
-  encoding = encodingOf(data),
-): LayerSpec {
+export function* drawLayer(data: Dataset, importance: Float64Array | undefined, run: Run): Steps<LayerSpec> {
+  const encoding = yield* learnEncoding(data, {}, true);
+  yield;
   const random = createRandom(run.seed + 1);
   const sample = drawSample(data, encoding, SAMPLE_ROWS, random);
   const { cols } = sample.x;
@@ -76,9 +71,11 @@ export function drawLayer(
     return drawMixed({ encoding, sample, whitening: NO_WHITENING }, evenRelevance(cols), 0, run.precision);
 
   const context = { encoding, sample, whitening: whiten(sample.x, encoding.continuous) };
+  yield;
   const relevance =
     data.rows >= RELEVANCE_ROWS ? relevanceOf(importance, data, context) : evenRelevance(cols);
   const mixed = drawMixed(context, relevance, MIXED_UNITS, run.precision);
+  yield;
   const pairs = Math.min(COSINES.most, Math.max(COSINES.least, COSINES.timesRows / data.rows)) >> 1;
   const falloffs = new Float64Array(pairs).map(() => logUniform(random, COSINE_FALLOFF));
   const blocks = mixed.layer.blocks.toSpliced(-1, 0, drawCosines(sample, falloffs, relevance.metricWeights));

@@ -23,7 +23,7 @@ const PATHS = {
   hidden: { start: 1, step: 8 },
 };
 /** Rows that are scored between two pauses. */
-const SCORED_ROWS = 8192;
+const SCORED_ROWS = 4096;
 const LEAST_RIDGE = 1e-5;
 const WORTHWHILE = 0.002;
 /** The parts are averaged over folds and mixed, so none of them needs to be close to its optimum. */

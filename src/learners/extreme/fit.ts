@@ -1,6 +1,7 @@
 // A fit with a hidden layer in one call: specify, accumulate the one table, and solve.
 // api/sums offers the same three steps one at a time, for tables that lie in different places.
 
+import { pauseIfDue } from '../../engine/host.js';
 import type { Dataset } from '../../tasks/dataset.js';
 import type { Run, Trained } from '../contract.js';
 import type { TuningOptions } from '../tuning/tune.js';
@@ -45,7 +46,9 @@ export async function fitNetwork(
     ? shared.specify(data, options, run)
     : prepareLayer(data, options, run));
   const layers = widths.map((width) => async () => {
+    await pauseIfDue();
     const spec = draw(width);
+    await pauseIfDue();
     return { spec, solver: { ...(await accumulate(spec, folds)), pilotGroups } };
   });
   const { trained, units } = await solveNetwork(

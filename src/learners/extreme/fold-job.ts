@@ -4,6 +4,7 @@ import type { Warning } from '../../core/errors.js';
 import type { Matrix } from '../../engine/dense.js';
 import { scoreMatrix } from '../../engine/matrix-kernels.js';
 import type { FeatureSpec, Readout } from '../../engine/network.js';
+import { runAtOnce, type Steps } from '../../engine/steps.js';
 import type { Job } from '../../engine/worker-pool.js';
 import { solveEq14 } from './eq14.js';
 import { type System, solveRidge } from './ridge.js';
@@ -19,13 +20,17 @@ export interface FoldTask extends Pick<System, 'variant' | 'ridge' | 'without'> 
   readonly x: Matrix;
 }
 
-export function solveSystem(system: System & FoldSetup, warn?: (warning: Warning) => void): Readout {
+export function* solveSystem(system: System & FoldSetup, warn?: (warning: Warning) => void): Steps<Readout> {
   return system.method === 'eq14'
     ? solveEq14(system, warn)
-    : solveRidge(system, system.method === 'free-bias');
+    : yield* solveRidge(system, system.method === 'free-bias');
+}
+
+export function* scoreFold(setup: FoldSetup, task: FoldTask): Steps<Float64Array> {
+  return scoreMatrix(task.spec, yield* solveSystem({ ...setup, ...task }), task.x).data;
 }
 
 export const foldJob: Job<FoldSetup, FoldTask, Float64Array> = {
   name: 'fold',
-  start: (setup) => (task) => scoreMatrix(task.spec, solveSystem({ ...setup, ...task }), task.x).data,
+  start: (setup) => (task) => runAtOnce(scoreFold(setup, task)),
 };

@@ -8,6 +8,7 @@ import { concatenate, pickFrom, type Rows } from '../../data/rows.js';
 import type { Matrix } from '../../engine/dense.js';
 import { encodeMatrix, scoreMatrix } from '../../engine/matrix-kernels.js';
 import type { Readout } from '../../engine/network.js';
+import { runWithPauses, type Steps } from '../../engine/steps.js';
 import { layerSample } from '../../features/sample.js';
 import { sum } from '../../linalg/matrix.js';
 import type { Dataset } from '../../tasks/dataset.js';
@@ -70,17 +71,17 @@ interface Trial {
 }
 
 /** The best of some ridges on the test rows. They are all scored in one pass, as more outputs. */
-function bestTrial(
+function* bestTrial(
   spec: LayerSpec,
   sums: FoldGrams,
   targets: Targets,
   variant: number,
   ridges: number[],
   [testRows, testDesign]: readonly [Rows, Matrix],
-): Trial {
-  const readouts = ridges.map((ridge) =>
-    solveRidge({ layer: spec.layer, sums, targets, variant: spec.variants[variant], ridge }, true),
-  );
+): Steps<Trial> {
+  const system = { layer: spec.layer, sums, targets, variant: spec.variants[variant] };
+  const readouts: Readout[] = [];
+  for (const ridge of ridges) readouts.push(yield* solveRidge({ ...system, ridge }, true));
   const together = {
     coefficients: concatenate(readouts.map(({ coefficients }) => coefficients)),
     intercepts: concatenate(readouts.map(({ intercepts }) => intercepts)),
@@ -142,29 +143,22 @@ export async function runPilot(
     const spec = drawMixed(context, relevance, Math.round(share * UNITS), 'fast');
     await pause();
     const sums = await accumulateRows(spec, targets, rows, run.workers(0));
-    const trial = bestTrial(
-      spec,
-      sums,
-      targets,
-      0,
-      RIDGES.map((ridge) => ridge * meanWeight),
-      test,
-    );
+    const ridges = RIDGES.map((ridge) => ridge * meanWeight);
+    const trial = await runWithPauses(bestTrial(spec, sums, targets, 0, ridges, test));
     if (!baseline) {
-      const linear = bestTrial(spec, sums, targets, 1, [LINEAR_RIDGE * meanWeight], test);
+      const linear = await runWithPauses(
+        bestTrial(spec, sums, targets, 1, [LINEAR_RIDGE * meanWeight], test),
+      );
       baseline = linear.error < trial.error ? linear : trial;
     } else if (trial.error < least && clearlyBetter(trial, baseline)) {
       [result, least] = [{ relevance, pilotGroups: new Set(rows.groups) }, trial.error];
     }
     if (share < 1 && round > 0 && trial.error >= baseline.error) break;
     await pause();
+    const fit = { spec, readout: trial.readout, rows, design, targets };
     if (round < ROUNDS)
-      relevance = await updateRelevance(
-        context.sample,
-        { spec, readout: trial.readout, rows, design, targets },
-        relevance,
-        Math.round(share * CANDIDATES),
-        pause,
+      relevance = await runWithPauses(
+        updateRelevance(context.sample, fit, relevance, Math.round(share * CANDIDATES)),
       );
   }
   return result;

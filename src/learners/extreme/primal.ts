@@ -2,6 +2,7 @@
 
 import type { Rows } from '../../data/rows.js';
 import type { Matrix } from '../../engine/dense.js';
+import { runAtOnce, runWithPauses } from '../../engine/steps.js';
 import type { StartedJob } from '../../engine/worker-pool.js';
 import { sum } from '../../linalg/matrix.js';
 import type { Dataset } from '../../tasks/dataset.js';
@@ -11,7 +12,7 @@ import { FoldSample, foldedBlocks } from '../tuning/folds.js';
 import type { Setting } from '../tuning/tune.js';
 import { type FoldGrams, sumPass } from './accumulate.js';
 import { hasRepeats } from './distinct.js';
-import { type FoldSetup, type FoldTask, foldJob, solveSystem } from './fold-job.js';
+import { type FoldSetup, type FoldTask, foldJob, scoreFold, solveSystem } from './fold-job.js';
 import { type System, squaredError } from './ridge.js';
 import type { Solver } from './solve.js';
 import { designMatrix, forEngine, type LayerSpec, variantSpec } from './spec.js';
@@ -80,24 +81,24 @@ export function sumsSolver(
       // The inputs alone are solved faster than their sums are sent.
       if (variant > 0) return tasks.map(foldJob.start(setup));
       job ??= await run.workers(0).start(foldJob, setup);
+      // The threads take turns. The calling one goes last, and does its share while the workers do theirs.
+      const { workers } = job;
+      const sent = tasks.map((task, at) => workers[at % (workers.length + 1)]?.(task));
       const scores: Float64Array[] = [];
-      for await (const result of job.map(paced(tasks, pause), true)) scores.push(result);
-      return scores;
+      for (const [at, task] of tasks.entries()) {
+        if (sent[at] !== undefined) continue;
+        await pause();
+        scores[at] = await runWithPauses(scoreFold(setup, task));
+      }
+      return Promise.all(sent.map((result, at) => result ?? scores[at]));
     },
     foldError(setting, fold) {
       const system = { ...systemOf(setting), without: foldSums[fold] };
-      return squaredError(system, solveSystem(system), foldSums[fold]);
+      return squaredError(system, runAtOnce(solveSystem(system)), foldSums[fold]);
     },
     async finish(setting) {
-      const readout = solveSystem(systemOf(setting), run.warn);
+      const readout = await runWithPauses(solveSystem(systemOf(setting), run.warn));
       return { readout, details: { solver: eq14 ? 'eq14' : 'primal' } };
     },
   };
-}
-
-async function* paced<T>(items: readonly T[], pause: () => Promise<void>): AsyncGenerator<T> {
-  for (const item of items) {
-    await pause();
-    yield item;
-  }
 }

@@ -1,4 +1,5 @@
 // What one trial fit teaches: the inputs along which its score changes, and the thresholds that it misses.
+
 import type { Rows } from '../../data/rows.js';
 import { concatenate } from '../../data/rows.js';
 import { type Matrix, multiply, zeros } from '../../engine/dense.js';
@@ -6,6 +7,7 @@ import { GradientPasses } from '../../engine/gradient.js';
 import { featureMatrix, scoreMatrix } from '../../engine/matrix-kernels.js';
 import type { Block, Readout } from '../../engine/network.js';
 import { hiddenCount, metricOf } from '../../engine/network.js';
+import type { Steps } from '../../engine/steps.js';
 import { timesMetric } from '../../features/gaussian.js';
 import { BLOCKS } from '../../features/layer.js';
 import { type LayerSample, leadingRows } from '../../features/sample.js';
@@ -13,6 +15,7 @@ import { joinSigmoids, pickSigmoids, sparseSigmoids } from '../../features/sigmo
 import { columnVariances } from '../../linalg/statistics.js';
 import { squaredLoss } from '../../tasks/regression/loss.js';
 import { type Targets, targetMatrix } from '../../tasks/targets.js';
+import { addScaled } from '../quasi-newton.js';
 import type { Relevance } from './mixed-layer.js';
 import { tempered } from './mixed-layer.js';
 import type { LayerSpec } from './spec.js';
@@ -20,6 +23,8 @@ import type { LayerSpec } from './spec.js';
 /** Rows for the score's gradient, and for the candidates' variances. */
 const GRADIENT_ROWS = 1500;
 const VARIANCE_ROWS = 500;
+/** Rows that the candidates are tried on between two pauses. */
+const STEP_ROWS = 2048;
 /** Sigmoids kept from each round's candidates. */
 const KEPT = 25;
 /** Added to a candidate's variance, so that one which is on for a few rows cannot win by luck. */
@@ -35,7 +40,7 @@ export interface TrialFit {
 }
 
 /** For each input, the weighted sum over rows of the score's squared derivative. */
-function squaredGradients({ x: all, random }: LayerSample, fit: TrialFit): Float64Array {
+function* squaredGradients({ x: all, random }: LayerSample, fit: TrialFit): Steps<Float64Array> {
   const { spec, readout, rows, design } = fit;
   const { layer } = spec;
   const x = leadingRows(all, GRADIENT_ROWS);
@@ -48,6 +53,7 @@ function squaredGradients({ x: all, random }: LayerSample, fit: TrialFit): Float
   signs.data.set(signs.data.map(() => random.integer(2) * 2 - 1));
   const { data: weights } = multiply(signs, { data: readout.coefficients, rows: signs.cols, cols: features });
 
+  yield;
   const slopes = zeros(x.rows, units);
   const inward = new Float64Array(x.rows);
   let first = 0;
@@ -61,6 +67,7 @@ function squaredGradients({ x: all, random }: LayerSample, fit: TrialFit): Float
       }
     }
     first += biases.length;
+    yield;
   }
   const { data: along } = multiply(slopes, {
     data: concatenate(hidden.map((block) => block.weights)),
@@ -79,27 +86,33 @@ function squaredGradients({ x: all, random }: LayerSample, fit: TrialFit): Float
 }
 
 /** The candidates that would explain most of what the fit leaves unexplained. */
-async function bestCandidates(
+function* bestCandidates(
   candidates: Block,
   { spec, readout, rows, design: x, targets }: TrialFit,
-  pause: () => Promise<void>,
-): Promise<Block> {
+): Steps<Block> {
   const { biases } = candidates;
   const { data: scores, cols: outputs } = scoreMatrix(spec, readout, x);
   const { data: wanted } = targetMatrix(targets, rows);
   const pool = { ...spec, layer: { inputs: x.cols, blocks: [candidates] } };
-  await pause();
+  yield;
   // With a free bias the residuals add up to 0, so these products are covariances.
   // They are also the gradient, at zero, of the squared error in the residuals.
   const passes = new GradientPasses(pool, { loss: squaredLoss(outputs), without: [-1] });
   passes.use(new Float64Array(outputs * (biases.length + 1)));
-  const products = passes.gradient({
-    x: x.data,
-    targets: wanted.map((target, at) => target - scores[at]),
-    weights: rows.weights,
-    folds: new Uint8Array(rows.count),
-  });
-  await pause();
+  const residuals = wanted.map((target, at) => target - scores[at]);
+  const products = new Float64Array(outputs * (biases.length + 1));
+  for (let first = 0; first < rows.count; first += STEP_ROWS) {
+    const end = Math.min(first + STEP_ROWS, rows.count);
+    const gradient = passes.gradient({
+      x: x.data.subarray(first * x.cols, end * x.cols),
+      targets: residuals.subarray(first * outputs, end * outputs),
+      weights: rows.weights.subarray(first, end),
+      folds: new Uint8Array(end - first),
+    });
+    addScaled(products, 1, gradient);
+    yield;
+  }
+  passes.release();
   const merits = columnVariances(featureMatrix(pool, leadingRows(x, VARIANCE_ROWS))).map((variance, unit) => {
     let squares = 0;
     for (let k = 0; k < outputs; k++) squares += products[k * (biases.length + 1) + unit] ** 2;
@@ -108,19 +121,17 @@ async function bestCandidates(
   return pickSigmoids(candidates, [...merits.keys()].sort((a, b) => merits[b] - merits[a]).slice(0, KEPT));
 }
 
-/** `pause` is awaited between the steps, to keep the fit responsive. */
-export async function updateRelevance(
+export function* updateRelevance(
   sample: LayerSample,
   fit: TrialFit,
   { kept }: Relevance,
   candidateCount: number,
-  pause: () => Promise<void>,
-): Promise<Relevance> {
-  const squares = squaredGradients(sample, fit);
-  await pause();
+): Steps<Relevance> {
+  const squares = yield* squaredGradients(sample, fit);
+  yield;
   const chances = tempered(squares.map((square, k) => square * sample.variances[k]));
   const candidates = sparseSigmoids(sample, candidateCount, chances);
-  await pause();
-  const found = await bestCandidates(candidates, fit, pause);
+  yield;
+  const found = yield* bestCandidates(candidates, fit);
   return { metricWeights: tempered(squares), chances, kept: joinSigmoids(kept, found) };
 }

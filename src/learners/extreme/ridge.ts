@@ -2,9 +2,11 @@
 //
 // LS-ELR's dual system (Eq 12) is ridge regression of 4(y − ½) on φ with a free bias, so it is solved here as
 // that positive definite system of one row a feature. ELM (Eq 15) is the same with no bias.
+
 import { type Matrix, solveDefinite, zeros } from '../../engine/dense.js';
 import { featureCount, hiddenCount, type Layer, type Readout } from '../../engine/network.js';
 import { triangleRow } from '../../engine/panel.js';
+import type { Steps } from '../../engine/steps.js';
 import { dot } from '../../linalg/matrix.js';
 import { BIAS, type Targets } from '../../tasks/targets.js';
 import type { FoldGrams } from './accumulate.js';
@@ -63,7 +65,7 @@ export function toReadout({ targets }: System, { data, rows, cols }: Matrix): Re
   return { coefficients, intercepts };
 }
 
-export function solveRidge(system: System, freeBias: boolean): Readout {
+export function* solveRidge(system: System, freeBias: boolean): Steps<Readout> {
   const { sums, variant, without } = system;
   const { first, penalties } = variant;
   const { total } = sums;
@@ -76,7 +78,7 @@ export function solveRidge(system: System, freeBias: boolean): Readout {
   const constraint = (j: number): number => (j < hidden ? 1 : j === rows - 1 ? -1 : 0);
   if (!freeBias) for (let j = 0; j < rows; j++) sides.data[(j + 1) * cols - 1] = constraint(j);
 
-  const solution = solveDefinite((i, into, at) => {
+  const solution = yield* solveDefinite((i, into, at) => {
     const from = triangleRow(first + i) + first;
     if (without) for (let j = 0; j <= i; j++) into[at + j] = total[from + j] - without[from + j];
     else into.set(total.subarray(from, from + i + 1), at);

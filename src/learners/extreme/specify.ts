@@ -14,6 +14,7 @@ import {
 } from '../../data/scaling.js';
 import type { Block, Layer } from '../../engine/network.js';
 import { hiddenCount } from '../../engine/network.js';
+import { runWithPauses } from '../../engine/steps.js';
 import { drawGaussians } from '../../features/gaussian.js';
 import { changeUnits, type HiddenLayer, toLayer } from '../../features/given-layer.js';
 import { drawSample, type LayerSample } from '../../features/sample.js';
@@ -73,7 +74,7 @@ export async function prepareLayer(
 ): Promise<Specifier> {
   const { hidden } = options;
   const kind: NonNullable<LayerOptions['layer']> = options.layer ?? LAYER_OPTIONS.layer.default;
-  const encoding = learnEncoding(data, options, typeof kind === 'string');
+  const encoding = await runWithPauses(learnEncoding(data, options, typeof kind === 'string'));
   // The mixed layer sets its own scales, so it never works in the inputs' raw units.
   const raw = options.scale === false && kind !== 'mixed';
   const toSpec = (layer: Layer): LayerSpec => {
@@ -104,6 +105,7 @@ export async function prepareLayer(
     };
   await run.report('drawing', 0);
   const context = { encoding, sample, whitening: whiten(sample.x, encoding.continuous) };
+  await run.report('drawing', 0);
   const { relevance, pilotGroups } = await runPilot(
     data,
     context,

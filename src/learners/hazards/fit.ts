@@ -2,6 +2,7 @@
 // change with time. The learner then fits the rows with that baseline as an offset, and its out-of-fold scores give
 // the final one.
 
+import { runWithPauses } from '../../engine/steps.js';
 import { WorkerPool } from '../../engine/worker-pool.js';
 import { columnOf, dot, sum } from '../../linalg/matrix.js';
 import { logLoss } from '../../stats/losses.js';
@@ -90,7 +91,7 @@ async function fitLinear(view: Dataset, run: Run): Promise<HeldOutRows> {
   try {
     const sample = await foldedSample(view, LINEAR_FIT_ROWS, quiet);
     const part = await fitNetworkPart(
-      variantSpec(drawLayer(view, undefined, quiet), 1),
+      variantSpec(await runWithPauses(drawLayer(view, undefined, quiet)), 1),
       'linear',
       sample,
       quiet,

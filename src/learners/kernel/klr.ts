@@ -6,6 +6,7 @@ import type { OptionValues } from '../../core/options.js';
 import { either, oneOf, option, POSITIVE, wholeNumber, withDefaults } from '../../core/options.js';
 import { encodeRows, inRawUnits, learnEncoding, SCALING_OPTIONS } from '../../data/scaling.js';
 import { type Matrix, multiply } from '../../engine/dense.js';
+import { runWithPauses } from '../../engine/steps.js';
 import { sum, transpose } from '../../linalg/matrix.js';
 import { columnVariances } from '../../linalg/statistics.js';
 import { classTargets } from '../../tasks/classification/targets.js';
@@ -80,7 +81,7 @@ async function fitKernel(
   const outcome = data.outcome as ClassOutcome;
   checkRows(data.rows, Math.min(MAX_ROWS, sample.count));
   const folds = planTuningFolds(data, options, run);
-  const learned = learnEncoding(data, options, true);
+  const learned = await runWithPauses(learnEncoding(data, options, true));
   const encoding = options.scale === false ? inRawUnits(learned) : learned;
   const x = encodeRows(encoding, sample.values, sample.count);
   const kernels = candidates(options, x);

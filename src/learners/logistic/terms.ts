@@ -6,6 +6,7 @@ import type { Input } from '../../data/schema.js';
 import type { Label } from '../../data/values.js';
 import type { Floats } from '../../engine/feature-map.js';
 import { SCALING_FIELDS } from '../../engine/network.js';
+import { runAtOnce } from '../../engine/steps.js';
 import type { Dataset } from '../../tasks/dataset.js';
 import { bounded, classScorer, savedClasses } from '../class-scorer.js';
 import { checkSaved, type Restore } from '../contract.js';
@@ -33,7 +34,7 @@ export const listTerms = (inputs: readonly Input[]): Term[] => [
 ];
 
 export function learnCoding(data: Dataset, clip: boolean): Coding {
-  const clipped = clip ? learnEncoding(data, { scale: false, clip }, false).scaling : undefined;
+  const clipped = clip ? runAtOnce(learnEncoding(data, { scale: false, clip }, false)).scaling : undefined;
   const plans = [[0, 1, 0, 1]];
   let at = 0;
   data.inputs.forEach((input, j) => {

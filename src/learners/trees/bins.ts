@@ -2,6 +2,7 @@
 
 import { createRandom } from '../../core/random.js';
 import type { Rows } from '../../data/rows.js';
+import type { Steps } from '../../engine/steps.js';
 import { levelSlot, numberBin } from '../../engine/trees/ensemble.js';
 import type { Candidates, Run } from '../../engine/trees/splitter.js';
 import { evenlySpaced } from '../../linalg/matrix.js';
@@ -40,7 +41,7 @@ export const thresholds = (start: number, last: number): Run => ({
 });
 
 /** Visits `count` rows in blocks, and yields after each. */
-export function* inBlocks(count: number, visit: (first: number, end: number) => void): Generator<void> {
+export function* inBlocks(count: number, visit: (first: number, end: number) => void): Steps<void> {
   for (let first = 0; first < count; first += BLOCK_ROWS) {
     visit(first, Math.min(count, first + BLOCK_ROWS));
     yield;
@@ -52,7 +53,7 @@ function* binNumbers(
   column: number,
   distribution: Distribution,
   maxBins: number,
-): Generator<void, BinnedColumn> {
+): Steps<BinnedColumn> {
   const table = cutPoints(distribution, maxBins, MIN_BIN_ROWS);
   const codes = new Uint8Array(values.length);
   yield* inBlocks(values.length, (first, end) => writeBins(values, first, end, table, codes));
@@ -111,7 +112,7 @@ export function* binColumns(
   levels: readonly number[],
   maxBins: number,
   seed: number,
-): Generator<void, BinnedColumn[]> {
+): Steps<BinnedColumn[]> {
   const count = places.length;
   const sampled = count > SAMPLE_ROWS ? sampleRows(count, seed) : evenlySpaced(count, count);
   const sample = new Float64Array(sampled.length);

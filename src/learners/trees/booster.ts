@@ -1,5 +1,7 @@
 // Boosts one model: on all rows but one fold's, whose scores it keeps up to date.
+
 import { createRandom, mix, permutation, type Random } from '../../core/random.js';
+import type { Steps } from '../../engine/steps.js';
 import type { DrawState } from '../../engine/trees/feature-draw.js';
 import { FoldRows } from '../../engine/trees/fold-rows.js';
 import type { TreeArena } from '../../engine/trees/kernels.js';
@@ -104,7 +106,7 @@ export class Booster {
   }
 
   /** It yields between short pieces of work. Neither that nor a change of thread has any effect on the trees. */
-  *grow({ fold, trees, moves, state }: BoostingTask): Generator<void, Growth> {
+  *grow({ fold, trees, moves, state }: BoostingTask): Steps<Growth> {
     const { rows, counter, ownFeatures } = this;
     this.splitter ??= yield* this.start(fold);
     const { draw } = this.splitter;
@@ -125,7 +127,7 @@ export class Booster {
     };
   }
 
-  private *addTrees(splitter: TreeSplitter, total: number): Generator<void, Tree[]> {
+  private *addTrees(splitter: TreeSplitter, total: number): Steps<Tree[]> {
     const { loss, causes, settings } = this.problem;
     const { firstRate, rateStep, maxRate } = settings;
     const added: Tree[] = [];
@@ -151,7 +153,7 @@ export class Booster {
     return scores;
   }
 
-  private *start(fold: number): Generator<void, TreeSplitter> {
+  private *start(fold: number): Steps<TreeSplitter> {
     const { columns, settings, seed } = this.problem;
     const random = createRandom(mix(seed, fold), this.counter);
     yield;
@@ -163,7 +165,7 @@ export class Booster {
   }
 
   /** Copies the problem's rows at `places` into the arena's rows from `first` on. */
-  private *load(places: Int32Array, first: number): Generator<void> {
+  private *load(places: Int32Array, first: number): Steps<void> {
     const { rows } = this;
     const { columns, outputs, targets, weights, starts } = this.problem;
     gatherFloats(rows.floats('weights').subarray(first), weights, places, 1, 0);
@@ -189,7 +191,7 @@ export class Booster {
     }
   }
 
-  private *orderLevels(random: Random, fold: number): Generator<void> {
+  private *orderLevels(random: Random, fold: number): Steps<void> {
     const { rows, training, heldOut, ownFeatures } = this;
     const { columns, outputs } = this.problem;
     const count = Math.min(outputs, SCORED_OUTPUTS);
@@ -223,7 +225,7 @@ export class Booster {
     }
   }
 
-  private *differentiate(): Generator<void> {
+  private *differentiate(): Steps<void> {
     const { rows, training } = this;
     const { loss, causes, outputs, targets, weights } = this.problem;
     if (typeof loss === 'string') return rows.differentiate(loss, causes);

@@ -1,6 +1,7 @@
 // Gradient boosting: one model for each fold, all stopped at the same number of trees, and averaged.
 
 import { ElrError } from '../../core/errors.js';
+import type { Steps } from '../../engine/steps.js';
 import type { Ensemble } from '../../engine/trees/ensemble.js';
 import { withTreeArena } from '../../engine/trees/kernels.js';
 import type { WorkerPool } from '../../engine/worker-pool.js';
@@ -47,12 +48,7 @@ function weightedLoss(
 }
 
 /** The same, yielding between blocks of rows. */
-function* totalLoss(
-  loss: Loss,
-  rows: Labelled,
-  places: Int32Array,
-  scores: Float64Array,
-): Generator<void, number> {
+function* totalLoss(loss: Loss, rows: Labelled, places: Int32Array, scores: Float64Array): Steps<number> {
   let total = 0;
   for (let first = 0, block = Math.ceil(2 ** 16 / loss.outputs); first < places.length; first += block) {
     if (first > 0) yield;

@@ -1,14 +1,16 @@
 // Shares the growing of the folds' models among the threads.
+import type { Steps } from '../../engine/steps.js';
+import { runAtOnce } from '../../engine/steps.js';
 import { createTreeArena, type TreeArena } from '../../engine/trees/kernels.js';
 import { type Job, quietly, type WorkerPool } from '../../engine/worker-pool.js';
 import { Booster, type BoostingTask, type Growth } from './booster.js';
 import type { PreparedTrees, Problem } from './problem.js';
 
 /** Runs a generator to its end on the calling thread, with pauses. */
-export type Complete = <Result>(steps: Generator<void, Result>) => Promise<Result>;
+export type Complete = <Result>(steps: Steps<Result>) => Promise<Result>;
 
 /** A thread loads a fold's rows when it first gets a task for that fold. */
-function boostersIn(arena: TreeArena, problem: Problem): (task: BoostingTask) => Generator<void, Growth> {
+function boostersIn(arena: TreeArena, problem: Problem): (task: BoostingTask) => Steps<Growth> {
   const boosters: Booster[] = [];
   return (task) => {
     boosters[task.fold] ??= new Booster(arena, problem, task.fold);
@@ -22,11 +24,7 @@ export const boostingJob: Job<Problem, BoostingTask, Growth> = {
     let grow: ReturnType<typeof boostersIn> | undefined;
     return (task) => {
       grow ??= boostersIn(createTreeArena(), problem);
-      const steps = grow(task);
-      for (;;) {
-        const step = steps.next();
-        if (step.done) return step.value;
-      }
+      return runAtOnce(grow(task));
     };
   },
 };

@@ -1,4 +1,5 @@
 // Features that put a category's levels in order of their effect on the target, so that one split can part many levels.
+import type { Steps } from '../../engine/steps.js';
 import { numberBin } from '../../engine/trees/ensemble.js';
 import { evenlySpaced, pickRows } from '../../linalg/matrix.js';
 import { type BinnedColumn, type Feature, inBlocks, thresholds } from './bins.js';
@@ -88,7 +89,7 @@ export function* levelScoreFeature(
   { feature, codes, groups }: CategoryColumn,
   { places, order, gradients, hessians, totalHessian, scratch: scores }: Training,
   bins: Uint8Array,
-): Generator<void, Feature> {
+): Steps<Feature> {
   const count = places.length;
   const sums = new LevelSums(groups.length + 1, (PRIOR_ROWS * totalHessian) / count || 1);
   const ofRows = groupsOfRows(places, codes, groups);

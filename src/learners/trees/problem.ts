@@ -1,6 +1,8 @@
 // From the caller's rows to what every model of an ensemble is fitted to.
+
 import { createRandom, mix } from '../../core/random.js';
 import type { Rows } from '../../data/rows.js';
+import type { Steps } from '../../engine/steps.js';
 import { KERNEL_LOSSES, type KernelLoss } from '../../engine/trees/kernels.js';
 import { pickRows } from '../../linalg/matrix.js';
 import type { Labelled, Loss } from '../../tasks/loss.js';
@@ -125,7 +127,7 @@ function standardise(
 }
 
 /** It yields between passes over the rows. */
-export function* prepare(data: TreeData): Generator<void, PreparedTrees> {
+export function* prepare(data: TreeData): Steps<PreparedTrees> {
   const { rows, levels, loss, settings, seed } = data;
   const { outputs } = loss;
   const { places, folds, models } = plan(data);
