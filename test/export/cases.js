@@ -146,7 +146,19 @@ function fitted(model, outcome, options) {
 }
 
 const read = (path) => readFileSync(projectPath(`test/fixtures/${path}`));
-const saved = (name) => async () => [load(read(`${name}.elr`)), JSON.parse(read(`${name}.json`)).rows];
+/** Some fixtures' rows are text as their file had it, which the caller of a graph must read first. */
+const READERS = {
+  seen: (text) => Date.parse(text) / 86_400_000,
+  dose: (text) => (text === 'n.d.' ? null : Number(text.replace(',', '.'))),
+};
+const readRow = (row) =>
+  Object.fromEntries(
+    Object.entries(row).map(([name, cell]) => [name, READERS[name] ? READERS[name](cell) : cell]),
+  );
+const saved = (name) => async () => [
+  load(read(`${name}.elr`)),
+  JSON.parse(read(`${name}.json`)).rows.map(readRow),
+];
 
 const recalibrated = (...fitting) => [
   `recalibrated ${fitting[0]}, ${fitting[1]}`,

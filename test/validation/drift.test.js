@@ -275,6 +275,12 @@ describe('elr drift', () => {
     const { text, rows, plots } = readPage(at('hidden.html'));
     expect(text).not.toMatch(/Rome|results are left out/);
     expect(rows).toContainEqual(['city', 'stable', 'hidden', '']);
-    expect(plots['Change in city'].estimates.at(-1).name).toBe('Pune … (other levels)');
+    expect(plots['Change in city']).toBeUndefined();
+
+    const moved = changed(({ city }, i) => ({ city: i < 5 ? 'Rome' : city === 'Lima' ? 'Oslo' : city }));
+    writeFileSync(at('moved.csv'), toCsv(moved));
+    run('moved.csv --report moved.html --hide-small-counts');
+    const { estimates } = readPage(at('moved.html')).plots['Change in city'];
+    expect(estimates.at(-1).name).toBe('Pune … (other levels)');
   });
 });
