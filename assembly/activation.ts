@@ -8,6 +8,12 @@ import { clamp, held, multiplyAdd, ROUND_F32 } from './simd';
 export const SIGMOID_GAIN: f64 = 0.01295449795376255;
 const GAIN_2: f64 = SIGMOID_GAIN * SIGMOID_GAIN;
 
+function rational(x: v128, p0: v128, p1: v128, q0: v128, q1: v128): v128 {
+  const u = f32x4.mul(x, x);
+  const p = multiplyAdd<f32>(p0, f32x4.add(u, p1), u);
+  return f32x4.div(f32x4.mul(x, p), multiplyAdd<f32>(q0, f32x4.add(u, q1), u));
+}
+
 /** sigmoid(z) − ½ as a minimax 5/4 rational on |z| ≤ 10: within 2.5e-5 everywhere. */
 export function sigmoids32(layer: Layer, sums: usize, from: usize, end: usize, out: usize): void {
   const biases = layer.biases;
@@ -17,11 +23,17 @@ export function sigmoids32(layer: Layer, sums: usize, from: usize, end: usize, o
   const p0 = held<f32>(<f32>(24425.477528 * GAIN_2 * GAIN_2));
   const q1 = held<f32>(<f32>(137.51161992 * GAIN_2));
   const q0 = held<f32>(<f32>(1265.9195768 * GAIN_2 * GAIN_2));
-  for (let at = from; at < end; at += 16) {
+  let at = from;
+  // Two vectors a turn share the arithmetic on their addresses.
+  for (; at + 16 < end; at += 32) {
     const x = clamp<f32>(f32x4.add(v128.load(sums + at), v128.load(biases + at)), low, high);
-    const u = f32x4.mul(x, x);
-    const p = multiplyAdd<f32>(p0, f32x4.add(u, p1), u);
-    v128.store(out + at, f32x4.div(f32x4.mul(x, p), multiplyAdd<f32>(q0, f32x4.add(u, q1), u)));
+    const y = clamp<f32>(f32x4.add(v128.load(sums + at, 16), v128.load(biases + at, 16)), low, high);
+    v128.store(out + at, inline.always(rational(x, p0, p1, q0, q1)));
+    v128.store(out + at, inline.always(rational(y, p0, p1, q0, q1)), 16);
+  }
+  if (at < end) {
+    const x = clamp<f32>(f32x4.add(v128.load(sums + at), v128.load(biases + at)), low, high);
+    v128.store(out + at, inline.always(rational(x, p0, p1, q0, q1)));
   }
 }
 

@@ -14,7 +14,9 @@ async function contest(job, common, row, withNumpy = false) {
   const libraries = withNumpy ? [...PEERS, 'NumPy'] : PEERS;
   return {
     size: jobSize(job),
-    rounds: 7,
+    // A shared machine's speed changes from one second to the next, so the turns are short and many.
+    rounds: 25,
+    turnSeconds: 0.04,
     contestants: [
       { ...shared, name: 'ours', library: 'ours', input: { x, model: model.toJSON() } },
       ...libraries.map((library) => ({ ...shared, name: library, library, input: { x, ...network } })),
@@ -24,7 +26,7 @@ async function contest(job, common, row, withNumpy = false) {
 }
 
 const BATCH = { task: 'score', unit: 'rows' };
-const batchJob = (quick, shape) => ({ ...referenceJob(quick), rows: quick ? 1000 : 16_384, ...shape });
+const batchJob = (quick, shape) => ({ ...referenceJob(quick), rows: quick ? 1000 : 4096, ...shape });
 
 export const batch =
   (cols, { withNumpy } = {}) =>
@@ -41,7 +43,7 @@ export const oneRow = ({ quick }) =>
 
 /** A batch allocates a little for each window of rows. An object for each row would take 12 bytes or more. */
 export async function allocation({ quick }) {
-  const job = batchJob(quick);
+  const job = batchJob(quick, { rows: quick ? 1000 : 16_384 });
   const { model, exact } = await scoringModels(job);
   const { x } = simulate(job);
   const ours = { ...BATCH, name: 'ours', library: 'allocation', task: 'scoreCounted', amount: job.rows };

@@ -28,9 +28,16 @@ function forEachOutside(
   highs: Float64Array,
   note: (column: number, row: number, value: number) => void,
 ): void {
-  for (let row = 0, at = 0; at < values.length; row++)
-    for (let j = 0; j < lows.length; j++, at++)
-      if (!(values[at] >= lows[j] && values[at] <= highs[j])) note(j, row, values[at]);
+  const width = lows.length;
+  const end = values.length;
+  for (let j = 0; j < width; j++) {
+    const low = lows[j];
+    const high = highs[j];
+    for (let at = j; at < end; at += width) {
+      const value = values[at];
+      if (!(value >= low && value <= high)) note(j, (at - j) / width, value);
+    }
+  }
 }
 
 /** `found` says in which rows. `value` is the farthest, and `cell` is how a date's was written. */

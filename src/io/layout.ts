@@ -155,12 +155,12 @@ async function* dataRows(
   // The first empty row since the last record, and the lines of those among them that were in earlier grids.
   let emptyLine = 0;
   const waiting: number[][] = [];
-  // No regular row can then be the header again, or have a cell with no name.
-  const simple = layout.gaps.length === 0 && /^\D*$/.test(layout.header?.cells[0] ?? '');
+  // No regular row can then have a cell with no name.
+  const simple = layout.gaps.length === 0;
   for await (const grid of grids) {
     const whole =
       simple && !emptyLine && grid.lines[0] > layout.above && !isFull(grid.lines.length, layout.width);
-    if (whole && grid.isRegular?.(layout.width)) {
+    if (whole && grid.isRegular?.(layout.width, layout.header?.cells[0] ?? '')) {
       yield grid;
       continue;
     }

@@ -5,7 +5,7 @@ import { plainNumber } from './numbers.js';
 
 /** Up to this many cells of a text are decoded one by one, and then all of it is. */
 const FEW_CELLS = 128;
-const [RETURN, QUOTE] = [13, 34];
+const [RETURN, QUOTE, PLUS, NINE] = [13, 34, 43, 57];
 const DECODER = new TextDecoder();
 const NO_NUMBERS = { values: new Float64Array(0), marks: new Uint8Array(0) };
 let scanner: Scanner | undefined;
@@ -90,8 +90,15 @@ export class SpanGrid implements Grid {
     return this.spans.text;
   }
 
-  isRegular(width: number): boolean {
-    return this.spans.scan.regular && this.width(0) === width;
+  isRegular(width: number, firstName: string): boolean {
+    const { scan } = this.spans;
+    if (!scan.regular || this.width(0) !== width) return false;
+    // Every first cell has a digit. If the name has one too, as x1 does, they must differ in how they start.
+    const startsAsNumber = (first: number): boolean => {
+      const byte = scan.bytes[contentStart(scan, first)];
+      return byte >= PLUS && byte <= NINE;
+    };
+    return !/\d/.test(firstName) || (/^[a-z]/i.test(firstName) && this.firsts.every(startsAsNumber));
   }
 
   width(row: number): number {
@@ -136,13 +143,8 @@ export class SpanGrid implements Grid {
     const { numbers } = this.spans.scan;
     if (!numbers) return false;
     const { values, marks } = numbers;
-    for (let row = 0, at = 0; row < firsts.length; row++) {
-      for (let j = 0; j < columns.length; j++) {
-        const cell = firsts[row] + columns[j];
-        if (Number.isNaN(values[cell]) || (marks[cell] !== wanted[j] && marks[cell] !== 0)) return false;
-        out[at++] = values[cell];
-      }
-    }
+    for (let j = 0; j < columns.length; j++)
+      if (!copyColumn(values, marks, firsts, columns[j], wanted[j], out, j, columns.length)) return false;
     return true;
   }
 
@@ -160,6 +162,27 @@ export class SpanGrid implements Grid {
     const [firsts, ends] = [this.firsts, this.ends].map((values) => new Int32Array(from(values)));
     return new SpanGrid(this.spans, firsts, ends, from(this.lines));
   }
+}
+
+/** False if a cell is no plain number with the wanted mark. */
+function copyColumn(
+  values: Float64Array,
+  marks: Uint8Array,
+  firsts: Int32Array,
+  column: number,
+  wanted: number,
+  out: Float64Array,
+  offset: number,
+  stride: number,
+): boolean {
+  for (let row = 0, rows = firsts.length; row < rows; row++) {
+    const cell = firsts[row] + column;
+    const value = values[cell];
+    const mark = marks[cell];
+    if (Number.isNaN(value) || (mark !== wanted && mark !== 0)) return false;
+    out[offset + row * stride] = value;
+  }
+  return true;
 }
 
 function counting(from: number, length: number): number[] {

@@ -54,3 +54,12 @@ test.each(['a,b', '"a","b"'])(
       });
   },
 );
+
+test.each(['x1', '1st'])(
+  'a header that starts with %s is found again among rows of numbers',
+  async (name) => {
+    const part = `${name},b\n${'1,2\n-3,4\n'.repeat(3000)}`;
+    const { columns, warnings } = await read(part.repeat(3), { chunk: 4096 });
+    expect([columns[name].length, warnings]).toEqual([18_000, ['repeated-header']]);
+  },
+);
