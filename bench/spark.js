@@ -1,6 +1,6 @@
 // Spark on one and two executors beside the plain command: node bench/spark.js [ROWS] [--ratio]
-// --ratio runs only training on two executors and on two threads, and prints how their speeds compare.
-// Otherwise it prints the figures of docs/guides/spark.md. Each time is one cold run, from starting the process to its end.
+// --ratio runs only training on two executors and on two threads, which gives the figures of docs/guides/spark.md.
+// Without it, one executor and scoring are timed too. Each time is one cold run, from starting the process to its end.
 import { spawnSync } from 'node:child_process';
 import {
   appendFileSync,
@@ -177,18 +177,18 @@ function ratioLine({ plain, job }, rows) {
 async function main(rows, ratioOnly) {
   writeRows('data.csv', rows, 2);
   writeRows('new.csv', CHUNK_ROWS, 1);
-  if (ratioOnly) return console.log(ratioLine(measureTraining(rows, 2), rows));
-  const runs = [await measure(rows, 1), await measure(rows, 2)];
-  checkSameModels();
+  const runs = ratioOnly ? [measureTraining(rows, 2)] : [await measure(rows, 1), await measure(rows, 2)];
+  if (!ratioOnly) checkSameModels();
+  const onTwo = runs.at(-1);
   const { stdout, stderr } = spawnSync('spark-submit', ['--version'], { encoding: 'utf8' });
   const versions = `Node ${process.versions.node}, Spark ${/version (\S+)/.exec(stdout + stderr)?.[1]}`;
-  const { plainAuc, sparkAuc } = runs[1];
+  const { plainAuc, sparkAuc } = onTwo;
   const text = [
     `${count(rows)} simulated rows × ${cols} inputs, ${count(hidden)} units. ${cpus()[0].model.trim()}, ${availableParallelism()} cores; ${versions}.`,
-    timesTable(runs),
-    ratioLine(runs[1], rows),
+    ...(ratioOnly ? [] : [timesTable(runs)]),
+    ratioLine(onTwo, rows),
     `AUC on ${count(CHUNK_ROWS)} new rows: ${plainAuc.toFixed(4)} from \`elr train\`, ${sparkAuc.toFixed(4)} from Spark.`,
-    projectionTable(runs[1], rows, statSync('data.csv').size),
+    projectionTable(onTwo, rows, statSync('data.csv').size),
   ];
   console.log(text.join('\n\n'));
 }

@@ -22,7 +22,7 @@ export interface Grid {
    * True if every row has this width and a digit in its first cell, and so is no blank row or row of totals, and
    * if none of those cells is the first column's name again. That is quicker to tell than what each row is.
    */
-  isRegular?(width: number, firstName: string): boolean;
+  isRegular?(width: number, firstName?: string): boolean;
   /** The cells as they were written, where the grid can give that cheaply. */
   readonly bytes?: CellBytes;
   pick(rows: readonly number[]): Grid;

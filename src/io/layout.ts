@@ -160,7 +160,7 @@ async function* dataRows(
   for await (const grid of grids) {
     const whole =
       simple && !emptyLine && grid.lines[0] > layout.above && !isFull(grid.lines.length, layout.width);
-    if (whole && grid.isRegular?.(layout.width, layout.header?.cells[0] ?? '')) {
+    if (whole && grid.isRegular?.(layout.width, layout.header?.cells[0])) {
       yield grid;
       continue;
     }

@@ -90,7 +90,7 @@ export class SpanGrid implements Grid {
     return this.spans.text;
   }
 
-  isRegular(width: number, firstName: string): boolean {
+  isRegular(width: number, firstName = ''): boolean {
     const { scan } = this.spans;
     if (!scan.regular || this.width(0) !== width) return false;
     // Every first cell has a digit. If the name has one too, as x1 does, they must differ in how they start.
