@@ -83,6 +83,8 @@ export async function withRun<T>(
       options.onWarning?.(warning);
     },
     async report(stage, done, total) {
+      // The abort may have come in a pause between two reports.
+      checkAbort(options.signal);
       options.onProgress?.({ stage, done, total, threads: workers?.threads ?? 1 });
       await pauseIfDue();
       checkAbort(options.signal);

@@ -104,15 +104,17 @@ test.each(['reading', 'training', 'tuning'])(
   async (when) => {
     const started = watchWorkers();
     const controller = new AbortController();
-    const stages = [];
+    const afterAbort = [];
     const onProgress = ({ stage }) => {
-      stages.push(stage);
+      if (controller.signal.aborted) afterAbort.push(stage);
       // From the event loop, as a button or a timer would.
       if (stage === when) setImmediate(() => controller.abort());
     };
     const options = { ...OPTIONS, gamma: 'auto', signal: controller.signal, onProgress };
     await expectRejection(fit(patients(3000), options), 'ABORTED');
-    expect(stages.indexOf(when)).toBe(stages.length - 1);
-    expect(await Promise.all(started.map(({ exit }) => exit))).toHaveLength(when === 'reading' ? 0 : 1);
+    expect(afterAbort).toEqual([]);
+    // Reading may end, and the worker start, before the event loop next turns.
+    const stopped = await Promise.all(started.map(({ exit }) => exit));
+    expect(when === 'reading' ? [0, 1] : [1]).toContain(stopped.length);
   },
 );

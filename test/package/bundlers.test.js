@@ -12,6 +12,8 @@ import { describeBrowsers, serve } from './pages.js';
 
 const at = scratchFolder();
 const rows = patients(200);
+/** They are few, because they count toward the 500 kB at which Vite warns. The library takes about 480 of those. */
+const scored = rows.slice(0, 20);
 const APP = `
   import { fit, openTable } from 'extreme-logistic';
   import { load } from 'extreme-logistic/score';
@@ -21,7 +23,7 @@ const APP = `
     const table = await openTable(${JSON.stringify(toCsv(rows))});
     const fitted = await fit(table, { target: 'died', hidden: 20, gamma: 10, threads: 2, onProgress });
     const model = load(fitted.toBytes());
-    const all = [...model.probabilitiesBatch(${JSON.stringify(rows)})];
+    const all = [...model.probabilitiesBatch(${JSON.stringify(scored)})];
     return JSON.stringify({ threads, engine: model.engine, model, all });
   })();`;
 
@@ -36,7 +38,7 @@ beforeAll(() => {
 function expectWorking(json) {
   const { model, all, ...how } = JSON.parse(json);
   expect(how).toEqual({ threads: 2, engine: 'wasm' });
-  expect(largestGap(all, load(model).probabilitiesBatch(rows))).toBeLessThan(1e-12);
+  expect(largestGap(all, load(model).probabilitiesBatch(scored))).toBeLessThan(1e-12);
 }
 
 async function viteBuild(options) {
