@@ -2,6 +2,8 @@
 // read them from tables.
 import { clamp, multiplyAdd, ROUND_F32, ROUND_F64 } from './simd';
 
+export const LOG2_E: f32 = 1.44269504;
+
 const EXP_CONSTANTS: usize = memory.data<f64>([
   -700,
   700,

@@ -1,9 +1,8 @@
 // The hazard loss of src/tasks/survival/loss.ts, in f32. The arguments are those of the other losses in tree-losses.ts
 // and loss-values.ts, followed by the number of causes.
-import { exp2Of32 } from './elementary';
+import { exp2Of32, LOG2_E } from './elementary';
 import { clamp, held } from './simd';
 
-const LOG2_E: f32 = 1.44269504;
 /** The places of a row's cause, trend, constant and first exposure among its targets. */
 const CAUSE: usize = 2;
 const TREND: usize = 3;

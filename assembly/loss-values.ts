@@ -1,8 +1,7 @@
 // Each row's loss, without its weight, in f32. The arrays are laid out as for the gradients in tree-losses.ts.
-import { exp2Of32 } from './elementary';
+import { exp2Of32, LOG2_E } from './elementary';
 import { held, multiplyAdd, total } from './simd';
 
-const LOG2_E: f32 = 1.44269504;
 /** 2/(2k + 1) */
 const LOG_SERIES: usize = memory.data<f32>([2, 2.0 / 3, 2.0 / 5, 2.0 / 7, 2.0 / 9, 2.0 / 11, 2.0 / 13]);
 

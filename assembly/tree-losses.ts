@@ -1,9 +1,8 @@
 // Weighted gradients and Hessian weights of the losses in src/tasks/loss.ts, in f32. All take the same arguments:
 // each output has an array of its own, `stride` bytes after the last one's.
-import { exp2Of32 } from './elementary';
+import { exp2Of32, LOG2_E } from './elementary';
 import { clamp, held } from './simd';
 
-const LOG2_E: f32 = 1.44269504;
 /** The largest power of two that is formed. */
 const LIMIT: f32 = 60;
 

@@ -272,8 +272,10 @@ function modelInputs(parts: SumsParts, run: Run): Input[] {
  */
 function profileSample({ parts, setup, calibrationRows }: Context): ProfileSample {
   const [{ sample, classRows, classWeights }] = calibrationRows;
-  const censored = Number((1 - sum(parts.problems[0].classRows) / parts.rows).toFixed(2));
-  if (setup.horizons) return { rows: sample, classSizes: classWeights, censored };
+  if (setup.horizons) {
+    const censored = Number((1 - sum(parts.problems[0].classRows) / parts.rows).toFixed(2));
+    return { rows: sample, classSizes: classWeights, censored };
+  }
   // The counts of rows do not fade, but the weights do.
   const fadedRows = classWeights.map((weight, k) => weight / (parts.header.classFactors[k] ?? 1));
   return { rows: sample, classSizes: parts.effectiveRows === undefined ? classRows : fadedRows };

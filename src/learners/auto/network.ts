@@ -51,10 +51,7 @@ export async function fitNetworkPart(
   const rows = chosen.length < sample.rows.count ? pickFrom(sample.rows, chosen) : sample.rows;
   const folds = rows === sample.rows ? sample.folds : Uint8Array.from(chosen, (row) => sample.folds[row]);
   const without = Array.from({ length: models }, (_, fold) => fold);
-  const heldOutWeight =
-    models < sample.foldCount
-      ? sum(rows.weights.map((weight, row) => (folds[row] < models ? weight : 0)))
-      : sum(rows.weights);
+  const heldOutWeight = sum(rows.weights.map((weight, row) => (folds[row] < models ? weight : 0)));
   const solver = new LikelihoodSolver(
     { spec, loss, rows: rows.count, blocks: () => [[rows, folds]], without },
     run,
