@@ -276,6 +276,9 @@ describe('elr drift', () => {
     expect(text).not.toMatch(/Rome|results are left out/);
     expect(rows).toContainEqual(['city', 'stable', 'hidden', '']);
     expect(plots['Change in city']).toBeUndefined();
+    writeFileSync(at('fresh-copy.csv'), toCsv(fresh));
+    run('fresh-copy.csv --report same.html');
+    expect(readPage(at('same.html')).plots['Change in p_1'].x.domain).toEqual([-0.05, 0.05]);
 
     const moved = changed(({ city }, i) => ({ city: i < 5 ? 'Rome' : city === 'Lima' ? 'Oslo' : city }));
     writeFileSync(at('moved.csv'), toCsv(moved));

@@ -15,6 +15,8 @@ import { predictingText, reportHeader } from './cohort.js';
 /** A table lists every column that is not stable, and the others until it has this many lines. */
 const LISTED = 30;
 const MOST_CHARTS = 8;
+/** A chart of changes reaches at least this far each way. An axis of no width would draw a change of 0 as a full bar. */
+const LEAST_CHANGE = 0.05;
 /** A share of the rows, or a change in one, that is worth a note. */
 const NOTABLE_SHARE = 0.01;
 
@@ -92,7 +94,9 @@ function binChart({ name, bins, counts }: Column, coarse: boolean): Chart[] {
     value: sum(group.map(({ training, current }) => current - (training ?? 0))),
   }));
   const caption = 'A bar to the right means that a larger share of the new rows lies there than in training.';
-  const x = { label: 'Change in the share of rows', percent: true };
+  const changes = estimates.map(({ value }) => value);
+  const domain: [number, number] = [Math.min(-LEAST_CHANGE, ...changes), Math.max(LEAST_CHANGE, ...changes)];
+  const x = { label: 'Change in the share of rows', percent: true, domain };
   return [{ title: `Change in ${name}`, caption, x, estimates, bars: true }];
 }
 
